@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(tsbm VERSION 1.0.0 LANGUAGES CXX
+  DESCRIPTION "Brush masks for terrain, and a page allocator that needs no heap")
+
+option(TSBM_BUILD_TSBM "Build the tsbm command" ${PROJECT_IS_TOP_LEVEL})
+option(TSBM_BUILD_MIPFIELD "Build the mipfield command" ${PROJECT_IS_TOP_LEVEL})
+option(TSBM_BUILD_TESTS "Build the tests and the samples" ${PROJECT_IS_TOP_LEVEL})
+option(TSBM_BUILD_BENCH "Build the benchmark" OFF)
+option(TSBM_BUILD_FUZZERS "Build the libFuzzer targets; needs clang" OFF)
+option(TSBM_WITH_EXR "Read and write EXR, through OpenEXR" ON)
+option(TSBM_WITH_TIFF "Read TIFF, through libtiff" ON)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  if(NOT MSVC)
+    add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+      -Wno-missing-field-initializers)
+  endif()
+endif()
+
+add_subdirectory(lib)
+if(TSBM_BUILD_TSBM OR TSBM_BUILD_MIPFIELD OR TSBM_BUILD_BENCH)
+  add_subdirectory(tools)
+endif()
+if(TSBM_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,50 @@
+# How each folder of lib/tsbm declares itself.
+
+set(tsbm_include_dir ${PROJECT_SOURCE_DIR}/lib)
+
+# tsbm_add_part(NAME [SOURCES ...] [AVX2_SOURCES ...]) makes tsbm_NAME, known to users as
+# tsbm::NAME. With no sources it is headers only. AVX2_SOURCES are built on x86-64 alone.
+function(tsbm_add_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;AVX2_SOURCES")
+  set(target tsbm_${name})
+  if(arg_SOURCES)
+    set(scope PUBLIC)
+    add_library(${target} STATIC ${arg_SOURCES})
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    if(NOT PROJECT_IS_TOP_LEVEL)
+      set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+    # A fused multiply-add rounds once where two operations round twice, and would change hashes.
+    target_compile_options(${target} PRIVATE
+      "$<IF:$<BOOL:${MSVC}>,/fp:precise;/utf-8,-ffp-contract=off>")
+    tsbm_add_avx2_sources(${target} ${arg_AVX2_SOURCES})
+  else()
+    set(scope INTERFACE)
+    add_library(${target} INTERFACE)
+  endif()
+  add_library(tsbm::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(${target} ${scope} cxx_std_20)
+  target_include_directories(${target} ${scope} $<BUILD_INTERFACE:${tsbm_include_dir}>)
+endfunction()
+
+# Lets a target choose between twins, and compiles the given files for AVX2.
+function(tsbm_add_avx2_sources target)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+    target_compile_definitions(${target} PRIVATE TSBM_HAS_AVX2=1)
+    target_sources(${target} PRIVATE ${ARGN})
+    set_source_files_properties(${ARGN} PROPERTIES
+      COMPILE_OPTIONS $<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2>
+      SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endfunction()
+
+# Stands in for a part whose dependency is absent, so that only a project that links it fails, and
+# with the package's name in the message.
+function(tsbm_add_missing_part name package)
+  message(STATUS "tsbm::${name} is not available: it needs ${package}")
+  add_library(tsbm_${name} INTERFACE)
+  add_library(tsbm::${name} ALIAS tsbm_${name})
+  target_link_libraries(tsbm_${name} INTERFACE tsbm::needs-${package})
+  set_target_properties(tsbm_${name} PROPERTIES TSBM_MISSING ${package})
+endfunction()

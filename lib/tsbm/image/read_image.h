@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tsbm/base/result.h"
+#include "tsbm/import/findings.h"
+#include "tsbm/import/pixels.h"
+
+namespace tsbm {
+
+struct ReadOptions {
+  /// The file's name or path. Its extension matters only to raw and TGA, which have no signature.
+  std::string name;
+  std::optional<Size> raw_size;  ///< Without it, raw samples must make a square.
+  bool big_endian = false;       ///< For raw.
+  /// Called once the header has proved sound and before memory is set aside, with the picture's
+  /// size and about how many bytes decoding will hold. It may block, to ration memory.
+  std::function<void(Size size, std::size_t bytes)> before_allocating;
+};
+
+struct Image {
+  Pixels pixels;
+  std::string_view format;        ///< Such as "PNG". The text is static.
+  std::vector<Finding> findings;  ///< Those that only the file can show: swapped-bytes.
+};
+
+/// Decodes a whole file held in memory. Untrusted bytes are safe, and any thread may call it.
+/// Samples come as stored: no gamma, no profile, and alpha neither applied nor divided out.
+Result<Image> ReadImage(std::span<const std::uint8_t> bytes, const ReadOptions& options = {});
+
+/// Whether a file of this name is one that ReadImage is meant for, in any letter case.
+bool HasImageExtension(std::string_view name);
+
+}  // namespace tsbm

@@ -1,0 +1,21 @@
+// Lossless files, as bytes in memory.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "tsbm/base/result.h"
+#include "tsbm/import/pixels.h"
+
+namespace tsbm {
+
+/// From 8-bit pixels of any channels, or a 16-bit plane.
+Result<std::vector<std::uint8_t>> WritePng(const PixelView& pixels);
+/// From a plane.
+Result<std::vector<std::uint8_t>> WritePgm(const PixelView& plane);
+/// From one channel of any type: the samples alone, little-endian.
+Result<std::vector<std::uint8_t>> WriteRaw(const PixelView& pixels);
+/// From one channel of floats.
+Result<std::vector<std::uint8_t>> WriteExr(const PixelView& pixels);
+
+}  // namespace tsbm

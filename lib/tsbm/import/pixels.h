@@ -1,0 +1,87 @@
+// Pictures in memory, before they become masks.
+#pragma once
+
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "tsbm/base/detail/buffer.h"
+
+namespace tsbm {
+
+/// Integers use their whole range, in the processor's byte order. For floats, white is 1.
+enum class SampleType { kU8 = 1, kU16 = 2, kF32 = 4 };
+
+constexpr std::size_t SampleBytes(SampleType type) { return static_cast<std::size_t>(type); }
+
+struct Size {
+  int width = 0;
+  int height = 0;
+
+  std::size_t Area() const { return static_cast<std::size_t>(width) * height; }
+  friend bool operator==(Size, Size) = default;
+};
+
+/// Someone else's pixels: top row first, channels interleaved, aligned for their type.
+struct PixelView {
+  const void* data = nullptr;
+  Size size;
+  int channels = 1;  ///< 1 gray, 2 gray and alpha, 3 RGB, 4 RGBA.
+  SampleType type = SampleType::kU8;
+  std::size_t row_bytes = 0;  ///< From one row to the next; 0 if there is no padding.
+
+  template <typename Sample>
+  const Sample* Row(int y) const {
+    assert(sizeof(Sample) == SampleBytes(type));
+    const std::size_t pitch = row_bytes != 0 ? row_bytes : sizeof(Sample) * channels * size.width;
+    return reinterpret_cast<const Sample*>(static_cast<const std::uint8_t*>(data) + pitch * y);
+  }
+};
+
+/// Owned pixels, laid out as a PixelView with no padding. A *plane* is one of these with a single
+/// channel of integers.
+class Pixels {
+ public:
+  Pixels() = default;
+  /// The samples start uninitialised.
+  Pixels(Size size, int channels, SampleType type)
+      : Pixels(size, channels, type, detail::Buffer(size.Area() * channels * SampleBytes(type))) {}
+  /// For the library's readers: takes over a buffer that starts with the samples.
+  Pixels(Size size, int channels, SampleType type, detail::Buffer buffer)
+      : size_(size), channels_(channels), type_(type), buffer_(std::move(buffer)) {
+    assert(buffer_.size() >= Count() * SampleBytes(type));
+  }
+
+  Size Dimensions() const { return size_; }
+  int Channels() const { return channels_; }
+  SampleType Type() const { return type_; }
+  PixelView View() const { return {buffer_.data(), size_, channels_, type_}; }
+
+  /// `Sample` is the type that Type() names.
+  template <typename Sample>
+  std::span<Sample> Samples() {
+    assert(sizeof(Sample) == SampleBytes(type_));
+    return {reinterpret_cast<Sample*>(buffer_.data()), Count()};
+  }
+  template <typename Sample>
+  std::span<const Sample> Samples() const {
+    assert(sizeof(Sample) == SampleBytes(type_));
+    return {reinterpret_cast<const Sample*>(buffer_.data()), Count()};
+  }
+  std::span<std::uint8_t> Bytes() { return {buffer_.data(), Count() * SampleBytes(type_)}; }
+  std::span<const std::uint8_t> Bytes() const {
+    return {buffer_.data(), Count() * SampleBytes(type_)};
+  }
+
+ private:
+  std::size_t Count() const { return size_.Area() * channels_; }
+
+  Size size_;
+  int channels_ = 1;
+  SampleType type_ = SampleType::kU8;
+  detail::Buffer buffer_;
+};
+
+}  // namespace tsbm
