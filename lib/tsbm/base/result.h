@@ -44,7 +44,7 @@ std::string_view Name(ErrorCode code);
 
 struct Error {
   ErrorCode code;
-  std::string message;   ///< For people: the cause, then what to do. The wording may change.
+  std::string message;    ///< For people: the cause, then what to do. The wording may change.
   std::int64_t line = 0;  ///< Counted from 1 in text input, otherwise 0.
 };
 

@@ -1,0 +1,135 @@
+#include "tsbm/base/detail/text.h"
+
+#include <algorithm>
+
+#include "tsbm/base/detail/byte_order.h"
+#include "tsbm/base/detail/limits.h"
+
+namespace tsbm::detail {
+namespace {
+
+constexpr std::string_view kBom = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+void AppendUtf8(std::string& text, std::uint32_t point) {
+  const int trailing = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
+  constexpr std::uint32_t kLead[] = {0, 0xC0, 0xE0, 0xF0};
+  text += static_cast<char>(kLead[trailing] | point >> (6 * trailing));
+  for (int i = trailing - 1; i >= 0; --i) {
+    text += static_cast<char>(0x80 | (point >> (6 * i) & 0x3F));
+  }
+}
+
+Result<std::string> FromUtf16(std::span<const std::uint8_t> bytes, bool big_endian) {
+  const Error broken{ErrorCode::kBadText, "the UTF-16 text is damaged; save it again as UTF-8"};
+  if (bytes.size() % 2 != 0) return broken;
+  const auto unit = [&](std::size_t at) -> std::uint32_t {
+    if (at >= bytes.size()) return 0;
+    return big_endian ? LoadBig<std::uint16_t>(&bytes[at]) : LoadLittle<std::uint16_t>(&bytes[at]);
+  };
+  std::string text;
+  text.reserve(bytes.size() / 2);
+  for (std::size_t at = 0; at < bytes.size(); at += 2) {
+    std::uint32_t point = unit(at);
+    if ((point & 0xF800) == 0xD800) {
+      at += 2;
+      if (point >= 0xDC00 || (unit(at) & 0xFC00) != 0xDC00) return broken;
+      point = 0x10000 + ((point & 0x3FF) << 10 | (unit(at) & 0x3FF));
+    }
+    AppendUtf8(text, point);
+  }
+  return text;
+}
+
+// The length of the blank that `text` starts with, or 0.
+std::size_t LeadingBlank(std::string_view text) {
+  if (text.empty()) return 0;
+  if (text[0] == ' ' || text[0] == '\t') return 1;
+  return text.starts_with(kNoBreakSpace) ? kNoBreakSpace.size() : 0;
+}
+
+void SkipBlanks(std::string_view& text) {
+  while (const std::size_t blank = LeadingBlank(text)) text.remove_prefix(blank);
+}
+
+}  // namespace
+
+Result<std::string> DecodeText(std::span<const std::uint8_t> bytes) {
+  // With no BOM, UTF-16 shows itself by the zero byte of its first, ASCII, character.
+  const std::uint16_t start = bytes.size() >= 2 ? LoadBig<std::uint16_t>(bytes.data()) : 0x2020;
+  const bool big = start == 0xFEFF || start >> 8 == 0;
+  const bool little = start == 0xFFFE || (start & 0xFF) == 0;
+  Result<std::string> text =
+      big || little ? FromUtf16(bytes, big) : std::string(bytes.begin(), bytes.end());
+  if (!text) return text;
+  if (text->find('\0') != std::string::npos) {
+    return Error{ErrorCode::kBadText, "this is not a text file; give UTF-8 or UTF-16 text"};
+  }
+  if (text->starts_with(kBom)) text->erase(0, kBom.size());
+  if (text->ends_with('\x1A')) text->pop_back();  // What `copy a+b` appends on Windows.
+  return text;
+}
+
+Result<std::string_view> LineReader::Next() {
+  ++number_;
+  const auto end =
+      std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; });
+  std::string_view line = rest_.substr(0, end - rest_.begin());
+  rest_.remove_prefix(line.size());
+  // CR CR LF is one ending: a program wrote CRLF to a file in text mode.
+  const std::size_t ending = rest_.starts_with("\r\r\n") ? 3 : rest_.starts_with("\r\n") ? 2 : 1;
+  rest_.remove_prefix(std::min(ending, rest_.size()));
+  if (line.size() > kMaxLineBytes) {
+    return Error{ErrorCode::kPastLimit, "the line is longer than the limit of 1 MiB", number_};
+  }
+  if (line.starts_with(kBom)) line.remove_prefix(kBom.size());  // Where two files were joined.
+  return line;
+}
+
+Status SplitWords(std::string_view line, std::vector<std::string>& words) {
+  words.clear();
+  for (SkipBlanks(line); !line.empty() && line[0] != '#'; SkipBlanks(line)) {
+    std::string& word = words.emplace_back();
+    bool quoted = false;
+    for (; !line.empty() && (quoted || LeadingBlank(line) == 0); line.remove_prefix(1)) {
+      if (line[0] == '"') {
+        quoted = !quoted;
+      } else {
+        word += line[0];
+      }
+    }
+    if (quoted) return Error{ErrorCode::kBadText, "a double quote is not closed"};
+  }
+  return {};
+}
+
+std::string_view Trim(std::string_view text) {
+  SkipBlanks(text);
+  while (true) {
+    if (text.ends_with(' ') || text.ends_with('\t')) {
+      text.remove_suffix(1);
+    } else if (text.ends_with(kNoBreakSpace)) {
+      text.remove_suffix(kNoBreakSpace.size());
+    } else {
+      return text;
+    }
+  }
+}
+
+std::string Lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string Quoted(std::string_view text) {
+  constexpr std::size_t kMostShown = 60;
+  std::string quoted(1, '\'');
+  quoted += text.substr(0, kMostShown);
+  quoted += text.size() > kMostShown ? "...'" : "'";
+  return quoted;
+}
+
+}  // namespace tsbm::detail

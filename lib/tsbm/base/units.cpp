@@ -1,0 +1,118 @@
+#include "tsbm/base/detail/units.h"
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "tsbm/base/detail/limits.h"
+#include "tsbm/base/detail/text.h"
+
+namespace tsbm::detail {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+
+Error BadValue(std::string_view text, const char* complaint) {
+  return {ErrorCode::kBadValue, Quoted(text) + complaint};
+}
+
+// from_chars takes a minus sign but no plus.
+std::string_view WithoutPlus(std::string_view text) {
+  return text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text;
+}
+
+std::string_view TakeDigits(std::string_view& text) {
+  const std::string_view digits = text.substr(0, text.find_first_not_of(kDigits));
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+}  // namespace
+
+Result<std::int64_t> ParseInteger(std::string_view text, std::int64_t min, std::int64_t max) {
+  const std::string_view number = WithoutPlus(text);
+  std::int64_t value = 0;
+  const auto [end, problem] = std::from_chars(number.data(), number.data() + number.size(), value);
+  if (problem == std::errc::invalid_argument || end != number.data() + number.size()) {
+    return BadValue(text, " is not a whole number");
+  }
+  if (problem != std::errc{} || value < min || value > max) {
+    return Error{ErrorCode::kPastLimit, Quoted(text) + " is outside the limits of " +
+                                            std::to_string(min) + " to " + std::to_string(max)};
+  }
+  return value;
+}
+
+Result<double> ParseReal(std::string_view text) {
+  const std::string_view number = WithoutPlus(text);
+  double value = 0;
+  const auto [end, problem] = std::from_chars(number.data(), number.data() + number.size(), value);
+  if (problem != std::errc{} || end != number.data() + number.size() || !std::isfinite(value)) {
+    return BadValue(text, " is not a number such as 30 or 0.5");
+  }
+  return value;
+}
+
+Result<std::int64_t> ParseLength(std::string_view text) {
+  std::string_view rest = text;
+  const bool negative = rest.starts_with('-');
+  if (negative || rest.starts_with('+')) rest.remove_prefix(1);
+  std::string digits(TakeDigits(rest));
+  std::string fraction;
+  if (rest.starts_with('.')) {
+    rest.remove_prefix(1);
+    fraction = TakeDigits(rest);
+  }
+  const std::string unit = Lower(Trim(rest));
+  const bool known_unit = unit.empty() || unit == "mm" || unit == "cm" || unit == "m";
+  if (!known_unit || (digits.empty() && fraction.empty())) {
+    return BadValue(text, " is not a length such as 500, 500mm, 50cm or 0.5m");
+  }
+
+  // Moving the decimal point in the text keeps this exact.
+  const std::size_t places = unit == "m" ? 3 : unit == "cm" ? 1 : 0;
+  if (fraction.find_first_not_of('0', places) != std::string::npos) {
+    return BadValue(text, " is not a whole number of millimetres");
+  }
+  fraction.resize(places, '0');
+  digits.insert(digits.begin(), '0');
+  const Result<std::int64_t> length = ParseInteger(digits + fraction, 0, kMaxLengthMm);
+  if (!length) return Error{ErrorCode::kPastLimit, Quoted(text) + " is past the limit of 10^12 mm"};
+  return negative ? -*length : *length;
+}
+
+Result<std::int64_t> ParsePositiveLength(std::string_view text) {
+  Result<std::int64_t> length = ParseLength(text);
+  if (length && *length <= 0) return BadValue(text, " must be a length above zero");
+  return length;
+}
+
+std::string LengthText(std::int64_t millimetres) {
+  const std::int64_t magnitude = millimetres < 0 ? -millimetres : millimetres;
+  if (magnitude < 1000) return std::to_string(millimetres) + "mm";
+  std::string text = std::to_string(millimetres);
+  text.insert(text.end() - 3, '.');
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text + "m";
+}
+
+Result<std::int64_t> ParseByteSize(std::string_view text) {
+  std::string_view rest = text;
+  const std::string_view digits = TakeDigits(rest);
+  const std::string unit = Lower(Trim(rest));
+  const std::size_t prefix = unit.empty() ? std::string::npos : std::string("kmg").find(unit[0]);
+  const int shift = prefix == std::string::npos ? 0 : 10 * static_cast<int>(prefix + 1);
+  const std::string_view suffix = std::string_view(unit).substr(shift == 0 ? 0 : 1);
+  const bool known_unit = suffix.empty() || suffix == "b" || (shift != 0 && suffix == "ib");
+  if (!known_unit || digits.find_first_not_of('0') == std::string_view::npos) {
+    return BadValue(text, " is not a size above zero such as 4096, 4K, 2M or 1G");
+  }
+  const Result<std::int64_t> count =
+      ParseInteger(digits, 1, std::numeric_limits<std::int64_t>::max() >> shift);
+  if (!count)
+    return Error{ErrorCode::kPastLimit, Quoted(text) + " is past the limit of 2^63 bytes"};
+  return *count << shift;
+}
+
+}  // namespace tsbm::detail
