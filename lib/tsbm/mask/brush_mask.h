@@ -62,14 +62,13 @@ class BrushMask {
   bool SameSamples(const BrushMask& other) const;
 
  private:
-  BrushMask(int side, int bits, std::pmr::memory_resource* resource);
+  BrushMask(int side, int bits, std::uint64_t hash, std::pmr::memory_resource* resource);
 
-  template <typename Sample>
-  static Result<Ptr> FromSamples(int side, std::span<const Sample> samples,
-                                 std::pmr::memory_resource* resource);
-  std::uint16_t* Texels();
+  template <typename Load>
+  static Ptr Make(int side, int bits, std::uint64_t hash, std::pmr::memory_resource* resource,
+                  Load load);
 
-  std::uint64_t hash_ = 0;
+  std::uint64_t hash_;
   int side_;
   int bits_;
   detail::Buffer texels_;  // Every level, finest first, with nothing between or after.

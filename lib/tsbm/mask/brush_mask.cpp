@@ -1,0 +1,135 @@
+#include "tsbm/mask/brush_mask.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+
+#include "tsbm/base/detail/byte_order.h"
+#include "tsbm/mask/detail/canonical.h"
+#include "tsbm/mask/detail/content_hash.h"
+#include "tsbm/mask/detail/mip_chain.h"
+
+namespace tsbm {
+namespace {
+
+constexpr std::size_t kHashDigits = 16;
+
+int LevelCount(int side) { return std::countr_zero(static_cast<unsigned>(side)) + 1; }
+
+}  // namespace
+
+BrushMask::BrushMask(int side, int bits, std::uint64_t hash, std::pmr::memory_resource* resource)
+    : hash_(hash),
+      side_(side),
+      bits_(bits),
+      texels_(detail::LevelOffset(side, LevelCount(side)) * sizeof(std::uint16_t), resource) {}
+
+// `load(i)` is sample i of level 0, as u.
+template <typename Load>
+BrushMask::Ptr BrushMask::Make(int side, int bits, std::uint64_t hash,
+                               std::pmr::memory_resource* resource, Load load) {
+  auto mask = std::make_shared<BrushMask>(BrushMask(side, bits, hash, resource));
+  auto* chain = reinterpret_cast<std::uint16_t*>(mask->texels_.data());
+  for (int row = 0; row < side; row += 2) {
+    const int end_row = std::min(row + 2, side);
+    const std::size_t end = static_cast<std::size_t>(end_row) * side;
+    for (std::size_t i = static_cast<std::size_t>(row) * side; i < end; ++i) chain[i] = load(i);
+    detail::ExtendMips(chain, side, row, end_row);
+  }
+  return mask;
+}
+
+Result<BrushMask::Ptr> BrushMask::Decode(std::span<const std::uint8_t> bytes,
+                                         std::pmr::memory_resource* resource) {
+  const Result<detail::MaskShape> shape = detail::ParseCanonical(bytes);
+  if (!shape) return shape.error();
+  const auto body = bytes.subspan(detail::kMaskHeaderBytes);
+  if (shape->bits == 8) return FromSamples8(shape->side, body, resource);
+  const std::uint64_t hash = detail::ContentHash(bytes.first(detail::kMaskHeaderBytes), body);
+  return Make(shape->side, 16, hash, resource, [data = body.data()](std::size_t i) {
+    return detail::LoadLittle<std::uint16_t>(data + 2 * i);
+  });
+}
+
+Result<BrushMask::Ptr> BrushMask::FromSamples8(int side, std::span<const std::uint8_t> samples,
+                                               std::pmr::memory_resource* resource) {
+  if (Status sound = detail::CheckShape({side, 8}, samples.size()); !sound) return sound.error();
+  const std::uint64_t hash = detail::ContentHash(detail::CanonicalHeader({side, 8}), samples);
+  return Make(side, 8, hash, resource, [data = samples.data()](std::size_t i) {
+    return static_cast<std::uint16_t>(257 * data[i]);
+  });
+}
+
+Result<BrushMask::Ptr> BrushMask::FromSamples16(int side, std::span<const std::uint16_t> samples,
+                                                std::pmr::memory_resource* resource) {
+  if (Status sound = detail::CheckShape({side, 16}, samples.size_bytes()); !sound) {
+    return sound.error();
+  }
+  const std::uint64_t hash = detail::ContentHash(detail::CanonicalHeader({side, 16}), samples);
+  return Make(side, 16, hash, resource, [data = samples.data()](std::size_t i) { return data[i]; });
+}
+
+BrushMask::Ptr BrushMask::RenamedForTest(const BrushMask& mask, std::uint64_t hash) {
+  return Make(mask.side_, mask.bits_, hash, nullptr,
+              [data = mask.LevelTexels(0)](std::size_t i) { return data[i]; });
+}
+
+void BrushMask::Encode(std::vector<std::uint8_t>& out) const {
+  const detail::MaskShape shape{side_, bits_};
+  const std::size_t start = out.size();
+  out.resize(start + detail::kMaskHeaderBytes + shape.SampleBytes());
+  std::uint8_t* body = std::ranges::copy(detail::CanonicalHeader(shape), &out[start]).out;
+  const std::span texels(LevelTexels(0), detail::LevelOffset(side_, 1));
+  if (bits_ == 8) {
+    for (const std::uint16_t u : texels) *body++ = static_cast<std::uint8_t>(u);
+  } else {
+    for (std::size_t i = 0; i < texels.size(); ++i) detail::StoreLittle(body + 2 * i, texels[i]);
+  }
+}
+
+int BrushMask::Levels() const { return LevelCount(side_); }
+
+int BrushMask::LevelSide(int level) const {
+  return level >= 0 && level < Levels() ? side_ >> level : 0;
+}
+
+const std::uint16_t* BrushMask::LevelTexels(int level) const {
+  if (LevelSide(level) == 0) return nullptr;
+  return reinterpret_cast<const std::uint16_t*>(texels_.data()) + detail::LevelOffset(side_, level);
+}
+
+std::uint32_t BrushMask::Texel(int level, std::int64_t col, std::int64_t row) const {
+  level = std::clamp(level, 0, Levels() - 1);
+  const std::int64_t last = LevelSide(level) - 1;
+  const auto inside = [last](std::int64_t at) { return std::clamp<std::int64_t>(at, 0, last); };
+  const std::uint32_t u = LevelTexels(level)[inside(row) * (last + 1) + inside(col)];
+  return u + (u >> 15);
+}
+
+int BrushMask::LevelFor(std::int64_t half_side_mm, std::int64_t cell_mm) const {
+  return detail::LevelFor(side_, half_side_mm, cell_mm);
+}
+
+bool BrushMask::SameSamples(const BrushMask& other) const {
+  // Not by hash: this is what tells a collision from a duplicate.
+  return side_ == other.side_ && bits_ == other.bits_ &&
+         std::equal(LevelTexels(0), LevelTexels(0) + detail::LevelOffset(side_, 1),
+                    other.LevelTexels(0));
+}
+
+std::string HashText(std::uint64_t hash) {
+  std::string text(kHashDigits, '0');
+  for (std::size_t i = kHashDigits; i-- > 0; hash >>= 4) text[i] = "0123456789abcdef"[hash & 15];
+  return text;
+}
+
+std::optional<std::uint64_t> ParseHash(std::string_view text) {
+  std::uint64_t hash = 0;
+  const char* end = text.data() + text.size();
+  if (text.size() != kHashDigits || std::from_chars(text.data(), end, hash, 16).ptr != end) {
+    return std::nullopt;
+  }
+  return hash;
+}
+
+}  // namespace tsbm

@@ -1,0 +1,23 @@
+// All of a mask's levels lie in one array, finest first.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tsbm::detail {
+
+/// The samples that come before `level`. For one past the last level, all of them.
+std::size_t LevelOffset(int side, int level);
+
+/// Derives what the rows of level 0 from `first_row` (even) up to `end_row` complete, on every
+/// coarser level. Going down the rows once keeps each one in cache until it has been used.
+void ExtendMips(std::uint16_t* chain, int side, int first_row, int end_row);
+
+/// The rule of BrushMask::LevelFor, which depends on nothing of a mask but its side.
+int LevelFor(int side, std::int64_t half_side_mm, std::int64_t cell_mm);
+
+/// Writes `count` rounded means of the 2 x 2 boxes of two adjacent rows, each 2 * count long.
+void HalveRowsScalar(const std::uint16_t* rows, std::uint16_t* out, std::size_t count);
+void HalveRowsAvx2(const std::uint16_t* rows, std::uint16_t* out, std::size_t count);
+
+}  // namespace tsbm::detail
