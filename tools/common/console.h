@@ -21,6 +21,8 @@ void Print(fmt::format_string<Args...> format, Args&&... args) {
   Write(fmt::format(format, std::forward<Args>(args)...));
 }
 void Flush();
+/// Raises the status that a closed pipe ends the program with, so that it hides no failure.
+void NoteExit(Exit exit);
 
 /// Names the program in notes and errors.
 void SetProgramName(std::string name);
@@ -31,6 +33,8 @@ Exit Report(const Failure& failure, bool json);
 
 /// Valid UTF-8 that cannot steer a terminal: controls and stray bytes become \xNN.
 std::string Printable(std::string_view text);
+/// The length of the valid UTF-8 character that `text` starts with, or 0.
+std::size_t Utf8Length(std::string_view text);
 /// "1 mask", "2 masks".
 std::string Count(std::uint64_t count, std::string_view noun);
 /// "512 B", "4 KiB", "42.7 MiB".
@@ -57,6 +61,7 @@ class Progress {
 
  private:
   std::string label_;
+  bool drawn_ = false;
   std::chrono::steady_clock::time_point next_draw_ =
       std::chrono::steady_clock::now() + std::chrono::milliseconds(200);
 };

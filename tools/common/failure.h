@@ -11,7 +11,7 @@ namespace tsbm::cli {
 
 enum class Exit {
   kDone = 0,
-  kNo = 1,       ///< Done, and the answer is no.
+  kNo = 1,  ///< Done, and the answer is no.
   kUsage = 2,
   kInvalid = 3,  ///< Invalid or unsupported input, or past a limit.
   kSystem = 4,   ///< Could not read or write, or out of memory.

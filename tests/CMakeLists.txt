@@ -1,0 +1,35 @@
+find_package(doctest CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(tsbm_test_support STATIC support/main.cpp)
+target_compile_features(tsbm_test_support PUBLIC cxx_std_20)
+target_include_directories(tsbm_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(tsbm_test_support PUBLIC
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS TSBM_SAMPLES_DIR="${PROJECT_SOURCE_DIR}/samples")
+target_link_libraries(tsbm_test_support PUBLIC doctest::doctest Threads::Threads)
+
+# tsbm_add_test(NAME SOURCES ... LIBRARIES ...) makes the doctest program NAME_test.
+function(tsbm_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE tsbm_test_support ${arg_LIBRARIES})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  tsbm_add_avx2_sources(${name}_test)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+foreach(part IN ITEMS base pages mask brush import image)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    get_target_property(missing tsbm_${part} TSBM_MISSING)
+    if(NOT missing)
+      add_subdirectory(${part})
+    endif()
+  endif()
+endforeach()
+
+if(TSBM_BUILD_TSBM AND TSBM_BUILD_MIPFIELD)
+  add_subdirectory(tools)
+endif()
+if(TSBM_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

@@ -1,0 +1,100 @@
+"""Runs the built commands as a user would, each test in a folder of its own."""
+
+import fcntl
+import json
+import os
+import pty
+import struct
+import subprocess
+import tempfile
+import termios
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SAMPLES = ROOT / "samples"
+BIN = Path(os.environ.get("TSBM_BIN", ROOT / "build" / "bin"))
+CORPUS = Path(os.environ.get("TSBM_CORPUS", ""))
+
+# CTest shows a whole file as skipped if one of its tests is, so these get files of their own.
+needs_corpus = unittest.skipUnless(os.environ.get("TSBM_CORPUS"), "TSBM_CORPUS is not set")
+
+
+def environment(extra=None):
+    plain = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES", "NO_COLOR")}
+    return {**plain, "PATH": f"{BIN}:{plain['PATH']}", "TERM": "xterm", **(extra or {})}
+
+
+class Outcome:
+    def __init__(self, process):
+        self.status = process.returncode
+        self.raw = process.stdout
+        self.err = process.stderr.decode()
+
+    @property
+    def out(self):
+        return self.raw.decode()
+
+    @property
+    def lines(self):
+        """Standard output as JSON, an object a line."""
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    @property
+    def json(self):
+        (only,) = self.lines
+        return only
+
+
+class ToolTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.dir = Path(folder.name)
+
+    def write(self, name, content):
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def read(self, name):
+        return (self.dir / name).read_bytes()
+
+    def files(self):
+        return sorted(str(p.relative_to(self.dir)) for p in self.dir.rglob("*") if p.is_file())
+
+    def call(self, *command, status=0, stdin=None, env=None, **popen):
+        """Runs a command in self.dir and checks its exit status."""
+        if isinstance(stdin, str):
+            stdin = stdin.encode()
+        source = {"stdin": subprocess.DEVNULL} if stdin is None else {"input": stdin}
+        outcome = Outcome(subprocess.run(
+            [str(word) for word in command], cwd=self.dir, env=environment(env),
+            capture_output=True, timeout=120, **source, **popen))
+        self.assertEqual(outcome.status, status, f"{command}\n{outcome.err}")
+        return outcome
+
+    def tsbm(self, *words, **how):
+        return self.call(BIN / "tsbm", *words, **how)
+
+    def mipfield(self, *words, **how):
+        return self.call(BIN / "mipfield", *words, **how)
+
+    def on_terminal(self, *command, env=None):
+        """All that a command writes to a terminal of 80 by 24."""
+        ours, theirs = pty.openpty()
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+        with subprocess.Popen([str(word) for word in command], cwd=self.dir, env=environment(env),
+                              stdin=theirs, stdout=theirs, stderr=theirs):
+            os.close(theirs)
+            screen = b""
+            try:
+                while chunk := os.read(ours, 65536):
+                    screen += chunk
+            except OSError:  # How Linux says that the other end has closed.
+                pass
+        os.close(ours)
+        return screen.decode().replace("\r\n", "\n")

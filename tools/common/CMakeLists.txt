@@ -1,0 +1,15 @@
+add_library(tsbm_cli STATIC
+  command.cpp
+  console.cpp
+  failure.cpp
+  files.cpp
+  help.cpp
+  json.cpp
+  parse_options.cpp
+)
+target_include_directories(tsbm_cli PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(tsbm_cli
+  PUBLIC tsbm::base fmt::fmt Threads::Threads
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(command.cpp PROPERTIES
+  COMPILE_DEFINITIONS TSBM_VERSION="${PROJECT_VERSION}")
