@@ -1,0 +1,74 @@
+#include "tsbm/brush/detail/brush_text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "tsbm/base/detail/text.h"
+#include "tsbm/base/detail/units.h"
+
+namespace tsbm::detail {
+namespace {
+
+Error IsNot(std::string_view text, std::string_view wanted) {
+  return {ErrorCode::kBadValue, Quoted(text) + " is not " + std::string(wanted)};
+}
+
+}  // namespace
+
+Result<std::uint32_t> ParseAngle(std::string_view text) {
+  const auto degrees = ParseReal(text);
+  if (!degrees) return IsNot(text, "a number of degrees, such as 30 or -22.5");
+  return MaskAngleFromDegrees(*degrees);
+}
+
+Result<std::uint32_t> ParseHardness(std::string_view text) {
+  const auto share = ParseReal(text);
+  if (!share || *share < 0 || *share > 1) return IsNot(text, "a number from 0 to 1, such as 0.5");
+  return static_cast<std::uint32_t>(std::lround(*share * kBrushHardnessOne));
+}
+
+Result<BrushFalloff> ParseFalloff(std::string_view text) {
+  const std::string name = Lower(text);
+  if (name == "none") return BrushFalloff::kNone;
+  if (name == "linear") return BrushFalloff::kLinear;
+  if (name == "smooth") return BrushFalloff::kSmooth;
+  return IsNot(text, "none, linear or smooth");
+}
+
+Result<StrokeMode> ParseMode(std::string_view text) {
+  const std::string name = Lower(text);
+  if (name == "raise") return StrokeMode::kRaise;
+  if (name == "lower") return StrokeMode::kLower;
+  if (name == "set") return StrokeMode::kSet;
+  if (name == "max") return StrokeMode::kMax;
+  return IsNot(text, "raise, lower, set or max");
+}
+
+Result<std::uint16_t> ParseAmount(std::string_view text) {
+  const auto amount = ParseInteger(text, 0, 65535);
+  if (amount) return static_cast<std::uint16_t>(*amount);
+  return IsNot(text, text.starts_with('-') ? "from 0 to 65535; to dig, use mode=lower"
+                                           : "a whole number from 0 to 65535");
+}
+
+Result<std::uint32_t> ParseMirror(std::string_view text) {
+  const std::string word = Lower(text);
+  if (word == "yes" || word == "true") return kBrushMaskMirror;
+  if (word == "no" || word == "false") return std::uint32_t{0};
+  return IsNot(text, "yes or no");
+}
+
+Result<WorldPoint> ParsePoint(std::string_view text) {
+  const std::size_t comma = text.find(',');
+  if (std::count(text.begin(), text.end(), ',') != 1 || comma == 0 || comma + 1 == text.size()) {
+    return IsNot(text, "a point; write X,Y with no spaces, such as 10m,2.5m");
+  }
+  const auto x = ParseLength(Trim(text.substr(0, comma)));
+  if (!x) return x.error();
+  const auto y = ParseLength(Trim(text.substr(comma + 1)));
+  if (!y) return y.error();
+  return WorldPoint{*x, *y};
+}
+
+}  // namespace tsbm::detail

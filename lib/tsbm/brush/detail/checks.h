@@ -1,0 +1,31 @@
+// What a brush and a stroke must satisfy, whether they come from a file or from a caller.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "tsbm/base/detail/limits.h"
+#include "tsbm/brush/stroke.h"
+
+namespace tsbm::detail {
+
+constexpr bool InWorld(WorldPoint point) {
+  return point.x_mm >= -kMaxLengthMm && point.x_mm <= kMaxLengthMm && point.y_mm >= -kMaxLengthMm &&
+         point.y_mm <= kMaxLengthMm;
+}
+
+Status CheckPoint(WorldPoint point);
+/// Above 0 and within the limit. `what` names the length in the error.
+Status CheckLength(std::string_view what, std::int64_t length_mm);
+/// All but whether its mask can be found.
+Status CheckBrush(const Brush& brush, std::int64_t cell_mm);
+/// Also adds the stroke's dabs to `dabs`, without placing them, and refuses a total past the limit.
+Status CheckStroke(const Stroke& stroke, std::int64_t& dabs);
+
+/// The same error, blamed on a line of text.
+inline Error AtLine(Error error, std::int64_t line) {
+  error.line = line;
+  return error;
+}
+
+}  // namespace tsbm::detail

@@ -1,0 +1,62 @@
+// Integer arithmetic that outgrows 64 bits on the way to its answer. Where a double appears it only
+// guesses; integers correct the guess, so the answer is the same whatever the guess's last bits.
+#pragma once
+
+#include <cmath>
+#include <compare>
+#include <cstdint>
+
+namespace tsbm::detail {
+
+struct Wide {
+  std::uint64_t high = 0;
+  std::uint64_t low = 0;
+
+  friend constexpr auto operator<=>(const Wide&, const Wide&) = default;
+  friend constexpr Wide operator+(Wide a, Wide b) {
+    const std::uint64_t sum = a.low + b.low;
+    return {a.high + b.high + (sum < a.low ? 1 : 0), sum};
+  }
+};
+
+constexpr Wide Multiply(std::uint64_t a, std::uint64_t b) {
+  constexpr std::uint64_t kLow = 0xffffffff;
+  const std::uint64_t first = (a >> 32) * (b & kLow) + ((a & kLow) * (b & kLow) >> 32);
+  const std::uint64_t second = (a & kLow) * (b >> 32) + (first & kLow);
+  return {(a >> 32) * (b >> 32) + (first >> 32) + (second >> 32), a * b};
+}
+
+/// a * b - c * d, which must fit, though the products need not.
+constexpr std::int64_t CrossDifference(std::uint64_t a, std::uint64_t b, std::uint64_t c,
+                                       std::uint64_t d) {
+  return static_cast<std::int64_t>(a * b - c * d);
+}
+
+/// Rounded down, for a divisor above 0.
+constexpr std::int64_t FloorDivide(std::int64_t value, std::int64_t divisor) {
+  return value / divisor - (value % divisor < 0 ? 1 : 0);
+}
+
+/// value / 2^bits to the nearest, with halves away from 0.
+constexpr std::int64_t RoundShift(std::int64_t value, int bits) {
+  return (value + (std::int64_t{1} << (bits - 1)) - (value < 0 ? 1 : 0)) >> bits;
+}
+
+/// value * times / over to the nearest, with halves away from 0. Needs times >= 0, 0 < over < 2^62
+/// and an answer within 2^48.
+inline std::int64_t RoundRatio(std::int64_t value, std::int64_t times, std::int64_t over) {
+  const std::int64_t size = value < 0 ? -value : value;
+  const double ratio = static_cast<double>(times) / static_cast<double>(over);
+  auto answer = static_cast<std::int64_t>(static_cast<double>(size) * ratio);
+  answer += CrossDifference(size, times, answer, over) >= (over + 1) / 2 ? 1 : 0;
+  return value < 0 ? -answer : answer;
+}
+
+/// The square root of a * b, rounded down. Both are from 0 to 2^48.
+inline std::int64_t FloorRootOfProduct(std::int64_t a, std::int64_t b) {
+  const double root = std::sqrt(static_cast<double>(a) * static_cast<double>(b));
+  const auto guess = static_cast<std::int64_t>(root + 0.25);
+  return guess - (CrossDifference(a, b, guess, guess) < 0 ? 1 : 0);
+}
+
+}  // namespace tsbm::detail

@@ -1,0 +1,127 @@
+#include "tsbm/brush/stroke_file.h"
+
+#include <string>
+
+#include "brush/studio.h"
+
+namespace tsbm::test {
+namespace {
+
+constexpr std::string_view kEverything =
+    "cell 1m\n"
+    "brush mask=36aee7d5c7cfa67e half-side=40m angle=90 mirror=yes falloff=linear hardness=0.25"
+    " mode=set amount=2000\n"
+    "dab 100m,-120cm\n"
+    "stroke spacing=10m 1,2 3,4 5,6\n"
+    "brush half-side=5 amount=1\n";
+
+void CheckEverything(std::string_view text) {
+  const StrokeList list = Must(ParseStrokes(text));
+  CHECK(list.cell_mm == 1000);
+  REQUIRE(list.passes.size() == 2);
+  const BrushPass& first = list.passes[0];
+  CHECK(first.brush == Brush{0x36aee7d5c7cfa67e, 40'000, kQuarterTurn, kBrushMaskMirror,
+                             BrushFalloff::kLinear, kBrushHardnessOne / 4});
+  CHECK(first.mode == StrokeMode::kSet);
+  CHECK(first.amount == 2000);
+  REQUIRE(first.strokes.size() == 2);
+  CHECK(first.strokes[0].path == std::vector<WorldPoint>{{100'000, -1200}});
+  CHECK(first.strokes[1].path == std::vector<WorldPoint>{{1, 2}, {3, 4}, {5, 6}});
+  CHECK(first.strokes[1].spacing_mm == 10'000);
+
+  // A brush line inherits nothing.
+  CHECK(list.passes[1].brush == Brush{0, 5, 0, 0, BrushFalloff::kSmooth, kBrushHardnessOne / 2});
+  CHECK(list.passes[1].mode == StrokeMode::kRaise);
+}
+
+TEST_CASE("every keyword and key is read") { CheckEverything(kEverything); }
+
+TEST_CASE("stroke files are read as people and their editors save them") {
+  CheckEverything(
+      "\xef\xbb\xbf# A comment\r\n\r\n"
+      "BRUSH\tAmount=2000 MODE=Set Mask=36AEE7D5C7CFA67E half-side=40M angle=-270.0 mirror=YES"
+      " falloff=Linear hardness=.25  # and another\r\n"
+      "  Cell 100cm\r\ncell 1m\r\n"
+      "Dab 100m,-1.2m\r\n"
+      "Stroke 1,2 3,4 5,6 Spacing=10m\r\n"
+      "brush half-side=5mm amount=1");
+
+  std::string utf16 = "\xff\xfe";
+  for (const char letter : kEverything) utf16 += {letter, '\0'};
+  CheckEverything(utf16);
+}
+
+TEST_CASE("masks named by path go to the loader, whose refusal gets the line") {
+  const auto load = [](std::string_view path) -> Result<std::uint64_t> {
+    if (path == "My Brushes/a=#1.png") return std::uint64_t{42};
+    return Error{ErrorCode::kBadMagic, "not a mask"};
+  };
+  const std::string text = "cell 1\nbrush mask=\"My Brushes/a=#1.png\" half-side=1 amount=1\n";
+  CHECK(Must(ParseStrokes(text, load)).passes.at(0).brush.MaskHash == 42);
+  const auto refused = ParseStrokes(text + "brush mask=b.png half-side=1 amount=1", load);
+  REQUIRE(!refused);
+  CHECK(refused.error().code == ErrorCode::kBadMagic);
+  CHECK(refused.error().line == 3);
+}
+
+void CheckRefusal(const std::string& text, std::int64_t line, std::string_view cause) {
+  CAPTURE(text);
+  const auto list = ParseStrokes(text);
+  REQUIRE(!list);
+  CAPTURE(list.error().message);
+  CHECK(list.error().line == line);
+  CHECK(list.error().message.find(cause) != std::string::npos);
+}
+
+TEST_CASE("a bad line is named, with its cause") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"smudge 1,2", "'smudge'"},
+      {"cell", "one length"},
+      {"cell 0", "'0'"},
+      {"cell 2m", "already 1m"},
+      {"brush amount=1", "needs a half-side"},
+      {"brush half-side=1m", "needs an amount"},
+      {"brush half-side=8193m amount=1", "8192 cells"},
+      {"brush half-side=0.5", "'0.5'"},
+      {"brush radius=1m", "'radius'"},
+      {"brush amount = 1", "KEY=VALUE"},
+      {"brush amount=1 amount=2", "twice"},
+      {"brush amount=65536", "0 to 65535"},
+      {"brush amount=-5", "mode=lower"},
+      {"brush angle=nan", "degrees"},
+      {"brush hardness=1.01", "0 to 1"},
+      {"brush hardness=0,5", "'0,5'"},
+      {"brush mirror=maybe", "yes or no"},
+      {"brush falloff=gauss", "smooth"},
+      {"brush mode=blur", "raise"},
+      {"brush mask=hill.png", "16 hex digits"},
+      {"brush mask=\"hill", "quote"},
+      {"dab", "one point"},
+      {"dab 1,2 3,4", "one point"},
+      {"dab 1, 2", "no spaces"},
+      {"dab 1,5m,2,5m", "X,Y"},
+      {"dab 1,2km", "'2km'"},
+      {"dab 1000000000001,0", "limit"},
+      {"stroke 1,2 3,4", "needs a spacing"},
+      {"stroke spacing=0 1,2 3,4", "spacing"},
+      {"stroke spacing = 1 1,2", "KEY=VALUE"},
+      {"stroke spacing=1 spacing=1 1,2", "twice"},
+      {"stroke spacing=1 amount=1 1,2", "'amount'"},
+      {"stroke spacing=1", "one point"},
+  };
+  for (const auto& [line, cause] : cases) {
+    CheckRefusal(std::string("cell 1m\nbrush half-side=1m amount=1\n\n") + line + "\n", 4, cause);
+  }
+  CheckRefusal("", 0, "no cell");
+  CheckRefusal("brush half-side=1 amount=1\ndab 0,0\ncell 1", 2, "no cell");
+  CheckRefusal("cell 1\ndab 0,0", 2, "no brush");
+}
+
+TEST_CASE("ten million dabs are allowed, and the line that adds one more is named") {
+  const std::string text = "cell 1\nbrush half-side=1 amount=1\nstroke spacing=1 1,0 10000m,0\n";
+  CHECK(ParseStrokes(text));
+  CheckRefusal(text + "dab 0,0", 4, "limit of 10000000 dabs");
+}
+
+}  // namespace
+}  // namespace tsbm::test
