@@ -1,6 +1,6 @@
-add_executable(tsbm_bench harness.cpp main.cpp)
+add_executable(tsbm_bench dabs.cpp harness.cpp main.cpp)
 set_target_properties(tsbm_bench PROPERTIES OUTPUT_NAME bench)
-target_link_libraries(tsbm_bench PRIVATE tsbm_cli)
+target_link_libraries(tsbm_bench PRIVATE tsbm_cli tsbm::brush)
 
 # The peers. A row whose peer is absent is skipped.
 find_path(TSBM_VMA_INCLUDE_DIR vma/vk_mem_alloc.h)
