@@ -1,0 +1,1 @@
+tsbm_add_part(pages)

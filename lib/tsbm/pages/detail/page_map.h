@@ -1,0 +1,155 @@
+// Which pages are used, and where each allocation starts and ends.
+#pragma once
+
+#include <cstdint>
+
+#include "tsbm/pages/detail/bits.h"
+#include "tsbm/pages/detail/mip_geometry.h"
+#include "tsbm/pages/detail/word_tree.h"
+
+namespace tsbm::detail {
+
+/// Two bits a page, *used* and *starts*, in words of 64 pages under a WordTree.
+///
+/// An allocation writes only its first and last words, so its cost does not grow with its length.
+/// The *inner* words between them stay clear, and the tree speaks for them; the first of them
+/// lends its starts to hold the allocation's end. An *edge* is a page that is free, or that starts
+/// an allocation: the words at and just before it are never inner.
+///
+/// Past the last page lie one used page and then free ones, which stop every search.
+class PageMap {
+ public:
+  static constexpr std::uint64_t Words(std::uint64_t pages) { return pages / 64 + 2; }
+  static constexpr std::uint64_t Bytes(std::uint64_t pages) {
+    return Words(pages) * kWordBytes + WordTree::Bytes(Words(pages));
+  }
+
+  /// A map of no pages, which must not be used.
+  constexpr PageMap() : tree_(nullptr, 0) {}
+  /// Over clear bytes.
+  constexpr PageMap(std::uint8_t* bytes, std::uint64_t pages)
+      : words_(bytes), tree_(bytes + Words(pages) * kWordBytes, Words(pages)) {
+    Mark<true>({pages, pages + 1});
+  }
+
+  /// Records a new allocation on free pages, or forgets a whole allocation.
+  template <bool Used>
+  TSBM_INLINE constexpr void Mark(Run run) {
+    const std::uint64_t low = run.begin / 64;
+    const std::uint64_t high = (run.end - 1) / 64;
+    const std::uint64_t from = BitsFrom(run.begin);
+    const std::uint64_t through = BitsThrough(run.end - 1);
+    const std::uint64_t apart = 0 - std::uint64_t{low != high};
+    const std::uint64_t low_used = UsedBits(low) ^ (from & (through | apart));
+    const std::uint64_t high_used = UsedBits(high) ^ (through & (from | apart));
+    std::uint8_t* const words = words_;
+    Store(words + low * kWordBytes, low_used);
+    Store(words + high * kWordBytes, high_used);
+    Flip(words + low * kWordBytes + 8, BitAt(run.begin));
+    Flip(words + (low + 1) * kWordBytes + 8, Select(high > low + 1, run.end, 0));
+    constexpr std::uint64_t kWhole = Used ? kOnes : 0;
+    tree_.Mark<Used>(low, high, low_used != kWhole, high_used != kWhole);
+  }
+
+  /// A quicker Mark for one page, in a word that has another used page.
+  template <bool Used>
+  TSBM_INLINE void MarkPage(std::uint64_t page) {
+    std::uint8_t* const word = words_ + page / 64 * kWordBytes;
+    const std::uint64_t used = Flip(word, BitAt(page));
+    Flip(word + 8, BitAt(page));
+    Used ? tree_.Gain(page / 64, used == kOnes) : tree_.Lose(page / 64);
+  }
+
+  TSBM_INLINE bool StartsAllocation(std::uint64_t page) const {
+    return (UsedBits(page / 64) & StartBits(page / 64) & BitAt(page)) != 0;
+  }
+
+  /// Whether an allocation follows this page at once, in the same word.
+  TSBM_INLINE bool IsLastOfRun(std::uint64_t page) const {
+    return (UsedBits(page / 64) >> 1 & StartBits(page / 64) >> 1 & BitAt(page)) != 0;
+  }
+
+  /// Whether this page is a whole allocation, between two others in its word.
+  TSBM_INLINE bool IsWedged(std::uint64_t page) const {
+    const std::uint64_t used = UsedBits(page / 64);
+    const std::uint64_t starts = StartBits(page / 64);
+    return (used << 1 & starts & starts >> 1 & BitAt(page)) != 0;
+  }
+
+  /// The end of the allocation that starts at `first`.
+  TSBM_INLINE std::uint64_t EndOfAllocation(std::uint64_t first) const {
+    const std::uint64_t word = first / 64;
+    const std::uint64_t here = (StartBits(word) | ~UsedBits(word)) & BitsAbove(first);
+    const std::uint64_t next_used = UsedBits(word + 1);
+    const std::uint64_t next_starts = StartBits(word + 1);
+    const std::uint64_t near =
+        word * 64 + Lowest(here) + Select(here == 0, Lowest(next_starts | ~next_used), 0);
+    const bool next_is_inner = (next_used == 0) & (next_starts != 0);
+    return Select((here == 0) & next_is_inner, next_starts, near);
+  }
+
+  /// The first used page from an edge on.
+  TSBM_INLINE std::uint64_t EndOfFree(std::uint64_t edge) const {
+    std::uint64_t word = edge / 64;
+    std::uint64_t used = UsedBits(word) & BitsFrom(edge);
+    if (used == 0) used = UsedBits(word = tree_.NextUsed(word));
+    return word * 64 + Lowest(used);
+  }
+
+  /// The page after the last used one before an edge, or 0.
+  TSBM_INLINE std::uint64_t BeginOfFree(std::uint64_t edge) const {
+    std::uint64_t word = edge / 64;
+    std::uint64_t used = UsedBits(word) & BitsBelow(edge);
+    if (used == 0) {
+      word = tree_.PreviousUsed(word);
+      if (word == kNowhere) return 0;
+      used = UsedBits(word);
+    }
+    return word * 64 + Width(used);
+  }
+
+  /// The free pages on both sides of an edge.
+  Run FreeAround(std::uint64_t edge) const { return {BeginOfFree(edge), EndOfFree(edge)}; }
+
+  /// The bits of a word's allocations that may have free pages just before them.
+  TSBM_INLINE std::uint64_t RunEnds(std::uint64_t word) const {
+    return StartBits(word) & UsedBits(word) & ~(UsedBits(word) << 1);
+  }
+
+  /// The lowest free page, which is past the heap if that is full.
+  TSBM_INLINE std::uint64_t FirstFree() const {
+    const std::uint64_t word = tree_.FirstFree();
+    return word * 64 + Lowest(~UsedBits(word));
+  }
+
+  /// The same, from any page of the heap on.
+  std::uint64_t FreeFrom(std::uint64_t page) const {
+    std::uint64_t word = tree_.FreeFrom(page / 64);
+    if (word == page / 64) {
+      const std::uint64_t free = ~UsedBits(word) & BitsFrom(page);
+      if (free != 0) return word * 64 + Lowest(free);
+      word = tree_.FreeFrom(word + 1);
+    }
+    return word * 64 + Lowest(~UsedBits(word));
+  }
+
+ private:
+  static constexpr std::uint64_t kWordBytes = 16;
+
+  TSBM_INLINE constexpr std::uint64_t UsedBits(std::uint64_t word) const {
+    return Load<std::uint64_t>(words_ + word * kWordBytes);
+  }
+  TSBM_INLINE constexpr std::uint64_t StartBits(std::uint64_t word) const {
+    return Load<std::uint64_t>(words_ + word * kWordBytes + 8);
+  }
+  TSBM_INLINE static constexpr std::uint64_t Flip(std::uint8_t* bytes, std::uint64_t bits) {
+    const std::uint64_t flipped = Load<std::uint64_t>(bytes) ^ bits;
+    Store(bytes, flipped);
+    return flipped;
+  }
+
+  std::uint8_t* words_ = nullptr;
+  WordTree tree_;
+};
+
+}  // namespace tsbm::detail

@@ -1,0 +1,109 @@
+// The one header of tsbm::pages that needs exceptions.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <vector>
+
+#include "tsbm/pages/mip_field_allocator.h"
+
+namespace tsbm {
+
+/// A memory resource that gives out whole pages of the caller's memory, to any thread. It throws
+/// std::bad_alloc when it has no room. Put a pool resource on top for small objects.
+class PageResource : public std::pmr::memory_resource {
+ public:
+  using Allocator = MipFieldAllocator<BufferStorage>;
+
+  /// The pages are those of `memory` that start on a multiple of `page_size`, a power of two. It
+  /// is never read or written here, and must outlive the resource. The bookkeeping goes in
+  /// `storage`, of Allocator::StorageBytes(pages), or on the heap if that is empty.
+  /// Throws std::invalid_argument for another page size, no pages or too many, or too little
+  /// storage.
+  PageResource(std::span<std::byte> memory, std::size_t page_size, BufferStorage storage = {})
+      : page_size_(page_size),
+        memory_(WholePages(memory, page_size)),
+        own_storage_(storage.bytes.empty() ? Allocator::StorageBytes(NumPages()) : 0),
+        allocator_(NumPages(), storage.bytes.empty() ? BufferStorage{own_storage_} : storage) {
+    if (!allocator_) throw std::invalid_argument("PageResource: the storage is too small");
+  }
+
+  std::size_t PageSize() const { return page_size_; }
+  /// The page that holds an address that this resource gave out.
+  std::uint64_t PageOf(const void* address) const {
+    return (Address(address) - Address(memory_.data())) / page_size_;
+  }
+
+  /// Returns `look(allocator)`, called under the lock, so `look` must not use the resource.
+  template <typename Look>
+  auto Inspect(Look look) const {
+    const std::lock_guard lock(mutex_);
+    return look(allocator_);
+  }
+
+ private:
+  static std::uintptr_t Address(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+  }
+
+  static std::span<std::byte> WholePages(std::span<std::byte> memory, std::size_t page_size) {
+    if (!std::has_single_bit(page_size)) {
+      throw std::invalid_argument("PageResource: the page size must be a power of two");
+    }
+    const std::size_t skip = (0 - Address(memory.data())) % page_size;
+    const std::size_t pages = skip < memory.size() ? (memory.size() - skip) / page_size : 0;
+    if (Allocator::StorageBytes(pages) == 0) {
+      throw std::invalid_argument("PageResource: the memory must hold 1 to 2^32 aligned pages");
+    }
+    return memory.subspan(skip, pages * page_size);
+  }
+
+  std::uint64_t NumPages() const { return memory_.size() / page_size_; }
+
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    const std::uint64_t count = (std::max)(detail::DivideUp(bytes, page_size_), std::uint64_t{1});
+    const std::uint64_t step = detail::DivideUp(alignment, page_size_);
+    const std::uint64_t first_aligned = (0 - Address(memory_.data())) % alignment / page_size_;
+    const std::lock_guard lock(mutex_);
+    const auto first = first_aligned == 0 ? allocator_.Allocate(count, step)
+                                          : AllocateOffset(count, step, first_aligned);
+    if (!first) throw std::bad_alloc();
+    return memory_.data() + *first * page_size_;
+  }
+
+  /// For an alignment that page 0 lacks: tries in turn each page that has it.
+  std::optional<std::uint64_t> AllocateOffset(std::uint64_t count, std::uint64_t step,
+                                              std::uint64_t first) {
+    for (; first < NumPages(); first += step) {
+      if (allocator_.Reserve(first, count)) return first;
+    }
+    return std::nullopt;
+  }
+
+  void do_deallocate(void* address, std::size_t /*bytes*/, std::size_t /*alignment*/) override {
+    const std::lock_guard lock(mutex_);
+    [[maybe_unused]] const bool freed = allocator_.Free(PageOf(address));
+    assert(freed);
+  }
+
+  bool do_is_equal(const std::pmr::memory_resource& other) const noexcept override {
+    return this == &other;
+  }
+
+  const std::size_t page_size_;
+  const std::span<std::byte> memory_;
+  std::vector<std::uint8_t> own_storage_;
+  mutable std::mutex mutex_;
+  Allocator allocator_;
+};
+
+}  // namespace tsbm

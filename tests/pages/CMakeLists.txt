@@ -1,0 +1,19 @@
+tsbm_add_test(pages SOURCES first_fit_test.cpp interface_test.cpp LIBRARIES tsbm::pages)
+
+# The headers take their vector code from the compiler's flags, so AVX2 needs a program of its own.
+if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC)
+  include(CheckCXXSourceRuns)
+  check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" TSBM_RUNS_AVX2)
+  if(TSBM_RUNS_AVX2)
+    tsbm_add_test(pages_avx2 SOURCES first_fit_test.cpp LIBRARIES tsbm::pages)
+    target_compile_options(pages_avx2_test PRIVATE -mavx2)
+  endif()
+endif()
+
+add_executable(pages_no_heap_test no_heap_test.cpp)
+set_target_properties(pages_no_heap_test PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(pages_no_heap_test PRIVATE tsbm::pages)
+target_compile_options(pages_no_heap_test PRIVATE
+  "$<IF:$<BOOL:${MSVC}>,/GR-,-fno-exceptions;-fno-rtti>")
+add_test(NAME pages_no_heap COMMAND pages_no_heap_test)

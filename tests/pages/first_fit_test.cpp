@@ -1,0 +1,160 @@
+// Seeded operations on the allocator and on the naive model, which must agree throughout.
+#include <doctest/doctest.h>
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "pages/model.h"
+#include "tsbm/pages/mip_field_allocator.h"
+
+namespace tsbm::test {
+namespace {
+
+using Allocator = MipFieldAllocator<BufferStorage>;
+using Numbers = std::vector<std::uint64_t>;
+
+/// An allocator in a buffer of exactly the size it asks for, so that ASan sees any overrun.
+struct Heap {
+  Heap(std::uint64_t pages, const Numbers& declared)
+      : bytes(Allocator::StorageBytes(pages, declared.size()), 0xa5),
+        allocator(pages, declared, BufferStorage{bytes}) {}
+
+  std::vector<std::uint8_t> bytes;
+  Allocator allocator;
+};
+
+/// Fills and drains a heap by turns, with every kind of operation. Gives back each result.
+class Workload {
+ public:
+  static constexpr std::uint64_t kRefused = ~std::uint64_t{0};
+
+  Workload(std::uint64_t seed, std::uint64_t pages, std::uint64_t size_bits)
+      : dice_(seed), pages_(pages), size_bits_(size_bits) {}
+
+  template <typename AnyAllocator>
+  std::uint64_t Step(AnyAllocator& allocator) {
+    static constexpr std::array<std::uint64_t, 8> kAlignments{2, 3, 4, 12, 16, 64, 100, 512};
+    if (dice_.Below(500) == 0) filling_ = !filling_;
+    const std::uint64_t count = dice_.Size(size_bits_);
+    const std::uint64_t page = dice_.Below(pages_ + 1);
+    const std::uint64_t kind = dice_.Below(100);
+    if (kind < 2) return allocator.SizeOf(page);
+    if (kind < 8) return Keep(allocator.Reserve(page, count) ? std::optional(page) : std::nullopt);
+    if (kind < 20) return Keep(allocator.Allocate(count, kAlignments[dice_.Below(8)]));
+    if (kind < (filling_ ? 70 : 35) || live_.empty()) return Keep(allocator.Allocate(count));
+
+    const std::uint64_t pick = dice_.Below(4) == 0 ? live_.size() - 1 : dice_.Below(live_.size());
+    const std::uint64_t first = live_[pick];
+    if (kind % 8 == 0) return allocator.Resize(first, count) ? first : kRefused;
+    live_[pick] = live_.back();
+    live_.pop_back();
+    return allocator.Free(first) && !allocator.Free(first) ? first : kRefused;
+  }
+
+ private:
+  std::uint64_t Keep(std::optional<std::uint64_t> first) {
+    if (first) live_.push_back(*first);
+    return first.value_or(kRefused);
+  }
+
+  Dice dice_;
+  std::uint64_t pages_;
+  std::uint64_t size_bits_;
+  bool filling_ = true;
+  Numbers live_;
+};
+
+void RequireSameState(const Allocator& allocator, const NaiveAllocator& naive) {
+  REQUIRE(allocator.FreePages() == naive.FreePages());
+  REQUIRE(allocator.LargestFreeRun() == naive.LargestFreeRun());
+  std::map<std::uint64_t, std::uint64_t> sizes;
+  allocator.ForEachAllocation([&](auto first, auto count) { sizes[first] = count; });
+  REQUIRE((sizes == naive.Sizes()));
+
+  const std::uint64_t pages = allocator.NumPages();
+  std::uint64_t span = 1;
+  for (std::uint64_t mip = allocator.NumLevels(); mip-- > 0; span *= 2) {
+    for (std::uint64_t begin = 0; begin < pages; begin += span) {
+      const std::uint64_t end = std::min(begin + span, pages);
+      if (allocator.Any(mip, begin / span) != naive.Any(begin, end) ||
+          allocator.All(mip, begin / span) != naive.All(begin, end)) {
+        FAIL("wrong bits at mip ", mip, ", slot ", begin / span);
+      }
+    }
+  }
+}
+
+void Compare(std::uint64_t pages, const Numbers& declared, std::uint64_t size_bits, int steps,
+             int steps_between_states) {
+  INFO(pages, " pages, ", declared.size(), " declared, sizes up to 2^", size_bits);
+  Heap heap(pages, declared);
+  NaiveAllocator naive(pages);
+  Workload ours(pages + size_bits, pages, size_bits);
+  Workload theirs = ours;
+  for (int step = 1; step <= steps; ++step) {
+    if (ours.Step(heap.allocator) != theirs.Step(naive)) FAIL("other result at step ", step);
+    if (step % steps_between_states == 0) RequireSameState(heap.allocator, naive);
+  }
+}
+
+TEST_CASE("small heaps match naive first fit, with every ANY and ALL bit after every step") {
+  for (const std::uint64_t pages : {1, 2, 3, 31, 62, 63, 64, 65, 127, 128, 129, 255, 256, 257}) {
+    for (const std::uint64_t size_bits : {2, 8}) {
+      Compare(pages, {}, size_bits, 400, 1);
+      Compare(pages, {3, 4}, size_bits, 400, 1);
+    }
+  }
+}
+
+TEST_CASE("heaps on either side of each tier match naive first fit") {
+  for (const std::uint64_t pages : {1919, 1984, 2047, 2048, 2049, 5000, 65407, 65408, 65537}) {
+    for (const std::uint64_t size_bits : {0, 3, 9, 14}) {
+      const int steps_between_states = pages < 10000 ? 250 : 4000;
+      Compare(pages, {}, size_bits, 4000, steps_between_states);
+      Compare(pages, {16, 3, 4, 512}, size_bits, 4000, steps_between_states);
+    }
+  }
+}
+
+TEST_CASE("a heap of four tiers matches naive first fit") {
+  Compare((1 << 21) + 77, {64}, 19, 3000, 3000);
+}
+
+TEST_CASE("golden: seeded operations give the same pages everywhere") {
+  const auto hash = [](std::uint64_t pages, const Numbers& declared, std::uint64_t size_bits) {
+    Heap heap(pages, declared);
+    Workload workload(7, pages, size_bits);
+    std::uint64_t fnv = 0xcbf29ce484222325;
+    for (int step = 0; step < 20000; ++step) {
+      fnv = (fnv ^ workload.Step(heap.allocator)) * 0x100000001b3;
+      fnv = (fnv ^ heap.allocator.LargestFreeRun()) * 0x100000001b3;
+    }
+    return fnv;
+  };
+  CHECK(hash(1000, {}, 4) == 0xf89757c9edbe698b);
+  CHECK(hash(100003, {}, 10) == 0x4700e206afc816fc);
+  CHECK(hash(100003, {4, 16, 100}, 10) == 0x4700e206afc816fc);
+  CHECK(hash(1 << 24, {512}, 20) == 0x7aedc69c6aae657a);
+}
+
+TEST_CASE("the vector lanes agree with the portable ones") {
+  Dice dice(1);
+  std::array<std::uint8_t, 32> fast{};
+  std::array<std::uint8_t, 32> portable{};
+  using Fast = detail::Lanes<std::uint8_t>;
+  using Portable = detail::PortableLanes<std::uint8_t>;
+  for (int step = 0; step < 5000; ++step) {
+    const std::uint64_t lane = dice.Below(32);
+    const auto value = static_cast<std::uint8_t>(dice.Size(8) - 1);
+    const auto least = static_cast<std::uint8_t>(dice.Size(8));
+    REQUIRE(Fast::Replace(fast.data(), lane, value) ==
+            Portable::Replace(portable.data(), lane, value));
+    REQUIRE(Fast::AtLeast(fast.data(), least) == Portable::AtLeast(portable.data(), least));
+  }
+}
+
+}  // namespace
+}  // namespace tsbm::test

@@ -1,0 +1,206 @@
+// What the public headers promise, case by case.
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "pages/model.h"
+#include "tsbm/pages/mip_field.h"
+#include "tsbm/pages/mip_field_allocator.h"
+#include "tsbm/pages/page_resource.h"
+
+namespace tsbm::test {
+namespace {
+
+using Allocator = MipFieldAllocator<HeapStorage>;
+constexpr std::uint64_t kHuge = ~std::uint64_t{0};
+
+static_assert(MipField<HeapStorage, 1>::GetTotalNumElements(32) == 10);
+static_assert(MipField<HeapStorage, 2>::GetTotalNumElements(32) == 17);
+static_assert(MipField<HeapStorage, 3>::SlotsPerElement == 2);
+static_assert([] {
+  MipField<InlineStorage<32>, 1> field(32);
+  return !field.SetMipBit(3, 6, 0, true) && field.Elements()[3] == 1 << 6 && field.NumLevels() == 6;
+}());
+
+template <std::uint64_t Bits>
+void CheckField(std::uint64_t slots) {
+  using Field = MipField<BufferStorage, Bits>;
+  std::vector<std::uint64_t> sizes{slots};
+  while (sizes.front() > 1) sizes.insert(sizes.begin(), (sizes.front() + 1) / 2);
+  std::vector<std::uint8_t> bytes(Field::StorageBytes(slots), 0xff);
+  Field field(slots, {bytes});
+  REQUIRE(field.NumLevels() == sizes.size());
+
+  std::vector<std::uint8_t> expected;
+  Dice dice(slots);
+  for (std::uint64_t mip = 0; mip < sizes.size(); ++mip) {
+    CHECK(field.NumSlots(mip) == sizes[mip]);
+    CHECK(field.MipLevelOffsets()[mip] == expected.size());
+    std::uint64_t shift = 8;
+    for (std::uint64_t slot = 0; slot < sizes[mip]; ++slot) {
+      if (shift + Bits > 8) expected.push_back(0), shift = 0;
+      for (std::uint64_t bit = 0; bit < Bits; ++bit, ++shift) {
+        const bool value = dice.Below(2) == 1;
+        REQUIRE_FALSE(field.SetMipBit(mip, slot, bit, true));
+        REQUIRE(field.SetMipBit(mip, slot, bit, value));
+        REQUIRE(field.GetMipBit(mip, slot, bit) == value);
+        if (value) expected.back() |= static_cast<std::uint8_t>(1 << shift);
+      }
+    }
+  }
+  CHECK(field.NumElements() == expected.size());
+  CHECK((bytes == expected));
+}
+
+TEST_CASE("a field packs its slots as documented, at every width") {
+  for (const std::uint64_t slots : {1, 2, 3, 5, 32, 33, 100}) {
+    [&]<std::uint64_t... Less>(std::integer_sequence<std::uint64_t, Less...>) {
+      (CheckField<Less + 1>(slots), ...);
+    }(std::make_integer_sequence<std::uint64_t, 8>());
+  }
+}
+
+TEST_CASE("what storage cannot hold tests false, and is safe to use") {
+  std::array<std::uint8_t, 9> nine{};
+  CHECK_FALSE(MipField<BufferStorage, 1>(32, {nine}));
+  CHECK_FALSE(MipField<InlineStorage<32>, 1>(33));
+  CHECK_FALSE(MipField<HeapStorage, 1>(0));
+  CHECK(MipField<HeapStorage, 8>(kHuge).NumLevels() == 0);
+  CHECK(!Allocator(0));
+  CHECK(!Allocator(kMaxPages + 1));
+  CHECK(!Allocator(64, {2, 3, 4, 5, 6}));
+  CHECK(!MipFieldAllocator<InlineStorage<64>>(64, {4}));
+  CHECK(MipFieldAllocator<InlineStorage<64, 1>>(64, {4}).NumPages() == 64);
+
+  MipFieldAllocator<BufferStorage> none(64, BufferStorage{nine});
+  CHECK_FALSE(none.Allocate(1));
+  CHECK_FALSE(none.Reserve(0, 1));
+  CHECK_FALSE(none.Free(0));
+  CHECK_FALSE(none.Any(0, 0));
+  none.Reset();
+  CHECK(none.LargestFreeRun() == 0);
+}
+
+TEST_CASE("bad calls are refused and change nothing") {
+  using Buffered = MipFieldAllocator<BufferStorage>;
+  std::vector<std::uint8_t> bytes(Buffered::StorageBytes(1000));
+  Buffered allocator(1000, BufferStorage{bytes});
+  REQUIRE(allocator.Allocate(700) == 0U);
+  REQUIRE(allocator.Reserve(800, 1));
+  const auto before = bytes;
+  for (std::uint64_t page = 1; page <= 1200; ++page) {
+    if (page == 800) continue;
+    REQUIRE_FALSE(allocator.Free(page));
+    REQUIRE_FALSE(allocator.Resize(page, 1));
+    REQUIRE_FALSE(allocator.Reserve(page, 200));
+  }
+  for (const std::uint64_t count : {std::uint64_t{0}, std::uint64_t{801}, kHuge}) {
+    CHECK_FALSE(allocator.Allocate(count));
+    CHECK_FALSE(allocator.Reserve(900, count));
+    CHECK_FALSE(allocator.Resize(0, count));
+  }
+  CHECK_FALSE(allocator.Free(kHuge));
+  CHECK_FALSE(allocator.Allocate(1, 0));
+  CHECK_FALSE(allocator.Allocate(1, kHuge));
+  CHECK_FALSE(allocator.All(11, 0));
+  CHECK_FALSE(allocator.All(0, 1));
+  CHECK((bytes == before));
+  CHECK(allocator.UsedPages() == 701);
+}
+
+TEST_CASE("the largest heap works to its last page") {
+  Allocator allocator(kMaxPages);
+  REQUIRE(allocator);
+  CHECK(allocator.Allocate(kMaxPages, kHuge) == 0U);
+  CHECK(allocator.SizeOf(0) == kMaxPages);
+  CHECK(allocator.All(32, 3'000'000'000));
+  CHECK(allocator.Resize(0, 5));
+  CHECK(allocator.Reserve(kMaxPages - 1, 1));
+  CHECK(allocator.Allocate(1, kMaxPages / 2) == kMaxPages / 2);
+  CHECK(allocator.LargestFreeRun() == kMaxPages / 2 - 2);
+  CHECK(allocator.Allocate(kMaxPages / 2 - 4) == kMaxPages / 2 + 1);
+  CHECK(allocator.Allocate(kMaxPages / 2 - 5) == 5U);
+  CHECK(allocator.FreePages() == 2);
+  allocator.Reset();
+  CHECK(allocator.LargestFreeRun() == kMaxPages);
+}
+
+TEST_CASE("a copy keeps every allocation, and a snapshot every bit") {
+  Allocator small(6);
+  REQUIRE(small.Allocate(1) == 0U);
+  REQUIRE(small.Reserve(4, 2));
+  MipField<InlineStorage<6>, 2> field(6);
+  REQUIRE(small.Snapshot(field));
+  // ANY is the low bit of each pair. The ragged slots of mips 1 and 2 are full.
+  const std::array<std::uint8_t, 5> expected{0b01, 0b11'01, 0b11'00'01, 0b11, 0b11'11};
+  CHECK(std::equal(expected.begin(), expected.end(), field.Elements()));
+
+  MipFieldAllocator<InlineStorage<100>> large(100);
+  REQUIRE(large.Allocate(90));
+  CHECK_FALSE(large.Snapshot(field));
+  CHECK_FALSE(large.CopyTo(small));
+  REQUIRE(small.CopyTo(large));
+  REQUIRE(large.CopyTo(large));
+  CHECK(large.UsedPages() == 3);
+  CHECK(large.SizeOf(4) == 2);
+  CHECK(large.Allocate(4) == 6U);
+}
+
+TEST_CASE("metadata is at most 3 bits a page, and 0.3 more for each declared alignment") {
+  for (std::uint64_t pages = 1 << 14; pages <= kMaxPages; pages += pages / 97) {
+    for (std::size_t declared = 0; declared <= kMaxDeclaredAlignments; ++declared) {
+      const std::uint64_t bytes = sizeof(Allocator) + Allocator::StorageBytes(pages, declared);
+      REQUIRE(bytes * 80 <= pages * (30 + 3 * declared));
+    }
+  }
+}
+
+alignas(4096) std::array<std::byte, 1 << 16> memory;
+
+TEST_CASE("a page resource aligns addresses, wherever its memory starts") {
+  PageResource resource({&memory[100], 8192}, 256);
+  CHECK(resource.Inspect([](const auto& pages) { return pages.NumPages(); }) == 31);
+  CHECK(resource.allocate(0) == &memory[256]);
+  CHECK(resource.allocate(257, 1024) == &memory[1024]);
+  CHECK(resource.allocate(4096, 4096) == &memory[4096]);
+  CHECK(resource.PageOf(&memory[4096]) == 15);
+  CHECK_THROWS_AS(static_cast<void>(resource.allocate(1, 4096)), std::bad_alloc);
+  CHECK_THROWS_AS(static_cast<void>(resource.allocate(4096)), std::bad_alloc);
+  resource.deallocate(&memory[4096], 4096, 4096);
+  CHECK(resource.allocate(4096) == &memory[1536]);
+  CHECK(resource.is_equal(resource));
+
+  std::array<std::uint8_t, 8> too_little{};
+  CHECK_THROWS_AS(PageResource(memory, 100), std::invalid_argument);
+  CHECK_THROWS_AS(PageResource({memory.data(), 10}, 64), std::invalid_argument);
+  CHECK_THROWS_AS(PageResource(memory, 64, {too_little}), std::invalid_argument);
+}
+
+TEST_CASE("threads share a page resource") {
+  PageResource resource(memory, 64);
+  std::atomic<int> overwritten = 0;
+  std::vector<std::thread> threads;
+  for (char mark = 1; mark <= 4; ++mark) {
+    threads.emplace_back([&, mark] {
+      Dice dice(mark);
+      std::pmr::vector<std::pmr::vector<char>> blocks(4, &resource);
+      for (int step = 0; step < 2000; ++step) {
+        auto& block = blocks[dice.Below(4)];
+        overwritten += std::ranges::any_of(block, [&](char c) { return c != mark; });
+        block = std::pmr::vector<char>(dice.Size(9), mark, &resource);
+      }
+    });
+  }
+  for (auto& thread : threads) thread.join();
+  CHECK(overwritten == 0);
+  CHECK(resource.Inspect([](const auto& pages) { return pages.UsedPages(); }) == 0);
+}
+
+}  // namespace
+}  // namespace tsbm::test

@@ -1,0 +1,48 @@
+// A program, built without exceptions or RTTI, that uses constinit globals before main and fails
+// on any allocation.
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+
+#include "tsbm/pages/mip_field_allocator.h"
+
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
+
+void* operator new(std::size_t) { std::abort(); }
+void* operator new(std::size_t, std::align_val_t) { std::abort(); }
+void operator delete(void*) noexcept { std::abort(); }
+void operator delete(void*, std::size_t) noexcept { std::abort(); }
+
+namespace {
+
+constexpr std::uint64_t kPages = 1 << 16;
+constinit tsbm::MipFieldAllocator<tsbm::InlineStorage<kPages, 1>> allocator(kPages, {16});
+constinit tsbm::MipField<tsbm::InlineStorage<kPages>, 2> field(kPages);
+
+/// What malloc and its kin have handed out, where the C library will tell.
+std::size_t MallocBytes() {
+#if defined(__GLIBC__)
+  return mallinfo2().uordblks + mallinfo2().hblkhd;
+#else
+  return 0;
+#endif
+}
+
+bool UseEverything() {
+  const std::size_t before = MallocBytes();
+  static std::uint8_t bytes[tsbm::MipFieldAllocator<tsbm::BufferStorage>::StorageBytes(2 * kPages)];
+  tsbm::MipFieldAllocator larger(2 * kPages, tsbm::BufferStorage{bytes});
+  return allocator.Allocate(3) == 0U && allocator.Allocate(5000, 16) == 16U &&
+         allocator.Reserve(kPages - 1, 1) && allocator.Resize(0, 16) && allocator.Free(16) &&
+         allocator.Snapshot(field) && field.GetMipBit(12, 0, tsbm::kAllBit) &&
+         allocator.CopyTo(larger) && larger.UsedPages() == 17 && MallocBytes() == before;
+}
+
+const bool worked_before_main = UseEverything();
+
+}  // namespace
+
+int main() { return worked_before_main ? EXIT_SUCCESS : EXIT_FAILURE; }
