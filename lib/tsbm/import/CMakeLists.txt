@@ -1,0 +1,9 @@
+get_target_property(missing tsbm_mask TSBM_MISSING)
+if(missing)
+  tsbm_add_missing_part(import ${missing})
+  return()
+endif()
+
+tsbm_add_part(import SOURCES
+  channel.cpp depth.cpp extract.cpp findings.cpp fit.cpp fixes.cpp import.cpp resample.cpp)
+target_link_libraries(tsbm_import PUBLIC tsbm::mask)

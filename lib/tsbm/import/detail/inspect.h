@@ -1,0 +1,16 @@
+// The two halves of Inspect, which Import applies at different steps.
+#pragma once
+
+#include <vector>
+
+#include "tsbm/import/findings.h"
+#include "tsbm/import/steps.h"
+
+namespace tsbm::detail {
+
+/// Adds blank, inverted and hard-border. The border is that of `picture`: padding would hide it.
+void InspectShape(const PixelView& plane, Area picture, std::vector<Finding>& findings);
+/// Adds few-levels.
+void InspectLevels(const PixelView& plane, std::vector<Finding>& findings);
+
+}  // namespace tsbm::detail

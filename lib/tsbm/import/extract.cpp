@@ -1,0 +1,200 @@
+// One channel of any pixels, as a plane of integers.
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <vector>
+
+#include "tsbm/import/detail/dispatch.h"
+#include "tsbm/import/detail/float_range.h"
+#include "tsbm/import/steps.h"
+
+namespace tsbm {
+namespace {
+
+using detail::Unorm;
+
+constexpr std::uint32_t kLumaWeights[] = {13933, 46871, 4732};  // Rec. 709, summing to 65536.
+
+// A channel as one of four ways to read a pixel that this picture's layout allows.
+struct Reading {
+  enum Kind { kOne, kWhite, kLuma, kMasked } kind;
+  int index = 0;  // Of the one channel, or of the colour that alpha masks.
+};
+
+Reading PlanReading(const PixelView& pixels, Channel channel) {
+  const bool has_alpha = pixels.channels % 2 == 0;
+  switch (channel = ChooseChannel(pixels, channel)) {
+    case Channel::kAlpha:
+      return {has_alpha ? Reading::kOne : Reading::kWhite, pixels.channels - 1};
+    case Channel::kLuma:
+      return {pixels.channels >= 3 ? Reading::kLuma : Reading::kOne};
+    case Channel::kMasked:
+      return {has_alpha ? Reading::kMasked : Reading::kOne,
+              detail::ColourIndex(pixels, ChooseChannel(pixels, Channel::kGray))};
+    default:
+      return {Reading::kOne, detail::ColourIndex(pixels, channel)};
+  }
+}
+
+// A plane of `read(pixel)`, which gets a pointer to each pixel's first channel.
+template <typename L, typename Out, typename Read>
+Pixels MapPixels(const PixelView& pixels, Read read) {
+  Pixels plane(pixels.size, 1, sizeof(Out) == 1 ? SampleType::kU8 : SampleType::kU16);
+  Out* out = plane.Samples<Out>().data();
+  const std::size_t width = pixels.size.width;
+  for (int y = 0; y < pixels.size.height; ++y, out += width) {
+    const auto* row = pixels.Row<typename L::Sample>(y);
+    for (std::size_t x = 0; x < width; ++x) out[x] = static_cast<Out>(read(row + x * L::kChannels));
+  }
+  return plane;
+}
+
+template <typename L>
+Pixels FromIntegers(const PixelView& pixels, Reading reading) {
+  using Sample = typename L::Sample;
+  const int index = reading.index;
+  if (reading.kind == Reading::kWhite) {
+    return MapPixels<L, Sample>(pixels, [](const Sample*) { return L::kWhite; });
+  }
+  if constexpr (L::kChannels >= 3) {
+    if (reading.kind == Reading::kLuma) {
+      return MapPixels<L, std::uint16_t>(pixels, [](const Sample* pixel) {
+        std::uint32_t sum = 32768;
+        for (int c = 0; c < 3; ++c) sum += kLumaWeights[c] * Unorm(pixel[c]);
+        return sum >> 16;
+      });
+    }
+  }
+  if constexpr (L::kHasAlpha) {
+    if (reading.kind == Reading::kMasked) {
+      return MapPixels<L, std::uint16_t>(pixels, [index](const Sample* pixel) {
+        return (Unorm(pixel[index]) * Unorm(pixel[L::kAlpha]) + 32767) / 65535;
+      });
+    }
+  }
+  return MapPixels<L, Sample>(pixels, [index](const Sample* pixel) { return pixel[index]; });
+}
+
+// Reads a row of floats into doubles. `colour` and `alpha` prepare each channel that is used.
+template <typename Colour, typename Alpha>
+void ReadFloatRow(const PixelView& pixels, int y, Reading reading, Colour colour, Alpha alpha,
+                  std::vector<double>& values) {
+  const float* pixel = pixels.Row<float>(y);
+  const auto each = [&](auto read) {
+    for (std::size_t x = 0; x < values.size(); ++x) values[x] = read(pixel + x * pixels.channels);
+  };
+  const int index = reading.index;
+  if (reading.kind == Reading::kLuma) {
+    each([&](const float* p) {
+      return (kLumaWeights[0] * colour(p[0]) + kLumaWeights[1] * colour(p[1]) +
+              kLumaWeights[2] * colour(p[2])) /
+             65536;
+    });
+  } else if (reading.kind == Reading::kMasked) {
+    each([&](const float* p) { return alpha(colour(p[index]), p[pixels.channels - 1]); });
+  } else {
+    each([&](const float* p) { return colour(p[index]); });
+  }
+}
+
+Result<Range> Extent(const PixelView& pixels, Reading reading) {
+  if (reading.kind == Reading::kWhite) return Range{1, 1};
+  // Extremes are kept for each column, since compilers will not vectorise a reduction of reals.
+  std::vector<double> values(pixels.size.width);
+  std::vector<double> low(values.size(), HUGE_VAL);
+  std::vector<double> high(values.size(), -HUGE_VAL);
+  std::vector<double> poison(values.size());  // Zero, until NaN or infinity makes it NaN.
+  for (int y = 0; y < pixels.size.height; ++y) {
+    ReadFloatRow(
+        pixels, y, reading, [](double colour) { return colour; },
+        [](double colour, double alpha) { return colour * alpha; }, values);
+    for (std::size_t x = 0; x < values.size(); ++x) {
+      const double value = values[x];
+      low[x] = value < low[x] ? value : low[x];
+      high[x] = value > high[x] ? value : high[x];
+      poison[x] += value * 0;
+    }
+  }
+  const auto bad = std::ranges::find_if(poison, [](double sum) { return std::isnan(sum); });
+  if (bad != poison.end()) {
+    return Error{ErrorCode::kNotFinite,
+                 "the picture holds NaN or infinity, in column " +
+                     std::to_string(bad - poison.begin()) +
+                     "; repair it where it was made, or read another --channel"};
+  }
+  return Range{std::ranges::min(low), std::ranges::max(high)};
+}
+
+Pixels FromFloats(const PixelView& pixels, Reading reading, Range range) {
+  const double span = range.high - range.low;
+  const auto scale = [&](double value) { return (value - range.low) / span * 65535; };
+  // Channels are rounded before they are mixed, as they would be in a 16-bit file of the same
+  // picture. The bounds keep a tiny range from making infinities.
+  const auto level = [&](double value) {
+    return std::floor(std::clamp(scale(value), -1e30, 1e30) + 0.5);
+  };
+  const auto mask = [](double colour, double alpha) {
+    return colour * std::floor(alpha * 65535 + 0.5) / 65535;
+  };
+
+  Pixels plane(pixels.size, 1, SampleType::kU16);
+  std::uint16_t* out = plane.Samples<std::uint16_t>().data();
+  std::vector<double> values(pixels.size.width, 65535);
+  for (int y = 0; y < pixels.size.height; ++y) {
+    if (reading.kind == Reading::kOne) {
+      ReadFloatRow(pixels, y, reading, scale, mask, values);
+    } else if (reading.kind != Reading::kWhite) {
+      ReadFloatRow(pixels, y, reading, level, mask, values);
+    }
+    for (const double value : values) {
+      const double rounded = value + 0.5;
+      const double above_black = rounded > 0 ? rounded : 0;
+      *out++ = static_cast<std::uint16_t>(above_black < 65535 ? above_black : 65535);
+    }
+  }
+  return plane;
+}
+
+}  // namespace
+
+Result<Range> detail::FloatExtent(const PixelView& pixels, Channel channel) {
+  return Extent(pixels, PlanReading(pixels, channel));
+}
+
+std::string detail::FloatText(double value) {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  char text[32];
+  const auto nearest = static_cast<float>(std::clamp(value, -kLargest, kLargest));
+  return {text, std::to_chars(text, text + sizeof text, nearest).ptr};
+}
+
+Error detail::NeedsRange(Range found) {
+  const std::string low = FloatText(found.low);
+  const std::string high = FloatText(found.high);
+  std::string message = "the samples run from " + low + " to " + high +
+                        ", so black and white are unclear; give them with --range LO:HI";
+  if (low != high) message += ", such as --range " + low + ":" + high;
+  return {ErrorCode::kNeedsRange, message};
+}
+
+Result<Extracted> ExtractPlane(const PixelView& pixels, Channel channel,
+                               std::optional<Range> range) {
+  const Reading reading = PlanReading(pixels, channel);
+  if (pixels.type != SampleType::kF32) {
+    return Extracted{detail::WithLayout(pixels, [&]<typename L>(L) {
+      if constexpr (L::kFloat) {
+        return Pixels();
+      } else {
+        return FromIntegers<L>(pixels, reading);
+      }
+    })};
+  }
+  const Result<Range> found = Extent(pixels, reading);
+  if (!found) return found.error();
+  if (range) return Extracted{FromFloats(pixels, reading, *range)};
+  const double top = std::max(1.0, found->high);
+  if (found->low < -top / 16) return detail::NeedsRange(*found);
+  return Extracted{FromFloats(pixels, reading, {0, top}), top};
+}
+
+}  // namespace tsbm

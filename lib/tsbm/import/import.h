@@ -1,0 +1,39 @@
+// From pixels to a mask's samples. The same pixels and options give the same samples on every
+// machine and in every release; tsbm(5) has the arithmetic.
+#pragma once
+
+#include <cstdint>
+#include <memory_resource>
+#include <optional>
+#include <vector>
+
+#include "tsbm/base/result.h"
+#include "tsbm/import/findings.h"
+#include "tsbm/import/options.h"
+#include "tsbm/import/pixels.h"
+#include "tsbm/mask/brush_mask.h"
+
+namespace tsbm {
+
+struct Imported {
+  Pixels plane;                      ///< Square: give it to MakeMask or MaskHash.
+  Channel channel = Channel::kGray;  ///< The one that was read; never kAuto.
+  bool resampled = false;
+  std::vector<Finding> findings;
+};
+
+/// Runs every step of steps.h. Any sample values are safe, and unsound options are refused.
+Result<Imported> Import(const PixelView& pixels, const ImportOptions& options = {});
+/// The same, but uses the pixels' own memory if it can and frees it early if not.
+Result<Imported> Import(Pixels&& pixels, const ImportOptions& options = {});
+
+/// The mask, with mips, of a square plane. Refuses what BrushMask::FromSamples16 does.
+Result<BrushMask::Ptr> MakeMask(const Pixels& plane, std::pmr::memory_resource* resource = nullptr);
+/// The hash that the mask would have, without the cost of making it.
+std::uint64_t MaskHash(const Pixels& plane);
+
+/// A heightmap's 16-bit plane, at its own size: the colour, never alpha, and never scaled by its
+/// peak. Without a range, floats outside 0 to 1 are refused.
+Result<Pixels> ImportHeights(const PixelView& pixels, std::optional<Range> range = {});
+
+}  // namespace tsbm

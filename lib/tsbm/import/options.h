@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace tsbm {
+
+enum class Channel {
+  kAuto,  ///< Whichever holds the shape.
+  kGray,  ///< The colour: the first colour channel that is not constant.
+  kRed,
+  kGreen,
+  kBlue,
+  kAlpha,
+  kLuma,    ///< Red, green and blue, with the weights of Rec. 709.
+  kMasked,  ///< The colour times alpha.
+};
+
+/// As --channel spells it.
+std::string_view Name(Channel channel);
+
+/// How a picture that is not square becomes so. Each keeps its centre in the centre.
+enum class FitMode { kPad, kCrop, kStretch };
+
+/// The float values that become black and white. Both are finite, and `low` is below `high`.
+struct Range {
+  double low = 0;
+  double high = 1;
+};
+
+struct ImportOptions {
+  Channel channel = Channel::kAuto;
+  std::optional<Range> range;  ///< For float pixels; integers have a range already.
+  bool invert = false;
+  bool normalize = false;
+  bool flip_y = false;
+  double fade_percent = 0;  ///< How far the fade reaches toward the centre, 0 to 100.
+  int side = 0;             ///< A power of two, or 0 to follow the picture.
+  FitMode fit = FitMode::kPad;
+  int bits = 0;  ///< 8 or 16, or 0 to follow the picture.
+};
+
+}  // namespace tsbm
