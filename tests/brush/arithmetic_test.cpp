@@ -125,14 +125,17 @@ TEST_CASE("roots and ratios are exact where doubles are not") {
 }
 
 #if TSBM_HAS_AVX2
-void AnyTerms(Random& random, std::int32_t rim, detail::Terms& terms) {
+void AnyTerms(Random& random, const detail::Shape& shape, detail::Terms& terms) {
+  // Only the square gives weight by where x and y fall, so only its posts may stray outside.
+  const int most = shape.profile == detail::Profile::kSquare ? 700'000'000 : 1 << 29;
   terms.count = random.Between(1, detail::kTileSide);
   for (int i = 0; i < terms.count; ++i) {
-    terms.x[i] = random.Between(-(1 << 29), 1 << 29);
-    terms.y[i] = random.Between(-(1 << 29), 1 << 29);
+    terms.x[i] = random.Between(-most, most);
+    terms.y[i] = random.Between(-most, most);
     // Many sums of squares are then a square, or just short of one.
-    terms.radial[i] = i % 4 == 0 ? i / 4 : random.Between(-rim, rim);
+    terms.radial[i] = i % 4 == 0 ? i / 4 : random.Between(-shape.rim, shape.rim);
   }
+  std::sort(terms.radial, terms.radial + terms.count);
 }
 
 TEST_CASE("AVX2 weights equal the scalar ones" * doctest::skip(!detail::UseAvx2())) {
@@ -147,11 +150,11 @@ TEST_CASE("AVX2 weights equal the scalar ones" * doctest::skip(!detail::UseAvx2(
     shape.side_bits = random.Between(0, 9);
     shape.texels = mask->LevelTexels(9 - shape.side_bits);
     detail::Tile tile;
-    AnyTerms(random, shape.rim, tile.cols);
-    AnyTerms(random, shape.rim, tile.rows);
-    for (detail::ColumnRange& inside : tile.inside) {
-      inside.begin = random.Between(0, tile.cols.count);
-      inside.end = random.Between(inside.begin, tile.cols.count);
+    AnyTerms(random, shape, tile.cols);
+    AnyTerms(random, shape, tile.rows);
+    for (int col = 0; col < tile.cols.count; ++col) {
+      tile.top[col] = random.Between(0, tile.rows.count);
+      tile.bottom[col] = random.Between(tile.top[col], tile.rows.count);
     }
     const std::size_t pitch = tile.cols.count + i % 3;
     std::vector<std::uint32_t> scalar(pitch * tile.rows.count, 7);

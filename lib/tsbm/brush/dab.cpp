@@ -22,12 +22,6 @@ PostRange PostsWithin(std::int64_t reach, std::int64_t centre, std::int64_t cell
           detail::FloorDivide(centre + reach, cell) + 1};
 }
 
-// The columns in the brush's circle, on a row `dy` from its centre.
-PostRange Chord(const Shape& shape, std::int64_t centre_x, std::int64_t dy) {
-  const std::int64_t half = shape.half_side_mm;
-  return PostsWithin(detail::FloorRootOfProduct(half - dy, half + dy), centre_x, shape.cell_mm);
-}
-
 void FillTerms(const Shape& shape, PostRange posts, std::int64_t centre, std::int64_t x_by,
                std::int64_t y_by, detail::Terms& terms) {
   terms.count = posts.Count();
@@ -40,29 +34,33 @@ void FillTerms(const Shape& shape, PostRange posts, std::int64_t centre, std::in
   }
 }
 
+// A hard circle is drawn from whole millimetres: rounded terms would misjudge the posts on it.
+void FillChords(const Shape& shape, WorldPoint centre, PostRange cols, PostRange rows,
+                detail::Tile& tile) {
+  for (int i = 0; i < cols.Count(); ++i) {
+    const std::int64_t dx = (cols.begin + i) * shape.cell_mm - centre.x_mm;
+    const std::int64_t half_chord =
+        detail::FloorRootOfProduct(shape.half_side_mm - dx, shape.half_side_mm + dx);
+    const PostRange chord = rows.Overlap(PostsWithin(half_chord, centre.y_mm, shape.cell_mm));
+    tile.top[i] = static_cast<std::int32_t>(chord.begin - rows.begin);
+    tile.bottom[i] = static_cast<std::int32_t>(chord.end - rows.begin);
+  }
+}
+
 // Tiles keep the terms on the stack, and a turned mask's texels in the cache.
 void WeighTiles(const Shape& shape, WorldPoint centre, PostRange cols, PostRange rows,
                 std::uint32_t* weights, std::size_t pitch) {
   using detail::WeighAvx2, detail::WeighScalar;
   const auto weigh = TSBM_BEST_TWIN(Weigh);
   detail::Tile tile;
-  PostRange chords[kTileSide];
   for (PostRange rows_left = rows; rows_left.Count() > 0;) {
     const PostRange band = rows_left.TakePiece(kTileSide);
     FillTerms(shape, band, centre.y_mm, shape.x_by_dy, shape.y_by_dy, tile.rows);
-    for (int i = 0; i < band.Count(); ++i) {
-      const std::int64_t dy = (band.begin + i) * shape.cell_mm - centre.y_mm;
-      chords[i] = shape.profile == detail::Profile::kSquare ? cols : Chord(shape, centre.x_mm, dy);
-    }
     for (PostRange cols_left = cols; cols_left.Count() > 0;) {
-      const PostRange strip = cols_left.TakePiece(kTileSide);
-      FillTerms(shape, strip, centre.x_mm, shape.x_by_dx, shape.y_by_dx, tile.cols);
-      for (int i = 0; i < band.Count(); ++i) {
-        const PostRange inside = strip.Overlap(chords[i]);
-        tile.inside[i] = {static_cast<int>(inside.begin - strip.begin),
-                          static_cast<int>(inside.end - strip.begin)};
-      }
-      weigh(shape, tile, weights + (band.begin - rows.begin) * pitch + (strip.begin - cols.begin),
+      const PostRange piece = cols_left.TakePiece(kTileSide);
+      FillTerms(shape, piece, centre.x_mm, shape.x_by_dx, shape.y_by_dx, tile.cols);
+      if (shape.profile == detail::Profile::kDisc) FillChords(shape, centre, piece, band, tile);
+      weigh(shape, tile, weights + (band.begin - rows.begin) * pitch + (piece.begin - cols.begin),
             pitch);
     }
   }

@@ -16,7 +16,7 @@ std::int64_t Smooth(std::int64_t t_q30) {
   return (t << 14) + ((t * (65536 - t) >> 13) * (t - 32768) >> 4);
 }
 
-// In Q30, for a post in the circle.
+// From 0 at the rim to 1 at the core, in Q30.
 std::int64_t Ramp(const Shape& shape, std::int64_t across, std::int64_t down) {
   // Below 2^52, a double's root never rounds up to the next whole number.
   const auto radius =
@@ -56,21 +56,20 @@ template <Profile kProfile>
 void Weigh(const Shape shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch) {
   for (int row = 0; row < tile.rows.count; ++row) {
     std::uint32_t* out = weights + row * pitch;
-    const auto [begin, end] = tile.inside[row];
-    std::fill(out, out + begin, 0);
-    for (int col = begin; col < end; ++col) {
+    for (int col = 0; col < tile.cols.count; ++col) {
       const std::int64_t x = std::int64_t{tile.cols.x[col]} + tile.rows.x[row];
       const std::int64_t y = std::int64_t{tile.cols.y[col]} + tile.rows.y[row];
-      std::int64_t falloff = kOne;
+      std::int64_t falloff = 0;
       if constexpr (kProfile == Profile::kSquare) {
-        if (std::abs(x) > kOne || std::abs(y) > kOne) falloff = 0;
-      } else if constexpr (kProfile != Profile::kDisc) {
+        if (std::abs(x) <= kOne && std::abs(y) <= kOne) falloff = kOne;
+      } else if constexpr (kProfile == Profile::kDisc) {
+        if (row >= tile.top[col] && row < tile.bottom[col]) falloff = kOne;
+      } else {
         falloff = Ramp(shape, tile.cols.radial[col], tile.rows.radial[row]);
         if constexpr (kProfile == Profile::kSmooth) falloff = Smooth(falloff);
       }
-      out[col] = Weight(falloff, Sample(shape, x, y));
+      out[col] = falloff == 0 ? 0 : Weight(falloff, Sample(shape, x, y));
     }
-    std::fill(out + end, out + tile.cols.count, 0);
   }
 }
 

@@ -17,19 +17,15 @@ struct Terms {
   int count;
   std::int32_t x[kTileSide];  ///< In the brush's frame, with 2^30 to a half-side.
   std::int32_t y[kTileSide];
-  std::int32_t radial[kTileSide];  ///< From the centre, with Shape::rim to a half-side.
-};
-
-/// The columns of one row that may have weight. 0 <= begin <= end <= the count of columns.
-struct ColumnRange {
-  int begin;
-  int end;
+  std::int32_t radial[kTileSide];  ///< Ascending, with Shape::rim to a half-side.
 };
 
 struct Tile {
   Terms cols;
   Terms rows;
-  ColumnRange inside[kTileSide];
+  /// For a hard disc alone: each column's rows from `top` up to but not including `bottom`.
+  std::int32_t top[kTileSide];
+  std::int32_t bottom[kTileSide];
 };
 
 /// Writes a weight for every post of the tile, with rows `pitch` apart.
