@@ -1,0 +1,52 @@
+find_path(TSBM_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
+find_path(TSBM_DEFLATE_INCLUDE_DIR libdeflate.h)
+find_library(TSBM_DEFLATE_LIBRARY NAMES deflate libdeflate)
+if(TSBM_WITH_EXR)
+  find_package(OpenEXR 3 CONFIG QUIET)
+endif()
+if(TSBM_WITH_TIFF)
+  # 4.5 is the first that can keep one file's messages from the process's own handlers.
+  find_package(TIFF 4.5 QUIET)
+endif()
+
+get_target_property(missing tsbm_import TSBM_MISSING)
+if(NOT TSBM_STB_INCLUDE_DIR)
+  set(missing libstb-dev)
+elseif(NOT TSBM_DEFLATE_INCLUDE_DIR OR NOT TSBM_DEFLATE_LIBRARY)
+  set(missing libdeflate-dev)
+elseif(TSBM_WITH_EXR AND NOT OpenEXR_FOUND)
+  set(missing libopenexr-dev-or-TSBM_WITH_EXR-OFF)
+elseif(TSBM_WITH_TIFF AND NOT TIFF_FOUND)
+  set(missing libtiff-dev-or-TSBM_WITH_TIFF-OFF)
+endif()
+if(missing)
+  tsbm_add_missing_part(image ${missing})
+  return()
+endif()
+
+tsbm_add_part(image
+  SOURCES
+    read_image.cpp
+    write_png.cpp
+    write_uncompressed.cpp
+    detail/inflate.cpp
+    detail/palette.cpp
+    detail/png_chunks.cpp
+    detail/png_reader.cpp
+    detail/png_unfilter.cpp
+    detail/reader.cpp
+    detail/samples.cpp
+    detail/stb_decoder.cpp
+    detail/writer.cpp
+  AVX2_SOURCES
+    detail/png_unfilter_avx2.cpp)
+target_include_directories(tsbm_image SYSTEM PRIVATE
+  ${TSBM_STB_INCLUDE_DIR} ${TSBM_DEFLATE_INCLUDE_DIR})
+target_link_libraries(tsbm_image PUBLIC tsbm::import PRIVATE ${TSBM_DEFLATE_LIBRARY})
+
+if(TSBM_WITH_EXR)
+  target_sources(tsbm_image PRIVATE write_exr.cpp)
+  target_link_libraries(tsbm_image PRIVATE OpenEXR::OpenEXR)
+else()
+  target_sources(tsbm_image PRIVATE detail/without_exr.cpp)
+endif()

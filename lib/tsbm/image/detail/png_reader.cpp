@@ -1,0 +1,133 @@
+// Rows of whole bytes, the common case, are inflated and unfiltered in the buffer that is returned.
+// The other PNGs go to stb_image, once their checksums and their length have been proved.
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "tsbm/base/detail/cpu.h"
+#include "tsbm/image/detail/formats.h"
+#include "tsbm/image/detail/inflate.h"
+#include "tsbm/image/detail/palette.h"
+#include "tsbm/image/detail/png_chunks.h"
+#include "tsbm/image/detail/png_unfilter.h"
+#include "tsbm/image/detail/stb_decoder.h"
+
+namespace tsbm::detail {
+namespace {
+
+SampleType TypeOf(const PngChunks& png) {
+  return png.depth == 16 ? SampleType::kU16 : SampleType::kU8;
+}
+
+// Whether tRNS names one colour as transparent.
+bool HasColourKey(const PngChunks& png) {
+  return (png.colour_type == PngColourType::kGray || png.colour_type == PngColourType::kRgb) &&
+         png.transparency.size() == 2U * png.channels;
+}
+
+std::size_t InflatedBytes(const PngChunks& png) {
+  const auto pass = [&](int left, int top, int across, int down) -> std::size_t {
+    if (png.size.width <= left || png.size.height <= top) return 0;
+    const std::size_t width = DivideUp(png.size.width - left, across);
+    return DivideUp(png.size.height - top, down) *
+           (1 + DivideUp(width * png.channels * png.depth, 8));
+  };
+  if (!png.interlaced) return pass(0, 0, 1, 1);
+  return pass(0, 0, 8, 8) + pass(4, 0, 8, 8) + pass(0, 4, 4, 8) + pass(2, 0, 4, 4) +
+         pass(0, 2, 2, 4) + pass(1, 0, 2, 2) + pass(0, 1, 1, 2);
+}
+
+Result<Buffer> InflateRows(const PngChunks& png) {
+  // libdeflate needs its input in one piece.
+  const bool split = png.data.size() > 1;
+  Buffer joined(split ? png.data_bytes : 0);
+  std::uint8_t* end = joined.data();
+  for (const PngChunk& chunk : png.data) {
+    if (const Status sound = CheckCrc(chunk); !sound) return sound.error();
+    if (split) end = std::copy(chunk.data.begin(), chunk.data.end(), end);
+  }
+  Buffer rows(InflatedBytes(png));
+  const Status inflated = Inflate("PNG", split ? joined.bytes() : png.data[0].data,
+                                  {rows.data(), rows.size()}, rows.size());
+  if (!inflated) return inflated.error();
+  return rows;
+}
+
+Result<Pixels> DecodeInPlace(const PngChunks& png) {
+  Result<Buffer> rows = InflateRows(png);
+  if (!rows) return rows.error();
+  const int pixel_bytes = png.channels * png.depth / 8;
+  const FilteredRows image{.data = rows->data(),
+                           .row_bytes = static_cast<std::size_t>(png.size.width) * pixel_bytes,
+                           .rows = static_cast<std::size_t>(png.size.height),
+                           .pixel_bytes = pixel_bytes,
+                           .sample_bytes = png.depth / 8};
+  for (std::size_t at = 0; at < rows->size(); at += image.row_bytes + 1) {
+    if (image.data[at] > kFilterPaeth) return Corrupt("PNG", "a row has an unknown filter");
+  }
+  std::vector<std::uint8_t> scratch(UnfilterScratchBytes(image));
+  TSBM_BEST_TWIN(Unfilter)(image, scratch.data());
+  return Pixels(png.size, png.channels, TypeOf(png), std::move(*rows));
+}
+
+// A chunk where it lies in the file, from its length to its CRC.
+Bytes WholeChunk(Bytes data) { return {data.data() - 8, data.size() + 12}; }
+
+Result<Pixels> DecodeTheRest(Bytes file, const PngChunks& png) {
+  // stb_image counts samples and bytes in an int.
+  if (png.size.Area() * png.channels > 1U << 30 ||
+      png.size.Area() * (png.channels + HasColourKey(png)) * SampleBytes(TypeOf(png)) >= 1U << 31) {
+    return Unsupported("so large a PNG with interlacing or a colour key", "save it without");
+  }
+  if (const Result<Buffer> rows = InflateRows(png); !rows) return rows.error();
+
+  // Indices are passed off as grays, since stb_image would not check them against the palette.
+  const bool indexed = png.colour_type == PngColourType::kIndexed;
+  std::array<std::uint8_t, kPngHeaderEnd> header{};
+  std::copy_n(file.begin(), header.size(), header.begin());
+  if (indexed) header[kPngColourTypeAt] = static_cast<std::uint8_t>(PngColourType::kGray);
+
+  std::vector<Bytes> pieces{header};
+  if (HasColourKey(png)) pieces.push_back(WholeChunk(png.transparency));
+  for (const PngChunk& chunk : png.data) {
+    if (!chunk.data.empty()) pieces.push_back(WholeChunk(chunk.data));
+  }
+  pieces.push_back(AsBytes({"\0\0\0\0IEND\0\0\0\0", 12}));
+  Result<Pixels> pixels = DecodeWithStb("PNG", pieces, TypeOf(png));
+  if (pixels && indexed) {
+    // A gray of few bits has been widened by repeating them.
+    for (std::uint8_t& gray : pixels->Bytes()) gray >>= 8 - png.depth;
+  }
+  return pixels;
+}
+
+std::vector<Colour> PaletteOf(const PngChunks& png) {
+  std::vector<Colour> palette(png.palette.size() / 3);
+  for (std::size_t i = 0; i < palette.size(); ++i) {
+    const Bytes rgb = png.palette.subspan(3 * i);
+    const unsigned alpha = i < png.transparency.size() ? png.transparency[i] : 255;
+    palette[i] = Colour8(rgb[0], rgb[1], rgb[2], alpha);
+  }
+  return palette;
+}
+
+}  // namespace
+
+Result<Pixels> ReadPng(Bytes file, const ReadOptions& options) {
+  const Result<PngChunks> png = ReadPngChunks(file);
+  if (!png) return png.error();
+  if (InflatedBytes(*png) > png->data_bytes * kMaxDeflateRatio) return Truncated("PNG");
+
+  const bool in_place = png->depth >= 8 && !png->interlaced && !HasColourKey(*png);
+  const bool indexed = png->colour_type == PngColourType::kIndexed;
+  const std::size_t stored = png->size.Area() * png->channels * SampleBytes(TypeOf(*png));
+  Announce(options, png->size, png->data_bytes + stored * ((in_place ? 1 : 3) + (indexed ? 4 : 0)));
+
+  Result<Pixels> pixels = in_place ? DecodeInPlace(*png) : DecodeTheRest(file, *png);
+  if (pixels && indexed) return ApplyPalette("PNG", *pixels, PaletteOf(*png));
+  return pixels;
+}
+
+}  // namespace tsbm::detail

@@ -1,0 +1,120 @@
+#include "tsbm/image/detail/samples.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace tsbm::detail {
+namespace {
+
+template <typename Sample>
+bool Rescale(std::span<Sample> samples, unsigned white) {
+  if (white == std::numeric_limits<Sample>::max()) return true;
+  if (std::ranges::max(samples) > white) return false;
+  std::vector<Sample> table(white + 1);
+  for (unsigned value = 0; value <= white; ++value) table[value] = Rescaled<Sample>(value, white);
+  for (Sample& sample : samples) sample = table[sample];
+  return true;
+}
+
+template <typename Integer>
+void ToFloats(std::span<float> samples) {
+  const auto integer_in = [](const float& sample) {
+    Integer value = 0;
+    std::memcpy(&value, &sample, sizeof value);
+    return static_cast<double>(value);
+  };
+  const bool narrow = std::ranges::all_of(
+      samples, [&](const float& sample) { return std::abs(integer_in(sample)) <= 65535; });
+  const double white = narrow ? 65535 : std::numeric_limits<Integer>::max();
+  for (float& sample : samples) sample = static_cast<float>(integer_in(sample) / white);
+}
+
+template <typename Word>
+void CopySwapped(Bytes from, std::uint8_t* to) {
+  for (std::size_t at = 0; at < from.size(); at += sizeof(Word)) {
+    const Word word = kLittleEndian ? LoadBig<Word>(&from[at]) : LoadLittle<Word>(&from[at]);
+    std::memcpy(to + at, &word, sizeof word);
+  }
+}
+
+}  // namespace
+
+bool RescaleToWholeRange(Pixels& pixels, unsigned white) {
+  return pixels.Type() == SampleType::kU8 ? Rescale(pixels.Samples<std::uint8_t>(), white)
+                                          : Rescale(pixels.Samples<std::uint16_t>(), white);
+}
+
+void WideIntegersToFloats(Pixels& pixels, bool is_signed) {
+  (is_signed ? ToFloats<std::int32_t> : ToFloats<std::uint32_t>)(pixels.Samples<float>());
+}
+
+float SmallFloat(std::uint32_t value, int exponent_bits, int fraction_bits) {
+  const int top_exponent = (1 << exponent_bits) - 1;
+  const int exponent = static_cast<int>(value >> fraction_bits) & top_exponent;
+  const std::uint32_t fraction = value & ((1U << fraction_bits) - 1);
+  float magnitude = fraction == 0 ? std::numeric_limits<float>::infinity()
+                                  : std::numeric_limits<float>::quiet_NaN();
+  if (exponent != top_exponent) {
+    const std::uint32_t significand = exponent == 0 ? fraction : fraction | 1U << fraction_bits;
+    magnitude = std::ldexp(static_cast<float>(significand),
+                           std::max(exponent, 1) - top_exponent / 2 - fraction_bits);
+  }
+  return (value >> (exponent_bits + fraction_bits) & 1) != 0 ? -magnitude : magnitude;
+}
+
+void CopyInByteOrder(Bytes from, std::uint8_t* to, std::size_t sample_bytes, bool big_endian) {
+  if (sample_bytes == 1 || big_endian != kLittleEndian) {
+    std::memmove(to, from.data(), from.size());
+  } else if (sample_bytes == 2) {
+    CopySwapped<std::uint16_t>(from, to);
+  } else {
+    CopySwapped<std::uint32_t>(from, to);
+  }
+}
+
+Pixels CopyPixels(Bytes samples, Size size, int channels, SampleType type, bool big_endian) {
+  Pixels pixels(size, channels, type);
+  CopyInByteOrder(samples.first(pixels.Bytes().size()), pixels.Bytes().data(), SampleBytes(type),
+                  big_endian);
+  return pixels;
+}
+
+Pixels DropAlpha(const Pixels& pixels) {
+  Pixels opaque(pixels.Dimensions(), pixels.Channels() - 1, pixels.Type());
+  const std::size_t kept = opaque.Channels() * SampleBytes(pixels.Type());
+  const std::uint8_t* from = pixels.Bytes().data();
+  for (std::size_t at = 0; at < opaque.Bytes().size(); at += kept) {
+    std::copy_n(from, kept, &opaque.Bytes()[at]);
+    from += kept + SampleBytes(pixels.Type());
+  }
+  return opaque;
+}
+
+Pixels Upright(Pixels pixels, int orientation) {
+  if (orientation < 2 || orientation > 8) return pixels;
+  const bool transposed = orientation >= 5;
+  const bool first_is_right = orientation % 4 >= 2;
+  const bool first_is_bottom = (orientation - 1) % 4 >= 2;
+
+  const Size stored = pixels.Dimensions();
+  const Size size = transposed ? Size{stored.height, stored.width} : stored;
+  const std::size_t pixel_bytes = pixels.Channels() * SampleBytes(pixels.Type());
+  Pixels upright(size, pixels.Channels(), pixels.Type());
+  std::uint8_t* to = upright.Bytes().data();
+  for (int y = 0; y < size.height; ++y) {
+    const std::size_t down = first_is_bottom ? size.height - 1 - y : y;
+    for (int x = 0; x < size.width; ++x) {
+      const std::size_t across = first_is_right ? size.width - 1 - x : x;
+      const std::size_t index =
+          transposed ? across * stored.width + down : down * stored.width + across;
+      to = std::copy_n(&pixels.Bytes()[index * pixel_bytes], pixel_bytes, to);
+    }
+  }
+  return upright;
+}
+
+}  // namespace tsbm::detail

@@ -1,0 +1,53 @@
+// From samples as files pack them to samples as Pixels holds them. Every reader scales through
+// these, so that one picture comes out the same whichever format carried it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "tsbm/image/detail/reader.h"
+
+namespace tsbm::detail {
+
+/// Sample `index` of a row that packs them `bits` wide, 1 to 16, highest bit first.
+inline unsigned PackedSample(const std::uint8_t* row, std::size_t index, int bits) {
+  const std::size_t first = index * bits;
+  const std::size_t last = first + bits - 1;
+  unsigned window = 0;
+  for (std::size_t byte = first / 8; byte <= last / 8; ++byte) window = window << 8 | row[byte];
+  return window >> (7 - last % 8) & ((1U << bits) - 1);
+}
+
+/// A value from 0 to `white` on the whole range of `Sample`, rounded to nearest.
+template <typename Sample>
+constexpr Sample Rescaled(std::uint64_t value, std::uint64_t white) {
+  return static_cast<Sample>((value * Sample(~Sample{0}) + white / 2) / white);
+}
+
+/// Rescales integer pixels whose white is `white`. False if a sample is above it.
+[[nodiscard]] bool RescaleToWholeRange(Pixels& pixels, unsigned white);
+
+/// Turns 32-bit integers, held where the floats will be, into floats. White is the type's largest
+/// value, or 65535 if none is beyond that: programs with no 16-bit type save 16-bit pictures so.
+void WideIntegersToFloats(Pixels& pixels, bool is_signed);
+
+/// The exact value of a binary floating-point number narrower than a float, such as a half.
+float SmallFloat(std::uint32_t value, int exponent_bits, int fraction_bits);
+
+/// Copies samples of `sample_bytes` each between a file's byte order and the processor's. The two
+/// may be the same memory.
+void CopyInByteOrder(Bytes from, std::uint8_t* to, std::size_t sample_bytes, bool big_endian);
+
+/// Pixels from samples that lie row after row with nothing between.
+Pixels CopyPixels(Bytes samples, Size size, int channels, SampleType type, bool big_endian);
+
+/// Without the last channel.
+Pixels DropAlpha(const Pixels& pixels);
+
+/// Stands pixels upright, given their orientation as TIFF and Exif number it. Only 2 to 8 act.
+Pixels Upright(Pixels pixels, int orientation);
+inline constexpr int kRightToLeft = 2;
+inline constexpr int kBottomUp = 4;
+
+}  // namespace tsbm::detail
