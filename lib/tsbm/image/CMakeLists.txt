@@ -9,7 +9,7 @@ if(TSBM_WITH_TIFF)
   find_package(TIFF 4.5 QUIET)
 endif()
 
-get_target_property(missing tsbm_import TSBM_MISSING)
+get_target_property(missing tsbm_mask TSBM_MISSING)
 if(NOT TSBM_STB_INCLUDE_DIR)
   set(missing libstb-dev)
 elseif(NOT TSBM_DEFLATE_INCLUDE_DIR OR NOT TSBM_DEFLATE_LIBRARY)
@@ -42,7 +42,7 @@ tsbm_add_part(image
     detail/png_unfilter_avx2.cpp)
 target_include_directories(tsbm_image SYSTEM PRIVATE
   ${TSBM_STB_INCLUDE_DIR} ${TSBM_DEFLATE_INCLUDE_DIR})
-target_link_libraries(tsbm_image PUBLIC tsbm::import PRIVATE ${TSBM_DEFLATE_LIBRARY})
+target_link_libraries(tsbm_image PUBLIC tsbm::mask PRIVATE ${TSBM_DEFLATE_LIBRARY})
 
 if(TSBM_WITH_EXR)
   target_sources(tsbm_image PRIVATE write_exr.cpp)

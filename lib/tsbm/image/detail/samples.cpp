@@ -94,6 +94,10 @@ Pixels DropAlpha(const Pixels& pixels) {
   return opaque;
 }
 
+Size UprightSize(Size stored, int orientation) {
+  return orientation >= 5 && orientation <= 8 ? Size{stored.height, stored.width} : stored;
+}
+
 Pixels Upright(Pixels pixels, int orientation) {
   if (orientation < 2 || orientation > 8) return pixels;
   const bool transposed = orientation >= 5;
@@ -101,7 +105,7 @@ Pixels Upright(Pixels pixels, int orientation) {
   const bool first_is_bottom = (orientation - 1) % 4 >= 2;
 
   const Size stored = pixels.Dimensions();
-  const Size size = transposed ? Size{stored.height, stored.width} : stored;
+  const Size size = UprightSize(stored, orientation);
   const std::size_t pixel_bytes = pixels.Channels() * SampleBytes(pixels.Type());
   Pixels upright(size, pixels.Channels(), pixels.Type());
   std::uint8_t* to = upright.Bytes().data();

@@ -47,6 +47,7 @@ Pixels DropAlpha(const Pixels& pixels);
 
 /// Stands pixels upright, given their orientation as TIFF and Exif number it. Only 2 to 8 act.
 Pixels Upright(Pixels pixels, int orientation);
+Size UprightSize(Size stored, int orientation);
 inline constexpr int kRightToLeft = 2;
 inline constexpr int kBottomUp = 4;
 
