@@ -18,6 +18,8 @@ struct Option {
   /// Stores the value. A refusal is a usage error, or exit 3 if it is kPastLimit.
   std::function<Status(std::string_view)> take;
   bool required = false;
+  /// Its heading in --help, if not the first. Under one, options with no help are only named.
+  std::string group{};
 };
 
 Option Flag(std::string names, bool& target, std::string help);

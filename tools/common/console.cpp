@@ -32,6 +32,8 @@ void ClearBar() {
   std::_Exit(static_cast<int>(Exit::kSystem));
 }
 
+std::string PathText(const std::string& path) { return path == "-" ? "standard input" : path; }
+
 std::string_view Environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;
@@ -76,11 +78,19 @@ void Note(std::string_view text) {
   WriteError(Printable(text) + '\n');
 }
 
+void NoteAbout(const std::string& path, std::string_view text) {
+  Note(fmt::format("{}: {}: {}", program_name, PathText(path), text));
+}
+
+std::string Describe(const Failure& failure) {
+  std::string place = PathText(failure.path);
+  if (failure.line > 0) place += fmt::format("{}{}", place.empty() ? "line " : ":", failure.line);
+  return place.empty() ? failure.message : fmt::format("{}: {}", place, failure.message);
+}
+
 Exit Report(const Failure& failure, bool json) {
   NoteExit(failure.exit);
-  std::string where = failure.path == "-" ? "standard input" : failure.path;
-  if (failure.line > 0) where += fmt::format("{}{}", where.empty() ? "line " : ":", failure.line);
-  Note(fmt::format("{}: {}{}{}", program_name, where, where.empty() ? "" : ": ", failure.message));
+  Note(fmt::format("{}: {}", program_name, Describe(failure)));
   if (json) {
     JsonObject error = {{"code", failure.code}, {"message", failure.message}};
     if (failure.line > 0) error.emplace_back("line", failure.line);

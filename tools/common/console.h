@@ -28,6 +28,10 @@ void NoteExit(Exit exit);
 void SetProgramName(std::string name);
 /// A line on standard error, made Printable.
 void Note(std::string_view text);
+/// The note "PROGRAM: PATH: TEXT".
+void NoteAbout(const std::string& path, std::string_view text);
+/// "PATH:LINE: MESSAGE", with as much of the place as is known.
+std::string Describe(const Failure& failure);
 /// Prints "PROGRAM: PATH:LINE: MESSAGE", and the JSON line too if `json`. Returns its status.
 Exit Report(const Failure& failure, bool json);
 

@@ -73,23 +73,6 @@ detail::Buffer Resized(const detail::Buffer& buffer, std::size_t size) {
   return resized;
 }
 
-bool AlreadyHolds(const std::string& path, std::size_t file_size, Pieces pieces) {
-  std::size_t size = 0;
-  for (const ByteSpan piece : pieces) size += piece.size();
-  if (size != file_size) return false;
-  const Descriptor file(open(path.c_str(), O_RDONLY), path);
-  if (!file.IsOpen()) return false;
-  std::vector<std::uint8_t> chunk(kChunk);
-  for (ByteSpan rest : pieces) {
-    while (!rest.empty()) {
-      const std::size_t got = file.Read(chunk.data(), std::min(kChunk, rest.size()));
-      if (got == 0 || std::memcmp(chunk.data(), rest.data(), got) != 0) return false;
-      rest = rest.subspan(got);
-    }
-  }
-  return true;
-}
-
 // Writes a file with no name, which vanishes if we are killed, and then gives it one. False where
 // the system or the file system cannot.
 bool WriteThenName([[maybe_unused]] const fs::path& name, [[maybe_unused]] const std::string& path,
@@ -153,6 +136,24 @@ std::string ReadTextFile(const std::string& path) {
   return Must(detail::DecodeText(ReadFile(path).bytes()), path);
 }
 
+bool FileHolds(const std::string& path, Pieces pieces) {
+  std::size_t size = 0;
+  for (const ByteSpan piece : pieces) size += piece.size();
+  std::error_code not_plain;
+  if (size != fs::file_size(path, not_plain)) return false;
+  const Descriptor file(open(path.c_str(), O_RDONLY), path);
+  if (!file.IsOpen()) return false;
+  std::vector<std::uint8_t> chunk(kChunk);
+  for (ByteSpan rest : pieces) {
+    while (!rest.empty()) {
+      const std::size_t got = file.Read(chunk.data(), std::min(kChunk, rest.size()));
+      if (got == 0 || std::memcmp(chunk.data(), rest.data(), got) != 0) return false;
+      rest = rest.subspan(got);
+    }
+  }
+  return true;
+}
+
 bool WriteFile(const std::string& path, Pieces pieces) {
   if (path == "-") {
     for (const ByteSpan piece : pieces) {
@@ -165,7 +166,7 @@ bool WriteFile(const std::string& path, Pieces pieces) {
     Replace(path, nullptr, pieces);
   } else if (!S_ISREG(old.st_mode)) {
     WriteNamed(path, 0, path, pieces);  // A device or a pipe must not be replaced by a file.
-  } else if (AlreadyHolds(path, old.st_size, pieces)) {
+  } else if (FileHolds(path, pieces)) {
     return false;
   } else if (access(path.c_str(), W_OK) != 0) {
     throw SystemFailure("write", path, errno);  // Version control locks a file this way.
@@ -175,11 +176,15 @@ bool WriteFile(const std::string& path, Pieces pieces) {
   return true;
 }
 
+Failure WouldOverwrite(const std::string& path, std::string_view reason) {
+  return {Exit::kSystem, "would-overwrite",
+          fmt::format("{}; name another output, or add --force to replace it", reason), path};
+}
+
 void RefuseToOverwrite(const std::string& input, const std::string& output) {
   std::error_code missing;
   if (input == "-" || output == "-" || !fs::equivalent(input, output, missing)) return;
-  throw Failure{Exit::kSystem, "would-overwrite",
-                "the output is also an input; name another, or add --force to replace it", output};
+  throw WouldOverwrite(output, "the output is also an input");
 }
 
 }  // namespace tsbm::cli

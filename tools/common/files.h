@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/failure.h"
 #include "tsbm/base/detail/buffer.h"
 
 namespace tsbm::cli {
@@ -25,7 +26,12 @@ std::string ReadTextFile(const std::string& path);
 /// nothing, if the file already held just that.
 bool WriteFile(const std::string& path, std::initializer_list<ByteSpan> pieces);
 
-/// Throws if `output` is the same file as `input`, by any name, and names --force.
+/// Whether a plain file of this name holds just the pieces.
+bool FileHolds(const std::string& path, std::initializer_list<ByteSpan> pieces);
+
+/// For a file that is in the way: `reason`, and that --force replaces it.
+Failure WouldOverwrite(const std::string& path, std::string_view reason);
+/// Throws if `output` is the same file as `input`, by any name.
 void RefuseToOverwrite(const std::string& input, const std::string& output);
 
 }  // namespace tsbm::cli

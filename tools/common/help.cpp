@@ -32,6 +32,23 @@ std::string Examples(const std::vector<std::string>& examples) {
   return text;
 }
 
+std::string OptionList(const std::vector<Option>& options) {
+  std::string text = "\nOptions:\n";
+  std::string group;
+  std::string only_named;
+  for (const Option& option : options) {
+    if (option.group != group) text += fmt::format("\n{}:\n", group = option.group);
+    std::string term = option.names;
+    if (const auto comma = term.find(','); comma != term.npos) term.insert(comma + 1, 1, ' ');
+    if (option.help.empty()) {
+      only_named += term + ' ';
+    } else {
+      text += Entry(option.value.empty() ? term : term + ' ' + option.value, option.help, 24);
+    }
+  }
+  return only_named.empty() ? text : text + Wrap("  ", only_named, 2, kHelpColumns);
+}
+
 std::size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -110,15 +127,7 @@ std::string CommandHelp(const Program& program, const Command& command) {
     const std::string_view line = TakeUpTo(rest, '\n');
     text += line.starts_with(' ') ? fmt::format("{}\n", line) : Wrap("", line, 0, kHelpColumns);
   }
-  text += "\nOptions:\n";
-  for (const Option& option : command.options) {
-    std::string term = option.names;
-    if (const auto comma = term.find(','); comma != std::string::npos)
-      term.insert(comma + 1, 1, ' ');
-    if (!option.value.empty()) term += fmt::format(" {}", option.value);
-    text += Entry(term, option.help, 24);
-  }
-  return text + Examples(command.examples);
+  return text + OptionList(command.options) + Examples(command.examples);
 }
 
 }  // namespace tsbm::cli

@@ -19,19 +19,7 @@ bool IsConstant(const PixelView& plane, Area area) {
   return true;
 }
 
-template <typename Sample>
-std::vector<std::uint32_t> Border(const PixelView& plane, Area area) {
-  const auto [width, height] = area.size;
-  std::vector<std::uint32_t> border;
-  for (int y = 0; y < height; ++y) {
-    const Sample* row = plane.Row<Sample>(area.row + y) + area.col;
-    const int step = y == 0 || y == height - 1 ? 1 : std::max(1, width - 1);
-    for (int x = 0; x < width; x += step) border.push_back(detail::Unorm(row[x]));
-  }
-  return border;
-}
-
-std::uint32_t TwiceTheMedian(std::vector<std::uint32_t>& values) {
+std::uint32_t TwiceTheMedian(std::vector<std::uint16_t>& values) {
   const auto upper = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
   std::nth_element(values.begin(), upper, values.end());
   return *upper + (values.size() % 2 == 1 ? *upper : *std::max_element(values.begin(), upper));
@@ -44,7 +32,7 @@ void InspectShapeOf(const PixelView& plane, Area picture, std::vector<Finding>& 
         {FindingCode::kBlank, "every sample is zero; try another --channel, or --invert"});
     return;
   }
-  std::vector<std::uint32_t> border = Border<Sample>(plane, picture);
+  std::vector<std::uint16_t> border = detail::Border(plane, picture);
   if (10 * TwiceTheMedian(border) >= 18 * kWhite && !IsConstant<Sample>(plane, picture)) {
     findings.push_back({FindingCode::kInverted,
                         "the border is white, as if the shape were drawn in black; try --invert"});
@@ -68,6 +56,20 @@ std::string_view Name(FindingCode code) {
 
 bool SuggestsMisread(FindingCode code) {
   return code != FindingCode::kHardBorder && code != FindingCode::kFewLevels;
+}
+
+std::vector<std::uint16_t> detail::Border(const PixelView& plane, Area area) {
+  const Size size = area.size;
+  std::vector<std::uint16_t> border;
+  WithPlaneLayout(plane, [&]<typename L>(L) {
+    for (int y = 0; y < size.height; ++y) {
+      const auto* row = plane.Row<typename L::Sample>(area.row + y) + area.col;
+      const int step = y == 0 || y == size.height - 1 ? 1 : std::max(1, size.width - 1);
+      for (int x = 0; x < size.width; x += step)
+        border.push_back(static_cast<std::uint16_t>(Unorm(row[x])));
+    }
+  });
+  return border;
 }
 
 void detail::InspectShape(const PixelView& plane, Area picture, std::vector<Finding>& findings) {

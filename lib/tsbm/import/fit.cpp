@@ -117,6 +117,12 @@ Pixels Fit(const PixelView& plane, int side, FitMode mode) {
   return detail::Resample(plane, Filter(across), Filter(down));
 }
 
+Pixels detail::ResizeByArea(const PixelView& plane, Size size) {
+  const auto [width, height] = plane.size;
+  return Resample(plane, AreaFilter({width, width, size.width}),
+                  AreaFilter({height, height, size.height}));
+}
+
 Area FittedArea(Size picture, int side, FitMode mode) {
   const auto [across, down] = Axes(picture, side, mode);
   const int col = Margin(across);
