@@ -1,0 +1,93 @@
+#include <memory>
+
+#include "commands.h"
+#include "common/console.h"
+#include "common/help.h"
+#include "common/json.h"
+#include "support/batch.h"
+#include "support/load.h"
+#include "support/options.h"
+
+namespace tsbm::cli {
+namespace {
+
+struct CheckOptions {
+  bool strict = false;
+  BatchOptions batch;
+  ImportFlags import;
+};
+
+void PrintFindings(const MaskFacts& facts, bool json) {
+  if (json) {
+    JsonObject messages;
+    for (const Finding& finding : facts.findings) {
+      messages.emplace_back(Name(finding.code), finding.message);
+    }
+    PrintJson({{"path", facts.path},
+               {"hash", HashText(facts.hash)},
+               {"findings", FindingCodes(facts.findings)},
+               {"messages", messages}});
+    Announce(facts);
+    return;
+  }
+  AnnounceNotes(facts);
+  const std::string path = Printable(facts.path);
+  if (facts.findings.empty()) Print("{}: OK\n", path);
+  for (const Finding& finding : facts.findings) {
+    // A log gets a line that grep can use whole.
+    const std::size_t columns = OutputIsTerminal() ? TerminalColumns() : SIZE_MAX;
+    Write(Wrap(fmt::format("{}: ", path),
+               fmt::format("{}: {}", Name(finding.code), finding.message), 4, columns));
+  }
+}
+
+Exit Check(const CheckOptions& options, const Operands& operands) {
+  const std::vector<Input> inputs = MaskInputs(operands);
+  std::size_t clean = 0;
+  std::size_t flagged = 0;
+  const Exit exit = RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) {
+    LoadedMask mask = LoadMask(input.path, options.import, &ration);
+    if (!mask.facts.Imported()) mask.facts.findings = Inspect(mask.plane.View());
+    return [&, facts = std::move(mask.facts)] {
+      PrintFindings(facts, options.batch.json);
+      ++(facts.findings.empty() ? clean : flagged);
+      return options.strict && !facts.findings.empty() ? Exit::kNo : Exit::kDone;
+    };
+  });
+  if (inputs.size() > 1) {
+    Note(fmt::format("{} clean, {} with findings, {} failed", clean, flagged,
+                     inputs.size() - clean - flagged));
+  }
+  return exit;
+}
+
+}  // namespace
+
+Command CheckCommand() {
+  const auto options = std::make_shared<CheckOptions>();
+  return {
+      .name = "check",
+      .summary = "Validate masks, and list what an artist would want to fix",
+      .operands = "[MASK|DIR...]",
+      .description = std::string("Reads each mask whole, and lists its findings. Each names its "
+                                 "fix, which is an option of 'tsbm encode'. ") +
+                     kWithNoPath +
+                     "\n\n"
+                     "  blank          every sample is zero\n"
+                     "  inverted       the border is white, and the rest is not\n"
+                     "  two-shapes     colour and alpha both hold a shape\n"
+                     "  scaled-float   floats above 1 were divided by their peak\n"
+                     "  swapped-bytes  a raw file is far smoother in the other byte order\n"
+                     "  hard-border    the border rises above 2%\n"
+                     "  few-levels     a deep picture has no more than 256 values",
+      .options = options->import.After({
+          Flag("--strict", options->strict, "Exit 1 if there is any finding"),
+          JobsOption(options->batch.jobs),
+          JsonFlag(options->batch.json),
+      }),
+      .examples = {"tsbm check mask.tsbm", "tsbm check brushes/ --strict"},
+      .run = [options](const Operands& operands) { return Check(*options, operands); },
+  };
+}
+
+}  // namespace tsbm::cli

@@ -1,0 +1,18 @@
+// The subcommands, each defined in the file of its name.
+#pragma once
+
+#include "common/command.h"
+
+namespace tsbm::cli {
+
+Command EncodeCommand();
+Command HashCommand();
+Command InfoCommand();
+Command CheckCommand();
+Command ShowCommand();
+Command DiffCommand();
+Command DecodeCommand();
+Command MipsCommand();
+Command LevelForCommand();
+
+}  // namespace tsbm::cli

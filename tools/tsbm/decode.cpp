@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "commands.h"
+#include "common/console.h"
+#include "common/files.h"
+#include "common/json.h"
+#include "support/load.h"
+#include "support/options.h"
+#include "support/save.h"
+
+namespace tsbm::cli {
+namespace {
+
+struct DecodeOptions {
+  std::string output;
+  std::optional<int> level;
+  bool force = false;
+  bool json = false;
+  ImportFlags import;
+};
+
+// Mips have 16 bits, even those of an 8-bit mask.
+Pixels TakeLevel(Pixels finest, int level) {
+  if (level == 0) return finest;
+  const BrushMask::Ptr mask = Must(MakeMask(finest));
+  Pixels plane({mask->LevelSide(level), mask->LevelSide(level)}, 1, SampleType::kU16);
+  std::copy_n(mask->LevelTexels(level), plane.Dimensions().Area(),
+              plane.Samples<std::uint16_t>().begin());
+  return plane;
+}
+
+Exit Decode(const DecodeOptions& options, const Operands& operands) {
+  const std::string& path = OnlyOperand(operands, "a mask");
+  const std::string& output = options.output;
+  const PlaneFormat format = PlaneFormatOf(output);
+  RequireRoomForJson(output, options.json);
+  LoadedMask mask = LoadMask(path, options.import);
+  Announce(mask.facts);
+  const int level = options.level.value_or(0);
+  RequireLevel(level, mask.facts.side);
+
+  Pixels plane = TakeLevel(std::move(mask.plane), level);
+  const MaskFacts exported = FactsOf(output, plane);
+  const std::vector<std::uint8_t> bytes = PlaneBytes(std::move(plane), format);
+  std::error_code missing;
+  const bool in_the_way = output != "-" && std::filesystem::is_regular_file(output, missing);
+  if (in_the_way && !options.force && !FileHolds(output, {bytes})) {
+    throw WouldOverwrite(output, "the file exists, and may be an artist's original");
+  }
+  const bool changed = WriteFile(output, {bytes});
+
+  if (options.json) {
+    PrintJson({{"path", path},
+               {"output", output},
+               {"hash", HashText(exported.hash)},
+               {"level", level},
+               {"side", exported.side},
+               {"bits", exported.bits}});
+  } else if (output != "-") {
+    Print("{}, level {}{}\n", Headline(exported), level, changed ? "" : " (unchanged)");
+  }
+  const bool widened = format == PlaneFormat::kRaw16 || format == PlaneFormat::kRawFloat ||
+                       format == PlaneFormat::kExr;
+  if (widened && exported.bits == 8) {
+    NoteAbout(output, "this format is deeper; encode it with --bits 8 for the same hash");
+  }
+  return Exit::kDone;
+}
+
+}  // namespace
+
+Command DecodeCommand() {
+  const auto options = std::make_shared<DecodeOptions>();
+  return {
+      .name = "decode",
+      .summary = "Export a mask, or one of its levels, as an image",
+      .operands = "MASK",
+      .description =
+          "Writes the samples with nothing lost, so that encoding the export gives the same hash. "
+          "No file is replaced without --force, since it may be the artist's original.",
+      .options = options->import.After({
+          Required(TextOption(
+              "-o,--output", "FILE", options->output,
+              "A .png, .pgm or float .exr, or a raw .r8, .r16, .raw or .r32; '-' is a PNG")),
+          LevelOption(options->level, "Export this mip, in 16 bits; 0 is the mask itself"),
+          ForceFlag(options->force),
+          JsonFlag(options->json),
+      }),
+      .examples = {"tsbm decode mask.tsbm -o exported.png",
+                   "tsbm decode mask.tsbm --level 2 -o quarter.exr"},
+      .run = [options](const Operands& operands) { return Decode(*options, operands); },
+  };
+}
+
+}  // namespace tsbm::cli

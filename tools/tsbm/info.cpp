@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "commands.h"
+#include "common/console.h"
+#include "common/json.h"
+#include "support/batch.h"
+#include "support/load.h"
+#include "support/options.h"
+#include "support/statistics.h"
+#include "tsbm/import/detail/inspect.h"
+#include "tsbm/mask/detail/canonical.h"
+
+namespace tsbm::cli {
+namespace {
+
+struct InfoOptions {
+  BatchOptions batch;
+  ImportFlags import;
+};
+
+constexpr std::size_t kBins = 8;
+constexpr std::size_t kValues = 65536;
+
+struct Summary {
+  int levels;
+  std::size_t bytes;
+  Statistics samples;
+  Statistics border;
+  std::size_t distinct = 0;
+  std::array<std::size_t, kBins> histogram{};
+};
+
+Summary Summarise(const LoadedMask& loaded) {
+  const BrushMask::Ptr mask = Must(MakeMask(loaded.plane));
+  const PixelView plane = loaded.plane.View();
+  const std::span texels(mask->LevelTexels(0), plane.size.Area());
+  Summary summary{mask->Levels(), mask->Bytes(), Measure(texels, std::identity{}),
+                  Measure(detail::Border(plane, {0, 0, plane.size}), std::identity{})};
+  std::vector<std::uint32_t> counts(kValues);
+  for (const std::uint16_t u : texels) ++counts[u];
+  for (std::size_t u = 0; u < kValues; ++u) {
+    summary.distinct += counts[u] != 0;
+    summary.histogram[u * kBins / kValues] += counts[u];
+  }
+  return summary;
+}
+
+std::string RangeText(const Statistics& statistics) {
+  return fmt::format("{} to {}, mean {:.1f} ({:.1f}% of white)", statistics.min, statistics.max,
+                     statistics.mean, statistics.mean / 655.35);
+}
+
+void PrintText(const MaskFacts& facts, const Summary& summary) {
+  const auto row = [](std::string_view name, const std::string& value) {
+    Print("  {:<10} {}\n", name, value);
+  };
+  const std::size_t file_bytes =
+      detail::kMaskHeaderBytes + detail::MaskShape{facts.side, facts.bits}.SampleBytes();
+  Print("{}\n", Printable(facts.path));
+  if (facts.Imported()) row("from", facts.origin);
+  row("hash", HashText(facts.hash));
+  row("format", fmt::format("{}, version {}, {} bytes", ShapeText(facts), kBrushMaskFormatVersion,
+                            file_bytes));
+  row("memory",
+      fmt::format("{} with {}", ByteSizeText(summary.bytes), Count(summary.levels, "level")));
+  row("range", RangeText(summary.samples));
+  row("distinct", Count(summary.distinct, "value"));
+  row("border", RangeText(summary.border));
+  constexpr std::size_t kLongestBar = 40;
+  const std::size_t fullest = std::ranges::max(summary.histogram);
+  for (std::size_t bin = 0; bin < kBins; ++bin) {
+    const std::size_t count = summary.histogram[bin];
+    const std::string bar((count * kLongestBar + fullest - 1) / fullest, '#');
+    row(bin == 0 ? "histogram" : "",
+        fmt::format("{:>5}-{:<5} {:>5.1f}%{}{}", bin * kValues / kBins,
+                    (bin + 1) * kValues / kBins - 1,
+                    100.0 * static_cast<double>(count) / facts.side / facts.side,
+                    bar.empty() ? "" : " ", bar));
+  }
+}
+
+void PrintAsJson(const MaskFacts& facts, const Summary& summary) {
+  PrintJson({{"path", facts.path},
+             {"hash", HashText(facts.hash)},
+             {"side", facts.side},
+             {"bits", facts.bits},
+             {"levels", summary.levels},
+             {"bytes", summary.bytes},
+             {"min", summary.samples.min},
+             {"max", summary.samples.max},
+             {"mean", summary.samples.mean},
+             {"distinct", summary.distinct},
+             {"border_max", summary.border.max},
+             {"histogram", JsonArray(summary.histogram.begin(), summary.histogram.end())}});
+}
+
+Exit Info(const InfoOptions& options, const Operands& operands) {
+  bool first = true;
+  return RunBatch(MaskInputs(operands), options.batch, [&](const Input& input, Ration& ration) {
+    const LoadedMask mask = LoadMask(input.path, options.import, &ration);
+    ration.Take(MipBytes(mask.facts));
+    return [&, facts = mask.facts, summary = Summarise(mask)] {
+      if (!std::exchange(first, false) && !options.batch.json) Write("\n");
+      Announce(facts);
+      (options.batch.json ? PrintAsJson : PrintText)(facts, summary);
+      return Exit::kDone;
+    };
+  });
+}
+
+}  // namespace
+
+Command InfoCommand() {
+  const auto options = std::make_shared<InfoOptions>();
+  return {
+      .name = "info",
+      .summary = "Print a mask's header, memory and statistics",
+      .operands = "[MASK|DIR...]",
+      .description = std::string("Describes each mask. Samples are on a scale of 0 to 65535 at "
+                                 "either depth. ") +
+                     kWithNoPath,
+      .options =
+          options->import.After({JobsOption(options->batch.jobs), JsonFlag(options->batch.json)}),
+      .examples = {"tsbm info mask.tsbm", "tsbm info brushes/ --json"},
+      .run = [options](const Operands& operands) { return Info(*options, operands); },
+  };
+}
+
+}  // namespace tsbm::cli

@@ -1,0 +1,28 @@
+// Writing pictures in the format that their name asks for. Everything throws Failure.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "tsbm/import/options.h"
+#include "tsbm/import/pixels.h"
+
+namespace tsbm::cli {
+
+enum class PlaneFormat { kPng, kPgm, kRaw8, kRaw16, kRawFloat, kExr };
+
+/// By extension; standard output gets PNG. Ask before doing the work, since others are refused.
+PlaneFormat PlaneFormatOf(const std::string& path);
+/// Refuses a name that would pass a PNG off as something else.
+void RequirePngName(const std::string& path);
+/// Refuses to write binary data to a terminal.
+void RequireBinaryOutput(const std::string& path);
+/// Refuses to mix a file and JSON on standard output.
+void RequireRoomForJson(const std::string& path, bool json);
+
+/// A file's bytes, with nothing lost. In float formats, black and white become the range's ends.
+std::vector<std::uint8_t> PlaneBytes(Pixels plane, PlaneFormat format, Range range = {});
+void SavePng(const std::string& path, const PixelView& pixels);
+
+}  // namespace tsbm::cli
