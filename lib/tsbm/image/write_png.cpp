@@ -19,7 +19,8 @@ unsigned char* Deflate(const unsigned char* data, int size, int* deflated_size, 
   if (!deflater) throw std::bad_alloc();
   const std::size_t room = libdeflate_zlib_compress_bound(deflater.get(), size);
   void* out = tsbm::detail::StbHeap::Current().Allocate(room);
-  *deflated_size = static_cast<int>(libdeflate_zlib_compress(deflater.get(), data, size, out, room));
+  *deflated_size =
+      static_cast<int>(libdeflate_zlib_compress(deflater.get(), data, size, out, room));
   return static_cast<unsigned char*>(out);
 }
 

@@ -40,7 +40,9 @@ void AddPredictions(const std::uint8_t* in, const std::uint8_t* above, std::uint
 template <int kPixelBytes>
 void UnfilterRow(int filter, const std::uint8_t* in, const std::uint8_t* above, std::uint8_t* out,
                  std::size_t size) {
-  const auto add = [&](auto predict) { AddPredictions<kPixelBytes>(in, above, out, size, predict); };
+  const auto add = [&](auto predict) {
+    AddPredictions<kPixelBytes>(in, above, out, size, predict);
+  };
   switch (filter) {
     case kFilterSub:
       return add([](int left, int, int) { return left; });

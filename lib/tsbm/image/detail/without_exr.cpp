@@ -13,6 +13,8 @@ Error NoExr() {
 
 }  // namespace
 
+Result<Pixels> detail::ReadExr(Bytes, const ReadOptions&) { return NoExr(); }
+
 Result<std::vector<std::uint8_t>> WriteExr(const PixelView&) { return NoExr(); }
 
 }  // namespace tsbm

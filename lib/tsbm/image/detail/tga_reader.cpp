@@ -1,0 +1,183 @@
+// stb_image unpacks the rows, under a header rewritten to say only what it gets right. Palettes,
+// 16-bit pixels, right-to-left rows and the meaning of alpha are settled here.
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "tsbm/image/detail/formats.h"
+#include "tsbm/image/detail/palette.h"
+#include "tsbm/image/detail/samples.h"
+#include "tsbm/image/detail/stb_decoder.h"
+
+namespace tsbm::detail {
+namespace {
+
+constexpr std::size_t kHeaderBytes = 18;
+constexpr std::size_t kFooterBytes = 26;
+
+// Image types. kRunLength is added to any of the others.
+constexpr int kIndexed = 1;
+constexpr int kTrueColour = 2;
+constexpr int kGray = 3;
+constexpr int kRunLength = 8;
+
+// Fields of the image descriptor.
+constexpr int kAlphaBits = 0x0f;
+constexpr int kFromRight = 0x10;
+constexpr int kFromTop = 0x20;
+constexpr int kInterleaved = 0xc0;
+
+struct Header {
+  explicit Header(Cursor& file)
+      : id_bytes(file.Byte()),
+        has_palette(file.Byte()),
+        type(file.Byte()),
+        first_index(file.Little<std::uint16_t>()),
+        palette_size(file.Little<std::uint16_t>()),
+        palette_bits(file.Byte()),
+        screen_position(file.Little<std::uint32_t>()),
+        width(file.Little<std::uint16_t>()),
+        height(file.Little<std::uint16_t>()),
+        bits(file.Byte()),
+        descriptor(file.Byte()) {}
+
+  int Kind() const { return type & ~kRunLength; }
+  std::size_t PixelBytes() const { return DivideUp(bits, 8); }
+  bool IsValid() const {
+    const auto is_colour = [](int n) { return n == 15 || n == 16 || n == 24 || n == 32; };
+    if (has_palette > 1) return false;
+    if (Kind() != kIndexed) {
+      return (Kind() == kTrueColour || Kind() == kGray) && (bits == 8 || is_colour(bits));
+    }
+    return has_palette == 1 && is_colour(palette_bits) && (bits == 8 || bits == 16);
+  }
+
+  int id_bytes, has_palette, type, first_index, palette_size, palette_bits;
+  std::uint32_t screen_position;
+  int width, height, bits, descriptor;
+};
+
+// The extension area, where there is one, says what the header's alpha bits are for.
+bool DeclaresAlpha(Bytes file, const Header& header) {
+  constexpr std::size_t kAlphaTypeAt = 494;
+  constexpr int kStraightAlpha = 3;
+  const bool has_bits = (header.descriptor & kAlphaBits) != 0;
+  if (!HasTgaFooter(file)) return has_bits;
+  const std::uint64_t extension = LoadLittle<std::uint32_t>(file.last(kFooterBytes).data());
+  if (extension == 0 || extension + kAlphaTypeAt >= file.size()) return has_bits;
+  return file[extension + kAlphaTypeAt] >= kStraightAlpha;
+}
+
+Status CheckRows(Cursor rows, const Header& header, std::size_t pixels) {
+  if ((header.type & kRunLength) == 0) {
+    rows.Skip(pixels * header.PixelBytes());
+  } else {
+    while (pixels > 0 && !rows.Overran()) {
+      const int packet = rows.Byte();
+      const std::size_t count = (packet & 0x7f) + 1;
+      if (count > pixels) return Corrupt("TGA", "a run passes the end of the picture");
+      rows.Skip((packet < 0x80 ? count : 1) * header.PixelBytes());
+      pixels -= count;
+    }
+  }
+  if (rows.Overran()) return Truncated("TGA");
+  return {};
+}
+
+// Pixels of two bytes come back as two channels, untouched.
+Result<Pixels> Unpack(Bytes rows, const Header& header) {
+  std::array<std::uint8_t, kHeaderBytes> plain{};
+  plain[2] = (header.type & kRunLength) | (header.PixelBytes() <= 2 ? kGray : kTrueColour);
+  StoreLittle(&plain[12], static_cast<std::uint16_t>(header.width));
+  StoreLittle(&plain[14], static_cast<std::uint16_t>(header.height));
+  plain[16] = static_cast<std::uint8_t>(8 * header.PixelBytes());
+  plain[17] = header.descriptor & kFromTop;
+  return DecodeWithStb("TGA", {plain, rows});
+}
+
+Colour FiveBitColour(unsigned packed, bool has_alpha) {
+  const auto field = [&](int shift) { return Rescaled<std::uint8_t>(packed >> shift & 31, 31); };
+  return Colour8(field(10), field(5), field(0), has_alpha && packed < 0x8000 ? 0 : 255);
+}
+
+std::vector<Colour> ReadPalette(Bytes entries, int bits, bool has_alpha) {
+  std::vector<Colour> palette;
+  for (Cursor cursor(entries); !cursor.AtEnd();) {
+    if (bits <= 16) {
+      palette.push_back(FiveBitColour(cursor.Little<std::uint16_t>(), bits == 16 && has_alpha));
+    } else {
+      const Bytes bgra = cursor.Take(bits / 8);
+      palette.push_back(Colour8(bgra[2], bgra[1], bgra[0], bits == 32 ? bgra[3] : 255));
+    }
+  }
+  return palette;
+}
+
+bool HasFlatColour(const Pixels& rgba) {
+  const Bytes bytes = rgba.Bytes();
+  for (std::size_t at = 0; at < bytes.size(); at += 4) {
+    if (!std::equal(&bytes[at], &bytes[at + 3], bytes.data())) return false;
+  }
+  return true;
+}
+
+Result<Pixels> Interpret(Pixels stored, const Header& header, Bytes palette, bool has_alpha) {
+  const bool gray = header.Kind() == kGray;
+  if (header.bits == 32) {
+    // Undeclared alpha is padding, unless nothing else in the file could be the picture.
+    if (has_alpha || HasFlatColour(stored)) return stored;
+    return DropAlpha(stored);
+  }
+  if (header.PixelBytes() == 2 && !(gray && (has_alpha || (header.descriptor & kAlphaBits) != 0))) {
+    stored = CopyPixels(stored.Bytes(), stored.Dimensions(), 1, SampleType::kU16, false);
+  }
+  if (header.Kind() == kIndexed) {
+    return ApplyPalette("TGA", stored, ReadPalette(palette, header.palette_bits, has_alpha),
+                        header.first_index);
+  }
+  if (gray || header.PixelBytes() != 2) return stored;
+  std::vector<Colour> every_colour(1 << 16);
+  for (unsigned packed = 0; packed < every_colour.size(); ++packed) {
+    every_colour[packed] = FiveBitColour(packed, header.bits == 16 && has_alpha);
+  }
+  return ApplyPalette("TGA", stored, every_colour);
+}
+
+}  // namespace
+
+bool HasTgaFooter(Bytes file) {
+  return file.size() >= kHeaderBytes + kFooterBytes &&
+         AsText(file).ends_with(std::string_view("TRUEVISION-XFILE.\0", 18));
+}
+
+bool HasTgaHeader(Bytes bytes) {
+  Cursor file(bytes);
+  const Header header(file);
+  return header.IsValid() && header.width > 0 && header.height > 0;
+}
+
+Result<Pixels> ReadTga(Bytes bytes, const ReadOptions& options) {
+  Cursor file(HasTgaFooter(bytes) ? bytes.first(bytes.size() - kFooterBytes) : bytes);
+  const Header header(file);
+  if (file.Overran()) return Truncated("TGA");
+  if (!header.IsValid()) return Corrupt("TGA", "its header names no known kind of picture");
+  if ((header.descriptor & kInterleaved) != 0) {
+    return Unsupported("a TGA with interleaved rows", "save it again without interleaving");
+  }
+  const Result<Size> size = CheckSize("TGA", header.width, header.height);
+  if (!size) return size.error();
+  file.Skip(header.id_bytes);
+  const Bytes palette =
+      file.Take(DivideUp(header.palette_bits, 8) * header.palette_size * header.has_palette);
+  if (const Status whole = CheckRows(file, header, size->Area()); !whole) return whole.error();
+
+  const bool as_stored = header.Kind() == kGray || header.bits == 24;
+  Announce(options, *size, size->Area() * (header.PixelBytes() + (as_stored ? 0 : 4)));
+  Result<Pixels> pixels = Unpack(file.Rest(), header);
+  if (pixels) pixels = Interpret(std::move(*pixels), header, palette, DeclaresAlpha(bytes, header));
+  if (!pixels || (header.descriptor & kFromRight) == 0) return pixels;
+  return Upright(std::move(*pixels), kRightToLeft);
+}
+
+}  // namespace tsbm::detail
