@@ -1,6 +1,6 @@
 // Checksums stop nearly every mutation at the door. So each input is tried as a file, and then as
 // the fields and rows of a PNG whose checksums are right.
-#include "fuzz/read_any.h"
+#include "read_any.h"
 #include "image/png_builder.h"
 #include "tsbm/image/detail/reader.h"
 

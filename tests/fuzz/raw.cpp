@@ -1,5 +1,5 @@
 // The first byte picks the options.
-#include "fuzz/read_any.h"
+#include "read_any.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size == 0) return 0;

@@ -9,7 +9,7 @@ if(TSBM_WITH_TIFF)
   find_package(TIFF 4.5 QUIET)
 endif()
 
-get_target_property(missing tsbm_mask TSBM_MISSING)
+get_target_property(missing tsbm_import TSBM_MISSING)
 if(NOT TSBM_STB_INCLUDE_DIR)
   set(missing libstb-dev)
 elseif(NOT TSBM_DEFLATE_INCLUDE_DIR OR NOT TSBM_DEFLATE_LIBRARY)
@@ -52,7 +52,7 @@ tsbm_add_part(image
     detail/png_unfilter_avx2.cpp)
 target_include_directories(tsbm_image SYSTEM PRIVATE
   ${TSBM_STB_INCLUDE_DIR} ${TSBM_DEFLATE_INCLUDE_DIR})
-target_link_libraries(tsbm_image PUBLIC tsbm::mask PRIVATE ${TSBM_DEFLATE_LIBRARY})
+target_link_libraries(tsbm_image PUBLIC tsbm::import PRIVATE ${TSBM_DEFLATE_LIBRARY})
 # stb_image's JPEG arithmetic can overflow on coefficients that no encoder would write.
 set_source_files_properties(detail/stb_decoder.cpp PROPERTIES
   COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-fwrapv>)
