@@ -29,9 +29,7 @@ class MipField {
   /// The elements in all the mips of a field whose last mip has `slots`.
   static constexpr std::uint64_t GetTotalNumElements(std::uint64_t slots) {
     const detail::MipGeometry geometry{slots};
-    std::uint64_t total = 0;
-    for (std::uint64_t mip = 0; mip < geometry.Levels(); ++mip) total += MipElements(geometry, mip);
-    return total;
+    return geometry.Offset(geometry.Levels(), SlotsPerElement);
   }
   /// The size of the buffer that BufferStorage needs, or 0 unless there are 1 to 2^47 slots.
   static constexpr std::uint64_t StorageBytes(std::uint64_t slots) {
@@ -42,8 +40,7 @@ class MipField {
   constexpr explicit MipField(std::uint64_t slots, Storage storage = {})
       : block_(storage, StorageBytes(slots)), geometry_{block_ ? slots : 0} {
     for (std::uint64_t mip = 0; mip < NumLevels(); ++mip) {
-      offsets_[mip] = num_elements_;
-      num_elements_ += MipElements(geometry_, mip);
+      offsets_[mip] = geometry_.Offset(mip, SlotsPerElement);
     }
   }
 
@@ -54,7 +51,7 @@ class MipField {
   /// In any mip; 0 if there is no such mip.
   constexpr std::uint64_t NumSlots(std::uint64_t mip) const { return geometry_.Slots(mip); }
   constexpr std::uint64_t NumLevels() const { return geometry_.Levels(); }
-  constexpr std::uint64_t NumElements() const { return num_elements_; }
+  constexpr std::uint64_t NumElements() const { return GetTotalNumElements(NumSlots()); }
   /// NumElements of them, root first.
   constexpr FMipFieldElement* Elements() { return block_.data(); }
   constexpr const FMipFieldElement* Elements() const { return block_.data(); }
@@ -91,16 +88,12 @@ class MipField {
  private:
   static constexpr std::size_t kMaxLevels = 48;
 
-  static constexpr std::uint64_t MipElements(detail::MipGeometry geometry, std::uint64_t mip) {
-    return detail::DivideUp(geometry.Slots(mip), SlotsPerElement);
-  }
   static constexpr std::uint64_t InlineBytes(std::uint64_t slots, std::size_t /*alignments*/) {
     return StorageBytes(slots);
   }
 
   detail::Block<Storage, &InlineBytes> block_;
   detail::MipGeometry geometry_;
-  std::uint64_t num_elements_ = 0;
   std::array<std::uint64_t, kMaxLevels> offsets_{};
 };
 

@@ -33,6 +33,12 @@ struct MipGeometry {
   constexpr std::uint64_t Slots(std::uint64_t mip) const {
     return mip < Levels() ? ((leaves - 1) >> (Levels() - 1 - mip)) + 1 : 0;
   }
+  /// The elements that the mips before `mip` take, each starting on one of its own.
+  constexpr std::uint64_t Offset(std::uint64_t mip, std::uint64_t slots_per_element) const {
+    std::uint64_t elements = 0;
+    while (mip-- > 0) elements += DivideUp(Slots(mip), slots_per_element);
+    return elements;
+  }
   /// The leaves below a slot that exists.
   constexpr Run Below(std::uint64_t mip, std::uint64_t slot) const {
     const std::uint64_t end = (slot + 1) * Span(mip);

@@ -1,0 +1,6 @@
+# Reading and running traces is a library, for the fuzzers' sake.
+add_library(tsbm_traces STATIC lifetimes.cpp script.cpp simulation.cpp timeline.cpp)
+target_link_libraries(tsbm_traces PUBLIC tsbm_cli)
+
+add_executable(mipfield layout.cpp main.cpp replay.cpp sim.cpp typed_lines.cpp)
+target_link_libraries(mipfield PRIVATE tsbm_traces)

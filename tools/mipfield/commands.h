@@ -1,0 +1,12 @@
+// The subcommands of mipfield, one a file.
+#pragma once
+
+#include "common/command.h"
+
+namespace tsbm::cli {
+
+Command SimCommand();
+Command LayoutCommand();
+Command ReplayCommand();
+
+}  // namespace tsbm::cli

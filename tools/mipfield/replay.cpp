@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <memory>
+#include <optional>
+
+#include "common/console.h"
+#include "common/files.h"
+#include "mipfield/commands.h"
+#include "mipfield/lifetimes.h"
+#include "mipfield/script.h"
+#include "mipfield/simulation.h"
+#include "mipfield/timeline.h"
+#include "tsbm/base/detail/units.h"
+
+namespace tsbm::cli {
+namespace {
+
+struct ReplayOptions {
+  std::int64_t page_size = 4096;
+  std::uint64_t pages = 0;
+  std::string svg;
+  bool force = false;
+  bool json = false;
+};
+
+struct Refusal {
+  Operation operation;
+  std::string reason;
+  std::uint64_t free;
+  std::uint64_t largest_free;
+};
+
+struct Outcome {
+  std::uint64_t operations = 0;
+  std::uint64_t failed = 0;
+  std::optional<Refusal> first_failure;
+  std::uint64_t peak_live = 0;
+  std::uint64_t peak_end = 0;
+
+  // The share of the pages reached that perfect packing would not have needed.
+  double Fragmentation() const {
+    return peak_end == 0
+               ? 0
+               : static_cast<double>(peak_end - peak_live) / static_cast<double>(peak_end);
+  }
+};
+
+Outcome Play(const Trace& trace, std::uint64_t pages, std::optional<Timeline>& timeline,
+             const std::string& path) {
+  Simulation simulation(trace, pages);
+  Outcome outcome;
+  for (const Operation& operation : trace.operations) {
+    if (operation.verb == Verb::kShow) continue;
+    const Step step = Must(simulation.Apply(operation), path);
+    const Simulation::Allocator& heap = simulation.Heap();
+    ++outcome.operations;
+    if (step.no_room && outcome.failed++ == 0) {
+      outcome.first_failure = {operation, simulation.WhyNoRoom(operation), heap.FreePages(),
+                               heap.LargestFreeRun()};
+    }
+    if (timeline) timeline->Record(operation, step, heap.UsedPages());
+  }
+  outcome.peak_live = simulation.PeakLive();
+  outcome.peak_end = simulation.PeakEnd();
+  return outcome;
+}
+
+JsonObject ToJson(const Outcome& outcome, const Trace& trace, const ReplayOptions& options,
+                  const std::string& path) {
+  Json first_failure;
+  if (const auto& refusal = outcome.first_failure) {
+    first_failure = JsonObject{
+        {"line", refusal->operation.line},       {"name", trace.names[refusal->operation.name]},
+        {"pages", refusal->operation.count},     {"free", refusal->free},
+        {"largest_free", refusal->largest_free}, {"reason", refusal->reason}};
+  }
+  return {{"path", path},
+          {"page_size", options.page_size},
+          {"operations", outcome.operations},
+          {"skipped", trace.skipped_rows},
+          {"peak_live", outcome.peak_live},
+          {"peak_end", outcome.peak_end},
+          {"fragmentation", outcome.Fragmentation()},
+          {"failed", outcome.failed},
+          {"first_failure", first_failure}};
+}
+
+void Show(const Outcome& outcome, const Trace& trace, const ReplayOptions& options) {
+  const auto size = [&](std::uint64_t pages) {
+    const bool overflows = pages > ~std::uint64_t{0} / options.page_size;
+    return fmt::format("{} ({})", Count(pages, "page"),
+                       overflows ? "16 EiB or more" : ByteSizeText(pages * options.page_size));
+  };
+  Print("operations     {}\n", outcome.operations);
+  if (trace.skipped_rows > 0) {
+    Print("skipped        {} with no size or no duration\n", Count(trace.skipped_rows, "row"));
+  }
+  Print("heap           {}\n",
+        options.pages > 0 ? size(options.pages)
+                          : "room for all, in pages of " + ByteSizeText(options.page_size));
+  Print("peak live      {}\npeak end       {}\n", size(outcome.peak_live), size(outcome.peak_end));
+  Print("fragmentation  {:.1f}% of the peak end\n", 100 * outcome.Fragmentation());
+  Print("failed         {}\n", outcome.failed);
+  if (const auto& refusal = outcome.first_failure) {
+    const Operation& operation = refusal->operation;
+    Print("first failure  line {}{}: {}\n               {}\n", operation.line,
+          trace.timed ? fmt::format(", at time {}", operation.time) : "",
+          OperationText(operation, trace), refusal->reason);
+  }
+}
+
+Exit Replay(const ReplayOptions& options, const Operands& operands) {
+  if (operands.size() != 1) throw UsageFailure("give one trace, or - for standard input");
+  if (options.svg == "-" && options.json) {
+    throw UsageFailure("--svg - and --json both need standard output; give --svg a file");
+  }
+  const std::string& path = operands[0];
+  if (!options.svg.empty() && !options.force) RefuseToOverwrite(path, options.svg);
+  try {
+    const Trace trace = Must(ParseTrace(ReadTextFile(path), options.page_size));
+    std::optional<Timeline> timeline;
+    if (!options.svg.empty()) timeline.emplace(trace);
+    const Outcome outcome = Play(trace, options.pages, timeline, path);
+    if (timeline) {
+      const std::string subtitle =
+          fmt::format("Pages of {}: peak live {}, peak end {}, fragmentation {:.1f}%, failed {}",
+                      ByteSizeText(options.page_size), outcome.peak_live, outcome.peak_end,
+                      100 * outcome.Fragmentation(), outcome.failed);
+      // The whole heap, unless it is mostly untouched.
+      const std::uint64_t top = std::clamp(options.pages, outcome.peak_end, 2 * outcome.peak_end);
+      WriteFile(options.svg,
+                {AsBytes(timeline->Svg(path == "-" ? "standard input" : path, subtitle, top))});
+    }
+    if (options.json) PrintJson(ToJson(outcome, trace, options, path));
+    if (!options.json && options.svg != "-") Show(outcome, trace, options);
+  } catch (...) {
+    throw CurrentFailure(path);
+  }
+  return Exit::kDone;
+}
+
+}  // namespace
+
+Command ReplayCommand() {
+  const auto options = std::make_shared<ReplayOptions>();
+  return {
+      .name = "replay",
+      .summary = "Replay a trace: peaks, fragmentation, failures and a picture",
+      .operands = "TRACE",
+      .description =
+          "A trace is a script, as for sim, or a CSV with the columns id, lower, upper and size: "
+          "so many bytes, live from time lower until time upper.\n"
+          "Peak live is the most pages in use at once. Peak end is the highest page reached plus "
+          "one, which is the heap that the trace needs. Fragmentation is the gap between them.",
+      .options = {ParsedOption("--page-size", "SIZE", options->page_size, detail::ParseByteSize,
+                               "Bytes in a page (default 4K)"),
+                  PagesOption(options->pages, "Pages in the heap (default: room for all)"),
+                  TextOption("--svg", "FILE", options->svg, "Draw pages against time"),
+                  Flag("--force", options->force, "Let the picture replace the trace"),
+                  Flag("--json", options->json, "Print the report as JSON")},
+      .examples = {"mipfield replay streaming.csv --svg streaming.svg",
+                   "mipfield replay streaming.csv --page-size 64K --pages 900",
+                   "mipfield replay fragment.ops --pages 16 --json"},
+      .run = [options](const Operands& operands) { return Replay(*options, operands); }};
+}
+
+}  // namespace tsbm::cli

@@ -1,0 +1,139 @@
+#include "mipfield/script.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "common/console.h"
+#include "common/help.h"
+#include "tsbm/base/detail/text.h"
+#include "tsbm/base/detail/units.h"
+
+namespace tsbm::cli {
+namespace {
+
+struct Form {
+  Verb verb;
+  std::string_view keyword;
+  std::string_view arguments;
+  std::size_t words;
+};
+
+constexpr std::array<Form, 5> kForms{{{Verb::kAlloc, "alloc", " NAME COUNT [align N]", 3},
+                                      {Verb::kReserve, "reserve", " NAME FIRST COUNT", 4},
+                                      {Verb::kResize, "resize", " NAME COUNT", 3},
+                                      {Verb::kFree, "free", " NAME", 2},
+                                      {Verb::kShow, "show", "", 1}}};
+
+const Form* FindForm(std::string_view word) {
+  const auto form = std::ranges::find(kForms, detail::Lower(word), &Form::keyword);
+  return form == kForms.end() ? nullptr : &*form;
+}
+
+Error UnknownVerb(const std::string& word) {
+  std::vector<std::string> keywords;
+  keywords.reserve(kForms.size());
+  for (const Form& form : kForms) keywords.emplace_back(form.keyword);
+  const std::string guess = DidYouMean(detail::Lower(word), keywords);
+  return {ErrorCode::kBadText,
+          fmt::format("there is no operation {}{}", detail::Quoted(word),
+                      guess.empty() ? "; use alloc, reserve, resize, free or show" : guess)};
+}
+
+Status TakeNumber(std::string_view word, std::string_view role, std::int64_t least,
+                  std::uint64_t& target) {
+  const auto number = detail::ParseInteger(word, least, std::numeric_limits<std::int64_t>::max());
+  if (!number) {
+    return Error{ErrorCode::kBadValue,
+                 fmt::format("the {} must be a whole number from {} to 2^63 - 1, not {}", role,
+                             least, detail::Quoted(word))};
+  }
+  target = *number;
+  return {};
+}
+
+}  // namespace
+
+Result<Operation> ScriptReader::Parse() {
+  const Form* const form = FindForm(words_[0]);
+  if (form == nullptr) return UnknownVerb(words_[0]);
+  Operation operation{.verb = form->verb};
+  const bool aligned =
+      form->verb == Verb::kAlloc && words_.size() == 5 && detail::Lower(words_[3]) == "align";
+  if (words_.size() != form->words && !aligned) {
+    return Error{ErrorCode::kBadText,
+                 fmt::format("write this as '{}{}'", form->keyword, form->arguments)};
+  }
+  Status status;
+  if (aligned) status = TakeNumber(words_[4], "alignment", 1, operation.argument);
+  if (form->verb == Verb::kReserve) {
+    status = TakeNumber(words_[2], "first page", 0, operation.argument);
+  }
+  if (status && form->words >= 3) {
+    status = TakeNumber(words_[form->words - 1], "count", 1, operation.count);
+  }
+  if (status && form->words >= 2) status = ResolveName(operation);
+  if (!status) return status.error();
+  return operation;
+}
+
+Status ScriptReader::ResolveName(Operation& operation) {
+  const std::string& name = words_[1];
+  if (operation.verb == Verb::kAlloc || operation.verb == Verb::kReserve) {
+    const auto [entry, is_new] = known_.try_emplace(name, trace_.names.size());
+    if (is_new) trace_.names.push_back(name);
+    operation.name = entry->second;
+    return {};
+  }
+  const auto entry = known_.find(name);
+  if (entry == known_.end()) {
+    return Error{ErrorCode::kBadText,
+                 fmt::format("unknown name {}: it was never allocated, or is already freed",
+                             detail::Quoted(name))};
+  }
+  operation.name = entry->second;
+  if (operation.verb == Verb::kFree) known_.erase(entry);
+  return {};
+}
+
+Status ScriptReader::ReadLine(std::string_view line, std::int64_t number) {
+  const auto here = [number](const Error& error) {
+    return Error{error.code, error.message, number};
+  };
+  if (const Status split = detail::SplitWords(line, words_); !split) return here(split.error());
+  if (words_.empty()) return {};
+  Result<Operation> operation = Parse();
+  if (!operation) return here(operation.error());
+  operation->line = number;
+  operation->time = static_cast<std::int64_t>(trace_.operations.size());
+  trace_.operations.push_back(*operation);
+  return {};
+}
+
+Status ScriptReader::Read(std::string_view text) {
+  for (detail::LineReader lines(text); !lines.AtEnd();) {
+    const Result<std::string_view> line = lines.Next();
+    if (!line) return line.error();
+    if (Status status = ReadLine(*line, lines.Number()); !status) return status;
+  }
+  return {};
+}
+
+bool IsOperation(std::string_view line) {
+  std::vector<std::string> words;
+  return detail::SplitWords(line, words) && !words.empty() && FindForm(words[0]) != nullptr;
+}
+
+std::string OperationText(const Operation& operation, const Trace& trace) {
+  const Form& form = *std::ranges::find(kForms, operation.verb, &Form::verb);
+  std::string text(form.keyword);
+  if (form.words >= 2) text += fmt::format(" {}", Printable(trace.names[operation.name]));
+  if (form.verb == Verb::kReserve) text += fmt::format(" {}", operation.argument);
+  if (form.words >= 3) text += fmt::format(" {}", operation.count);
+  if (form.verb == Verb::kAlloc && operation.argument > 1) {
+    text += fmt::format(" align {}", operation.argument);
+  }
+  return text;
+}
+
+}  // namespace tsbm::cli

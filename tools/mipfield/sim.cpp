@@ -1,0 +1,225 @@
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <random>
+
+#include "common/console.h"
+#include "common/files.h"
+#include "mipfield/commands.h"
+#include "mipfield/script.h"
+#include "mipfield/simulation.h"
+#include "mipfield/typed_lines.h"
+#include "tsbm/base/detail/text.h"
+#include "tsbm/base/detail/units.h"
+
+namespace tsbm::cli {
+namespace {
+
+struct SimOptions {
+  std::uint64_t pages = 0;
+  std::string script;
+  std::optional<std::int64_t> seed;
+  std::optional<int> steps;
+  Slot focus;
+  bool each = false;
+  bool json = false;
+};
+
+constexpr std::string_view kKey = "A slot is . free, + partly used (ANY) or # full (ANY and ALL).";
+
+// Invents operations that keep a heap about two thirds full.
+class Demonstration {
+ public:
+  explicit Demonstration(std::uint64_t seed) : random_(seed) {}
+
+  std::string NextLine(const Simulation::Allocator& heap, const ScriptReader& reader) {
+    const std::uint64_t pages = heap.NumPages();
+    const std::uint64_t count = 1 + Below(std::max<std::uint64_t>(pages / 4, 1));
+    const std::uint64_t roll = Below(10);
+    if (!names_.empty() && (names_.size() > 12 || Below(pages) + pages < 2 * heap.UsedPages())) {
+      std::swap(names_[Below(names_.size())], names_.back());
+      const std::string line = fmt::format("free {}", names_.back());
+      names_.pop_back();
+      return line;
+    }
+    if (!names_.empty() && roll == 0) {
+      return fmt::format("resize {} {}", names_[Below(names_.size())], count);
+    }
+    const std::string& name = names_.emplace_back(NewName(reader));
+    if (roll == 1) return fmt::format("reserve {} {} {}", name, Below(pages - count + 1), count);
+    return fmt::format("alloc {} {}{}", name, count, roll < 4 ? " align 4" : "");
+  }
+
+ private:
+  // The engine's output is fixed by the standard; a distribution's is not.
+  std::uint64_t Below(std::uint64_t bound) { return random_() % bound; }
+
+  std::string NewName(const ScriptReader& reader) {
+    std::string name(1, static_cast<char>('a' + named_++ % 26));
+    while (reader.Knows(name)) name += '\'';
+    return name;
+  }
+
+  std::mt19937_64 random_;
+  std::vector<std::string> names_;
+  std::uint64_t named_ = 0;
+};
+
+std::string StepText(const Step& step) {
+  if (!step.FirstPage()) return "nothing to do: its allocation had failed";
+  if (step.after.Length() == 0) return fmt::format("frees {}", PagesText(step.before));
+  if (step.before.Length() == 0) return fmt::format("takes {}", PagesText(step.after));
+  const Change change = step.Changed();
+  if (change.pages.Length() == 0) return fmt::format("keeps {}", PagesText(step.after));
+  return fmt::format("{} {}", change.taken ? "adds" : "gives up", PagesText(change.pages));
+}
+
+// Runs operations as they are added to a trace, and tells what each did.
+class Narrator {
+ public:
+  Narrator(const SimOptions& options, const Trace& trace)
+      : options_(options), trace_(trace), simulation_(trace, options.pages) {}
+
+  const Simulation::Allocator& Heap() const { return simulation_.Heap(); }
+
+  // Runs the operations up to `end` that have not run yet.
+  Status RunTo(std::size_t end, bool draw_each) {
+    while (next_ < end) {
+      const Operation& operation = trace_.operations[next_++];
+      if (operation.verb == Verb::kShow) {
+        Draw({});
+        continue;
+      }
+      const Result<Step> step = simulation_.Apply(operation);
+      if (!step) return step.error();
+      if (options_.json) {
+        const std::optional<std::uint64_t> first = step->FirstPage();
+        first ? results_.emplace_back(*first) : results_.emplace_back(nullptr);
+        continue;
+      }
+      Print("{}{:<20}  {}\n", drawn_ ? "\n" : "", OperationText(operation, trace_),
+            step->no_room ? "no room, " + simulation_.WhyNoRoom(operation) : StepText(*step));
+      drawn_ = false;
+      if (draw_each && step->Changed().pages.Length() > 0) Draw(step->Changed());
+    }
+    return {};
+  }
+
+  void Finish() {
+    if (options_.json) {
+      JsonObject json = simulation_.View().ToJson();
+      json.emplace_back("results", std::move(results_));
+      return PrintJson(json);
+    }
+    if (!drawn_) Draw({});
+    Write(simulation_.View().Summary());
+  }
+
+ private:
+  void Draw(Change change) {
+    if (!options_.json) Write(simulation_.View().Draw(options_.focus, change));
+    drawn_ = true;
+  }
+
+  const SimOptions& options_;
+  const Trace& trace_;
+  Simulation simulation_;
+  std::size_t next_ = 0;
+  bool drawn_ = false;  // Whether the last thing printed is the tree.
+  JsonArray results_;
+};
+
+// An error in an argument quotes it, having no file to name.
+void MustForArgument(const Status& status, const Operands& operands) {
+  if (status) return;
+  const std::string& argument = operands[status.error().line - 1];
+  const bool unquoted =
+      operands.size() > 1 && IsOperation(argument) && argument.find(' ') == argument.npos;
+  throw InputFailure(
+      {status.error().code, fmt::format("{}: {}{}", detail::Quoted(argument),
+                                        status.error().message, unquoted ? ", in quotes" : "")});
+}
+
+// A slip at the keyboard is reported, and does not end the session.
+void RunTypedLines(const SimOptions& options, ScriptReader& reader, const Trace& trace,
+                   Narrator& narrator) {
+  const bool typed = InputIsTerminal();
+  if (typed) Note("Type operations such as 'alloc a 3' and 'free a'. Ctrl-D ends.");
+  ForEachTypedLine([&](std::string_view line, std::int64_t number) {
+    Status status = reader.ReadLine(line, number);
+    if (status) status = narrator.RunTo(trace.operations.size(), typed || options.each);
+    if (!status && typed) return Note(status.error().message);
+    Must(status, "-");
+  });
+}
+
+Exit Sim(const SimOptions& options, const Operands& operands) {
+  RequireSlot(options.pages, options.focus, "--focus");
+  Trace trace;
+  ScriptReader reader(trace);
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    MustForArgument(reader.ReadLine(operands[i], static_cast<std::int64_t>(i + 1)), operands);
+  }
+  const std::size_t from_arguments = trace.operations.size();
+  if (!options.script.empty() && options.script != "-") {
+    Must(reader.Read(ReadTextFile(options.script)), options.script);
+  }
+
+  Narrator narrator(options, trace);
+  MustForArgument(narrator.RunTo(from_arguments, options.each), operands);
+  Must(narrator.RunTo(trace.operations.size(), options.each), options.script);
+  if (options.script == "-") RunTypedLines(options, reader, trace, narrator);
+
+  if (options.seed || options.steps || (operands.empty() && options.script.empty())) {
+    constexpr int kMostDrawn = 32;
+    const int steps = options.steps.value_or(8);
+    if (!options.json) Print("{}\n\n", kKey);
+    Demonstration demonstration(options.seed.value_or(1));
+    for (int step = 0; step < steps; ++step) {
+      Must(reader.ReadLine(demonstration.NextLine(narrator.Heap(), reader), 0));
+      Must(narrator.RunTo(trace.operations.size(), options.each || steps <= kMostDrawn));
+    }
+  }
+  narrator.Finish();
+  return Exit::kDone;
+}
+
+}  // namespace
+
+Command SimCommand() {
+  const auto options = std::make_shared<SimOptions>();
+  const auto parse_seed = [](std::string_view text) {
+    return detail::ParseInteger(text, 0, std::numeric_limits<std::int64_t>::max());
+  };
+  return {.name = "sim",
+          .summary = "Run operations on an allocator and draw its tree",
+          .operands = "[OP...]",
+          .description = fmt::format(
+              "Runs the arguments, then the script, then the seeded steps. With none of them, it "
+              "gives a short demonstration. The operations are:\n"
+              "  alloc NAME COUNT [align N]  take the lowest pages that fit\n"
+              "  reserve NAME FIRST COUNT    take exactly these pages\n"
+              "  resize NAME COUNT           grow or shrink in place\n"
+              "  free NAME\n"
+              "  show                        draw the tree now\n"
+              "{} A ^ marks the pages that a step changed. No room is a result, not an error.",
+              kKey),
+          .options = {Required(PagesOption(options->pages, "Pages in the heap, 1 to 2^32")),
+                      TextOption("--script", "FILE", options->script,
+                                 "Operations, one a line; - answers as you type"),
+                      ParsedOption("--seed", "N", options->seed, parse_seed,
+                                   "Invent operations from this seed (default 1)"),
+                      ParsedOption("--steps", "N", options->steps, IntegerFrom(0, 10'000'000),
+                                   "How many to invent (default 8)"),
+                      Flag("--each", options->each, "Draw the tree after each change"),
+                      FocusOption(options->focus),
+                      Flag("--json", options->json, "Print the results and the tree as JSON")},
+          .examples = {"mipfield sim --pages 32",
+                       R"(mipfield sim --pages 8 "alloc a 3" "reserve b 6 2")",
+                       "mipfield sim --pages 16 --script fragment.ops --each",
+                       "mipfield sim --pages 4096 --steps 40 --focus 7,0"},
+          .run = [options](const Operands& operands) { return Sim(*options, operands); }};
+}
+
+}  // namespace tsbm::cli
