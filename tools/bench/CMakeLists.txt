@@ -1,9 +1,10 @@
 add_executable(tsbm_bench dabs.cpp harness.cpp main.cpp)
+target_sources(tsbm_bench PRIVATE import.cpp mips.cpp)
 set_target_properties(tsbm_bench PROPERTIES OUTPUT_NAME bench)
-target_link_libraries(tsbm_bench PRIVATE tsbm_cli tsbm::brush)
+target_link_libraries(tsbm_bench PRIVATE tsbm_cli tsbm::brush tsbm::import)
 
 # The peers. A row whose peer is absent is skipped.
-find_path(TSBM_VMA_INCLUDE_DIR vma/vk_mem_alloc.h)
+find_path(TSBM_VMA_INCLUDE_DIR vma/vk_mem_alloc.h HINTS ${PROJECT_BINARY_DIR}/peers/include)
 find_path(TSBM_OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
 find_library(TSBM_OPENCV_CORE opencv_core)
 find_library(TSBM_OPENCV_IMGPROC opencv_imgproc)

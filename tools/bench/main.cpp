@@ -15,6 +15,8 @@ int main(int argc, char** argv) {
     if (filters.size() > 1) throw cli::UsageFailure("give at most one filter");
     const bench::Report report(filters.empty() ? "" : filters[0], json);
     // Each group adds its call here.
+    bench::RunMips(report);
+    bench::RunImport(report);
     bench::RunDabs(report);
     return 0;
   } catch (...) {
