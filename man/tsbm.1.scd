@@ -1,0 +1,313 @@
+tsbm(1)
+
+# NAME
+
+tsbm - make, inspect and sculpt with brush masks for terrain
+
+# SYNOPSIS
+
+*tsbm* _COMMAND_ [_ARGUMENT_...]++
+*tsbm* [_COMMAND_] *--help*++
+*tsbm* *--version*
+
+# DESCRIPTION
+
+A mask is a square of 8- or 16-bit samples that scales a terrain brush. It is
+named by the hash of its content, and the same picture with the same options
+gives the same hash on every machine. *tsbm*(5) has the format and the
+arithmetic.
+
+Wherever a _MASK_ is taken, an image is too, and stands for the mask that it
+would become. *-* is standard input or output. After *--*, nothing is an option.
+
+A folder means the masks and images below it, by extension in any letter case,
+in sorted order, with hidden ones left out. The number skipped is reported. A
+bad file stops no other.
+
+With no path, *hash*, *info*, *check*, *mips* and *show* read standard input if
+it is a pipe or a file, and otherwise the _.tsbm_ files in the current folder.
+
+Results go to standard output; notes, progress and errors go to standard error.
+In a file name, control characters and bytes that are not UTF-8 are printed as
+*\\x*_NN_.
+
+A file is written whole or not at all, and is not touched if it would not
+change. A read-only file is not replaced.
+
+A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
+*0.5m*. A _SIZE_ is bytes, bare or with *K*, *M* or *G*.
+
+# SHARED OPTIONS
+
+*--json*
+	Print one object a line, with the keys listed for each command. Later
+	releases may add keys. A failure is *{"path", "error": {"code", "message"}}*.
+
+*-j*, *--jobs* _N_
+	Threads to use; by default one for each core. Output does not depend on it.
+	Files being read share 512 MiB, and one at a time may go beyond that.
+
+*--force*
+	Replace what is in the way. Without it no command overwrites its own input,
+	*encode* replaces only masks, and *decode* replaces nothing.
+
+# COMMANDS
+
+## tsbm encode IMAGE|DIR...
+
+Writes _NAME.tsbm_ beside each image, and prints its hash, what was decided, and
+the hash of any mask that it replaced. Masks among the inputs are skipped,
+unless one alone is sent to *-o* _FILE_, which imports it afresh. Two images
+bound for one output both fail.
+
+It reads PNG, EXR, TIFF, PSD, TGA, BMP, JPEG, Netpbm, GBR and raw files. A file
+is known by its content, except for TGA and for raw: _.r8_, _.r16_, _.raw_ (as
+_.r16_) and _.r32_ (floats). Samples are data: gamma and colour profiles are
+ignored, and alpha is never divided out. The hash of a JPEG or a lossy EXR
+depends on the decoder's version.
+
+*-o*, *--output* _FILE_|_DIR_/
+	The mask's file, or a folder in which to mirror the inputs.
+
+JSON: *path output hash side bits channel resampled findings changed old_hash*.
+
+## tsbm hash [MASK|DIR...]
+
+Prints the hash, two spaces and the path, as *sha256sum*(1) does. A line that
+starts with a backslash has escapes in its path.
+
+*--check* _LIST_
+	Check each file of such a list, or of one from *xxhsum -H3*. Paths are from
+	the current folder. If masks are given, check just those, and fail any that is
+	not listed.
+
+*--duplicates*
+	Print only the sets of files that share a hash, with a blank line between
+	sets. A mask beside the image of the same name is not that image's duplicate.
+
+JSON: *path hash*, and with *--check*, *expected ok*.
+
+## tsbm info [MASK|DIR...]
+
+Prints the header, the hash, the memory that the mask takes with its mips, and
+statistics on a scale of 0 to 65535.
+
+JSON: *path hash side bits levels bytes min max mean distinct border_max
+histogram*.
+
+## tsbm check [MASK|DIR...]
+
+Validates each mask, and lists its FINDINGS.
+
+*--strict*
+	Exit 1 if there is any.
+
+JSON: *path hash findings messages*.
+
+## tsbm show [MASK|DIR...]
+
+Draws each mask, row 0 at the top: in half blocks on a terminal, and in ASCII
+when piped or under *NO_COLOR*.
+
+*--shade*
+	Draw it as terrain, lit from the top left.
+
+*--mips*
+	Draw the levels that fit, side by side.
+
+*-o*, *--output* _PNG_
+	Write a contact sheet instead, labelled with name, size and hash. Letters
+	beyond ASCII are drawn as *?*.
+
+## tsbm diff A B
+
+Compares samples on a scale of 0 to 65535, so that an 8-bit mask can equal a
+16-bit one, and exits 1 if they differ. Masks of two sides differ.
+
+*--tolerance* _N_
+	Differences up to _N_ do not count.
+
+*-o*, *--output* _PNG_
+	Draw them: orange where _B_ is higher, and blue where it is lower.
+
+JSON: *same max_difference differing*, the *col* and *row* of the largest
+difference, and *a* and *b*, each with *path hash side bits*. What does not
+apply is null.
+
+## tsbm decode MASK -o FILE
+
+Exports the samples with nothing lost, so that encoding the export gives the
+same hash. An 8-bit mask exported to a deeper format needs *--bits 8* for that.
+
+*-o*, *--output* _FILE_
+	A _.png_, _.pgm_, float _.exr_, or raw file. Standard output gets a PNG.
+
+*--level* _K_
+	Export this mip, in 16 bits.
+
+JSON: *path output hash level side bits*.
+
+## tsbm mips [MASK|DIR...]
+
+Prints a table of the levels.
+
+*--dump*
+	Add the samples. On a terminal, only those of the levels that fit.
+
+*--level* _K_
+	Only this level; 0 is the finest.
+
+*--q16*
+	Use the scale of a dab, on which white is 65536 rather than 65535.
+
+*--half-side* _L_ *--cell* _L_
+	Mark the level that such a brush samples.
+
+JSON: *path hash side bits level_for levels*. Each level has *level side min max
+mean*, and with *--dump*, flat *samples*.
+
+## tsbm level-for MASK|--side N --cell L
+
+Prints the level that a dab samples, and flags a mask that would be magnified or
+a brush smaller than a cell.
+
+*--cell* _L_
+	The distance between posts.
+
+*--half-side* _L_,...
+	The brushes to ask about. Without it, print the half-sides that each level
+	serves.
+
+JSON: *half_side_mm cell_mm level level_side samples_per_cell cells_across
+magnified under_one_cell*; without *--half-side*, *cell_mm level level_side
+min_half_side_mm max_half_side_mm*.
+
+# IMPORT OPTIONS
+
+These say how an image becomes a mask, and have no effect on a mask. A text file
+_NAME.EXT.tsbm-options_ may hold them for the image beside it, with *#*
+comments. Every command honours that file and says so; the command line wins.
+
+*--channel* auto|gray|red|green|blue|alpha|luma|masked
+	*auto*, the default, finds the shape in the colour or in alpha. *gray* is the
+	colour: the first colour channel that is not constant. *masked* is the colour
+	times alpha.
+
+*--range* _LO_:_HI_
+	The float values that become black and white; others are clamped. Without it,
+	white is 1 or the peak, whichever is higher, and well negative values are
+	refused.
+
+*--invert*
+	Swap black and white.
+
+*--normalize*
+	Stretch the samples from black to white.
+
+*--flip-y*
+	Swap top and bottom.
+
+*--fade* _PERCENT_
+	Bring the picture's border to zero, easing in over this much of the way to its
+	centre.
+
+*--side* _N_
+	A power of two. By default the first that holds the picture, except that a
+	heightmap's 2^n + 1 becomes 2^n.
+
+*--fit* pad|crop|stretch
+	How a picture becomes square. The default centres it and pads with black.
+
+*--bits* 8|16
+	By default 16, or 8 for a picture of 8 bits or fewer that is already a square
+	of the right side.
+
+*--raw-size* _W_x_H_
+	The size of a raw file that is not square.
+
+*--big-endian*
+	A raw file's high byte comes first.
+
+# FINDINGS
+
+No fix is applied unasked. The first five suggest that the import went wrong, so
+every command that imports prints them. The border is the outermost ring of
+samples, not counting padding while that is known.
+
+*blank*
+	Every sample is zero. Try another *--channel*.
+
+*inverted*
+	The mask is not constant, and its border's median is 90% or more. Try
+	*--invert*.
+
+*two-shapes*
+	Colour and alpha both hold a shape, and were multiplied. Choose with
+	*--channel*.
+
+*scaled-float*
+	Floats above 1 were divided by their peak. Choose a scale with *--range*.
+
+*swapped-bytes*
+	A raw file is far smoother in the other byte order. Try *--big-endian*.
+
+*hard-border*
+	Some border sample is above 2%, which can leave a step in the terrain. Try
+	*--fade*.
+
+*few-levels*
+	A deep picture of 4096 pixels or more has 3 to 256 distinct values, so slopes
+	will terrace. Export a deeper original, or accept it with *--bits 8*.
+
+# EXIT STATUS
+
+The highest that was met.
+
+*0*
+	Done.
+
+*1*
+	Done, and the answer is no: masks differ, a listed hash is wrong, or
+	*--strict* found something.
+
+*2*
+	Wrong usage.
+
+*3*
+	Invalid or unsupported input, or past a limit.
+
+*4*
+	Could not read or write, a file is in the way, or out of memory.
+
+# ENVIRONMENT
+
+*NO_COLOR*
+	If not empty, draw in ASCII.
+
+*COLUMNS*, *LINES*
+	The room to draw in, in place of the terminal's size.
+
+*TSBM_SIMD*
+	If *off*, use the scalar code. Results are the same.
+
+# LIMITS
+
+A mask's side is at most 16384; that of an image, a heightmap or a dab, 16385.
+Lengths are at most 10^12 mm, and a dab's half-side 8192 cells. A line of text
+is at most 1 MiB, and a stroke file 10^7 dabs.
+
+# EXAMPLES
+
+In the _samples_ folder of the source:
+
+```
+tsbm encode brushes/ -o masks/
+tsbm check masks/ --strict
+tsbm hash masks/ > hashes.txt
+tsbm hash --check hashes.txt
+tsbm show masks/ --shade -o sheet.png
+```
+
+# SEE ALSO
+
+*tsbm*(5), *tsbm-dab*(5), *tsbm-strokes*(5), *mipfield*(1)

@@ -1,0 +1,187 @@
+tsbm(5)
+
+# NAME
+
+tsbm - the brush mask format, and how a picture becomes a mask
+
+# DESCRIPTION
+
+This page is enough to write a second implementation. What it says of version 1
+holds in every later release.
+
+Below, *div* is division of integers, rounded down. Arithmetic on reals is IEEE
+double precision, with each operation rounded to nearest in the order written,
+and none fused.
+
+# CANONICAL BYTES
+
+```
+offset  bytes              content
+0       4                  "TSBM"
+4       1                  version: 1
+5       1                  bits: 8 or 16
+6       2                  side, little-endian: 1, 2, 4 ... 16384
+8       side^2 * bits / 8  samples, row after row, little-endian
+```
+
+Nothing follows. The column grows with the brush's own +X and the row with its
++Y; pictures show row 0 at the top.
+
+A reader refuses, in this order, with the codes *short-header*, *bad-magic*,
+*bad-version*, *bad-bits*, *bad-side*, *too-few-bytes* and *trailing-bytes*.
+
+The hash is XXH3-64 with seed 0 over all these bytes, with 0 replaced by 1,
+printed as 16 lower-case hex digits. *xxhsum -H3* confirms it.
+
+```
+5453424d 01 08 0100 ff                 246818d15108ce5a
+5453424d 01 08 0200 00ff8001           36aee7d5c7cfa67e
+5453424d 01 10 0200 0000ffff0080ff7f   fb011f63b993037f
+```
+
+# VALUES AND MIPS
+
+A 16-bit sample is its own _u_, from 0 to 65535. An 8-bit sample _s_ has
+_u_ = 257 _s_. A dab uses _M_ = _u_ + _u_ div 32768, so that white is 65536.
+
+Level 0 is the mask. Each next level has half the side, down to one sample, and
+holds (_a_ + _b_ + _c_ + _d_ + 2) div 4 for each 2 x 2 box of _u_. Mips are
+neither stored nor hashed.
+
+A dab of half-side _H_ samples the last level _k_ for which
+2 _H_ 2^_k_ <= _cell_ x _side_, or level 0 if there is none. *tsbm-dab*(5) goes
+on from there.
+
+# IMPORT
+
+A picture is 1 to 4 channels of 8-bit, 16-bit or float samples. Depths under 8
+bits have been scaled to 8. White is 255, 65535 or 1. A gray picture's one
+channel answers to red, green and blue; a picture without alpha has a white one.
+
+## 1. Channel
+
+_The colour_, which *gray* names, is the first colour channel that is not
+constant, or else the first. A pixel is _opaque_ if twice its alpha is at least
+white. *auto* takes the first of these that applies:
+
+. The colour, if alpha is constant.
+. Alpha, if the colour is all zero.
+. The colour, if every pixel is opaque.
+. Alpha, if over the opaque pixels the colour's largest and smallest values are
+  within a sixteenth of white, or the colour is always that close to alpha. For
+  floats these differences are in single precision.
+. Otherwise *masked*, with the finding *two-shapes*.
+
+With each channel as _u_, the two mixtures are:
+
+```
+luma   = (13933 red + 46871 green + 4732 blue + 32768) div 65536
+masked = (colour * alpha + 32767) div 65535
+```
+
+The luma of a gray picture is its gray, and a picture without alpha is not
+masked.
+
+## 2. Range
+
+This step is for floats. A pixel's _value_ is its chosen channel, or
+(13933 red + 46871 green + 4732 blue) / 65536, or the colour times alpha. A
+value that is NaN or infinite is refused.
+
+Without *--range*, _LO_ is 0 and _HI_ is the larger of 1 and the largest value,
+and a value below -_HI_ / 16 is refused. Then, with the result clamped to 0 to
+65535:
+
+```
+level(v) = floor((v - LO) / (HI - LO) * 65535 + 0.5)
+
+one channel: u = level(v)
+luma:        u = floor((13933 level(red) + 46871 level(green)
+                        + 4732 level(blue)) / 65536 + 0.5)
+masked:      u = floor(level(colour) * floor(alpha * 65535 + 0.5)
+                       / 65535 + 0.5)
+```
+
+In a mixture, a level is held within 10^30 of zero. Rounding before mixing makes
+floats agree with a 16-bit file of the same picture.
+
+## 3. Fixes
+
+In this order, each on request:
+
+```
+invert:     u = 65535 - u
+normalize:  u = (65535 (u - min) + (max - min) div 2) div (max - min),
+            unless max = min
+flip-y:     the rows in reverse
+```
+
+## 4. Fit
+
+The default side _S_ is the first power of two at or above the picture's longer
+side, except that 2^n + 1, from 33 up, gives 2^n. It is refused if _S_ > 1024
+and _S_^2 is over 64 times the picture's pixels. A picture that is _S_ by _S_ is
+not touched; any other is _resampled_.
+
+Take one axis, along which the picture has _n_ samples. A span of _L_ samples
+about its centre is to fill the side: the longer side to pad, the shorter to
+crop, or _n_ to stretch. With positions in units of 1 / (2 _S_) of a sample,
+source sample _j_ and output sample _i_ cover:
+
+```
+source(j) = 2 S j            to  2 S (j + 1)
+output(i) = 2 L i + S (n - L)  to  2 L (i + 1) + S (n - L)
+cover(i)  = the length of output(i) that lies within 0 to 2 S n
+```
+
+If _L_ >= _S_, areas are averaged. The weight _w_(_i_, _j_) is the length that
+the two have in common, and the unit _D_ is 2 _L_.
+
+If _L_ < _S_, it is bilinear. The unit _D_ is 32768, and two weights are not
+zero:
+
+```
+p = clamp(start of output(i) + L - S, 0, 2 S (n - 1))
+j = p div 2 S
+t = (32768 cover(i) + L) div 2 L
+w(i, j + 1) = (t * (p mod 2 S)) div 2 S
+w(i, j)     = t - w(i, j + 1)
+```
+
+The two axes are combined exactly, and rounded once:
+
+```
+u = (sum of wx * wy * source + Dx Dy / 2) div (Dx Dy)
+```
+
+## 5. Fade
+
+The fade comes after the fit, which would otherwise crop it off or blur it back
+above zero. Along each axis the _picture's area_ is the output samples whose
+cover is 2 _L_, or if there are none, those whose cover is above 0. With _m_ the
+shorter side of that area, and _d_ a sample's distance in samples from the
+nearer of the area's first and last along one axis:
+
+```
+b = max(1, floor(PERCENT * ((m - 1) div 2) / 100 + 0.5))
+e = min(d, b), or 0 outside the area
+f = (65536 e^2 (3 b - 2 e) + b^3 div 2) div b^3
+u = (u * fx * fy + 2^31) div 2^32
+```
+
+A _PERCENT_ of 0 is no fade.
+
+## 6. Depth
+
+The default is 8 bits for an 8-bit picture that was not resampled, and otherwise
+16. An 8-bit sample is (_u_ + 128) div 257.
+
+# HEIGHTMAPS
+
+Heights are the colour, as _u_, at the picture's own size. Floats go through
+_level_ with the range given, or with 0 to 1, outside which they are refused.
+Float output is _LO_ + _u_ / 65535 x (_HI_ - _LO_), rounded to single precision.
+
+# SEE ALSO
+
+*tsbm*(1), *tsbm-dab*(5), *tsbm-strokes*(5)
