@@ -1,0 +1,126 @@
+# shellcheck shell=bash disable=SC2034
+# Packages and builds, for tools/run and its tasks.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=$root/build
+cores=$(getconf _NPROCESSORS_ONLN)
+
+# As Debian 12 names them.
+mipfield_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev)
+tsbm_packages=("${mipfield_packages[@]}" libxxhash-dev libstb-dev libdeflate-dev libopenexr-dev
+  libtiff-dev)
+test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev python3 scdoc xxhash)
+clang_packages=(clang-19 libclang-rt-19-dev)
+peer_packages=(libopencv-imgproc-dev libvips-tools imagemagick netpbm)
+
+say() { echo "tools/run: $*" >&2; }
+
+has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+# Prints those of the packages that are not installed.
+missing() {
+  local present package
+  # shellcheck disable=SC2016
+  present=$(dpkg-query -W -f '${Package} ${db:Status-Status}\n' "$@" 2>/dev/null || true)
+  for package; do
+    [[ $'\n'$present$'\n' == *$'\n'"$package installed"$'\n'* ]] || echo "$package"
+  done
+}
+
+# Installs what is missing, or fails having said what that is.
+need() {
+  needed=("$@")
+  has_apt || return 0
+  local absent as_root=()
+  mapfile -t absent < <(missing "$@")
+  ((${#absent[@]})) || return 0
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    if ! command -v sudo >/dev/null; then
+      say "there is no sudo here; as root, run: apt-get install ${absent[*]}"
+      return 1
+    fi
+  fi
+  say "installing ${absent[*]}"
+  # One unreachable source fails an update, though the others may have all that we need.
+  "${as_root[@]}" apt-get update -qq </dev/null >&2 || true
+  quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${absent[@]}" ||
+    { say "could not install ${absent[*]}" && return 1; }
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" </dev/null 2>&1) || { echo "$output" >&2 && return 1; }
+}
+
+# configure FOLDER [CMAKE-ARGUMENT...]
+configure() {
+  local folder=$1 generator=()
+  shift
+  if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  if [[ -n ${CI:-} ]]; then set -- "$@" -DCMAKE_COMPILE_WARNING_AS_ERROR=ON; fi
+  quietly cmake -S "$root" -B "$folder" "${generator[@]}" "$@" && return
+  has_apt || say "install your system's equivalents of these Debian packages: ${needed[*]}"
+  return 1
+}
+
+# compile FOLDER TARGET...; says nothing if there is nothing to do.
+compile() {
+  local folder=$1
+  shift
+  if [[ -f $folder/build.ninja && $(ninja -C "$folder" -n "$@" 2>&1) == *"no work to do"* ]]; then
+    return
+  fi
+  local run=(cmake --build "$folder" --parallel "$cores" --target "$@")
+  if [[ -t 2 ]]; then "${run[@]}" </dev/null >&2; else quietly "${run[@]}"; fi
+}
+
+# build_main "PART..." TARGET... builds in build/, with those TSBM_BUILD_ options on. So is every
+# other whose packages are here, so that one command does not undo another's configuration.
+build_main() {
+  local wanted=" $1 " flags=() part packages
+  shift
+  for part in TSBM:tsbm MIPFIELD:mipfield TESTS:test; do
+    packages="${part#*:}_packages[@]"
+    if [[ $wanted == *" ${part%:*} "* ]] || { has_apt && [[ -z $(missing "${!packages}") ]]; }; then
+      flags+=("-DTSBM_BUILD_${part%:*}=ON")
+    else
+      flags+=("-DTSBM_BUILD_${part%:*}=OFF")
+    fi
+  done
+  mkdir -p "$build"
+  (
+    if command -v flock >/dev/null; then flock 9; fi # Two of us may start in one pipeline.
+    if [[ ! -f $build/configured ]]; then say "building in $build; the first time takes a while"; fi
+    if [[ $wanted == *" BENCH "* ]]; then
+      configure "$build" "${flags[@]}" -DTSBM_BUILD_BENCH=ON
+    elif [[ $(cat "$build/configured" 2>/dev/null) != "${flags[*]}" || $1 == all ]]; then
+      configure "$build" "${flags[@]}"
+    fi
+    echo "${flags[*]}" >"$build/configured"
+    compile "$build" "$@"
+  ) 9>"$build/lock"
+}
+
+# The benchmark skips the rows of a peer that this cannot get.
+fetch_peers() {
+  need "${peer_packages[@]}" || true
+  local vma=(micromamba create -y -p "$build/peers" -c conda-forge vulkan-memory-allocator
+    vulkan-headers)
+  [[ ! -d $build/peers/include/vma ]] || return 0
+  if command -v micromamba >/dev/null; then
+    say "fetching VMA from conda-forge into $build/peers"
+    quietly "${vma[@]}" && return
+  fi
+  say "no VMA, so no pages/* comparisons; to get it: ${vma[*]}"
+}
+
+# run_tests FOLDER [CTEST-ARGUMENT...]
+run_tests() {
+  local folder=$1
+  shift
+  if [[ -n ${TSBM_CORPUS:-} ]]; then TSBM_CORPUS=$(cd "$TSBM_CORPUS" && pwd); fi
+  ctest --test-dir "$folder" --parallel "$cores" --output-on-failure --no-tests=error "$@"
+}
