@@ -1,4 +1,4 @@
-find_package(doctest CONFIG REQUIRED)
+find_path(TSBM_DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 find_package(Threads REQUIRED)
 
 add_library(tsbm_test_support STATIC support/main.cpp)
@@ -6,7 +6,8 @@ target_compile_features(tsbm_test_support PUBLIC cxx_std_20)
 target_include_directories(tsbm_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tsbm_test_support PUBLIC
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS TSBM_SAMPLES_DIR="${PROJECT_SOURCE_DIR}/samples")
-target_link_libraries(tsbm_test_support PUBLIC doctest::doctest Threads::Threads)
+target_include_directories(tsbm_test_support SYSTEM PUBLIC ${TSBM_DOCTEST_INCLUDE_DIR})
+target_link_libraries(tsbm_test_support PUBLIC Threads::Threads)
 
 # tsbm_add_test(NAME SOURCES ... LIBRARIES ...) makes the doctest program NAME_test.
 function(tsbm_add_test name)
@@ -18,7 +19,7 @@ function(tsbm_add_test name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
-foreach(part IN ITEMS base pages mask brush import image)
+foreach(part IN LISTS tsbm_parts)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     get_target_property(missing tsbm_${part} TSBM_MISSING)
     if(NOT missing)

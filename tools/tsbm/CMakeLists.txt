@@ -22,6 +22,5 @@ add_executable(tsbm_tool
   support/preview.cpp
   support/save.cpp
 )
-set_target_properties(tsbm_tool PROPERTIES OUTPUT_NAME tsbm)
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
-target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::image tsbm::import)
+target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::image)

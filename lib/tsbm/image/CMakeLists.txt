@@ -1,23 +1,14 @@
 find_path(TSBM_STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb)
 find_path(TSBM_DEFLATE_INCLUDE_DIR libdeflate.h)
-find_library(TSBM_DEFLATE_LIBRARY NAMES deflate libdeflate)
-if(TSBM_WITH_EXR)
-  find_package(OpenEXR 3 CONFIG QUIET)
-endif()
-if(TSBM_WITH_TIFF)
-  # 4.5 is the first that can keep one file's messages from the process's own handlers.
-  find_package(TIFF 4.5 QUIET)
-endif()
+include(${PROJECT_SOURCE_DIR}/lib/cmake/codecs.cmake)
 
 get_target_property(missing tsbm_import TSBM_MISSING)
 if(NOT TSBM_STB_INCLUDE_DIR)
   set(missing libstb-dev)
-elseif(NOT TSBM_DEFLATE_INCLUDE_DIR OR NOT TSBM_DEFLATE_LIBRARY)
+elseif(NOT TSBM_DEFLATE_INCLUDE_DIR)
   set(missing libdeflate-dev)
-elseif(TSBM_WITH_EXR AND NOT OpenEXR_FOUND)
-  set(missing libopenexr-dev-or-TSBM_WITH_EXR-OFF)
-elseif(TSBM_WITH_TIFF AND NOT TIFF_FOUND)
-  set(missing libtiff-dev-or-TSBM_WITH_TIFF-OFF)
+elseif(tsbm_missing_codec)
+  set(missing ${tsbm_missing_codec})
 endif()
 if(missing)
   tsbm_add_missing_part(image ${missing})
@@ -52,7 +43,7 @@ tsbm_add_part(image
     detail/png_unfilter_avx2.cpp)
 target_include_directories(tsbm_image SYSTEM PRIVATE
   ${TSBM_STB_INCLUDE_DIR} ${TSBM_DEFLATE_INCLUDE_DIR})
-target_link_libraries(tsbm_image PUBLIC tsbm::import PRIVATE ${TSBM_DEFLATE_LIBRARY})
+target_link_libraries(tsbm_image PUBLIC tsbm::import PRIVATE tsbm_deflate)
 # stb_image's JPEG arithmetic can overflow on coefficients that no encoder would write.
 set_source_files_properties(detail/stb_decoder.cpp PROPERTIES
   COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-fwrapv>)

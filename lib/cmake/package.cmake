@@ -1,0 +1,16 @@
+# What `cpack -G DEB` makes.
+install(FILES README.md TYPE DOC)
+install(FILES LICENSE TYPE DOC RENAME copyright)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The tsbm developers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "The tsbm and mipfield commands, with the static C++20 libraries and their headers.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Only a program that links tsbm::image needs these.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdeflate-dev, libopenexr-dev, libtiff-dev")
+include(CPack)
