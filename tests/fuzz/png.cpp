@@ -1,7 +1,7 @@
 // Checksums stop nearly every mutation at the door. So each input is tried as a file, and then as
 // the fields and rows of a PNG whose checksums are right.
-#include "read_any.h"
 #include "image/png_builder.h"
+#include "read_any.h"
 #include "tsbm/image/detail/reader.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -26,13 +26,13 @@ class FileBuilder {
   /// Each value in `width` bytes.
   FileBuilder& Big(int width, std::initializer_list<std::int64_t> values) {
     for (const std::int64_t value : values) {
-      for (int i = width - 1; i >= 0; --i) bytes_.push_back((value >> 8 * i) & 0xff);
+      for (int i = width - 1; i >= 0; --i) AddByte(value >> 8 * i);
     }
     return *this;
   }
   FileBuilder& Little(int width, std::initializer_list<std::int64_t> values) {
     for (const std::int64_t value : values) {
-      for (int i = 0; i < width; ++i) bytes_.push_back((value >> 8 * i) & 0xff);
+      for (int i = 0; i < width; ++i) AddByte(value >> 8 * i);
     }
     return *this;
   }
@@ -42,6 +42,8 @@ class FileBuilder {
   operator Blob() const { return bytes_; }
 
  private:
+  void AddByte(std::int64_t value) { bytes_.push_back(static_cast<std::uint8_t>(value)); }
+
   Blob bytes_;
 };
 

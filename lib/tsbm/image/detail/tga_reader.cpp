@@ -58,15 +58,22 @@ struct Header {
   int width, height, bits, descriptor;
 };
 
-// The extension area, where there is one, says what the header's alpha bits are for.
-bool DeclaresAlpha(Bytes file, const Header& header) {
+// What a file says of its alpha.
+enum class Alpha {
+  kDeclared,
+  kUnstated,  // The header counts no alpha bits, but some writers never do.
+  kDenied,    // The extension area says that those bits mean nothing.
+};
+
+Alpha FindAlpha(Bytes file, const Header& header) {
   constexpr std::size_t kAlphaTypeAt = 494;
   constexpr int kStraightAlpha = 3;
-  const bool has_bits = (header.descriptor & kAlphaBits) != 0;
-  if (!HasTgaFooter(file)) return has_bits;
-  const std::uint64_t extension = LoadLittle<std::uint32_t>(file.last(kFooterBytes).data());
-  if (extension == 0 || extension + kAlphaTypeAt >= file.size()) return has_bits;
-  return file[extension + kAlphaTypeAt] >= kStraightAlpha;
+  const std::uint64_t extension =
+      HasTgaFooter(file) ? LoadLittle<std::uint32_t>(file.last(kFooterBytes).data()) : 0;
+  if (extension != 0 && extension + kAlphaTypeAt < file.size()) {
+    return file[extension + kAlphaTypeAt] >= kStraightAlpha ? Alpha::kDeclared : Alpha::kDenied;
+  }
+  return (header.descriptor & kAlphaBits) != 0 ? Alpha::kDeclared : Alpha::kUnstated;
 }
 
 Status CheckRows(Cursor rows, const Header& header, std::size_t pixels) {
@@ -114,19 +121,20 @@ std::vector<Colour> ReadPalette(Bytes entries, int bits, bool has_alpha) {
   return palette;
 }
 
-bool HasFlatColour(const Pixels& rgba) {
-  const Bytes bytes = rgba.Bytes();
-  for (std::size_t at = 0; at < bytes.size(); at += 4) {
-    if (!std::equal(&bytes[at], &bytes[at + 3], bytes.data())) return false;
+// Unstated alpha is padding if it is all zero. Denied alpha is, unless the colour is flat and so
+// cannot be the picture.
+bool FourthByteIsPadding(Bytes rgba, Alpha alpha) {
+  for (std::size_t at = 0; at < rgba.size(); at += 4) {
+    if (alpha == Alpha::kUnstated && rgba[at + 3] != 0) return false;
+    if (alpha == Alpha::kDenied && !std::equal(&rgba[at], &rgba[at + 3], rgba.data())) return true;
   }
-  return true;
+  return alpha == Alpha::kUnstated;
 }
 
-Result<Pixels> Interpret(Pixels stored, const Header& header, Bytes palette, bool has_alpha) {
+Result<Pixels> Interpret(Pixels stored, const Header& header, Bytes palette, Alpha alpha) {
   const bool gray = header.Kind() == kGray;
-  if (header.bits == 32) {
-    // Undeclared alpha is padding, unless nothing else in the file could be the picture.
-    if (has_alpha || HasFlatColour(stored)) return stored;
+  const bool has_alpha = alpha == Alpha::kDeclared;
+  if (header.bits == 32 && !has_alpha && FourthByteIsPadding(stored.Bytes(), alpha)) {
     return DropAlpha(stored);
   }
   if (header.PixelBytes() == 2 && !(gray && (has_alpha || (header.descriptor & kAlphaBits) != 0))) {
@@ -175,7 +183,7 @@ Result<Pixels> ReadTga(Bytes bytes, const ReadOptions& options) {
   const bool as_stored = header.Kind() == kGray || header.bits == 24;
   Announce(options, *size, size->Area() * (header.PixelBytes() + (as_stored ? 0 : 4)));
   Result<Pixels> pixels = Unpack(file.Rest(), header);
-  if (pixels) pixels = Interpret(std::move(*pixels), header, palette, DeclaresAlpha(bytes, header));
+  if (pixels) pixels = Interpret(std::move(*pixels), header, palette, FindAlpha(bytes, header));
   if (!pixels || (header.descriptor & kFromRight) == 0) return pixels;
   return Upright(std::move(*pixels), kRightToLeft);
 }
