@@ -170,7 +170,7 @@ TEST_CASE("tiles computed apart join without a seam, and are 0 outside the bound
     const WorldPoint centre{1234, -567};
     const Weights whole = studio.Dab(brush, 1000, centre);
     const PreparedBrush prepared = studio.Prepare(brush, 1000);
-    for (const int side : {1, 7, 8, 9, 73, 150}) {
+    for (const int side : {1, 7, 8, 9, 73, 137, 200}) {
       Weights tiled{{-150, -150, 300, 300}, std::vector<std::uint32_t>(300 * 300, 99)};
       bool done = true;
       for (int row = 0; row < 300; row += side) {

@@ -33,7 +33,7 @@ Outcome OnLevelGround(std::uint16_t height, const StrokeList& strokes) {
   return {Rounded(map), report};
 }
 
-// Dabs of all kinds, in and around a map of 300 by 200 posts.
+// Dabs of all kinds, in and around a map of 200 by 300 posts.
 StrokeList Scribble(Studio& studio, Random& random) {
   StrokeList list{100};
   for (int i = 0; i < 24; ++i) {
@@ -42,7 +42,7 @@ StrokeList Scribble(Studio& studio, Random& random) {
     pass.amount = random.Between<std::uint16_t>(0, 65535);
     Stroke stroke{{}, 9000};
     for (int k = 0; k <= i % 3; ++k) {
-      stroke.path.push_back({random.Between(-5000, 35'000), random.Between(-5000, 25'000)});
+      stroke.path.push_back({random.Between(-5000, 25'000), random.Between(-5000, 35'000)});
     }
     pass.strokes.push_back(stroke);
     list.passes.push_back(pass);
@@ -87,7 +87,7 @@ TEST_CASE("sculpting equals whole dabs applied one by one, whatever the number o
   Studio studio;
   Random random(1);
   const StrokeList list = Scribble(studio, random);
-  const Heights start = random.Samples<std::uint16_t>(300 * 200);
+  const Heights start = random.Samples<std::uint16_t>(200 * 300);
 
   std::vector<std::int64_t> expected;
   for (const std::int64_t height : start) expected.push_back(height << 16);
@@ -95,7 +95,7 @@ TEST_CASE("sculpting equals whole dabs applied one by one, whatever the number o
   for (const BrushPass& pass : list.passes) {
     const std::int64_t amount = pass.amount;
     const auto apply = [&](std::int64_t col, std::int64_t row, std::int64_t w) {
-      std::int64_t& h = expected[row * 300 + col];
+      std::int64_t& h = expected[row * 200 + col];
       const std::int64_t by_mode[] = {h + amount * w, h - amount * w,
                                       h + ((((amount << 16) - h) * w + 32768) >> 16),
                                       std::max(h, amount * w)};
@@ -109,14 +109,14 @@ TEST_CASE("sculpting equals whole dabs applied one by one, whatever the number o
     for (std::size_t i = 0; i < stroke.path.size(); ++i) {
       if (i > 0) spacer.LineTo(stroke.path[i]);
       for (; const auto centre = spacer.Next(); ++counts.dabs) {
-        Dab(studio.Prepare(pass.brush, list.cell_mm), *centre, {0, 0, 300, 200}).ForEach(apply);
+        Dab(studio.Prepare(pass.brush, list.cell_mm), *centre, {0, 0, 200, 300}).ForEach(apply);
       }
     }
   }
 
   for (const int threads : {0, 1, 2, 3, 1000}) {
     CAPTURE(threads);
-    Heightmap map = Must(Heightmap::Make(300, 200, start));
+    Heightmap map = Must(Heightmap::Make(200, 300, start));
     const SculptReport report = Must(map.Sculpt(list, studio.masks, {threads}));
     CHECK(std::equal(expected.begin(), expected.end(), map.Exact().begin()));
     CHECK(report.dabs == counts.dabs);

@@ -9,6 +9,7 @@
 #include "tsbm/brush/detail/blend.h"
 #include "tsbm/brush/detail/checks.h"
 #include "tsbm/brush/detail/post_range.h"
+#include "tsbm/brush/detail/weigh.h"
 #include "tsbm/brush/heightmap.h"
 
 namespace tsbm {
@@ -16,8 +17,8 @@ namespace {
 
 using detail::PostRange;
 
-constexpr int kBandRows = 64;
-constexpr int kPatchCols = 264;
+constexpr int kBandRows = 128;
+constexpr int kPatchCols = detail::kTileSide;
 constexpr std::int64_t kWorkBetweenReports = 1 << 22;  // In posts.
 constexpr std::int64_t kWorkOfPlacingADab = 64;
 

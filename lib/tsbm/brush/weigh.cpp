@@ -1,90 +1,117 @@
-// The reference for a post's weight, step for step as tsbm-dab(5) gives it.
+// The reference for the weights, in the steps of tsbm-dab(5). Each step is a loop over a row of the
+// tile, in 32 bits where they suffice, so that compilers can vectorise it for any processor.
 #include "tsbm/brush/detail/weigh.h"
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 namespace tsbm::detail {
 namespace {
 
-constexpr std::int64_t kOne = 1 << 30;
+using std::int32_t;
+using std::uint32_t;
+
+constexpr int32_t kOne = 1 << 30;
+
+// A coordinate in the brush's frame. Far outside the square it wraps round, but never into it.
+uint32_t Sum(uint32_t by_col, uint32_t by_row) { return by_col + by_row; }
+
+// From 0 at the rim to 1 at the core, in Q30.
+int32_t Ramp(const Shape& shape, double across, double down) {
+  // The sum is exact, and too small for its root to round up to the next whole number.
+  const auto radius = static_cast<int32_t>(std::sqrt(across * across + down * down));
+  return std::min(std::max(shape.rim - radius, 0), 1 << shape.ring_bits) << (30 - shape.ring_bits);
+}
 
 // 3t^2 - 2t^3, as t + t(1 - t)(2t - 1), whose products fit in 32 bits.
-std::int64_t Smooth(std::int64_t t_q30) {
-  const std::int64_t t = (t_q30 + (1 << 13)) >> 14;
+int32_t Smooth(int32_t t_q30) {
+  const int32_t t = (t_q30 + (1 << 13)) >> 14;
   return (t << 14) + ((t * (65536 - t) >> 13) * (t - 32768) >> 4);
 }
 
-// From 0 at the rim to 1 at the core, in Q30.
-std::int64_t Ramp(const Shape& shape, std::int64_t across, std::int64_t down) {
-  // Below 2^52, a double's root never rounds up to the next whole number.
-  const auto radius =
-      static_cast<std::int64_t>(std::sqrt(static_cast<double>(across * across + down * down)));
-  return std::clamp<std::int64_t>((shape.rim - radius) << (30 - shape.ring_bits), 0, kOne);
+void FindFalloff(const Shape shape, const Tile& tile, int row, int32_t* falloff) {
+  const Terms& cols = tile.cols;
+  const int count = cols.count;
+  if (shape.profile == Profile::kSquare) {
+    for (int col = 0; col < count; ++col) {
+      const uint32_t x = Sum(cols.x[col], tile.rows.x[row]) + kOne;
+      const uint32_t y = Sum(cols.y[col], tile.rows.y[row]) + kOne;
+      falloff[col] = x <= 2U * kOne && y <= 2U * kOne ? kOne : 0;
+    }
+  } else if (shape.profile == Profile::kDisc) {
+    for (int col = 0; col < count; ++col) {
+      falloff[col] = row >= tile.top[col] && row < tile.bottom[col] ? kOne : 0;
+    }
+  } else {
+    for (int col = 0; col < count; ++col) {
+      falloff[col] = Ramp(shape, cols.radial[col], tile.rows.radial[row]);
+    }
+    if (shape.profile == Profile::kSmooth)
+      std::transform(falloff, falloff + count, falloff, Smooth);
+  }
 }
 
-// Where a coordinate of the brush falls among the texels, with `bits` bits of fraction.
-std::int64_t Place(std::int64_t coordinate, int side_bits, int bits) {
+// Where a coordinate falls among the texels, with `bits` bits of fraction.
+int32_t Place(uint32_t coordinate, int side_bits, int bits) {
   const int dropped = 31 - side_bits - bits;
-  const std::int64_t from_edge = (coordinate + kOne + (1 << (dropped - 1))) >> dropped;
-  const std::int64_t place = from_edge - (1 << (bits - 1));
-  return std::clamp<std::int64_t>(place, 0, ((std::int64_t{1} << side_bits) - 1) << bits);
+  const int32_t from_middle = static_cast<int32_t>(coordinate + (1U << (dropped - 1))) >> dropped;
+  const int32_t last = ((1 << side_bits) - 1) << bits;
+  return std::min(std::max(from_middle + last / 2, 0), last);
 }
 
 // The mask between its texels: 0 to 65535, with 16 bits of fraction.
-std::int64_t Sample(const Shape& shape, std::int64_t x, std::int64_t y) {
-  const std::int64_t col = Place(x, shape.side_bits, 15);
-  const std::int64_t row = Place(y, shape.side_bits, 16);
-  const std::int64_t across = col & 32767;
-  const std::int64_t down = row & 65535;
-  const auto along = [&](std::int64_t whole_row) {
-    const std::uint16_t* left = shape.texels + (whole_row << shape.side_bits) + (col >> 15);
-    const std::uint16_t right = left[across != 0 ? 1 : 0];
-    return (*left * (32768 - across) + right * across + 16384) >> 15;
-  };
-  return along(row >> 16) * (65536 - down) + along((row + 65535) >> 16) * down;
+void FindSamples(const Shape shape, const Tile& tile, int row, int begin, int end,
+                 uint32_t* samples) {
+  const int32_t side = 1 << shape.side_bits;
+  int32_t index[kTileSide];
+  int32_t across[kTileSide];
+  int32_t down[kTileSide];
+  for (int col = begin; col < end; ++col) {
+    const int32_t x = Place(Sum(tile.cols.x[col], tile.rows.x[row]), shape.side_bits, 15);
+    const int32_t y = Place(Sum(tile.cols.y[col], tile.rows.y[row]), shape.side_bits, 16);
+    // The last texel is taken as all the way from the one before, so that each has a neighbour.
+    const int32_t left = std::min(x >> 15, side - 2);
+    const int32_t top = std::min(y >> 16, side - 2);
+    index[col] = (top << shape.side_bits) + left;
+    across[col] = x - (left << 15);
+    down[col] = y - (top << 16);
+  }
+
+  std::uint16_t upper[kTileSide][2];
+  std::uint16_t lower[kTileSide][2];
+  for (int col = begin; col < end; ++col) {
+    std::copy_n(shape.texels + index[col], 2, upper[col]);
+    std::copy_n(shape.texels + index[col] + side, 2, lower[col]);
+  }
+
+  for (int col = begin; col < end; ++col) {
+    const auto along = [&](const std::uint16_t* pair) -> uint32_t {
+      return pair[0] + (((pair[1] - pair[0]) * across[col] + (1 << 14)) >> 15);
+    };
+    samples[col] = (along(upper[col]) << 16) + (along(lower[col]) - along(upper[col])) * down[col];
+  }
 }
 
 // The product in Q16, stretched by one part in 65536 so that white is exactly one.
-std::uint32_t Weight(std::int64_t falloff, std::int64_t sample) {
-  const std::int64_t product = falloff * sample >> 32;
-  return static_cast<std::uint32_t>((product + (product >> 16) + (1 << 13)) >> 14);
-}
-
-template <Profile kProfile>
-void Weigh(const Shape shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch) {
-  for (int row = 0; row < tile.rows.count; ++row) {
-    std::uint32_t* out = weights + row * pitch;
-    for (int col = 0; col < tile.cols.count; ++col) {
-      const std::int64_t x = std::int64_t{tile.cols.x[col]} + tile.rows.x[row];
-      const std::int64_t y = std::int64_t{tile.cols.y[col]} + tile.rows.y[row];
-      std::int64_t falloff = 0;
-      if constexpr (kProfile == Profile::kSquare) {
-        if (std::abs(x) <= kOne && std::abs(y) <= kOne) falloff = kOne;
-      } else if constexpr (kProfile == Profile::kDisc) {
-        if (row >= tile.top[col] && row < tile.bottom[col]) falloff = kOne;
-      } else {
-        falloff = Ramp(shape, tile.cols.radial[col], tile.rows.radial[row]);
-        if constexpr (kProfile == Profile::kSmooth) falloff = Smooth(falloff);
-      }
-      out[col] = falloff == 0 ? 0 : Weight(falloff, Sample(shape, x, y));
-    }
-  }
+uint32_t Weight(uint32_t falloff, uint32_t sample) {
+  const auto product = static_cast<uint32_t>(std::uint64_t{falloff} * sample >> 32);
+  return (product + (product >> 16) + (1 << 13)) >> 14;
 }
 
 }  // namespace
 
-void WeighScalar(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch) {
-  switch (shape.profile) {
-    case Profile::kSquare:
-      return Weigh<Profile::kSquare>(shape, tile, weights, pitch);
-    case Profile::kDisc:
-      return Weigh<Profile::kDisc>(shape, tile, weights, pitch);
-    case Profile::kLinear:
-      return Weigh<Profile::kLinear>(shape, tile, weights, pitch);
-    case Profile::kSmooth:
-      return Weigh<Profile::kSmooth>(shape, tile, weights, pitch);
+void WeighScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+  int32_t falloff[kTileSide];
+  uint32_t samples[kTileSide];
+  std::fill_n(samples, tile.cols.count, uint32_t{*shape.texels} << 16);  // All, for a side of 1.
+  for (int row = 0; row < tile.rows.count; ++row) {
+    FindFalloff(shape, tile, row, falloff);
+    int begin = 0;
+    int end = tile.cols.count;
+    while (begin < end && falloff[begin] == 0) ++begin;
+    while (begin < end && falloff[end - 1] == 0) --end;
+    if (shape.side_bits > 0) FindSamples(shape, tile, row, begin, end, samples);
+    std::transform(falloff, falloff + tile.cols.count, samples, weights + row * pitch, Weight);
   }
 }
 

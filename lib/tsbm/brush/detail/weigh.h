@@ -9,7 +9,7 @@
 namespace tsbm::detail {
 
 /// The most columns or rows in a tile.
-inline constexpr int kTileSide = 72;
+inline constexpr int kTileSide = 136;
 
 /// What each column of a tile, or each row, adds to the position of its posts. Every term is
 /// rounded on its own, so error does not build up across a dab.
