@@ -115,7 +115,7 @@ void PrintText(const MipsOptions& options, const MaskFacts& facts, const BrushMa
     }
   }
   if (too_wide == 0) return;
-  Note(fmt::format("{} too wide for this terminal: --level K prints one, a pipe gets all.",
+  Note(fmt::format("{} too wide to show; --level K prints one, and a pipe all.",
                    too_wide == 1 ? "Level 0 is" : fmt::format("Levels 0 to {} are", too_wide - 1)));
 }
 

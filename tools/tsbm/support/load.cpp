@@ -92,11 +92,12 @@ Image ReadPicture(const std::string& path, const ImportSettings& settings, Ratio
     };
   }
   Result<Image> image = ReadImage(file.bytes(), options);
-  const bool meant_as_mask = HasMaskExtension(path) || detail::HasMaskMagic(file.bytes());
-  if (!image && image.error().code == ErrorCode::kUnknownFormat && meant_as_mask) {
+  if (image) return std::move(*image);
+  const bool unknown = image.error().code == ErrorCode::kUnknownFormat;
+  if (detail::HasMaskMagic(file.bytes()) || (unknown && HasMaskExtension(path))) {
     throw DamagedMask(shape.error(), path);
   }
-  return Must(std::move(image), path);
+  throw InputFailure(image.error(), path);
 }
 
 LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration) {

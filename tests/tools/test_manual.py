@@ -1,0 +1,76 @@
+"""--help, the man pages and the README must agree with the commands, and with each other."""
+
+import re
+import shutil
+
+from harness import BIN, ROOT, SAMPLES, ToolTest
+
+PROGRAMS = ("tsbm", "mipfield")
+
+
+class Manual(ToolTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(SAMPLES, self.dir, dirs_exist_ok=True)
+
+    def helps(self, program):
+        """The program's --help, and that of each command, by name."""
+        texts = {"": self.call(BIN / program, "--help").out}
+        for name in re.findall(r"(?m)^  ([a-z-]+)  ", texts[""]):
+            texts[name] = self.call(BIN / program, name, "--help").out
+        self.assertGreater(len(texts), 3)
+        return texts
+
+    def run_example(self, line):
+        # Exit 1 is an answer, as when two masks differ.
+        return self.call("bash", "-c", f"{line}\ntest $? -le 1")
+
+    def test_help_fits_and_ends_with_examples_that_work(self):
+        for program in PROGRAMS:
+            for name, text in self.helps(program).items():
+                with self.subTest(f"{program} {name}"):
+                    self.assertLessEqual(max(map(len, text.splitlines())), 80)
+                    examples = text.split("\nExamples:\n")[1].splitlines()
+                    self.assertTrue(examples)
+                    for example in examples:
+                        self.run_example(example)
+
+    def test_man_pages_have_every_command_and_flag_and_examples_that_work(self):
+        for program in PROGRAMS:
+            page = (ROOT / "man" / f"{program}.1.scd").read_text()
+            words = set(re.findall(r"[a-z0-9-]+", page))
+            for name, text in self.helps(program).items():
+                self.assertIn(f"{program} {name}", page.replace("*", ""))
+                flags = set(re.findall(r"(?<![\w-])--?[a-z][a-z0-9-]*", text))
+                self.assertEqual(flags - words, set(), f"{program} {name}")
+            examples = re.findall(rf"(?m)^(?:\$ )?({program} .*)", page.split("# EXAMPLES")[1])
+            self.assertTrue(examples)
+            for example in examples:
+                self.run_example(example)
+
+    def test_the_readme_shows_real_output(self):
+        blocks = re.findall(r"(?s)```console\n(.*?)```", (ROOT / "README.md").read_text())
+        self.assertTrue(blocks)
+        for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks)):
+            self.assertEqual(self.run_example(f"exec 2>&1; {command}").out, shown, command)
+
+    def test_mistakes_get_a_short_hint(self):
+        for words, hint in ((["encod"], "'encode'"), (["encode", "x", "--sied", "4"], "'--side'"),
+                            (["encode", "x", "--side"], "needs a value"), (["encode"], "give an image"),
+                            (["encode", "x", "-o", "--json"], "needs a value"), ([], "Commands:"),
+                            (["decode", "x"], "--output"), (["hash", "--fit", "zoom"], "pad, crop")):
+            failed = self.tsbm(*words, status=2)
+            self.assertIn(hint, failed.err)
+            self.assertLessEqual(len(failed.err.splitlines()), 3)
+
+    def test_completion(self):
+        def complete(*words):
+            script = (f"source {ROOT}/tools/common/completion.bash; COMP_WORDS=({' '.join(words)});"
+                      f"COMP_CWORD={len(words) - 1}; _tsbm_complete {words[0]} {words[-1]} {words[-2]};"
+                      'echo "${COMPREPLY[@]}"')
+            return self.call("bash", "-c", script).out.split()
+
+        self.assertEqual(complete("tsbm", "le"), ["level-for"])
+        self.assertEqual(complete("tsbm", "hash", "--ch"), ["--channel", "--check"])
+        self.assertEqual(complete("tsbm", "encode", "--fit", "s"), ["stretch"])
+        self.assertEqual(complete("mipfield", "sim", "--sc"), ["--script"])
