@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     if (filters.size() > 1) throw cli::UsageFailure("give at most one filter");
     const bench::Report report(filters.empty() ? "" : filters[0], json);
     // Each group adds its call here.
+    bench::RunPages(report);
     bench::RunMips(report);
     bench::RunImport(report);
     bench::RunDabs(report);

@@ -58,6 +58,8 @@ std::string Key(const std::vector<Tag>& tags) {
   for (const auto& [owner, letter] : tags) {
     if (letter == '?') {
       ++untagged;
+    } else if (owner->name == std::string(1, letter)) {
+      text += fmt::format("  {}  {}\n", letter, PagesText(owner->pages));
     } else {
       text += fmt::format("  {}  {:<22}  {}\n", letter, PagesText(owner->pages),
                           Printable(owner->name));

@@ -26,6 +26,7 @@ struct SimOptions {
   bool json = false;
 };
 
+constexpr int kDefaultSeed = 208;  // On 32 pages, it soon meets fragmentation.
 constexpr std::string_view kKey = "A slot is . free, + partly used (ANY) or # full (ANY and ALL).";
 
 // Invents operations that keep a heap about two thirds full.
@@ -175,7 +176,7 @@ Exit Sim(const SimOptions& options, const Operands& operands) {
     constexpr int kMostDrawn = 32;
     const int steps = options.steps.value_or(8);
     if (!options.json) Print("{}\n\n", kKey);
-    Demonstration demonstration(options.seed.value_or(1));
+    Demonstration demonstration(options.seed.value_or(kDefaultSeed));
     for (int step = 0; step < steps; ++step) {
       Must(reader.ReadLine(demonstration.NextLine(narrator.Heap(), reader), 0));
       Must(narrator.RunTo(trace.operations.size(), options.each || steps <= kMostDrawn));
@@ -209,7 +210,8 @@ Command SimCommand() {
                       TextOption("--script", "FILE", options->script,
                                  "Operations, one a line; - answers as you type"),
                       ParsedOption("--seed", "N", options->seed, parse_seed,
-                                   "Invent operations from this seed (default 1)"),
+                                   fmt::format("Invent operations from this seed (default {})",
+                                               kDefaultSeed)),
                       ParsedOption("--steps", "N", options->steps, IntegerFrom(0, 10'000'000),
                                    "How many to invent (default 8)"),
                       Flag("--each", options->each, "Draw the tree after each change"),

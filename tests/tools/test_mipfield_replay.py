@@ -1,0 +1,100 @@
+"""mipfield replay."""
+
+import random
+from xml.etree import ElementTree
+
+from harness import SAMPLES, ToolTest
+
+# In pages of 4K: a takes 0-1 and b 2. When a has gone, c does not fit its hole, and d does.
+TABLE = "id,lower,upper,size\na,0,5,4097\nb,0,9,1\nc,5,9,12288\nd,5,9,8192\n"
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def peaks(report):
+    return [report[key] for key in ["operations", "peak_live", "peak_end", "failed"]]
+
+
+class Replay(ToolTest):
+    def replay(self, text, *words, **how):
+        self.write("t.csv", text)
+        return self.mipfield("replay", "t.csv", *words, **how)
+
+    def test_a_table_against_a_model(self):
+        dice = random.Random(2)
+        rows = [(lower := dice.randrange(-20, 60), lower + dice.randrange(1, 30),
+                 dice.randrange(1, 200_000)) for _ in range(300)]
+        events = sorted([(row[0], 1, i) for i, row in enumerate(rows)] +
+                        [(row[1], 0, i) for i, row in enumerate(rows)])
+        heap, firsts, live, end = bytearray(100_000), {}, 0, 0
+        for _, taken, i in events:
+            count = -(-rows[i][2] // 1000)
+            first = firsts.setdefault(i, heap.find(bytes(count)))
+            heap[first:first + count] = bytes([taken]) * count
+            live, end = max(live, heap.count(1)), max(end, first + count)
+        text = "id,lower,upper,size\n" + "".join("x,%d,%d,%d\n" % row for row in rows)
+        got = self.replay(text, "--page-size", 1000, "--json").json
+        self.assertEqual(peaks(got), [600, live, end, 0])
+        self.assertAlmostEqual(got["fragmentation"], 1 - live / end)
+
+    def test_tables_as_spreadsheets_save_them(self):
+        reordered = "".join(",".join(line.split(",")[::-1]) + ",x\n" for line in TABLE.split())
+        quoted = "".join('"' + line.replace(",", '","') + '"\r\n' for line in TABLE.split())
+        for text in [TABLE, TABLE.upper(), TABLE.replace(",", "; "), reordered, quoted,
+                     TABLE.replace(",", "\t").encode("utf-16"), TABLE.encode("utf-8-sig"),
+                     "Level one,,,\n\n" + TABLE + ",,,\n# end\n", TABLE.replace(",5,", ",5.0,"),
+                     TABLE.replace("8192", "8K").replace("a,", '"a,""1""",'),
+                     TABLE + "id,lower,upper,size\nnone,1,2,0\nblank,1,2,\nnever,3,3,1\n"]:
+            self.assertEqual(peaks(self.replay(text, "--json").json), [8, 6, 6, 0], text)
+
+    def test_the_first_failure_has_its_reason(self):
+        got = self.replay(TABLE, "--pages", 5, "--json").json
+        self.assertEqual(peaks(got), [8, 3, 3, 1])
+        self.assertEqual([got["first_failure"][key] for key in ["line", "name", "free"]],
+                         [4, "c", 4])
+        self.assertIn("fragmented: 4 pages free, largest run 2",
+                      self.replay(TABLE, "--pages", 5).out)
+
+    def test_a_script_gets_room_for_all_but_not_for_overlaps(self):
+        script = ("alloc a 1\nshow\nalloc b 2 align 5000\nresize b 9000\nreserve c 100000 1\n"
+                  "reserve d 0 1\nfree d\n")
+        got = self.mipfield("replay", "-", "--json", stdin=script).json
+        self.assertEqual(peaks(got), [6, 9002, 100001, 1])
+
+    def test_a_wrong_row_is_named(self):
+        for row, cause in [("e,1,2,many", "size is 'many'"), ("e,1,2,-1", "size"),
+                           ("e,1", "upper is ''"), ("e,3,2,1", "before"), ("e,1,2,1,024", "cells"),
+                           ("e,1,2,1.000", "plain digits"), ('"e,1,2,3', "quote"),
+                           (f"e,1,2,{2**50}", "--page-size")]:
+            err = self.replay(f"{TABLE}{row}\n", status=3).err
+            self.assertIn("t.csv:6: ", err)
+            self.assertIn(cause, err)
+        self.assertIn("no column 'size'", self.replay("id,lower,upper\n", status=3).err)
+        self.assertIn("no header", self.replay("a,0,5,4097\n", status=3).err)
+        self.assertEqual(self.replay("free a", "--json", status=3).json["path"], "t.csv")
+
+    def test_the_picture_has_a_box_for_each_allocation(self):
+        self.replay(TABLE.replace("\nd,", "\n<d&\x1b\uffff>,"), "--svg", "t.svg")
+        picture = ElementTree.parse(self.dir / "t.svg")
+        boxes = {box[0].text: box for box in picture.iter(SVG + "rect") if len(box)}
+        self.assertEqual(sorted(boxes), ["<d&\\x1b\ufffd>: pages 0 to 1", "a: pages 0 to 1",
+                                         "b: page 2", "c: pages 3 to 5"])
+        whole, late = boxes["b: page 2"], boxes["c: pages 3 to 5"]
+        self.assertAlmostEqual(float(late.get("x")) / float(whole.get("width")), 5 / 9, 3)
+        self.assertAlmostEqual(float(late.get("height")) / float(whole.get("height")), 3, 3)
+
+    def test_the_picture_of_any_trace_is_small_and_valid(self):
+        long = "id,lower,upper,size\n" + "".join(f"x,{i},{i + 99},9999\n" for i in range(30_000))
+        for text in [long, "", "show", f"id,lower,upper,size\nx,{-2**63},{2**63 - 1},1"]:
+            picture = self.replay(text, "--svg", "-").raw
+            self.assertLess(len(picture), 200_000)
+            self.assertEqual(ElementTree.fromstring(picture).tag, SVG + "svg")
+
+    def test_the_picture_spares_the_trace(self):
+        self.assertIn("--force", self.replay(TABLE, "--svg", "t.csv", status=4).err)
+        self.replay(TABLE, "--svg", "absent/t.svg", status=4)
+        self.assertEqual((self.files(), self.read("t.csv")), (["t.csv"], TABLE.encode()))
+
+    def test_the_sample_trace(self):
+        got = self.mipfield("replay", SAMPLES / "streaming.csv", "--page-size", "64K", "--pages",
+                            900, "--json").json
+        self.assertEqual(got["first_failure"]["name"], "gbuffer-resized")

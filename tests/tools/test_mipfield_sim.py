@@ -1,0 +1,180 @@
+"""mipfield sim and layout."""
+
+import random
+import resource
+import subprocess
+
+from harness import BIN, SAMPLES, ToolTest
+
+EIGHT_PAGES = """\
+                 Mip
+       +           0
+   +-------+       1
+ #---+   .---#     2
+#-# #-. .-. #-#    3
+a a a       b b
+0 1 2 3 4 5 6 7  Page
+"""
+
+MARKED = """\
+                                                                 Mip
+                               1                                   0
+               1-------------------------------1                   1
+       1---------------1               1---------------1           2
+   1-------1       1-------1       1-------1       *-------1       3
+ 1---1   1---1   1---1   1---1   1---1   1---1   1---1   1---1     4
+1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1 1-1    5
+                    1 1 1 1 1 1 1 1 1 1 2 2 2 2 2 2 2 2 2 2 3 3
+0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 8 9 0 1  Page
+"""
+
+
+def mips(used, combine):
+    levels = [used]
+    while len(levels[0]) > 1:
+        levels.insert(0, [combine(levels[0][i:i + 2]) for i in range(0, len(levels[0]), 2)])
+    return ["".join("01"[bit] for bit in level) for level in levels]
+
+
+class Sim(ToolTest):
+    def sim(self, pages, *words, **how):
+        return self.mipfield("sim", "--pages", pages, *words, **how)
+
+    def test_diagram(self):
+        self.assertIn(EIGHT_PAGES, self.sim(8, "alloc a 3", "reserve b 6 2").out)
+
+    def test_ragged_tree_with_a_key(self):
+        out = self.sim(5, "alloc tex 3", "reserve t 4 1").out
+        self.assertIn("    +        0\n   +----#    1\n #---+  #    2\n#-# #-. #    3\n"
+                      "a a a   t\n", out)
+        self.assertRegex(out, r"a  pages 0 to 2 +tex\n")
+
+    def test_json_against_a_model(self):
+        dice = random.Random(1)
+        used, live, script, results = [False] * 301, {}, [], []
+        for name in range(400):
+            if live and dice.random() < 0.4:
+                gone = dice.choice(sorted(live))
+                first, count = live.pop(gone)
+                used[first:first + count] = [False] * count
+                script.append(f"free n{gone}")
+            else:
+                count, align = dice.randint(1, 20), dice.choice([1, 1, 2, 3, 5, 8, 16])
+                first = next((page for page in range(0, 302 - count, align)
+                              if not any(used[page:page + count])), None)
+                if first is not None:
+                    live[name] = first, count
+                    used[first:first + count] = [True] * count
+                script.append(f"alloc n{name} {count} align {align}")
+            results.append(first)
+        got = self.sim(301, "--json", "--script", self.write("a.ops", "\n".join(script))).json
+        self.assertEqual(got["results"], results)
+        self.assertEqual((got["any"], got["all"]), (mips(used, any), mips(used, all)))
+        self.assertEqual((got["used"], got["free"]), (sum(used), 301 - sum(used)))
+        self.assertEqual(got["largest_free"], max(map(len, got["any"][-1].split("1"))))
+
+    def test_no_room_is_a_result_with_a_reason(self):
+        ops = ["reserve a 4 1", "alloc b 8", "alloc b 5", "resize b 1", "free b", "reserve c 2 4",
+               "reserve c 7 2", "show", "alloc d 1", "alloc e 2 align 4", "resize d 5",
+               "resize d 4", "free a"]
+        self.assertEqual(self.sim(8, *ops, "--json").json["results"],
+                         [4, None, None, None, None, None, None, 0, None, None, 0, 4])
+        out = self.sim(8, *ops).out
+        for reason in ["too full: 7 pages free", "fragmented: 7 pages free, largest run 4",
+                       "had failed", "past the end", "no aligned place", "adds pages 1 to 3"]:
+            self.assertIn(reason, out)
+        self.assertEqual(out.count("page 4 is in use"), 2)
+
+    def test_a_wrong_line_is_named(self):
+        for line, cause in [("aloc b 1", "did you mean 'alloc'"), ("alloc b", "NAME COUNT"),
+                            ("alloc b 0", "count"), ("alloc b 1 align 0", "alignment"),
+                            ("reserve b -1 1", "first page"), ("free b", "unknown name 'b'"),
+                            ("alloc a 1", "still live"), ('alloc "b 1', "quote")]:
+            self.write("bad.ops", f"alloc a 1\n\n{line}\n")
+            err = self.sim(8, "--script", "bad.ops", status=3).err
+            self.assertIn("bad.ops:3: ", err)
+            self.assertIn(cause, err)
+        self.assertIn("in quotes", self.sim(8, "alloc", "a", "3", status=3).err)
+        self.sim(8, "--script", "absent.ops", status=4)
+
+    def test_scripts_as_editors_save_them(self):
+        text = "# Two runs\r\nALLOC\ta 3\r\n\r\nAlloc b 2 ALIGN 4 # aligned"
+        for encoding in ["utf-8-sig", "utf-16"]:
+            data = text.encode(encoding)
+            for source, stdin in [(self.write("a.ops", data), None), ("-", data)]:
+                got = self.sim(8, "--json", "--script", source, stdin=stdin).json
+                self.assertEqual(got["results"], [0, 4])
+
+    def test_standard_input_is_answered_line_by_line(self):
+        with subprocess.Popen([BIN / "mipfield", "sim", "--pages", "8", "--script", "-"],
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as sim:
+            for line, answer in [("alloc a 3", "takes pages 0 to 2"), ("free a", "frees")]:
+                print(line, file=sim.stdin, flush=True)
+                self.assertIn(answer, sim.stdout.readline())
+            sim.communicate()
+        self.assertEqual(sim.returncode, 0)
+
+    def test_the_demonstration_follows_its_seed(self):
+        out = self.sim(32).out
+        self.assertEqual(out, self.sim(32).out)
+        self.assertNotEqual(out, self.sim(32, "--seed", 2).out)
+        for lesson in ["takes", "frees", "no room", "^"]:
+            self.assertIn(lesson, out)
+        for pages in [1, 2, 1000]:
+            self.assertEqual(len(self.sim(pages, "--steps", 500, "--json").json["results"]), 500)
+
+    def test_changed_slots_stand_out_on_a_terminal(self):
+        command = [BIN / "mipfield", "sim", "--pages", 4, "--each", "alloc a 1", "alloc b 1"]
+        first, second = self.on_terminal(*command).split("alloc b")
+        self.assertEqual((first.count("\x1b[1;7m"), second.count("\x1b[1;7m")), (3, 2))
+        self.assertNotIn("\x1b", self.on_terminal(*command, env={"NO_COLOR": "1"}))
+
+    def test_large_trees_fit_and_open(self):
+        out = self.sim(1 << 20, "reserve far 1000000 3").out
+        self.assertLessEqual(max(map(len, out.splitlines())), 80)
+        self.assertIn("--focus 5,30", out)
+        out = self.sim(1 << 20, "reserve far 1000000 3", "--focus", "17,125000").out
+        self.assertIn("#-# #-. .-. .-.   20\nf f f\n", out)
+        self.assertNotIn("any", self.sim(65537, "alloc a 1", "--json").json)
+        self.sim(8, "--focus", "4,0", status=2)
+
+    def test_page_counts(self):
+        self.sim(0, status=2)
+        self.sim(2**32 + 1, status=3)
+        self.assertIn("--pages", self.mipfield("sim", status=2).err)
+
+    def test_too_little_memory_is_a_message(self):
+        if b"__asan_init" in (BIN / "mipfield").read_bytes():
+            return  # ASan cannot start under a limit on addresses.
+        err = self.sim(2**32, status=4, preexec_fn=lambda: resource.setrlimit(
+            resource.RLIMIT_AS, (1 << 28, 1 << 28))).err
+        self.assertIn("out of memory", err)
+
+    def test_the_sample_script(self):
+        got = self.sim(16, "--script", SAMPLES / "fragment.ops", "--json").json
+        self.assertEqual(got["results"], [0, 4, 8, 12, 0, 8, None, 4, 0, 8, 0, 10])
+
+
+class Layout(ToolTest):
+    def layout(self, pages, *words, **how):
+        return self.mipfield("layout", "--pages", pages, *words, **how)
+
+    def test_thirty_two_pages(self):
+        self.assertIn(MARKED, self.layout(32, "--mark", "3,6,0").out)
+        got = self.layout(32, "--mark", "3,6,0", "--json").json
+        self.assertEqual((got["levels"], got["elements"]), (6, 10))
+        self.assertEqual(got["mark"], {"first_page": 24, "pages": 4, "element": 3, "mask": 64})
+        self.assertEqual(self.layout(32, "--bits", 2, "--json").json["elements"], 17)
+
+    def test_ragged_mips(self):
+        got = self.layout(5, "--bits", 3, "--mark", "1,1,2", "--json").json
+        self.assertEqual([(m["mip"], m["slots"], m["offset"], m["elements"]) for m in got["mips"]],
+                         [(0, 1, 0, 1), (1, 2, 1, 1), (2, 3, 2, 2), (3, 5, 4, 3)])
+        self.assertEqual(got["mark"], {"first_page": 4, "pages": 1, "element": 1, "mask": 32})
+
+    def test_the_largest_needs_no_storage(self):
+        self.assertEqual(self.layout(2**32, "--bits", 8, "--json").json["elements"], 2**33 - 1)
+
+    def test_marks_that_do_not_exist(self):
+        for mark in ["6,0,0", "3,8,0", "3,6,1", "3,6", "a,b,c"]:
+            self.assertIn("--mark", self.layout(32, "--mark", mark, status=2).err)

@@ -1,0 +1,75 @@
+// The peer: the virtual block of Vulkan Memory Allocator, with its default algorithm and strategy.
+// Its code is compiled here, beside the loop, so that it can be inlined as ours is.
+#include "bench/pages_workloads.h"
+
+#ifdef TSBM_HAS_VMA
+
+#define VMA_IMPLEMENTATION
+#define VMA_STATIC_VULKAN_FUNCTIONS 0
+#include <malloc.h>
+#include <vma/vk_mem_alloc.h>
+
+#include <bit>
+
+namespace tsbm::bench {
+namespace {
+
+class VmaHeap {
+ public:
+  explicit VmaHeap(const PageWorkload& workload) {
+    const VmaVirtualBlockCreateInfo info{.size = workload.pages};
+    vmaCreateVirtualBlock(&info, &block_);
+  }
+  VmaHeap(const VmaHeap&) = delete;
+  VmaHeap& operator=(const VmaHeap&) = delete;
+  ~VmaHeap() {
+    vmaClearVirtualBlock(block_);
+    vmaDestroyVirtualBlock(block_);
+  }
+
+  bool Allocate(std::uint64_t count, std::uint64_t alignment, std::uint64_t& handle) {
+    const VmaVirtualAllocationCreateInfo info{.size = count, .alignment = alignment};
+    VmaVirtualAllocation allocation{};
+    VkDeviceSize offset = 0;
+    const VkResult result = vmaVirtualAllocate(block_, &info, &allocation, &offset);
+    handle = std::bit_cast<std::uint64_t>(allocation);
+    return result == VK_SUCCESS;
+  }
+  void Free(std::uint64_t handle) {
+    vmaVirtualFree(block_, std::bit_cast<VmaVirtualAllocation>(handle));
+  }
+  std::uint64_t UsedPages() const {
+    VmaStatistics statistics{};
+    vmaGetVirtualBlockStatistics(block_, &statistics);
+    return statistics.allocationBytes;
+  }
+
+ private:
+  VmaVirtualBlock block_{};
+};
+
+std::uint64_t MallocBytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
+
+}  // namespace
+
+const bool kHasVma = true;
+
+PageOutcome PlayOnVma(const PageWorkload& workload) { return Play<VmaHeap>(workload); }
+
+std::uint64_t VmaMetadataBytes(const PageWorkload& workload) {
+  std::vector<std::uint64_t> handles(workload.slots);
+  const std::uint64_t before = MallocBytes();
+  VmaHeap heap(workload);
+  Perform(heap, workload.ops, handles.data());
+  return MallocBytes() - before;
+}
+
+}  // namespace tsbm::bench
+
+#else
+
+const bool tsbm::bench::kHasVma = false;
+tsbm::bench::PageOutcome tsbm::bench::PlayOnVma(const PageWorkload&) { return {}; }
+std::uint64_t tsbm::bench::VmaMetadataBytes(const PageWorkload&) { return 0; }
+
+#endif
