@@ -3,6 +3,7 @@
 #include <array>
 #include <vector>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/import/detail/dispatch.h"
 #include "tsbm/import/steps.h"
 
@@ -26,7 +27,10 @@ std::array<bool, 4> FindVarying(const PixelView& pixels) {
     const Sample* row = pixels.Row<Sample>(y);
     const Sample* reference = first.data();
     Flag* flags = differs.data();
-    for (std::size_t i = 0; i < length; ++i) flags[i] |= static_cast<Flag>(row[i] != reference[i]);
+    detail::Vectorised([=] {
+      for (std::size_t i = 0, end = length; i < end; ++i)
+        flags[i] |= static_cast<Flag>(row[i] != reference[i]);
+    });
     if (y % kRowsBetweenLooks != 0 && y + 1 < pixels.size.height) continue;
     for (std::size_t i = 0; i < length; ++i) varies[i % L::kChannels] |= flags[i] != 0;
     if (varies[0] && (!L::kHasAlpha || varies[L::kAlpha])) break;
@@ -36,37 +40,65 @@ std::array<bool, 4> FindVarying(const PixelView& pixels) {
 
 // What the colour does where pixels are at least half opaque.
 template <typename L>
-struct OpaqueColour {
+class OpaqueColour {
+ public:
   using Sample = typename L::Sample;
+
+  OpaqueColour(int width, int index) : index_(index), colours_(width), alphas_(width) {}
+
+  void AddRow(const Sample* row) {
+    // Locals, and a loop that only parts the channels, are what lets compilers vectorise this.
+    const std::size_t width = colours_.size();
+    Sample* colours = colours_.data();
+    Sample* alphas = alphas_.data();
+    for (std::size_t x = 0, index = index_; x < width; ++x) {
+      colours[x] = row[x * L::kChannels + index];
+      alphas[x] = row[x * L::kChannels + L::kAlpha];
+    }
+    Extremes seen = seen_;
+    for (std::size_t x = 0; x < width; ++x) {
+      const Sample colour = colours[x];
+      const Sample alpha = alphas[x];
+      const auto gap = static_cast<Sample>(std::max(colour, alpha) - std::min(colour, alpha));
+      seen.low = std::min(seen.low, IfOpaque(alpha, colour, kHighest));
+      seen.high = std::max(seen.high, IfOpaque(alpha, colour, kLowest));
+      seen.from_alpha = std::max(seen.from_alpha, IfOpaque(alpha, gap, 0));
+      seen.least_alpha = std::min(seen.least_alpha, alpha);
+    }
+    seen_ = seen;
+  }
+
+  bool SomeTransparent() const { return seen_.least_alpha < kHalf; }
+  bool HasOwnShape() const {
+    return seen_.from_alpha > kTolerance && seen_.high - seen_.low > kTolerance;
+  }
+
+ private:
   static constexpr Sample kHalf = L::kFloat ? Sample(0.5) : Sample(L::kWhite / 2 + 1);
   static constexpr Sample kTolerance = L::kWhite / 16;
   static constexpr Sample kLowest = std::numeric_limits<Sample>::lowest();
   static constexpr Sample kHighest = std::numeric_limits<Sample>::max();
 
-  Sample low = kHighest;
-  Sample high = kLowest;
-  Sample from_alpha = 0;  // The farthest it strays.
-  Sample least_alpha = kHighest;
-
-  void AddRow(const Sample* row, int width, int colour) {
-    OpaqueColour seen = *this;  // A local, which the compiler knows that `row` cannot alias.
-    for (int x = 0; x < width; ++x) {
-      const Sample value = row[x * L::kChannels + colour];
-      const Sample alpha = row[x * L::kChannels + L::kAlpha];
-      const bool opaque = alpha >= kHalf;
-      const auto gap = static_cast<Sample>(std::max(value, alpha) - std::min(value, alpha));
-      seen.low = std::min(seen.low, opaque ? value : kHighest);
-      seen.high = std::max(seen.high, opaque ? value : kLowest);
-      seen.from_alpha = std::max(seen.from_alpha, opaque ? gap : Sample{0});
-      seen.least_alpha = std::min(seen.least_alpha, alpha);
+  static Sample IfOpaque(Sample alpha, Sample value, Sample otherwise) {
+    if constexpr (L::kFloat) {
+      return alpha >= kHalf ? value : otherwise;
+    } else {
+      const auto opaque = static_cast<Sample>(-(alpha / kHalf));
+      return static_cast<Sample>((value & opaque) | (otherwise & ~opaque));
     }
-    *this = seen;
   }
 
-  bool SomeTransparent() const { return least_alpha < kHalf; }
-  bool HasOwnShape() const {
-    return high > low && high - low > kTolerance && from_alpha > kTolerance;
-  }
+  struct Extremes {
+    Sample low = kHighest;
+    Sample high = kLowest;
+    Sample from_alpha = 0;  // The farthest that the colour strays from it.
+    Sample least_alpha = kHighest;
+  };
+
+  int index_;
+  std::vector<Sample> colours_;
+  std::vector<Sample> alphas_;
+  Extremes seen_;
 };
 
 template <typename L>
@@ -84,9 +116,9 @@ Channel Choose(const PixelView& pixels, Channel wanted) {
     if (wanted == Channel::kGray || !varies[L::kAlpha]) return colour;
     const int index = detail::ColourIndex(pixels, colour);
     if (!varies[index] && pixels.Row<typename L::Sample>(0)[index] == 0) return Channel::kAlpha;
-    OpaqueColour<L> seen;
+    OpaqueColour<L> seen(pixels.size.width, index);
     for (int y = 0; y < pixels.size.height; ++y) {
-      seen.AddRow(pixels.Row<typename L::Sample>(y), pixels.size.width, index);
+      detail::Vectorised([&] { seen.AddRow(pixels.Row<typename L::Sample>(y)); });
       if (seen.SomeTransparent() && !varies[index]) return Channel::kAlpha;
       if (seen.SomeTransparent() && seen.HasOwnShape()) return Channel::kMasked;
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/import/detail/dispatch.h"
 #include "tsbm/import/detail/float_range.h"
 #include "tsbm/import/steps.h"
@@ -44,7 +45,10 @@ Pixels MapPixels(const PixelView& pixels, Read read) {
   const std::size_t width = pixels.size.width;
   for (int y = 0; y < pixels.size.height; ++y, out += width) {
     const auto* row = pixels.Row<typename L::Sample>(y);
-    for (std::size_t x = 0; x < width; ++x) out[x] = static_cast<Out>(read(row + x * L::kChannels));
+    detail::Vectorised([=] {
+      for (std::size_t x = 0; x < width; ++x)
+        out[x] = static_cast<Out>(read(row + x * L::kChannels));
+    });
   }
   return plane;
 }
@@ -81,19 +85,21 @@ void ReadFloatRow(const PixelView& pixels, int y, Reading reading, Colour colour
                   std::vector<double>& values) {
   const float* pixel = pixels.Row<float>(y);
   const auto each = [&](auto read) {
-    for (std::size_t x = 0; x < values.size(); ++x) values[x] = read(pixel + x * pixels.channels);
+    detail::Vectorised([=, step = pixels.channels, out = std::span(values)] {
+      for (std::size_t x = 0; x < out.size(); ++x) out[x] = read(pixel + x * step);
+    });
   };
   const int index = reading.index;
   if (reading.kind == Reading::kLuma) {
-    each([&](const float* p) {
+    each([=](const float* p) {
       return (kLumaWeights[0] * colour(p[0]) + kLumaWeights[1] * colour(p[1]) +
               kLumaWeights[2] * colour(p[2])) /
              65536;
     });
   } else if (reading.kind == Reading::kMasked) {
-    each([&](const float* p) { return alpha(colour(p[index]), p[pixels.channels - 1]); });
+    each([=](const float* p) { return alpha(colour(p[index]), p[pixels.channels - 1]); });
   } else {
-    each([&](const float* p) { return colour(p[index]); });
+    each([=](const float* p) { return colour(p[index]); });
   }
 }
 
@@ -108,12 +114,14 @@ Result<Range> Extent(const PixelView& pixels, Reading reading) {
     ReadFloatRow(
         pixels, y, reading, [](double colour) { return colour; },
         [](double colour, double alpha) { return colour * alpha; }, values);
-    for (std::size_t x = 0; x < values.size(); ++x) {
-      const double value = values[x];
-      low[x] = value < low[x] ? value : low[x];
-      high[x] = value > high[x] ? value : high[x];
-      poison[x] += value * 0;
-    }
+    detail::Vectorised([&] {
+      for (std::size_t x = 0; x < values.size(); ++x) {
+        const double value = values[x];
+        low[x] = value < low[x] ? value : low[x];
+        high[x] = value > high[x] ? value : high[x];
+        poison[x] += value * 0;
+      }
+    });
   }
   const auto bad = std::ranges::find_if(poison, [](double sum) { return std::isnan(sum); });
   if (bad != poison.end()) {
@@ -127,10 +135,10 @@ Result<Range> Extent(const PixelView& pixels, Reading reading) {
 
 Pixels FromFloats(const PixelView& pixels, Reading reading, Range range) {
   const double span = range.high - range.low;
-  const auto scale = [&](double value) { return (value - range.low) / span * 65535; };
+  const auto scale = [=](double value) { return (value - range.low) / span * 65535; };
   // Channels are rounded before they are mixed, as they would be in a 16-bit file of the same
   // picture. The bounds keep a tiny range from making infinities.
-  const auto level = [&](double value) {
+  const auto level = [=](double value) {
     return std::floor(std::clamp(scale(value), -1e30, 1e30) + 0.5);
   };
   const auto mask = [](double colour, double alpha) {
@@ -146,11 +154,13 @@ Pixels FromFloats(const PixelView& pixels, Reading reading, Range range) {
     } else if (reading.kind != Reading::kWhite) {
       ReadFloatRow(pixels, y, reading, level, mask, values);
     }
-    for (const double value : values) {
-      const double rounded = value + 0.5;
-      const double above_black = rounded > 0 ? rounded : 0;
-      *out++ = static_cast<std::uint16_t>(above_black < 65535 ? above_black : 65535);
-    }
+    detail::Vectorised([&] {
+      for (const double value : values) {
+        const double rounded = value + 0.5;
+        const double above_black = rounded > 0 ? rounded : 0;
+        *out++ = static_cast<std::uint16_t>(above_black < 65535 ? above_black : 65535);
+      }
+    });
   }
   return plane;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/import/detail/dispatch.h"
 
 namespace tsbm::detail {
@@ -12,7 +13,6 @@ namespace {
 
 // Output rows are made a few at a time, so that the pass along them has a vector to work on.
 constexpr int kRowsAtOnce = 4;
-using Column = std::array<double, kRowsAtOnce>;
 
 template <typename Sample>
 void FilterDown(const PixelView& plane, const AxisFilter& down, int y, std::span<double> sums) {
@@ -39,23 +39,56 @@ void FilterDown(const PixelView& plane, const AxisFilter& down, int y, std::span
 
 // kTaps is the filter's, or 0 if that is not known until run time.
 template <std::size_t kTaps>
-void FilterAcross(const Column* columns, const AxisFilter& across, double unit,
-                  const std::array<std::uint16_t*, kRowsAtOnce>& out) {
+void FilterAcross(const double* columns, const AxisFilter& across, double unit, std::int32_t* out) {
   const std::size_t taps = kTaps != 0 ? kTaps : across.taps;
   // The extra half keeps each quotient far enough from a whole number that multiplying by the
   // reciprocal, and cutting off the fraction, is exact division.
   const double bias = unit / 2 + 0.5;
   const double reciprocal = 1 / unit;
-  for (std::size_t x = 0; x < across.first.size(); ++x) {
-    Column sums;
+  const double* weight = across.weights.data();
+  for (const int first : across.first) {
+    std::array<double, kRowsAtOnce> sums;
     sums.fill(bias);
-    for (std::size_t t = 0; t < taps; ++t) {
-      const double weight = across.weights[x * taps + t];
-      const Column& column = columns[across.first[x] + t];
-      for (int r = 0; r < kRowsAtOnce; ++r) sums[r] += column[r] * weight;
+    const double* column = columns + first * kRowsAtOnce;
+    for (std::size_t t = 0; t < taps; ++t, ++weight, column += kRowsAtOnce) {
+      for (int r = 0; r < kRowsAtOnce; ++r) sums[r] += column[r] * *weight;
     }
-    for (int r = 0; r < kRowsAtOnce; ++r)
-      out[r][x] = static_cast<std::uint16_t>(sums[r] * reciprocal);
+    for (const double sum : sums) *out++ = static_cast<std::int32_t>(sum * reciprocal);
+  }
+}
+
+template <typename Sample>
+void ResampleInto(const PixelView& plane, const AxisFilter& across, const AxisFilter& down,
+                  Pixels& result) {
+  const std::size_t width = plane.size.width;
+  const std::size_t new_width = across.first.size();
+  const auto unit = static_cast<double>(across.unit * down.unit);
+  std::vector<double> rows(kRowsAtOnce * width);
+  // In these two, the rows' samples of one column lie together.
+  std::vector<double> columns(kRowsAtOnce * width);
+  std::vector<std::int32_t> new_columns(kRowsAtOnce * new_width);
+
+  const int new_height = result.Dimensions().height;
+  for (int top = 0; top < new_height; top += kRowsAtOnce) {
+    const int count = std::min(kRowsAtOnce, new_height - top);
+    Vectorised([&] {
+      for (int r = 0; r < count; ++r)
+        FilterDown<Sample>(plane, down, top + r, {&rows[r * width], width});
+      for (std::size_t x = 0; x < width; ++x) {
+        for (int r = 0; r < kRowsAtOnce; ++r) columns[x * kRowsAtOnce + r] = rows[r * width + x];
+      }
+      if (across.taps == 2) {
+        FilterAcross<2>(columns.data(), across, unit, new_columns.data());
+      } else {
+        FilterAcross<0>(columns.data(), across, unit, new_columns.data());
+      }
+      for (int r = 0; r < count; ++r) {
+        std::uint16_t* out = &result.Samples<std::uint16_t>()[(top + r) * new_width];
+        for (std::size_t x = 0; x < new_width; ++x) {
+          out[x] = static_cast<std::uint16_t>(new_columns[x * kRowsAtOnce + r]);
+        }
+      }
+    });
   }
 }
 
@@ -64,26 +97,8 @@ void FilterAcross(const Column* columns, const AxisFilter& across, double unit,
 Pixels Resample(const PixelView& plane, const AxisFilter& across, const AxisFilter& down) {
   const Size size{static_cast<int>(across.first.size()), static_cast<int>(down.first.size())};
   Pixels result(size, 1, SampleType::kU16);
-  const std::size_t width = plane.size.width;
-  const auto filter_down =
-      WithPlaneLayout(plane, []<typename L>(L) { return &FilterDown<typename L::Sample>; });
-  const auto filter_across = across.taps == 2   ? FilterAcross<2>
-                             : across.taps == 3 ? FilterAcross<3>
-                                                : FilterAcross<0>;
-  std::vector<double> rows(kRowsAtOnce * width);
-  std::vector<Column> columns(width);
-  for (int top = 0; top < size.height; top += kRowsAtOnce) {
-    std::array<std::uint16_t*, kRowsAtOnce> out;
-    for (int r = 0; r < kRowsAtOnce; ++r) {
-      const int y = std::min(top + r, size.height - 1);
-      filter_down(plane, down, y, {&rows[r * width], width});
-      out[r] = &result.Samples<std::uint16_t>()[static_cast<std::size_t>(y) * size.width];
-    }
-    for (std::size_t x = 0; x < width; ++x) {
-      for (int r = 0; r < kRowsAtOnce; ++r) columns[x][r] = rows[r * width + x];
-    }
-    filter_across(columns.data(), across, static_cast<double>(across.unit * down.unit), out);
-  }
+  WithPlaneLayout(
+      plane, [&]<typename L>(L) { ResampleInto<typename L::Sample>(plane, across, down, result); });
   return result;
 }
 

@@ -12,6 +12,23 @@ namespace tsbm::detail {
 /// Whether this processor runs AVX2, and the environment does not say TSBM_SIMD=off.
 bool UseAvx2();
 
+#if TSBM_HAS_AVX2 && defined(__GNUC__)
+template <typename Loop>
+[[gnu::target("avx2"), gnu::flatten]] void RunAsAvx2(Loop loop) {
+  loop();
+}
+#endif
+
+/// Calls `loop`. For plain loops that compilers vectorise well, and that so need no twin by hand:
+/// it is compiled a second time for AVX2.
+template <typename Loop>
+void Vectorised(Loop loop) {
+#if TSBM_HAS_AVX2 && defined(__GNUC__)
+  if (UseAvx2()) return RunAsAvx2(loop);
+#endif
+  loop();
+}
+
 }  // namespace tsbm::detail
 
 /// The function `name##Avx2` where that can run, else `name##Scalar`.
