@@ -23,3 +23,15 @@ if(TSBM_VMA_INCLUDE_DIR)
   target_compile_definitions(tsbm_bench_pages PRIVATE TSBM_HAS_VMA)
   target_include_directories(tsbm_bench_pages SYSTEM PRIVATE ${TSBM_VMA_INCLUDE_DIR})
 endif()
+
+# libpng makes the pictures that the tsbm command is timed on.
+find_package(PNG QUIET)
+if(PNG_FOUND AND TARGET tsbm_tool)
+  target_sources(tsbm_bench PRIVATE encode.cpp process.cpp terrain_png.cpp)
+  target_link_libraries(tsbm_bench PRIVATE PNG::PNG)
+  set_source_files_properties(encode.cpp PROPERTIES
+    COMPILE_DEFINITIONS TSBM_TOOL="$<TARGET_FILE:tsbm_tool>")
+  add_dependencies(tsbm_bench tsbm_tool)
+else()
+  target_sources(tsbm_bench PRIVATE encode_missing.cpp)
+endif()

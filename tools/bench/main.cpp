@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
     bench::RunMips(report);
     bench::RunImport(report);
     bench::RunDabs(report);
+    bench::RunEncode(report);
     return 0;
   } catch (...) {
     const cli::Exit exit = cli::Report(cli::CurrentFailure(), json);

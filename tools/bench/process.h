@@ -1,0 +1,21 @@
+// Other programs, run to their end.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tsbm::bench {
+
+/// A program, looked for on the PATH, and its arguments.
+using CommandLine = std::vector<std::string>;
+
+bool IsInstalled(const std::string& program);
+
+/// The wall-clock seconds from its start to its end. Standard output goes to the file `output`.
+/// Throws unless it succeeds.
+double TimeProcess(const CommandLine& command, const std::string& output = "/dev/null");
+
+/// The most memory that it had resident, in MiB.
+double PeakMebibytes(const CommandLine& command);
+
+}  // namespace tsbm::bench
