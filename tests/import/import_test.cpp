@@ -165,6 +165,7 @@ TEST_CASE("findings at their thresholds") {
   CHECK(framed(1311, 0) == "hard-border");
   CHECK(framed(58981, 0) == "hard-border");
   CHECK(framed(58982, 0) == "inverted hard-border");
+  CHECK(framed(65535, 65534) == "inverted hard-border");
   CHECK(framed(65535, 65535) == "hard-border");
 
   const auto with_levels = [](int side, int levels) {

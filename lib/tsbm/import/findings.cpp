@@ -19,6 +19,15 @@ bool IsConstant(const PixelView& plane, Area area) {
   return true;
 }
 
+template <typename Sample>
+bool IsNearlyWhite(const PixelView& plane, Area area) {
+  for (int y = area.row; y < area.row + area.size.height; ++y) {
+    const std::span row(plane.Row<Sample>(y) + area.col, area.size.width);
+    if (10 * detail::Unorm(std::ranges::min(row)) < 9 * kWhite) return false;
+  }
+  return true;
+}
+
 std::uint32_t TwiceTheMedian(std::vector<std::uint16_t>& values) {
   const auto upper = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
   std::nth_element(values.begin(), upper, values.end());
@@ -34,13 +43,16 @@ void InspectShapeOf(const PixelView& plane, Area picture, std::vector<Finding>& 
   }
   std::vector<std::uint16_t> border = detail::Border(plane, picture);
   if (10 * TwiceTheMedian(border) >= 18 * kWhite && !IsConstant<Sample>(plane, picture)) {
-    findings.push_back({FindingCode::kInverted,
-                        "the border is white, as if the shape were drawn in black; try --invert"});
+    findings.push_back(
+        {FindingCode::kInverted,
+         IsNearlyWhite<Sample>(plane, picture)
+             ? "it is nearly all white; unless it is meant to be solid, try --invert --normalize"
+             : "the border is white, as if the shape were drawn in black; try --invert"});
   }
   if (const std::uint32_t highest = std::ranges::max(border); 50 * highest > kWhite) {
     findings.push_back(
         {FindingCode::kHardBorder, "the border reaches " +
-                                       std::to_string((100 * highest + kWhite / 2) / kWhite) +
+                                       std::to_string((100 * highest + kWhite - 1) / kWhite) +
                                        "%, which can leave a step in the terrain; try --fade 20"});
   }
 }
@@ -94,7 +106,7 @@ void detail::InspectLevels(const PixelView& plane, std::vector<Finding>& finding
   findings.push_back({FindingCode::kFewLevels,
                       "only " + std::to_string(levels) +
                           " distinct values, so slopes will terrace; export a deeper original, or "
-                          "halve the size with --bits 8"});
+                          "accept it with --bits 8"});
 }
 
 std::vector<Finding> Inspect(const PixelView& plane) {
