@@ -14,5 +14,7 @@ Command DiffCommand();
 Command DecodeCommand();
 Command MipsCommand();
 Command LevelForCommand();
+Command DabCommand();
+Command SculptCommand();
 
 }  // namespace tsbm::cli

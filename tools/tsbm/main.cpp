@@ -19,6 +19,8 @@ int main(int argc, char** argv) {
               DecodeCommand(),
               MipsCommand(),
               LevelForCommand(),
+              DabCommand(),
+              SculptCommand(),
           },
       .examples = {"tsbm encode image.png", "tsbm show mask.tsbm --shade", "tsbm hash brushes/"},
   };
