@@ -33,23 +33,6 @@ Outcome OnLevelGround(std::uint16_t height, const StrokeList& strokes) {
   return {Rounded(map), report};
 }
 
-// Dabs of all kinds, in and around a map of 200 by 300 posts.
-StrokeList Scribble(Studio& studio, Random& random) {
-  StrokeList list{100};
-  for (int i = 0; i < 24; ++i) {
-    BrushPass pass{AnyScene(random, studio.AddNoise(64)).brush, static_cast<StrokeMode>(i % 4)};
-    pass.brush.HalfSide_mm = AnyMagnitude(random, 20'000);
-    pass.amount = random.Between<std::uint16_t>(0, 65535);
-    Stroke stroke{{}, 9000};
-    for (int k = 0; k <= i % 3; ++k) {
-      stroke.path.push_back({random.Between(-5000, 25'000), random.Between(-5000, 35'000)});
-    }
-    pass.strokes.push_back(stroke);
-    list.passes.push_back(pass);
-  }
-  return list;
-}
-
 TEST_CASE("the four modes") {
   CHECK(OnLevelGround(1000, Slope(StrokeMode::kRaise, 400)).heights ==
         Heights{1400, 1300, 1200, 1100, 1000});

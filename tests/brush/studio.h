@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "support/random.h"
-#include "tsbm/brush/brush.h"
+#include "tsbm/brush/stroke.h"
 
 namespace tsbm::test {
 
@@ -126,6 +126,23 @@ inline Scene AnyScene(Random& random, std::uint64_t mask_hash, int least_cells =
   place(scene.centre.x_mm, scene.window.col0, scene.window.cols);
   place(scene.centre.y_mm, scene.window.row0, scene.window.rows);
   return scene;
+}
+
+/// Strokes of all kinds, in and around a map of 200 by 300 posts.
+inline StrokeList Scribble(Studio& studio, Random& random) {
+  StrokeList list{100};
+  for (int i = 0; i < 24; ++i) {
+    BrushPass pass{AnyScene(random, studio.AddNoise(64)).brush, static_cast<StrokeMode>(i % 4)};
+    pass.brush.HalfSide_mm = AnyMagnitude(random, 20'000);
+    pass.amount = random.Between<std::uint16_t>(0, 65535);
+    Stroke stroke{{}, 9000};
+    for (int k = 0; k <= i % 3; ++k) {
+      stroke.path.push_back({random.Between(-5000, 25'000), random.Between(-5000, 35'000)});
+    }
+    pass.strokes.push_back(stroke);
+    list.passes.push_back(pass);
+  }
+  return list;
 }
 
 }  // namespace tsbm::test
