@@ -172,6 +172,7 @@ TEST_CASE("EXR: truncations and lying headers are refused") {
       return Patched(file, "dataWindow", 12, FileBuilder().Little(4, {width - 1, height - 1}));
     };
     CHECK(Read(resized(72, 4)) == "corrupt-image");
+    CHECK(Read(resized(40, 4)) == "corrupt-image");
     CHECK(Read(resized(64, 9)) == "corrupt-image");
     CHECK(EarlyRefusal(resized(16384, 16384)) == "corrupt-image");
     CHECK(EarlyRefusal(resized(16386, 4)) == "past-limit");

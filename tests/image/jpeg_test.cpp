@@ -69,7 +69,8 @@ Blob DecodeWithLibjpeg(const Blob& file) {
     for (std::size_t i = 0; i < row.size(); ++i) {
       // Adobe's CMYK is stored inverted, so each colour is its ink times the black.
       if (channels < 4) samples.push_back(row[i]);
-      if (channels == 4 && i % 4 < 3) samples.push_back(static_cast<std::uint8_t>(row[i] * row[i | 3] / 255));
+      if (channels == 4 && i % 4 < 3)
+        samples.push_back(static_cast<std::uint8_t>(row[i] * row[i | 3] / 255));
     }
   }
   jpeg_destroy_decompress(&jpeg);

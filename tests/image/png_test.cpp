@@ -7,6 +7,7 @@
 #include "image/png_builder.h"
 #include "support/random.h"
 #include "tsbm/image/detail/png_unfilter.h"
+#include "tsbm/image/detail/read_in_place.h"
 #include "tsbm/image/detail/stb_decoder.h"
 #include "tsbm/image/write_image.h"
 
@@ -34,12 +35,15 @@ void CheckAgainstStb(Random& random, Size size, int channels, int sample_bytes, 
   const int pixel_bytes = channels * sample_bytes;
   const std::size_t row_bytes = size.width * pixel_bytes;
   Blob rows = RandomRows(random, row_bytes, size.height, filter);
-  const Blob file = Png({size.width, size.height, 8 * sample_bytes, kColourTypeOf[channels - 1]},
-                        Deflated(rows), {}, random.Between(50, 5000));
+  Blob file = Png({size.width, size.height, 8 * sample_bytes, kColourTypeOf[channels - 1]},
+                  Deflated(rows), {}, random.Between(50, 5000));
   const auto oracle = detail::DecodeWithStb("PNG", {file}, static_cast<SampleType>(sample_bytes));
   const Result<Image> image = ReadImage(file);
   REQUIRE((oracle && image));
   REQUIRE(std::ranges::equal(image->pixels.Bytes(), oracle->Bytes()));
+  const Result<Image> in_place = detail::ReadImageInPlace(file, {});
+  REQUIRE(in_place);
+  REQUIRE(std::ranges::equal(in_place->pixels.Bytes(), oracle->Bytes()));
 
   const detail::FilteredRows filtered{rows.data(), row_bytes, static_cast<std::size_t>(size.height),
                                       pixel_bytes, sample_bytes};

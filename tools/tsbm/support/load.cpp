@@ -9,6 +9,7 @@
 #include "inputs.h"
 #include "options.h"
 #include "tsbm/base/detail/byte_order.h"
+#include "tsbm/image/detail/read_in_place.h"
 #include "tsbm/import/steps.h"
 #include "tsbm/mask/detail/canonical.h"
 
@@ -91,7 +92,7 @@ Image ReadPicture(const std::string& path, const ImportSettings& settings, Ratio
       ration->Take(bytes + ImportBytes(size, settings.import));
     };
   }
-  Result<Image> image = ReadImage(file.bytes(), options);
+  Result<Image> image = detail::ReadImageInPlace({file.data(), file.size()}, options);
   if (image) return std::move(*image);
   const bool unknown = image.error().code == ErrorCode::kUnknownFormat;
   if (detail::HasMaskMagic(file.bytes()) || (unknown && HasMaskExtension(path))) {

@@ -98,15 +98,20 @@ Result<Bitmap> ReadHeaders(Bytes bytes) {
 // Pixels that the runs pass over keep index 0.
 Result<Pixels> ExpandRuns(const Bitmap& bitmap) {
   enum Escape { kEndOfRow, kEndOfPicture, kMove };
+  const int width = bitmap.size.width;
+  const int height = bitmap.size.height;
   Pixels indices(bitmap.size, 1, SampleType::kU8);
-  std::ranges::fill(indices.Bytes(), std::uint8_t{0});
-  const auto [width, height] = bitmap.size;
+  // Rows are cleared only as they are reached, so that a lying header costs little.
+  std::int64_t cleared = 0;
+  const auto row = [&](std::int64_t y) {
+    const auto start = [&](std::int64_t i) { return &indices.Bytes()[bitmap.Flip(i) * width]; };
+    for (; cleared <= y; ++cleared) std::fill_n(start(cleared), width, 0);
+    return start(y);
+  };
   std::int64_t x = 0;
   std::int64_t y = 0;
   const auto put = [&](unsigned index) {
-    if (x < bitmap.size.width) {
-      indices.Bytes()[bitmap.Flip(y) * bitmap.size.width + x] = static_cast<std::uint8_t>(index);
-    }
+    if (x < width) row(y)[x] = static_cast<std::uint8_t>(index);
     ++x;
   };
   for (Cursor runs(bitmap.rows);;) {
@@ -132,6 +137,7 @@ Result<Pixels> ExpandRuns(const Bitmap& bitmap) {
     }
   }
   if (y < height - 1) return Truncated("BMP");
+  row(height - 1);
   return indices;
 }
 

@@ -85,15 +85,14 @@ Status CheckLastChunk(Bytes file, const ExrStructure& exr) {
   return {};
 }
 
-// Of the given rows and width of a data window, whose corner lies on every channel's grid.
-std::uint64_t UnpackedBytes(const Imf::ChannelList& channels, std::uint64_t top,
-                            std::uint64_t bottom, std::uint64_t width) {
+// Of a block that starts `top` rows down the data window, whose corner is on every channel's grid.
+std::uint64_t UnpackedBytes(const Imf::ChannelList& channels, std::uint64_t top, Size size) {
   std::uint64_t bytes = 0;
   for (auto entry = channels.begin(); entry != channels.end(); ++entry) {
     const Imf::Channel& channel = entry.channel();
     const std::uint64_t rows =
-        DivideUp(bottom, channel.ySampling) - DivideUp(top, channel.ySampling);
-    bytes += rows * DivideUp(width, channel.xSampling) * (channel.type == Imf::HALF ? 2 : 4);
+        DivideUp(top + size.height, channel.ySampling) - DivideUp(top, channel.ySampling);
+    bytes += rows * DivideUp(size.width, channel.xSampling) * (channel.type == Imf::HALF ? 2 : 4);
   }
   return bytes;
 }
@@ -106,6 +105,32 @@ std::uint64_t RunLengthBytes(Cursor runs) {
     runs.Skip(code < 128 ? 1 : 256 - code);
   }
   return runs.Overran() ? 0 : bytes;
+}
+
+// A DWA chunk starts by counting the bytes that it keeps exactly, and the 8x8 blocks of the
+// channels that it approximates. Between them they must cover its pixels, unless some are
+// subsampled.
+bool DwaCountsAgree(const ExrChunk& chunk) {
+  const auto count = [&](int index) {
+    return Cursor(chunk.data, 8 * index).Little<std::uint64_t>();
+  };
+  const std::uint64_t deflated_bytes = count(1);
+  const std::uint64_t run_length_bytes = count(7);
+  const std::uint64_t blocks = count(9);
+  const std::uint64_t area = chunk.size.Area();
+  const std::uint64_t blocks_each = DivideUp(chunk.size.width, 8) * DivideUp(chunk.size.height, 8);
+  if (std::max({deflated_bytes, run_length_bytes, blocks}) > chunk.unpacked_bytes) return false;
+  if (chunk.subsampled) return true;
+  const std::uint64_t approximated = blocks / blocks_each * area;
+  const std::uint64_t rest = chunk.unpacked_bytes - deflated_bytes - run_length_bytes;
+  return blocks % blocks_each == 0 && rest >= 2 * approximated && rest <= 4 * approximated;
+}
+
+bool HasSubsampling(const Imf::ChannelList& channels) {
+  for (auto entry = channels.begin(); entry != channels.end(); ++entry) {
+    if (entry.channel().xSampling != 1 || entry.channel().ySampling != 1) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -150,19 +175,21 @@ Result<std::vector<ExrChunk>> FindExrChunks(Bytes file, const ExrStructure& exr,
   }
   std::vector<ExrChunk> chunks;
   std::uint64_t packed_bytes = 0;
+  const bool subsampled = HasSubsampling(header.channels());
   for (std::uint64_t top = 0; top < height; top += down) {
     for (std::uint64_t left = 0; left < width; left += across) {
       const Result<Bytes> data = ChunkAt(file, exr, table.Little<std::uint64_t>());
       if (!data) return data.error();
-      const std::uint64_t bytes = UnpackedBytes(
-          header.channels(), top, std::min(top + down, height), std::min(across, width - left));
+      const Size size{static_cast<int>(std::min(across, width - left)),
+                      static_cast<int>(std::min(down, height - top))};
+      const std::uint64_t bytes = UnpackedBytes(header.channels(), top, size);
       packed_bytes += data->size();
       if (bytes > data->size() * method.max_ratio || packed_bytes > file.size()) {
         return Truncated("EXR");
       }
       // Writers store a chunk as it is when packing does not shrink it.
       if (data->size() > bytes) return Corrupt("EXR", "it holds more data than its header says");
-      chunks.push_back({*data, bytes});
+      chunks.push_back({*data, size, bytes, subsampled});
     }
   }
   return chunks;
@@ -170,8 +197,14 @@ Result<std::vector<ExrChunk>> FindExrChunks(Bytes file, const ExrStructure& exr,
 
 Status CheckExrChunks(std::span<const ExrChunk> chunks, Imf::Compression method) {
   Buffer scratch;
-  for (const auto& [data, bytes] : chunks) {
+  for (const ExrChunk& chunk : chunks) {
+    const Bytes data = chunk.data;
+    const std::uint64_t bytes = chunk.unpacked_bytes;
     if (data.size() == bytes) continue;
+    if ((method == Imf::DWAA_COMPRESSION || method == Imf::DWAB_COMPRESSION) &&
+        !DwaCountsAgree(chunk)) {
+      return Corrupt("EXR", "its data is for a picture of another size");
+    }
     if (method == Imf::RLE_COMPRESSION && RunLengthBytes(Cursor(data)) != bytes) {
       return Corrupt("EXR", "a row has the wrong length");
     }

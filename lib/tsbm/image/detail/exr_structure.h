@@ -20,7 +20,9 @@ struct ExrStructure {
 /// A compressed block of pixels, and how many bytes it must unpack to.
 struct ExrChunk {
   Bytes data;
+  Size size;
   std::uint64_t unpacked_bytes = 0;
+  bool subsampled = false;  ///< Whether any channel is.
 };
 
 /// Reads the headers, and checks that the file runs to the end of its last chunk.

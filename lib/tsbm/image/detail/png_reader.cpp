@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "tsbm/image/detail/palette.h"
 #include "tsbm/image/detail/png_chunks.h"
 #include "tsbm/image/detail/png_unfilter.h"
+#include "tsbm/image/detail/read_in_place.h"
 #include "tsbm/image/detail/stb_decoder.h"
 
 namespace tsbm::detail {
@@ -39,24 +41,27 @@ std::size_t InflatedBytes(const PngChunks& png) {
          pass(0, 2, 2, 4) + pass(1, 0, 2, 2) + pass(0, 1, 1, 2);
 }
 
-Result<Buffer> InflateRows(const PngChunks& png) {
-  // libdeflate needs its input in one piece.
+// libdeflate needs its input in one piece. The chunks are joined at `room`, which may be where the
+// first of them lies, or else in a copy.
+Result<Buffer> InflateRows(const PngChunks& png, std::uint8_t* room = nullptr) {
   const bool split = png.data.size() > 1;
-  Buffer joined(split ? png.data_bytes : 0);
-  std::uint8_t* end = joined.data();
+  Buffer copy(split && room == nullptr ? png.data_bytes : 0);
+  if (room == nullptr) room = copy.data();
+  std::size_t joined = 0;
   for (const PngChunk& chunk : png.data) {
     if (const Status sound = CheckCrc(chunk); !sound) return sound.error();
-    if (split) end = std::copy(chunk.data.begin(), chunk.data.end(), end);
+    if (split) std::memmove(room + joined, chunk.data.data(), chunk.data.size());
+    joined += chunk.data.size();
   }
   Buffer rows(InflatedBytes(png));
-  const Status inflated = Inflate("PNG", split ? joined.bytes() : png.data[0].data,
+  const Status inflated = Inflate("PNG", split ? Bytes(room, joined) : png.data[0].data,
                                   {rows.data(), rows.size()}, rows.size());
   if (!inflated) return inflated.error();
   return rows;
 }
 
-Result<Pixels> DecodeInPlace(const PngChunks& png) {
-  Result<Buffer> rows = InflateRows(png);
+Result<Pixels> DecodeCommon(const PngChunks& png, std::uint8_t* room) {
+  Result<Buffer> rows = InflateRows(png, room);
   if (!rows) return rows.error();
   const int pixel_bytes = png.channels * png.depth / 8;
   const FilteredRows image{.data = rows->data(),
@@ -113,21 +118,35 @@ std::vector<Colour> PaletteOf(const PngChunks& png) {
   return palette;
 }
 
-}  // namespace
-
-Result<Pixels> ReadPng(Bytes file, const ReadOptions& options) {
+// `writable` is the file's own memory if that may be overwritten, and otherwise null.
+Result<Pixels> Decode(Bytes file, std::uint8_t* writable, const ReadOptions& options) {
   const Result<PngChunks> png = ReadPngChunks(file);
   if (!png) return png.error();
   if (InflatedBytes(*png) > png->data_bytes * kMaxDeflateRatio) return Truncated("PNG");
 
-  const bool in_place = png->depth >= 8 && !png->interlaced && !HasColourKey(*png);
+  const bool common = png->depth >= 8 && !png->interlaced && !HasColourKey(*png);
   const bool indexed = png->colour_type == PngColourType::kIndexed;
   const std::size_t stored = png->size.Area() * png->channels * SampleBytes(TypeOf(*png));
-  Announce(options, png->size, png->data_bytes + stored * ((in_place ? 1 : 3) + (indexed ? 4 : 0)));
+  Announce(options, png->size, png->data_bytes + stored * ((common ? 1 : 3) + (indexed ? 4 : 0)));
 
-  Result<Pixels> pixels = in_place ? DecodeInPlace(*png) : DecodeTheRest(file, *png);
-  if (pixels && indexed) return ApplyPalette("PNG", *pixels, PaletteOf(*png));
+  const std::vector<Colour> palette = PaletteOf(*png);
+  std::uint8_t* room = writable ? writable + (png->data[0].data.data() - file.data()) : nullptr;
+  Result<Pixels> pixels = common ? DecodeCommon(*png, room) : DecodeTheRest(file, *png);
+  if (pixels && indexed) return ApplyPalette("PNG", *pixels, palette);
   return pixels;
+}
+
+}  // namespace
+
+Result<Pixels> ReadPng(Bytes file, const ReadOptions& options) {
+  return Decode(file, nullptr, options);
+}
+
+Result<Image> ReadImageInPlace(std::span<std::uint8_t> bytes, const ReadOptions& options) {
+  if (!AsText(bytes).starts_with(kPngSignature)) return ReadImage(bytes, options);
+  Result<Pixels> pixels = Decode(bytes, bytes.data(), options);
+  if (!pixels) return pixels.error();
+  return Image{std::move(*pixels), "PNG"};
 }
 
 }  // namespace tsbm::detail
