@@ -182,6 +182,22 @@ JSON: *half_side_mm cell_mm level level_side samples_per_cell cells_across
 magnified under_one_cell*; without *--half-side*, *cell_mm level level_side
 min_half_side_mm max_half_side_mm*.
 
+## tsbm tree MASK|DIR...
+
+Loads each mask, with its mips, into a page resource, and draws the allocator's
+tree with who owns which pages, as *mipfield*(1) does. A mask with no room is
+reported as out of memory, and stops no other. JSON, one object for all: *pages
+page_size used free largest_free any all allocations*.
+
+*--pages* _N_
+	Pages in the heap. By default 32, or the power of two that holds the masks.
+
+*--page-size* _SIZE_
+	A power of two, from 64 bytes. By default the least that fits the masks.
+
+*--focus* _MIP_,_SLOT_
+	Draw only the subtree under this slot.
+
 # IMPORT OPTIONS
 
 These say how an image becomes a mask, and have no effect on a mask. A text file

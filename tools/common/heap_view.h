@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "common/json.h"
@@ -11,6 +12,9 @@
 #include "tsbm/pages/mip_field_allocator.h"
 
 namespace tsbm::cli {
+
+inline constexpr std::string_view kSlotKey =
+    "A slot is . free, + partly used (ANY) or # full (ANY and ALL).";
 
 struct Owner {
   std::string name;

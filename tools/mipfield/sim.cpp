@@ -27,7 +27,6 @@ struct SimOptions {
 };
 
 constexpr int kDefaultSeed = 208;  // On 32 pages, it soon meets fragmentation.
-constexpr std::string_view kKey = "A slot is . free, + partly used (ANY) or # full (ANY and ALL).";
 
 // Invents operations that keep a heap about two thirds full.
 class Demonstration {
@@ -175,7 +174,7 @@ Exit Sim(const SimOptions& options, const Operands& operands) {
   if (options.seed || options.steps || (operands.empty() && options.script.empty())) {
     constexpr int kMostDrawn = 32;
     const int steps = options.steps.value_or(8);
-    if (!options.json) Print("{}\n\n", kKey);
+    if (!options.json) Print("{}\n\n", kSlotKey);
     Demonstration demonstration(options.seed.value_or(kDefaultSeed));
     for (int step = 0; step < steps; ++step) {
       Must(reader.ReadLine(demonstration.NextLine(narrator.Heap(), reader), 0));
@@ -205,7 +204,7 @@ Command SimCommand() {
               "  free NAME\n"
               "  show                        draw the tree now\n"
               "{} A ^ marks the pages that a step changed. No room is a result, not an error.",
-              kKey),
+              kSlotKey),
           .options = {Required(PagesOption(options->pages, "Pages in the heap, 1 to 2^32")),
                       TextOption("--script", "FILE", options->script,
                                  "Operations, one a line; - answers as you type"),

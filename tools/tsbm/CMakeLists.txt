@@ -13,6 +13,7 @@ add_executable(tsbm_tool
   mips.cpp
   sculpt.cpp
   show.cpp
+  tree.cpp
   support/batch.cpp
   support/contact_sheet.cpp
   support/hash_list.cpp

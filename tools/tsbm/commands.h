@@ -16,5 +16,6 @@ Command MipsCommand();
 Command LevelForCommand();
 Command DabCommand();
 Command SculptCommand();
+Command TreeCommand();
 
 }  // namespace tsbm::cli

@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
               LevelForCommand(),
               DabCommand(),
               SculptCommand(),
+              TreeCommand(),
           },
       .examples = {"tsbm encode image.png", "tsbm show mask.tsbm --shade", "tsbm hash brushes/"},
   };

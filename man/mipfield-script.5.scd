@@ -1,0 +1,87 @@
+mipfield-script(5)
+
+# NAME
+
+mipfield-script - scripts and traces for the page allocator
+
+# DESCRIPTION
+
+*mipfield sim* runs scripts. *mipfield replay* runs scripts and tables of
+lifetimes, and tells them apart by their content.
+
+Both are UTF-8 or UTF-16, with or without a byte order mark, and with any line
+ending. Keywords and column names may be in any letter case, and blank lines are
+ignored. A line may be up to 1 MiB. An error names the file and the line.
+
+# SCRIPTS
+
+A line holds one operation. Blanks part its words, except inside double quotes,
+and a word that starts with *#* starts a comment. Counts are pages, not bytes.
+_COUNT_ and _N_ are whole numbers from 1, and _FIRST_ from 0.
+
+*alloc* _NAME_ _COUNT_ [*align* _N_]
+	Takes _COUNT_ pages at the lowest page where they fit that is a multiple of
+	_N_, which need not be a power of two.
+
+*reserve* _NAME_ _FIRST_ _COUNT_
+	Takes exactly these pages.
+
+*resize* _NAME_ _COUNT_
+	Grows or shrinks an allocation without moving it.
+
+*free* _NAME_
+	Gives its pages back, and forgets the name.
+
+*show*
+	Draws the tree. *replay* ignores it.
+
+A name is any word, and its letter case counts. It is an error to allocate a name
+that is live, or to resize or free one that is unknown.
+
+A request that finds no room, or reaches past the end, changes nothing and is no
+error. After a failed *alloc* or *reserve* the name may be allocated again, and
+resizing or freeing it does nothing. So one script runs on a heap of any size.
+
+```
+alloc terrain 12
+alloc "shadow map" 4 align 8  # Pages 16 to 19.
+resize terrain 16
+free "shadow map"
+```
+
+# TABLES OF LIFETIMES
+
+A table is a CSV whose header names these columns, in any order:
+
+*id*
+	A name for reports and pictures. It need not be unique.
+
+*lower*, *upper*
+	Whole numbers in any unit of time. The allocation is live from *lower* until
+	*upper*, which may not be earlier.
+
+*size*
+	Bytes, bare or with *K*, *M* or *G*. They round up to whole pages.
+
+Other columns are ignored; for alignment, use a script. Each row is two
+operations. At equal times frees come first, and then rows in the order of the
+file. A row whose size is 0 or empty, or whose times are equal, is skipped and
+counted.
+
+```
+id,lower,upper,size
+heightmap,0,600,8M
+upload,5,9,358400
+```
+
+Cells are parted by commas, semicolons, tabs or *|*, as in the header. A cell may
+be in double quotes, with a quote inside it doubled, but stays on one line. Title
+lines may stand above the header. Empty rows, *#* comments and a repeated header
+are ignored.
+
+A number may end in zero decimals, as in *12.0*. Forms that could be misread are
+refused: *1.000*, *1,024* and *1E+06*.
+
+# SEE ALSO
+
+*mipfield*(1)

@@ -1,0 +1,179 @@
+mipfield(1)
+
+# NAME
+
+mipfield - try out the mip field and its first-fit page allocator
+
+# SYNOPSIS
+
+*mipfield sim* *--pages* _N_ [_OP_...] [_OPTION_...]++
+*mipfield layout* *--pages* _N_ [_OPTION_...]++
+*mipfield replay* _TRACE_ [_OPTION_...]++
+*mipfield* [_COMMAND_] *--help*++
+*mipfield* *--version*
+
+# DESCRIPTION
+
+A mip field is a binary tree of bits. Mip 0 is the root, the last mip has a slot
+for each page, and each mip has half the slots of the one below, rounded up. The
+allocator gives a slot two bits: ANY if a page below it is used, and ALL if every
+one is. A request gets exactly the pages it asks for, at the lowest place where
+they fit. *mipfield* runs the library's own allocator.
+
+Results go to standard output, and errors to standard error. *-* is standard
+input or output.
+
+# DIAGRAMS
+
+```
+$ mipfield sim --pages 8 "alloc a 3" "reserve b 6 2"
+alloc a 3             takes pages 0 to 2
+reserve b 6 2         takes pages 6 to 7
+                 Mip
+       +           0
+   +-------+       1
+ #---+   .---#     2
+#-# #-. .-. #-#    3
+a a a       b b
+0 1 2 3 4 5 6 7  Page
+5 of 8 pages used, 3 free, largest free run 3
+```
+
+Each slot is centred over its pages, and dashes join siblings. *.* is free, *+*
+is ANY alone, and *#* is ANY and ALL. The letters are the pages' owners, with a
+key unless each is the owner's whole name. After a single step, *^* marks the
+pages that changed, and a terminal highlights the slots that did.
+
+A tree too wide for the terminal shows its upper mips. A column is then several
+pages, lettered for whoever holds most of them, and *--focus* opens a subtree.
+
+# SHARED OPTIONS
+
+*--pages* _N_
+	Pages in the heap, from 1 to 4294967296.
+
+*--focus* _MIP_,_SLOT_
+	For *sim* and *layout*: draw only the subtree under this slot.
+
+*--json*
+	Print one object, with the keys listed for each command. Later releases may
+	add keys. A failure is *{"path", "error": {"code", "message"}}*.
+
+# COMMANDS
+
+## mipfield sim --pages N [OP...]
+
+Runs operations, says what each did or why it found no room, and draws the tree.
+Each _OP_ is one line of a script, in quotes; see *mipfield-script*(5). The
+arguments run first, then the script, then the seeded steps. With none of these,
+it gives a short demonstration.
+
+*--script* _FILE_
+	Operations, one a line. With *-*, each is answered as it arrives. At a
+	terminal the tree is drawn each time, and a mistake does not end the session.
+
+*--seed* _N_
+	Invent operations from this seed, 208 by default. They are the same on every
+	machine.
+
+*--steps* _N_
+	How many to invent: 8 by default, and at most 10000000. If there are no more
+	than 32, each is drawn.
+
+*--each*
+	Draw the tree after each change.
+
+JSON: *pages used free largest_free results any all allocations*. *results* has
+an entry for each operation but *show*: the first page, or null if there was no
+room or the name's allocation had failed. *any* and *all* have a string of 0 and
+1 for each mip, root first, and are left out above 65536 pages. Each of
+*allocations* has *name first_page pages*.
+
+## mipfield layout --pages N
+
+Lists each mip's slots and the one-byte elements that hold them, and draws the
+tree. Slots fill an element from its low bits and never straddle two. Each mip
+starts on an element.
+
+*--bits* _N_
+	Bits in a slot, from 1 to 8; 1 by default.
+
+*--mark* _MIP_,_SLOT_,_BIT_
+	Star this bit, and say which pages it stands for and where it is stored.
+
+JSON: *pages bits levels elements*; *mips*, each with *mip slots offset
+elements*; and, if asked for, *mark* with *first_page pages element mask*.
+
+## mipfield replay TRACE
+
+Replays a script or a table of lifetimes, as in *mipfield-script*(5). Without
+*--pages* there is room for all, so that only an overlap can fail. It reports:
+
+*peak live*
+	The most pages in use at once.
+
+*peak end*
+	The highest page reached, plus one. With room for all, this is the smallest
+	heap that would give the same results.
+
+*fragmentation*
+	1 - peak live / peak end: what perfect packing would have saved.
+
+*failed*
+	How many requests found no room. The first is given with its reason.
+
+The options are:
+
+*--page-size* _SIZE_
+	Bytes in a page, bare or with *K*, *M* or *G*; 4K by default.
+
+*--svg* _FILE_
+	Draw pages against time, with a line for the pages in use and a red tick for
+	each failure. Up to 5000 allocations are boxes, which a browser names when
+	pointed at; more are shown as shading. With *-*, the picture takes the place
+	of the report.
+
+*--force*
+	Let the picture replace the trace itself.
+
+JSON: *path page_size operations skipped peak_live peak_end fragmentation failed
+first_failure*. The last is null, or has *line name pages free largest_free
+reason*.
+
+# EXIT STATUS
+
+*0*
+	Done. No room is a result, not an error.
+
+*2*
+	Wrong usage.
+
+*3*
+	A wrong operation or row, or past a limit.
+
+*4*
+	Could not read or write, or out of memory.
+
+# ENVIRONMENT
+
+*COLUMNS*
+	The width that diagrams fit; otherwise the terminal's, or 80.
+
+*NO_COLOR*
+	If set, nothing is highlighted.
+
+# EXAMPLES
+
+In the _samples_ folder:
+
+```
+mipfield sim --pages 32
+mipfield sim --pages 16 --script fragment.ops --each
+mipfield layout --pages 32 --mark 3,6,0
+mipfield replay streaming.csv --page-size 64K --pages 900
+mipfield replay streaming.csv --svg streaming.svg
+```
+
+# SEE ALSO
+
+*mipfield-script*(5), *tsbm*(1)

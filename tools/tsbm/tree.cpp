@@ -1,0 +1,164 @@
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <memory>
+
+#include "commands.h"
+#include "common/console.h"
+#include "common/heap_view.h"
+#include "support/batch.h"
+#include "support/load.h"
+#include "support/options.h"
+#include "tsbm/base/detail/text.h"
+#include "tsbm/base/detail/units.h"
+#include "tsbm/pages/page_resource.h"
+
+namespace tsbm::cli {
+namespace {
+
+struct TreeOptions {
+  std::uint64_t pages = 0;
+  std::uint64_t page_size = 0;
+  Slot focus;
+  BatchOptions batch;
+  ImportFlags import;
+};
+
+using Masks = std::vector<LoadedMask>;
+
+constexpr std::uint64_t kLeastPageSize = 64;
+constexpr std::uint64_t kPagesOnScreen = 32;
+
+// Two bytes for each sample of each level.
+std::uint64_t PagesFor(const MaskFacts& facts, std::uint64_t page_size) {
+  const auto side = static_cast<std::uint64_t>(facts.side);
+  return detail::DivideUp((4 * side * side - 1) / 3 * 2, page_size);
+}
+
+std::uint64_t PagesFor(const Masks& masks, std::uint64_t page_size) {
+  std::uint64_t pages = 0;
+  for (const LoadedMask& mask : masks) pages += PagesFor(mask.facts, page_size);
+  return pages;
+}
+
+// The smallest that fits the masks into `pages`, or else gives each a single page.
+std::uint64_t FittingPageSize(const Masks& masks, std::uint64_t pages) {
+  std::uint64_t size = kLeastPageSize;
+  while (PagesFor(masks, size) > std::max<std::uint64_t>(pages, masks.size())) size *= 2;
+  return size;
+}
+
+// Addresses for exactly so many aligned pages. Only those that get written take memory.
+class Arena {
+ public:
+  Arena(std::uint64_t pages, std::uint64_t page_size) : size_((pages + 1) * page_size - 1) {
+    if (pages < std::numeric_limits<std::size_t>::max() / page_size) {
+      start_ = mmap(nullptr, size_, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    }
+    if (start_ != MAP_FAILED) return;
+    throw Failure{Exit::kSystem, "out-of-memory",
+                  fmt::format("out of memory for {} of {}; lower --pages or --page-size",
+                              Count(pages, "page"), ByteSizeText(page_size))};
+  }
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena() { munmap(start_, size_); }
+
+  std::span<std::byte> Bytes() const { return {static_cast<std::byte*>(start_), size_}; }
+
+ private:
+  std::size_t size_;
+  void* start_ = MAP_FAILED;
+};
+
+Exit PlaceAndDraw(Masks& masks, std::uint64_t pages, std::uint64_t page_size,
+                  const TreeOptions& options) {
+  const Arena arena(pages, page_size);
+  PageResource resource(arena.Bytes(), page_size);
+  std::vector<BrushMask::Ptr> held;
+  std::vector<Owner> owners;
+  Exit exit = Exit::kDone;
+  for (auto& [facts, plane] : masks) {
+    const std::uint64_t count = PagesFor(facts, page_size);
+    const std::uint64_t free = resource.Inspect([](const auto& heap) { return heap.FreePages(); });
+    if (count > free) {
+      const std::string why =
+          fmt::format("no room: it needs {}, with {} free; raise --pages or --page-size",
+                      Count(count, "page"), free);
+      exit = Report({Exit::kSystem, "out-of-memory", why, facts.path}, options.batch.json);
+      continue;
+    }
+    held.push_back(Must(MakeMask(std::exchange(plane, {}), &resource), facts.path));
+    const std::uint64_t first = resource.PageOf(held.back()->LevelTexels(0));
+    owners.push_back({facts.path, {first, first + count}});
+  }
+  resource.Inspect([&](const PageResource::Allocator& heap) {
+    const HeapView view(heap, std::move(owners));
+    if (options.batch.json) {
+      JsonObject json = view.ToJson();
+      json.emplace_back("page_size", page_size);
+      return PrintJson(json);
+    }
+    Print("{} with their mips, in pages of {}\n{}{}", Count(held.size(), "mask"),
+          ByteSizeText(page_size), view.Draw(options.focus), view.Summary());
+  });
+  return exit;
+}
+
+Exit Tree(const TreeOptions& options, const Operands& operands) {
+  if (operands.empty()) throw UsageFailure("give the masks to load, or a folder of them");
+  Masks masks;
+  const Exit loaded =
+      RunBatch(MaskInputs(operands), options.batch, [&](const Input& input, Ration&) {
+        return [&masks, mask = std::make_shared<LoadedMask>(LoadMask(input.path, options.import))] {
+          Announce(mask->facts);
+          masks.push_back(std::move(*mask));
+          return Exit::kDone;
+        };
+      });
+  if (masks.empty()) return loaded;
+  const std::uint64_t page_size =
+      options.page_size != 0
+          ? options.page_size
+          : FittingPageSize(masks, options.pages != 0 ? options.pages : kPagesOnScreen);
+  const std::uint64_t pages =
+      options.pages != 0
+          ? options.pages
+          : std::clamp(std::bit_ceil(PagesFor(masks, page_size)), kPagesOnScreen, kMaxPages);
+  RequireSlot(pages, options.focus, "--focus");
+  return std::max(loaded, PlaceAndDraw(masks, pages, page_size, options));
+}
+
+Result<std::int64_t> ParsePageSize(std::string_view text) {
+  Result<std::int64_t> size = detail::ParseByteSize(text);
+  const auto bytes = static_cast<std::uint64_t>(size ? *size : 0);
+  if (!size || (std::has_single_bit(bytes) && bytes >= kLeastPageSize)) return size;
+  return Error{ErrorCode::kBadValue,
+               detail::Quoted(text) + " is not a power of two from 64 up, such as 4K or 64K"};
+}
+
+}  // namespace
+
+Command TreeCommand() {
+  const auto options = std::make_shared<TreeOptions>();
+  return {
+      .name = "tree",
+      .summary = "Load masks into pages, and draw who owns which",
+      .operands = "MASK|DIR...",
+      .description =
+          "Loads each mask, with its mips, into a PageResource, and draws the allocator's tree. " +
+          std::string(kSlotKey),
+      .options = options->import.After(
+          {PagesOption(options->pages, "Pages in the heap (default: 32, or as needed)"),
+           ParsedOption("--page-size", "SIZE", options->page_size, ParsePageSize,
+                        "A power of two (default: the least that fits)"),
+           FocusOption(options->focus), JsonFlag(options->batch.json)}),
+      .examples = {"tsbm tree mask.tsbm brushes/", "tsbm tree brushes/ --page-size 4K --focus 4,5"},
+      .run = [options](const Operands& operands) { return Tree(*options, operands); },
+  };
+}
+
+}  // namespace tsbm::cli
