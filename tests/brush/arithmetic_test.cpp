@@ -5,9 +5,9 @@
 #include "brush/studio.h"
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/brush/detail/blend.h"
+#include "tsbm/brush/detail/dab.h"
 #include "tsbm/brush/detail/exact_math.h"
 #include "tsbm/brush/detail/sine.h"
-#include "tsbm/brush/detail/weigh.h"
 
 namespace tsbm::test {
 namespace {
@@ -125,42 +125,19 @@ TEST_CASE("roots and ratios are exact where doubles are not") {
 }
 
 #if TSBM_HAS_AVX2
-void AnyTerms(Random& random, const detail::Shape& shape, detail::Terms& terms) {
-  // Only the square gives weight by where x and y fall, so only its posts may stray outside.
-  const int most = shape.profile == detail::Profile::kSquare ? 700'000'000 : 1 << 29;
-  terms.count = random.Between(1, detail::kTileSide);
-  for (int i = 0; i < terms.count; ++i) {
-    terms.x[i] = random.Between(-most, most);
-    terms.y[i] = random.Between(-most, most);
-    // Many sums of squares are then a square, or just short of one.
-    terms.radial[i] = i % 4 == 0 ? i / 4 : random.Between(-shape.rim, shape.rim);
-  }
-  std::sort(terms.radial, terms.radial + terms.count);
-}
-
 TEST_CASE("AVX2 weights equal the scalar ones" * doctest::skip(!detail::UseAvx2())) {
   Studio studio;
-  const BrushMask::Ptr mask = studio.masks.Find(studio.AddNoise(512));
+  const std::uint64_t hashes[] = {0, studio.AddNoise(2), studio.AddNoise(4), studio.AddNoise(1024)};
   Random random(5);
-  for (int i = 0; i < 2000; ++i) {
-    detail::Shape shape;
-    shape.profile = static_cast<detail::Profile>(i % 4);
-    shape.ring_bits = random.Between(0, 21);
-    shape.rim = random.Between(1 << 21, 1 << 22);
-    shape.side_bits = random.Between(0, 9);
-    shape.texels = mask->LevelTexels(9 - shape.side_bits);
-    detail::Tile tile;
-    AnyTerms(random, shape, tile.cols);
-    AnyTerms(random, shape, tile.rows);
-    for (int col = 0; col < tile.cols.count; ++col) {
-      tile.top[col] = random.Between(0, tile.rows.count);
-      tile.bottom[col] = random.Between(tile.top[col], tile.rows.count);
-    }
-    const std::size_t pitch = tile.cols.count + i % 3;
-    std::vector<std::uint32_t> scalar(pitch * tile.rows.count, 7);
+  for (int i = 0; i < 4000; ++i) {
+    const Scene scene = AnyScene(random, hashes[i % 4]);
+    const BrushMask::Ptr mask = studio.masks.Find(scene.brush.MaskHash);
+    const detail::Shape shape = detail::ShapeOf(scene.brush, scene.cell, mask.get());
+    const std::size_t pitch = scene.window.cols + i % 3;
+    std::vector<std::uint32_t> scalar(pitch * scene.window.rows, 7);
     std::vector<std::uint32_t> vector = scalar;
-    detail::WeighScalar(shape, tile, scalar.data(), pitch);
-    detail::WeighAvx2(shape, tile, vector.data(), pitch);
+    detail::WeighRect(detail::WeighScalar, shape, scene.centre, scene.window, scalar.data(), pitch);
+    detail::WeighRect(detail::WeighAvx2, shape, scene.centre, scene.window, vector.data(), pitch);
     CAPTURE(i);
     REQUIRE(scalar == vector);
   }

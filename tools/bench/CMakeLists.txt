@@ -29,8 +29,10 @@ find_package(PNG QUIET)
 if(PNG_FOUND AND TARGET tsbm_tool)
   target_sources(tsbm_bench PRIVATE encode.cpp process.cpp terrain_png.cpp)
   target_link_libraries(tsbm_bench PRIVATE PNG::PNG)
-  set_source_files_properties(encode.cpp PROPERTIES
+  set_source_files_properties(dabs.cpp encode.cpp PROPERTIES
     COMPILE_DEFINITIONS TSBM_TOOL="$<TARGET_FILE:tsbm_tool>")
+  set_property(SOURCE dabs.cpp APPEND PROPERTY
+    COMPILE_DEFINITIONS TSBM_ISLAND="${PROJECT_SOURCE_DIR}/samples/island.strokes")
   add_dependencies(tsbm_bench tsbm_tool)
 else()
   target_sources(tsbm_bench PRIVATE encode_missing.cpp)

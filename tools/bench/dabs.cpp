@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "bench/harness.h"
+#include "bench/process.h"
 #include "common/failure.h"
+#include "tsbm/brush/detail/dab.h"
 #include "tsbm/brush/heightmap.h"
 
 #ifdef TSBM_HAS_OPENCV
@@ -84,16 +86,23 @@ void CompareDab(const Report& report, const std::string& name, int posts, int si
   const auto our_dab = [&] {
     Must(Must(PreparedBrush::Make(brush, kCell, masks)).Dab(centre, rect, ours));
   };
+  std::vector<std::uint32_t> scalar(rect.Area());
+  const auto scalar_dab = [&] {
+    const detail::Shape shape = detail::ShapeOf(brush, kCell, mask.get());
+    detail::WeighRect(detail::WeighScalar, shape, centre, rect, scalar.data(), rect.cols);
+  };
   const auto their_dab = [&] {
     cv::warpAffine(texels, turned, transform, falloff.size(),
                    cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
     cv::multiply(turned, falloff, theirs, 1.0 / 65535);
   };
-  const std::vector<double> seconds = Race({timed(our_dab), timed(their_dab)}, 41);
+  const auto seconds = Race({timed(our_dab), timed(scalar_dab), timed(their_dab)}, 41);
 
   theirs.convertTo(theirs, CV_32S);
-  RequireAgreement(cv::norm(our_result(), theirs, cv::NORM_INF) <= 160, name);
-  report.Compare(name, "OpenCV warpAffine and multiply", seconds[0], seconds[1]);
+  RequireAgreement(scalar == ours && cv::norm(our_result(), theirs, cv::NORM_INF) <= 160, name);
+  const std::string_view peer = "OpenCV warpAffine and multiply";
+  report.Compare(name, peer, seconds[0], seconds[2]);
+  report.Compare(name + "/scalar", peer, seconds[1], seconds[2]);
 }
 #else
 void CompareDab(const Report& report, const std::string& name, int, int) {
@@ -122,6 +131,18 @@ void MeasureSculpt(const Report& report, int posts, int threads) {
   report.Figure(name, static_cast<double>(dabs) / seconds, "dabs/s");
 }
 
+// The whole command, from the stroke file to a PNG.
+void MeasureSculptMemory(const Report& report, const std::string& name) {
+  if (!report.Wants(name)) return;
+#ifdef TSBM_TOOL
+  const CommandLine sculpt = {TSBM_TOOL,   "sculpt", TSBM_ISLAND, "--size",
+                              "4097x4097", "-o",     "/dev/null"};
+  report.Figure(name, PeakMebibytes(sculpt), "MiB at peak, for 4097x4097");
+#else
+  report.Skip(name, "install libpng-dev, and build the tsbm command");
+#endif
+}
+
 }  // namespace
 
 void RunDabs(const Report& report) {
@@ -132,6 +153,7 @@ void RunDabs(const Report& report) {
   for (const int posts : {64, 256}) {
     for (const int threads : {1, 2}) MeasureSculpt(report, posts, threads);
   }
+  MeasureSculptMemory(report, "sculpt/memory");
 }
 
 }  // namespace tsbm::bench

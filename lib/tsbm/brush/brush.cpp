@@ -1,50 +1,21 @@
-// From a brush to its Shape.
 #include "tsbm/brush/brush.h"
 
-#include <bit>
 #include <cassert>
 #include <cmath>
-#include <cstdlib>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/brush/detail/checks.h"
-#include "tsbm/brush/detail/exact_math.h"
-#include "tsbm/brush/detail/sine.h"
+#include "tsbm/brush/detail/dab.h"
 
 namespace tsbm {
 namespace {
 
-using detail::Profile;
-using detail::Shape;
-
-constexpr std::uint16_t kWhite = 65535;
-
-void SetFrame(const Brush& brush, Shape& shape) {
-  const auto [cos, sin] = detail::DirectionOf(brush.MaskAngle);
-  const int mirror = (brush.Flags & kBrushMaskMirror) != 0 ? -1 : 1;
-  shape.x_by_dx = mirror * cos;
-  shape.x_by_dy = mirror * sin;
-  shape.y_by_dx = -sin;
-  shape.y_by_dy = cos;
-  shape.half_side_mm = brush.HalfSide_mm;
-  shape.reach_mm = brush.Falloff != BrushFalloff::kNone
-                       ? brush.HalfSide_mm
-                       : detail::RoundRatio(brush.HalfSide_mm, std::abs(cos) + std::abs(sin),
-                                            std::int64_t{1} << 31);
-}
-
-void SetProfile(const Brush& brush, Shape& shape) {
-  const std::uint32_t ring = kBrushHardnessOne - brush.Hardness;
-  if (brush.Falloff == BrushFalloff::kNone) {
-    shape.profile = Profile::kSquare;
-  } else if (ring < 4) {  // Thinner than a radius of 22 bits can tell.
-    shape.profile = Profile::kDisc;
-  } else {
-    shape.profile = brush.Falloff == BrushFalloff::kLinear ? Profile::kLinear : Profile::kSmooth;
-    shape.ring_bits = static_cast<int>(std::bit_width(ring)) - 3;
-    // Rounded up, so that no post of the core falls in the ring.
-    const std::int64_t scaled_one = std::int64_t{kBrushHardnessOne} << shape.ring_bits;
-    shape.rim = static_cast<std::int32_t>((scaled_one + ring - 1) / ring);
-  }
+bool Holds(std::size_t size, const PostRect& rect, std::size_t pitch) {
+  if (rect.cols < 0 || rect.rows < 0) return false;
+  if (rect.cols == 0 || rect.rows == 0) return true;
+  const auto cols = static_cast<std::size_t>(rect.cols);
+  return cols <= pitch && cols <= size &&
+         static_cast<std::size_t>(rect.rows - 1) <= (size - cols) / pitch;
 }
 
 }  // namespace
@@ -58,24 +29,32 @@ std::uint32_t MaskAngleFromDegrees(double degrees) {
 Result<PreparedBrush> PreparedBrush::Make(const Brush& brush, std::int64_t cell_mm,
                                           const BrushMaskRegistry& masks) {
   if (const Status sound = detail::CheckBrush(brush, cell_mm); !sound) return sound.error();
-
   PreparedBrush prepared;
-  Shape& shape = prepared.shape_;
-  shape.cell_mm = cell_mm;
-  SetFrame(brush, shape);
-  SetProfile(brush, shape);
-  shape.texels = &kWhite;
-  if (brush.MaskHash == 0) return prepared;
-
-  prepared.mask_ = masks.Find(brush.MaskHash);
-  if (!prepared.mask_) {
-    return Error{ErrorCode::kUnknownHash, "no mask has the hash " + HashText(brush.MaskHash)};
+  if (brush.MaskHash != 0) {
+    prepared.mask_ = masks.Find(brush.MaskHash);
+    if (!prepared.mask_) {
+      return Error{ErrorCode::kUnknownHash, "no mask has the hash " + HashText(brush.MaskHash)};
+    }
   }
-  const BrushMask& mask = *prepared.mask_;
-  prepared.level_ = mask.LevelFor(brush.HalfSide_mm, cell_mm);
-  shape.texels = mask.LevelTexels(prepared.level_);
-  shape.side_bits = mask.Levels() - 1 - prepared.level_;
+  prepared.shape_ = detail::ShapeOf(brush, cell_mm, prepared.mask_.get());
   return prepared;
+}
+
+PostRect PreparedBrush::Bounds(WorldPoint centre) const {
+  return detail::InWorld(centre) ? detail::BoundsOf(shape_, centre) : PostRect{};
+}
+
+Status PreparedBrush::Dab(WorldPoint centre, const PostRect& rect, std::span<std::uint32_t> weights,
+                          std::size_t pitch) const {
+  if (Status point = detail::CheckPoint(centre); !point) return point;
+  if (pitch == 0) pitch = rect.cols;
+  if (!Holds(weights.size(), rect, pitch)) {
+    return Error{ErrorCode::kBadValue, "the buffer cannot hold a weight for each post asked for"};
+  }
+  if (rect.Area() > 0) {
+    detail::WeighRect(TSBM_BEST_TWIN(detail::Weigh), shape_, centre, rect, weights.data(), pitch);
+  }
+  return {};
 }
 
 }  // namespace tsbm

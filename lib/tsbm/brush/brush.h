@@ -65,7 +65,7 @@ class PreparedBrush {
                                     const BrushMaskRegistry& masks);
 
   /// The level of the mask that dabs read.
-  int Level() const { return level_; }
+  int Level() const { return shape_.level; }
 
   /// The posts outside which a dab at `centre` has no weight. It has no area if the brush falls
   /// between posts, or if Dab would refuse the centre.
@@ -82,7 +82,6 @@ class PreparedBrush {
   PreparedBrush() = default;
 
   BrushMask::Ptr mask_;
-  int level_ = 0;
   detail::Shape shape_;
 };
 

@@ -1,46 +1,37 @@
 // A dab's footprint, cut into tiles for the kernels.
-#include <algorithm>
-#include <cstdlib>
+#include "tsbm/brush/detail/dab.h"
 
-#include "tsbm/base/detail/cpu.h"
-#include "tsbm/brush/brush.h"
-#include "tsbm/brush/detail/checks.h"
+#include <algorithm>
+
 #include "tsbm/brush/detail/exact_math.h"
 #include "tsbm/brush/detail/post_range.h"
-#include "tsbm/brush/detail/weigh.h"
 
-namespace tsbm {
+namespace tsbm::detail {
 namespace {
-
-using detail::kTileSide;
-using detail::PostRange;
-using detail::Shape;
 
 // The posts no further than `reach` from `centre`, along one axis.
 PostRange PostsWithin(std::int64_t reach, std::int64_t centre, std::int64_t cell) {
-  return {-detail::FloorDivide(reach - centre, cell),
-          detail::FloorDivide(centre + reach, cell) + 1};
+  return {-FloorDivide(reach - centre, cell), FloorDivide(centre + reach, cell) + 1};
 }
 
 void FillTerms(const Shape& shape, PostRange posts, std::int64_t centre, std::int64_t x_by,
-               std::int64_t y_by, detail::Terms& terms) {
+               std::int64_t y_by, Terms& terms) {
   terms.count = posts.Count();
   for (int i = 0; i < posts.Count(); ++i) {
-    const std::int64_t offset = detail::RoundRatio((posts.begin + i) * shape.cell_mm - centre,
-                                                   std::int64_t{1} << 31, shape.half_side_mm);
-    terms.x[i] = static_cast<std::int32_t>(detail::RoundShift(offset * x_by, 32));
-    terms.y[i] = static_cast<std::int32_t>(detail::RoundShift(offset * y_by, 32));
-    terms.radial[i] = static_cast<std::int32_t>(detail::RoundShift(offset * shape.rim, 31));
+    const std::int64_t offset = RoundRatio((posts.begin + i) * shape.cell_mm - centre,
+                                           std::int64_t{1} << 31, shape.half_side_mm);
+    terms.x[i] = static_cast<std::int32_t>(RoundShift(offset * x_by, 32));
+    terms.y[i] = static_cast<std::int32_t>(RoundShift(offset * y_by, 32));
+    terms.radial[i] = static_cast<std::int32_t>(RoundShift(offset * shape.rim, 31));
   }
 }
 
 // A hard circle is drawn from whole millimetres: rounded terms would misjudge the posts on it.
-void FillChords(const Shape& shape, WorldPoint centre, PostRange cols, PostRange rows,
-                detail::Tile& tile) {
+void FillChords(const Shape& shape, WorldPoint centre, PostRange cols, PostRange rows, Tile& tile) {
   for (int i = 0; i < cols.Count(); ++i) {
     const std::int64_t dx = (cols.begin + i) * shape.cell_mm - centre.x_mm;
     const std::int64_t half_chord =
-        detail::FloorRootOfProduct(shape.half_side_mm - dx, shape.half_side_mm + dx);
+        FloorRootOfProduct(shape.half_side_mm - dx, shape.half_side_mm + dx);
     const PostRange chord = rows.Overlap(PostsWithin(half_chord, centre.y_mm, shape.cell_mm));
     tile.top[i] = static_cast<std::int32_t>(chord.begin - rows.begin);
     tile.bottom[i] = static_cast<std::int32_t>(chord.end - rows.begin);
@@ -48,63 +39,42 @@ void FillChords(const Shape& shape, WorldPoint centre, PostRange cols, PostRange
 }
 
 // Tiles keep the terms on the stack, and a turned mask's texels in the cache.
-void WeighTiles(const Shape& shape, WorldPoint centre, PostRange cols, PostRange rows,
-                std::uint32_t* weights, std::size_t pitch) {
-  using detail::WeighAvx2, detail::WeighScalar;
-  const auto weigh = TSBM_BEST_TWIN(Weigh);
-  detail::Tile tile;
+void WeighTiles(decltype(&WeighScalar) weigh, const Shape& shape, WorldPoint centre, PostRange cols,
+                PostRange rows, std::uint32_t* weights, std::size_t pitch) {
+  Tile tile;
   for (PostRange rows_left = rows; rows_left.Count() > 0;) {
     const PostRange band = rows_left.TakePiece(kTileSide);
     FillTerms(shape, band, centre.y_mm, shape.x_by_dy, shape.y_by_dy, tile.rows);
     for (PostRange cols_left = cols; cols_left.Count() > 0;) {
       const PostRange piece = cols_left.TakePiece(kTileSide);
       FillTerms(shape, piece, centre.x_mm, shape.x_by_dx, shape.y_by_dx, tile.cols);
-      if (shape.profile == detail::Profile::kDisc) FillChords(shape, centre, piece, band, tile);
+      if (shape.profile == Profile::kDisc) FillChords(shape, centre, piece, band, tile);
       weigh(shape, tile, weights + (band.begin - rows.begin) * pitch + (piece.begin - cols.begin),
             pitch);
     }
   }
 }
 
-bool Holds(std::size_t size, const PostRect& rect, std::size_t pitch) {
-  if (rect.cols < 0 || rect.rows < 0) return false;
-  if (rect.cols == 0 || rect.rows == 0) return true;
-  const auto cols = static_cast<std::size_t>(rect.cols);
-  return cols <= pitch && cols <= size &&
-         static_cast<std::size_t>(rect.rows - 1) <= (size - cols) / pitch;
-}
-
 }  // namespace
 
-PostRect PreparedBrush::Bounds(WorldPoint centre) const {
-  if (!detail::InWorld(centre)) return {};
-  const PostRange cols = PostsWithin(shape_.reach_mm, centre.x_mm, shape_.cell_mm);
-  const PostRange rows = PostsWithin(shape_.reach_mm, centre.y_mm, shape_.cell_mm);
+PostRect BoundsOf(const Shape& shape, WorldPoint centre) {
+  const PostRange cols = PostsWithin(shape.reach_mm, centre.x_mm, shape.cell_mm);
+  const PostRange rows = PostsWithin(shape.reach_mm, centre.y_mm, shape.cell_mm);
   return {cols.begin, rows.begin, cols.Count(), rows.Count()};
 }
 
-Status PreparedBrush::Dab(WorldPoint centre, const PostRect& rect, std::span<std::uint32_t> weights,
-                          std::size_t pitch) const {
-  if (Status point = detail::CheckPoint(centre); !point) return point;
-  if (pitch == 0) pitch = rect.cols;
-  if (!Holds(weights.size(), rect, pitch)) {
-    return Error{ErrorCode::kBadValue, "the buffer cannot hold a weight for each post asked for"};
-  }
-  if (rect.Area() == 0) return {};
-
-  const PostRect bounds = Bounds(centre);
-  const PostRange cols =
-      PostRange::From(bounds.col0, bounds.cols).Overlap(PostRange::From(rect.col0, rect.cols));
-  const PostRange rows =
-      PostRange::From(bounds.row0, bounds.rows).Overlap(PostRange::From(rect.row0, rect.rows));
+void WeighRect(decltype(&WeighScalar) weigh, const Shape& shape, WorldPoint centre,
+               const PostRect& rect, std::uint32_t* weights, std::size_t pitch) {
+  const PostRange cols = PostsWithin(shape.reach_mm, centre.x_mm, shape.cell_mm)
+                             .Overlap(PostRange::From(rect.col0, rect.cols));
+  const PostRange rows = PostsWithin(shape.reach_mm, centre.y_mm, shape.cell_mm)
+                             .Overlap(PostRange::From(rect.row0, rect.rows));
   if (cols.Count() < rect.cols || rows.Count() < rect.rows) {
-    for (int row = 0; row < rect.rows; ++row) std::fill_n(&weights[row * pitch], rect.cols, 0);
+    for (int row = 0; row < rect.rows; ++row) std::fill_n(weights + row * pitch, rect.cols, 0);
   }
-  if (cols.Count() > 0 && rows.Count() > 0) {
-    WeighTiles(shape_, centre, cols, rows,
-               &weights[(rows.begin - rect.row0) * pitch + (cols.begin - rect.col0)], pitch);
-  }
-  return {};
+  if (cols.Count() == 0 || rows.Count() == 0) return;
+  weights += (rows.begin - rect.row0) * pitch + (cols.begin - rect.col0);
+  WeighTiles(weigh, shape, centre, cols, rows, weights, pitch);
 }
 
-}  // namespace tsbm
+}  // namespace tsbm::detail

@@ -97,14 +97,13 @@ class alignas(64) Sculptor {
 
   void Apply(const BrushPass& pass, const PreparedBrush& brush, WorldPoint centre,
              const PostRect& rect) {
-    using detail::BlendAvx2, detail::BlendScalar;
     [[maybe_unused]] const Status weighed = brush.Dab(centre, rect, weights_);
     assert(weighed);
     const detail::Patch patch{job_.heights + rect.row0 * job_.width + rect.col0,
                               static_cast<std::size_t>(job_.width), weights_.data(), rect.cols,
                               rect.rows};
     (pass.mode == StrokeMode::kLower ? report_.saturated_low : report_.saturated_high) +=
-        TSBM_BEST_TWIN(Blend)(pass.mode, pass.amount, patch);
+        TSBM_BEST_TWIN(detail::Blend)(pass.mode, pass.amount, patch);
   }
 
   const Job& job_;

@@ -22,6 +22,7 @@ struct Shape {
   int ring_bits = 0;
   std::int32_t rim = 0;
 
+  int level = 0;
   const std::uint16_t* texels = nullptr;
   int side_bits = 0;  ///< The level is 2^side_bits wide.
 };
