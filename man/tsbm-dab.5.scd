@@ -33,8 +33,8 @@ _hardness_
 
 _mask_
 	The dab reads the level that LevelFor(_H_, _Cell_) picks, as *tsbm*(5)
-	describes. That level has _S_ by _S_ samples _u_ from 0 to 65535. No mask is
-	the same as a single sample of 65535.
+	describes. That level has _S_ by _S_ samples _u_ from 0 to 65535. A brush
+	without a mask reads a single sample of 65535.
 
 An angle given as _d_ degrees is round(fmod(_d_, 360) / 360 \* 2^32) modulo 2^32,
 and a hardness given as _h_ is round(_h_ \* 2^24). Both are worked out in IEEE
@@ -85,7 +85,8 @@ These hold exactly:
 
 # THE EXACT ARITHMETIC
 
-Everything below is in integers of unlimited size. Operators bind as in C. *>>*
+Everything below is in integers of unlimited size. *^* is a power, and other
+operators bind as in C. *>>*
 and *//* round down, even
 below zero. *round*(_p_ / _q_) is the nearest integer, with halves away from zero.
 *isqrt* is the square root rounded down.
@@ -99,10 +100,11 @@ its quarter, and fold that into the first eighth of a turn:
 b = angle mod 2^30
 w = min(b, 2^30 - b) * 26986075409
 
-series(list): v = 2^63
-              for each k of the list:
-                  v = 2^63 - (((w * w >> 64) * v >> 64) // (k * (k - 1)))
-              give v
+series(list):
+    v = 2^63
+    for each k of the list:
+        v = 2^63 - (((w * w >> 64) * v >> 64) // (k * (k - 1)))
+    give v
 
 c = (series(12, 10, 8, 6, 4, 2) + 2^31) >> 32
 s = ((w * series(13, 11, 9, 7, 5, 3) >> 64) + 2^31) >> 32
@@ -119,8 +121,9 @@ For the others:
 
 ```
 nx = round(dx * 2^31 / H)           ny = round(dy * 2^31 / H)
-x  = round( nx * c / 2^32) + round(ny * s / 2^32)    negated if mirrored
+x  = round( nx * c / 2^32) + round(ny * s / 2^32)
 y  = round(-nx * s / 2^32) + round(ny * c / 2^32)
+if mirrored: x = -x
 ```
 
 Each term depends on the column alone or on the row alone, so a weight does not

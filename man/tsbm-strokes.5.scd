@@ -8,7 +8,7 @@ tsbm-strokes - brush strokes that replay to the same heightmap everywhere
 
 ```
 cell 1m
-brush mask=brushes/hill.tsbm half-side=40m angle=30 amount=2000
+brush mask=masks/hill.tsbm half-side=40m angle=30 amount=2000
 dab 100m,120m
 stroke spacing=10m 10m,10m 200m,80m 220m,200m
 ```

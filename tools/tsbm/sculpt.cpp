@@ -14,7 +14,6 @@
 #include "support/options.h"
 #include "support/save.h"
 #include "tsbm/brush/heightmap.h"
-#include "tsbm/image/write_image.h"
 
 namespace tsbm::cli {
 namespace {
@@ -100,7 +99,9 @@ void NoteSurprises(const SculptReport& report, Size size, std::int64_t cell_mm) 
                      Count(report.saturated_low, "time")));
   }
   if (report.dabs_outside > 0) {
-    const auto metres = [cell_mm](int posts) { return 1e-3 * (posts - 1) * double(cell_mm); };
+    const auto metres = [cell_mm](int posts) {
+      return 1e-3 * (posts - 1) * static_cast<double>(cell_mm);
+    };
     Note(fmt::format("{} touched no post; the heightmap runs from 0,0 to {:.12g}m,{:.12g}m",
                      Count(report.dabs_outside, "dab"), metres(size.width), metres(size.height)));
   }
@@ -110,6 +111,7 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   const std::string& path = OnlyOperand(operands, "a stroke file");
   CheckUsage(flags, path);
   const PlaneFormat format = PlaneFormatOf(flags.output);
+  if (format == PlaneFormat::kRaw8) throw UsageFailure("heights need 16 bits; write .r16, not .r8");
   BrushMaskRegistry masks;
   const LoadedStrokes strokes = LoadStrokes(path, flags.mask_folders, masks);
   ProtectInputs(flags, {path, flags.heightmap});
@@ -123,12 +125,10 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   const std::string hash = HashText(HeightmapHash(size.width, size.height, heights));
   const auto [lowest, highest] = std::ranges::minmax(heights);
 
-  std::vector<std::uint8_t> preview;
-  if (!flags.preview.empty())
-    preview = Must(WritePng(Hillshade(plane, kRelief).View()), flags.preview);
+  // The heights go last: if they replace the input, a failed run must be safe to repeat.
+  if (!flags.preview.empty()) SavePng(flags.preview, Hillshade(plane, kRelief).View());
   const Range range = settings.import.range.value_or(Range{});
   WriteFile(flags.output, {PlaneBytes(std::move(plane), format, range)});
-  if (!flags.preview.empty()) WriteFile(flags.preview, {preview});
 
   NoteSurprises(report, size, strokes.list.cell_mm);
   if (settings.big_endian && (format == PlaneFormat::kRaw16 || format == PlaneFormat::kRawFloat)) {
@@ -197,12 +197,12 @@ Command SculptCommand() {
           "rest, looks like this:\n"
           "\n"
           "  cell 1m\n"
-          "  brush mask=brushes/hill.tsbm half-side=40m angle=30 mode=raise amount=2000\n"
+          "  brush mask=masks/hill.tsbm half-side=40m angle=30 mode=raise amount=2000\n"
           "  dab 100m,120m\n"
           "  stroke spacing=10m 10m,10m 200m,80m 220m,200m",
       .options = Options(*flags),
       .examples = {"tsbm sculpt island.strokes --size 769x513 -o island.png --preview shade.png",
-                   "tsbm sculpt island.strokes --heightmap image.png -o heights.r16"},
+                   "tsbm sculpt island.strokes --size 769x513 -o island.exr --range 0:800"},
       .run = [flags](const Operands& operands) { return Sculpt(*flags, operands); },
   };
 }
