@@ -32,6 +32,10 @@ endfunction()
 function(tsbm_add_avx2_sources target)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
     target_compile_definitions(${target} PRIVATE TSBM_HAS_AVX2=1)
+    if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+      # There g++ spills 32-byte vectors to a stack that it aligns to 16.
+      target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
+    endif()
     target_sources(${target} PRIVATE ${ARGN})
     set_source_files_properties(${ARGN} PROPERTIES
       COMPILE_OPTIONS $<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2>
