@@ -198,6 +198,80 @@ page_size used free largest_free any all allocations*.
 *--focus* _MIP_,_SLOT_
 	Draw only the subtree under this slot.
 
+## tsbm dab MASK --half-side L --cell L
+
+Previews the weights that one dab gives the posts, just as *sculpt* applies
+them. Post (col, row) stands at col and row times the cell. *tsbm-dab*(5) has
+the arithmetic.
+
+*--half-side* _L_
+	From the brush's centre to the middle of a side.
+
+*--at* _X_,_Y_
+	The dab's centre; 0,0 by default.
+
+*--angle* _DEG_
+	Turn the mask from +X toward +Y. That is counter-clockwise in the world, but
+	looks clockwise in a picture, which has row 0 at the top.
+
+*--mirror*
+	Reverse the mask's columns before turning it.
+
+*--falloff* smooth|linear|none
+	The first two fade out to a circle; *none* keeps the whole square.
+
+*--hardness* _H_
+	The share of the radius at full weight, from 0 to 1; 0.5 by default.
+
+*-o*, *--output* _FILE_
+	Save a 16-bit pixel for each post, in a format that *decode* writes.
+
+JSON: *path hash level col0 row0 cols rows*, and flat *weights* from 0 to 65536.
+
+## tsbm sculpt STROKES --heightmap FILE|--size WxH -o FILE
+
+Replays a stroke file, which *tsbm-strokes*(5) describes, and prints the hash of
+the heights. It reports heights that saturated, and dabs that touched no post.
+Nothing is written unless the whole file replays.
+
+*--heightmap* _FILE_
+	Start from this picture's colour. It keeps its size, and is never scaled by
+	its peak. Of the import options it takes *--raw-size*, *--big-endian* and
+	*--range*, which floats outside 0 to 1 need, and through which float output
+	goes back.
+
+*--size* _W_x_H_
+	Or start from this many posts at 0.
+
+*--masks* _DIR_
+	Look below this folder for masks named by hash. May be repeated.
+
+*-o*, *--output* _FILE_
+	A 16-bit _.png_, _.pgm_, _.r16_ or _.raw_, or a float _.exr_ or _.r32_.
+
+*--preview* _PNG_
+	Also save a hillshade of the result.
+
+JSON: *path output hash dabs width height min max dabs_outside saturated_low
+saturated_high*.
+
+## tsbm tree MASK|DIR...
+
+Loads the masks, with their mips, into a page resource, and draws its tree with
+who owns which pages. *mipfield*(1) explains the diagram. The defaults fit the
+masks on one screen.
+
+*--pages* _N_
+	Pages in the heap.
+
+*--page-size* _SIZE_
+	A power of two, from 64.
+
+*--focus* _MIP_,_SLOT_
+	Draw only the subtree below this slot.
+
+JSON: one object, as for *mipfield sim* without *results*, and with *page_size*.
+
 # IMPORT OPTIONS
 
 These say how an image becomes a mask, and have no effect on a mask. A text file
@@ -322,6 +396,7 @@ tsbm check masks/ --strict
 tsbm hash masks/ > hashes.txt
 tsbm hash --check hashes.txt
 tsbm show masks/ --shade -o sheet.png
+tsbm sculpt island.strokes --size 769x513 -o island.png
 ```
 
 # SEE ALSO
