@@ -29,7 +29,6 @@ std::vector<Input> MasksBeside(const fs::path& folder) {
       found.push_back({entry.path()});
     }
   }
-  std::ranges::sort(found, {}, &Input::path);
   return found;
 }
 
@@ -72,7 +71,9 @@ class Loader {
     // Images take far longer to hash than masks, and the search stops when it has all it wants.
     std::vector<Input> inputs = ListInputs(folders, Wanted::kMasksAndImages).inputs;
     for (Input& beside : MasksBeside(folder_)) inputs.push_back(std::move(beside));
-    std::ranges::stable_partition(inputs, HasMaskExtension, &Input::path);
+    std::ranges::sort(inputs, {}, [](const Input& input) {
+      return std::pair(!HasMaskExtension(input.path), std::string_view(input.path));
+    });
     Progress progress("Looking for masks");
     for (std::size_t i = 0; i < inputs.size() && !wanted.empty(); ++i) {
       progress.Update(i, inputs.size());
