@@ -140,16 +140,40 @@ TEST_CASE("golden: seeded operations give the same pages everywhere") {
   CHECK(hash(1 << 24, {512}, 20) == 0x7aedc69c6aae657a);
 }
 
-TEST_CASE("the vector lanes agree with the portable ones") {
+TEST_CASE("runs freed in the order they were taken, or its reverse, match naive first fit") {
+  for (const Numbers& declared : {Numbers{}, Numbers{4}}) {
+    Heap heap(20000, declared);
+    NaiveAllocator naive(20000);
+    Dice dice(3);
+    std::array<Numbers, 3> frames;
+    for (std::size_t frame = 0; frame < 150; ++frame) {
+      Numbers& live = frames[frame % 3];
+      if (dice.Below(2) == 0) std::reverse(live.begin(), live.end());
+      for (const std::uint64_t first : live)
+        REQUIRE(heap.allocator.Free(first) == naive.Free(first));
+      live.clear();
+      for (std::uint64_t runs = dice.Below(300); runs > 0; --runs) {
+        const std::uint64_t count = dice.Size(frame % 10);
+        const auto first = heap.allocator.Allocate(count);
+        REQUIRE(first == naive.Allocate(count));
+        if (first) live.push_back(*first);
+      }
+      if (frame % 10 == 9) RequireSameState(heap.allocator, naive);
+    }
+  }
+}
+
+TEST_CASE_TEMPLATE("the vector lanes agree with the portable ones", T, std::uint8_t,
+                   std::uint32_t) {
   Dice dice(1);
   std::array<std::uint8_t, 32> fast{};
   std::array<std::uint8_t, 32> portable{};
-  using Fast = detail::Lanes<std::uint8_t>;
-  using Portable = detail::PortableLanes<std::uint8_t>;
+  using Fast = detail::Lanes<T>;
+  using Portable = detail::PortableLanes<T>;
   for (int step = 0; step < 5000; ++step) {
-    const std::uint64_t lane = dice.Below(32);
-    const auto value = static_cast<std::uint8_t>(dice.Size(8) - 1);
-    const auto least = static_cast<std::uint8_t>(dice.Size(8));
+    const std::uint64_t lane = dice.Below(Fast::kCount);
+    const auto value = static_cast<T>(dice.Size(8 * sizeof(T)) - 1);
+    const auto least = static_cast<T>(dice.Size(8 * sizeof(T)));
     REQUIRE(Fast::Replace(fast.data(), lane, value) ==
             Portable::Replace(portable.data(), lane, value));
     REQUIRE(Fast::AtLeast(fast.data(), least) == Portable::AtLeast(portable.data(), least));

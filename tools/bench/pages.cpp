@@ -20,12 +20,13 @@ class OurHeap {
  public:
   explicit OurHeap(const PageWorkload& workload) : allocator_(workload.pages, workload.declared) {}
 
-  bool Allocate(std::uint64_t count, std::uint64_t alignment, std::uint64_t& handle) {
+  [[gnu::always_inline]] bool Allocate(std::uint64_t count, std::uint64_t alignment,
+                                       std::uint64_t& handle) {
     const auto first = allocator_.Allocate(count, alignment);
     handle = first.value_or(0);
     return first.has_value();
   }
-  void Free(std::uint64_t handle) { allocator_.Free(handle); }
+  [[gnu::always_inline]] void Free(std::uint64_t handle) { allocator_.Free(handle); }
   std::uint64_t UsedPages() const { return allocator_.UsedPages(); }
 
  private:

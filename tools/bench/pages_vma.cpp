@@ -27,7 +27,8 @@ class VmaHeap {
     vmaDestroyVirtualBlock(block_);
   }
 
-  bool Allocate(std::uint64_t count, std::uint64_t alignment, std::uint64_t& handle) {
+  [[gnu::always_inline]] bool Allocate(std::uint64_t count, std::uint64_t alignment,
+                                       std::uint64_t& handle) {
     const VmaVirtualAllocationCreateInfo info{.size = count, .alignment = alignment};
     VmaVirtualAllocation allocation{};
     VkDeviceSize offset = 0;
@@ -35,7 +36,7 @@ class VmaHeap {
     handle = std::bit_cast<std::uint64_t>(allocation);
     return result == VK_SUCCESS;
   }
-  void Free(std::uint64_t handle) {
+  [[gnu::always_inline]] void Free(std::uint64_t handle) {
     vmaVirtualFree(block_, std::bit_cast<VmaVirtualAllocation>(handle));
   }
   std::uint64_t UsedPages() const {

@@ -53,10 +53,8 @@ class MipFieldAllocator {
   /// a step for each lower run that is long enough but misaligned.
   [[nodiscard]] TSBM_INLINE std::optional<std::uint64_t> Allocate(std::uint64_t count,
                                                                   std::uint64_t alignment = 1) {
-    if (count == 0 || count > FreePages() || alignment == 0) return std::nullopt;
-    // Only page 0 is a multiple of anything larger.
-    const std::uint64_t first =
-        heap_.Allocate(count, alignment < kMaxPages ? alignment : kMaxPages);
+    if (count == 0 || count > FreePages()) return std::nullopt;
+    const std::uint64_t first = heap_.Allocate(count, alignment);
     return first == detail::kNowhere ? std::nullopt : std::optional(first);
   }
 

@@ -38,9 +38,10 @@ constexpr std::uint64_t Width(std::uint64_t bits) {
   return 64 - static_cast<unsigned>(std::countl_zero(bits));
 }
 
+constexpr std::uint64_t Mask(bool condition) { return 0 - std::uint64_t{condition}; }
 /// `condition ? yes : no`, for a condition that a processor could not predict.
 constexpr std::uint64_t Select(bool condition, std::uint64_t yes, std::uint64_t no) {
-  return no ^ ((yes ^ no) & (0 - std::uint64_t{condition}));
+  return no ^ ((yes ^ no) & Mask(condition));
 }
 
 /// The first multiple of `alignment` from `page` on. It cannot overflow for a page of a heap.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "tsbm/pages/detail/bits.h"
 #include "tsbm/pages/detail/page_map.h"
@@ -15,9 +16,9 @@ namespace tsbm::detail {
 
 /// Keeps a PageMap and its RunIndex in step. Arguments have been checked to lie in the heap.
 ///
-/// One free run, the *open* one, is kept out of the index, so that working through a large run, or
-/// freeing into it, touches only the map. It is at first the whole heap, and then the large run
-/// that was last changed. It may shrink to nothing, and grow again from there.
+/// One free run, the *open* one, is kept out of the index, so that working through a long run, or
+/// freeing into it, touches only the map. It is at first the whole heap, and then the last long
+/// run to be changed twice running. It may shrink to nothing, and grow again from there.
 class FirstFit {
  public:
   static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
@@ -30,8 +31,8 @@ class FirstFit {
   constexpr FirstFit(std::uint8_t* bytes, std::uint64_t pages,
                      std::span<const std::uint64_t> alignments)
       : pages_(pages),
-        free_(pages),
         open_{0, pages},
+        free_(pages),
         index_(Aligned(bytes), pages, alignments),
         map_(Aligned(bytes) + RunIndex::Bytes(pages, alignments.size()), pages) {}
 
@@ -45,9 +46,9 @@ class FirstFit {
 
   /// Returns the first page, or kNowhere. The count is 1 to FreePages.
   TSBM_INLINE std::uint64_t Allocate(std::uint64_t count, std::uint64_t alignment) {
+    if (alignment == 1 && count >= none_before_open_ && count <= open_.Length()) return Bump(count);
     if (index_.HasDeclared()) return AllocateAligned<true>(count, alignment);
     if (alignment != 1) return AllocateAligned<false>(count, alignment);
-    if (count >= none_before_open_ && count <= open_.Length()) return Bump(count);
     return count == 1 ? AllocatePage() : AllocateRun(count);
   }
 
@@ -56,29 +57,30 @@ class FirstFit {
     if (map_.FreeFrom(wanted.begin) != wanted.begin) return false;
     const Run run = map_.FreeAround(wanted.begin);
     if (run.end < wanted.end) return false;
-    Take<true>(run, wanted);
+    index_.HasDeclared() ? Take<true>({run}, wanted) : Take<false>({run}, wanted);
     return true;
   }
 
   /// Frees the allocation that starts here.
   TSBM_INLINE void Free(std::uint64_t first) {
     if (index_.HasDeclared()) return Release<true>(first);
+    // A hole of one page needs no filing, but may meet an open run that has shrunk to nothing.
     if (!map_.IsWedged(first) || open_.begin - first <= 1) return Release<false>(first);
     map_.MarkPage<false>(first);
     ++free_;
-    Filed({first, first + 1});
+    Notice({first, first + 1});
   }
 
  private:
-  /// The length from which a run takes over as the open one.
-  static constexpr std::uint64_t kLarge = 1024;
+  using Found = RunIndex::Found;
 
   static constexpr std::uint8_t* Aligned(std::uint8_t* bytes) {
     if (std::is_constant_evaluated()) return bytes;
     return bytes + (0 - reinterpret_cast<std::uintptr_t>(bytes)) % kNodeBytes;
   }
 
-  TSBM_NOINLINE std::uint64_t Bump(std::uint64_t count) {
+  /// Allocates the front of the open run.
+  TSBM_INLINE std::uint64_t Bump(std::uint64_t count) {
     const std::uint64_t first = open_.begin;
     open_.begin += count;
     free_ -= count;
@@ -86,6 +88,7 @@ class FirstFit {
     return first;
   }
 
+  /// Finds one page by the ALL bits. If that fills its hole, the index is not concerned.
   TSBM_INLINE std::uint64_t AllocatePage() {
     const std::uint64_t page = map_.FirstFree();
     if (page == open_.begin || !map_.IsLastOfRun(page)) return AllocateFront(page);
@@ -99,109 +102,144 @@ class FirstFit {
       none_before_open_ = 1;
       return Bump(1);
     }
-    Take<false>({page, map_.EndOfFree(page)}, {page, page + 1});
+    Take<false>({{page, map_.EndOfFree(page)}}, {page, page + 1});
     return page;
   }
 
   TSBM_NOINLINE std::uint64_t AllocateRun(std::uint64_t count) {
-    return Place<false>(index_.Find(map_, count, 1), count, 1);
+    return Place<false>(index_.Find<false>(map_, count, 1), count, 1);
   }
 
   template <bool Declared>
   TSBM_NOINLINE std::uint64_t AllocateAligned(std::uint64_t count, std::uint64_t alignment) {
-    const bool unfiled = count == 1 && index_.TreeFor(alignment) == 0;
-    const Run run = unfiled ? FindPage(alignment) : index_.Find(map_, count, alignment);
-    return Place<Declared>(run, count, alignment);
+    if (alignment == 0) return kNowhere;
+    alignment = (std::min)(alignment, pages_ + 1);  // Beyond this, only page 0 will do.
+    const Found found = count < RunIndex::kShortest<Declared>
+                            ? FindPage(alignment)
+                            : index_.Find<Declared>(map_, count, alignment);
+    return Place<Declared>(found, count, alignment);
   }
 
-  /// The first free run with an aligned page, or kNoRun.
-  Run FindPage(std::uint64_t alignment) const {
+  /// The first free run with an aligned page.
+  Found FindPage(std::uint64_t alignment) const {
     for (std::uint64_t page = map_.FirstFree(); page < pages_;) {
       const std::uint64_t aligned = AlignUp(page, alignment);
-      if (aligned == page) return map_.FreeAround(page);
+      if (aligned == page) return {map_.FreeAround(page)};
       if (aligned >= pages_) break;
       page = map_.FreeFrom(aligned);
     }
-    return RunIndex::kNoRun;
+    return {};
   }
 
   /// Allocates from the run that a search found, or from the open run if that comes first.
   template <bool Declared>
-  TSBM_INLINE std::uint64_t Place(Run run, std::uint64_t count, std::uint64_t alignment) {
-    if (open_.begin <= run.begin) {
+  TSBM_INLINE std::uint64_t Place(Found found, std::uint64_t count, std::uint64_t alignment) {
+    if (open_.begin <= found.run.begin) [[unlikely]] {
       if (alignment == 1) none_before_open_ = (std::min)(none_before_open_, count);
-      if (Room(open_, alignment) >= count) run = open_;
-      if (run.begin == kNowhere) return kNowhere;
+      if (Room(open_, alignment) >= count) found = {open_};
+      if (found.run.begin == kNowhere) return kNowhere;
     }
-    const std::uint64_t first = AlignUp(run.begin, alignment);
-    Take<Declared>(run, {first, first + count});
+    const std::uint64_t first = AlignUp(found.run.begin, alignment);
+    Take<Declared>(found, {first, first + count});
     return first;
   }
 
   /// Allocates a part of a free run.
   template <bool Declared>
-  TSBM_INLINE void Take(Run run, Run part) {
-    if (run.Length() >= kLarge && run.end != open_.end) [[unlikely]] {
-      Open(run);
-      Forget(run);
+  TSBM_INLINE void Take(Found found, Run part) {
+    const Run run = found.run;
+    if (run.end != open_.end && IsInDemand(run, run.end - 1)) {
+      Open<Declared>(run);
+      Forget<Declared>(run);
     }
     free_ -= part.Length();
     map_.Mark<true>(part);
     if (run.end == open_.end) {
       open_.begin = part.end;
     } else {
-      index_.Shrink<Declared>(map_, run, run.end - part.end, open_.end);
+      index_.Shrink<Declared>(map_, found, run.end - part.end, open_.end);
     }
     if (part.begin != run.begin) File<Declared>({run.begin, part.begin});
   }
 
   template <bool Declared>
-  TSBM_NOINLINE void Release(std::uint64_t first) {
-    const std::uint64_t end = map_.EndOfAllocation(first);
-    const bool follows_open = first == open_.end;
-    const bool precedes_open = end == open_.begin;
-    const Run merged{follows_open ? open_.begin : map_.BeginOfFree(first),
-                     precedes_open ? open_.end : map_.EndOfFree(end)};
-    free_ += end - first;
-    map_.Mark<false>({first, end});
-    if (follows_open || precedes_open) {
-      open_ = merged;
-    } else if (merged.Length() >= kLarge) {
-      Open(merged);
-    } else {
-      if (first - merged.begin > (Declared ? 0 : 1)) {
-        index_.Shrink<Declared>(map_, {merged.begin, first}, 0, open_.end);
-      }
-      return File<Declared>(merged);
+  TSBM_INLINE void Release(std::uint64_t first) {
+    const Run freed{first, map_.EndOfAllocation(first)};
+    free_ += freed.Length();
+    if (first == open_.end || freed.end == open_.begin) return JoinOpen<Declared>(freed);
+    Merge<Declared>(freed);
+  }
+
+  /// Frees pages, and files them with the free runs on either side.
+  template <bool Declared>
+  TSBM_NOINLINE void Merge(Run freed) {
+    const std::uint64_t first = freed.begin;
+    const Run merged{map_.BeginOfFree(first), map_.EndOfFree(freed.end)};
+    map_.Mark<false>(freed);
+    if (IsInDemand(merged, first)) {
+      Open<Declared>(merged);
+      Forget<Declared>({freed.end, merged.end});
+      return Forget<Declared>({merged.begin, first});
     }
-    if (!follows_open && merged.begin != first) Forget({merged.begin, first});
-    if (!precedes_open && merged.end != end) Forget({end, merged.end});
+    // The run after keeps its end, and so its place. So does a short one before, in the same word.
+    const std::uint64_t least =
+        Select(first / 64 == merged.end / 64, RunIndex::kLong, RunIndex::kShortest<Declared>);
+    if (first - merged.begin >= least) Forget<Declared>({merged.begin, first});
+    File<Declared>(merged);
+  }
+
+  /// Frees pages that touch the open run.
+  template <bool Declared>
+  TSBM_NOINLINE void JoinOpen(Run freed) {
+    map_.Mark<false>(freed);
+    Run beyond;  // The free pages on its other side.
+    if (freed.begin == open_.end) {
+      open_.end = map_.IsUsed(freed.end) ? freed.end : map_.EndOfFree(freed.end);
+      beyond = {freed.end, open_.end};
+    } else {
+      open_.begin = map_.BeginOfFree(freed.begin);
+      beyond = {open_.begin, freed.begin};
+    }
+    if (beyond.Length() >= RunIndex::kShortest<Declared>) Forget<Declared>(beyond);
+  }
+
+  /// Whether a run is long, and was also the last long one to change. `page` is to know it by.
+  TSBM_INLINE bool IsInDemand(Run run, std::uint64_t page) {
+    return run.Length() >= RunIndex::kLong &&
+           std::exchange(last_large_, page) - run.begin < run.Length();
   }
 
   template <bool Declared>
   TSBM_INLINE void File(Run run) {
     index_.Add<Declared>(run);
-    Filed(run);
+    Notice(run);
   }
 
-  TSBM_INLINE void Filed(Run run) {
-    const std::uint64_t too_long = Select(run.begin < open_.begin, run.Length() + 1, 0);
-    none_before_open_ = (std::max)(none_before_open_, too_long);
+  /// Keeps none_before_open_ true of a run that has appeared or grown.
+  TSBM_INLINE void Notice(Run run) {
+    if (run.Length() >= none_before_open_ && run.begin < open_.begin) {
+      none_before_open_ = run.Length() + 1;
+    }
   }
 
-  TSBM_NOINLINE void Forget(Run run) { index_.Shrink<true>(map_, run, 0, open_.end); }
+  template <bool Declared>
+  TSBM_INLINE void Forget(Run run) {
+    index_.Shrink<Declared>(map_, {run}, 0, open_.end);
+  }
 
   /// Files the open run, and puts another in its place.
+  template <bool Declared>
   TSBM_NOINLINE void Open(Run run) {
-    index_.Add<true>(open_);
+    index_.Add<Declared>(open_);
     open_ = run;
     none_before_open_ = kNowhere;
   }
 
   std::uint64_t pages_ = 0;
-  std::uint64_t free_ = 0;
   Run open_;
-  std::uint64_t none_before_open_ = 1;  // No run before the open one is this long, or longer.
+  std::uint64_t last_large_ = kNowhere;  // A page of the long run that last changed.
+  std::uint64_t none_before_open_ = 1;   // No run before the open one is this long, or longer.
+  std::uint64_t free_ = 0;
   RunIndex index_;
   PageMap map_;
 };

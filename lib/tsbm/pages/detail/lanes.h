@@ -43,10 +43,23 @@ struct PortableLanes {
 template <typename T>
 struct Lanes : PortableLanes<T> {};
 
-// Replace stores the whole node, since a vector load stalls behind a store of one byte. It takes
+// Replace stores a whole vector, since a vector load stalls behind a narrower store. It takes
 // the maximum of the other lanes, which need not wait for the value.
 
 #if defined(__AVX2__)
+
+/// Stores one lane of `values` in a node, and returns the node with that lane clear.
+template <typename T>
+TSBM_INLINE __m256i StoreLane(std::uint8_t* node, std::uint64_t lane, __m256i values) {
+  constexpr std::uint64_t kOneLane = kOnes >> (64 - 8 * sizeof(T));
+  alignas(64) static constexpr std::uint64_t kWindow[8] = {0, 0, 0, 0, kOneLane};
+  const auto* const window = reinterpret_cast<const std::uint8_t*>(kWindow) + 32 - lane * sizeof(T);
+  const __m256i chosen = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(window));
+  auto* const vector = reinterpret_cast<__m256i*>(node);
+  const __m256i others = _mm256_andnot_si256(chosen, _mm256_loadu_si256(vector));
+  _mm256_storeu_si256(vector, _mm256_or_si256(others, _mm256_and_si256(chosen, values)));
+  return others;
+}
 
 template <>
 struct Lanes<std::uint8_t> {
@@ -61,20 +74,36 @@ struct Lanes<std::uint8_t> {
 
   TSBM_INLINE static std::uint8_t Replace(std::uint8_t* node, std::uint64_t lane,
                                           std::uint8_t value) {
-    alignas(64) static constexpr std::uint8_t kOneLane[64] = {
-        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,  //
-        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 255};
-    auto* const vector = reinterpret_cast<__m256i*>(node);
-    const __m256i chosen =
-        _mm256_loadu_si256(reinterpret_cast<const __m256i*>(kOneLane + 32 - lane));
-    const __m256i others = _mm256_andnot_si256(chosen, _mm256_loadu_si256(vector));
-    const __m256i fresh = _mm256_and_si256(chosen, _mm256_set1_epi8(static_cast<char>(value)));
-    _mm256_storeu_si256(vector, _mm256_or_si256(others, fresh));
+    const __m256i others =
+        StoreLane<std::uint8_t>(node, lane, _mm256_set1_epi8(static_cast<char>(value)));
     __m128i most =
         _mm_max_epu8(_mm256_castsi256_si128(others), _mm256_extracti128_si256(others, 1));
     most = _mm_max_epu8(most, _mm_srli_epi16(most, 8));
     const __m128i least = _mm_minpos_epu16(_mm_andnot_si128(most, _mm_set1_epi16(255)));
     return (std::max)(value, static_cast<std::uint8_t>(~_mm_cvtsi128_si32(least)));
+  }
+};
+
+template <>
+struct Lanes<std::uint32_t> {
+  static constexpr std::uint64_t kCount = kNodeBytes / 4;
+
+  TSBM_INLINE static std::uint32_t AtLeast(const std::uint8_t* node, std::uint32_t least) {
+    const __m256i lanes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(node));
+    const __m256i wanted = _mm256_set1_epi32(static_cast<int>(least));
+    const __m256i found = _mm256_cmpeq_epi32(_mm256_min_epu32(lanes, wanted), wanted);
+    return static_cast<std::uint32_t>(_mm256_movemask_ps(_mm256_castsi256_ps(found)));
+  }
+
+  TSBM_INLINE static std::uint32_t Replace(std::uint8_t* node, std::uint64_t lane,
+                                           std::uint32_t value) {
+    const __m256i others =
+        StoreLane<std::uint32_t>(node, lane, _mm256_set1_epi32(static_cast<int>(value)));
+    __m128i most =
+        _mm_max_epu32(_mm256_castsi256_si128(others), _mm256_extracti128_si256(others, 1));
+    most = _mm_max_epu32(most, _mm_srli_si128(most, 8));
+    most = _mm_max_epu32(most, _mm_srli_si128(most, 4));
+    return (std::max)(value, static_cast<std::uint32_t>(_mm_cvtsi128_si32(most)));
   }
 };
 

@@ -39,7 +39,7 @@ class PageMap {
     const std::uint64_t high = (run.end - 1) / 64;
     const std::uint64_t from = BitsFrom(run.begin);
     const std::uint64_t through = BitsThrough(run.end - 1);
-    const std::uint64_t apart = 0 - std::uint64_t{low != high};
+    const std::uint64_t apart = Mask(low != high);
     const std::uint64_t low_used = UsedBits(low) ^ (from & (through | apart));
     const std::uint64_t high_used = UsedBits(high) ^ (through & (from | apart));
     std::uint8_t* const words = words_;
@@ -56,8 +56,13 @@ class PageMap {
   TSBM_INLINE void MarkPage(std::uint64_t page) {
     std::uint8_t* const word = words_ + page / 64 * kWordBytes;
     const std::uint64_t used = Flip(word, BitAt(page));
+    tree_.MarkAll<Used>(page / 64, used == kOnes);
     Flip(word + 8, BitAt(page));
-    Used ? tree_.Gain(page / 64, used == kOnes) : tree_.Lose(page / 64);
+  }
+
+  /// Of an edge.
+  TSBM_INLINE bool IsUsed(std::uint64_t edge) const {
+    return (UsedBits(edge / 64) & BitAt(edge)) != 0;
   }
 
   TSBM_INLINE bool StartsAllocation(std::uint64_t page) const {
@@ -90,30 +95,36 @@ class PageMap {
 
   /// The first used page from an edge on.
   TSBM_INLINE std::uint64_t EndOfFree(std::uint64_t edge) const {
-    std::uint64_t word = edge / 64;
-    std::uint64_t used = UsedBits(word) & BitsFrom(edge);
-    if (used == 0) used = UsedBits(word = tree_.NextUsed(word));
-    return word * 64 + Lowest(used);
+    const std::uint64_t here = UsedBits(edge / 64) & BitsFrom(edge);
+    const std::uint64_t word = tree_.NextUsed(edge / 64, here == 0);
+    return word * 64 + Lowest(UsedBits(word) & (BitsFrom(edge) | Mask(here == 0)));
   }
 
   /// The page after the last used one before an edge, or 0.
   TSBM_INLINE std::uint64_t BeginOfFree(std::uint64_t edge) const {
-    std::uint64_t word = edge / 64;
-    std::uint64_t used = UsedBits(word) & BitsBelow(edge);
-    if (used == 0) {
-      word = tree_.PreviousUsed(word);
-      if (word == kNowhere) return 0;
-      used = UsedBits(word);
-    }
-    return word * 64 + Width(used);
+    const std::uint64_t here = UsedBits(edge / 64) & BitsBelow(edge);
+    const std::uint64_t word = tree_.PreviousUsed(edge / 64, here == 0);
+    return word * 64 + Width(UsedBits(word) & (BitsBelow(edge) | Mask(word != edge / 64)));
   }
 
   /// The free pages on both sides of an edge.
   Run FreeAround(std::uint64_t edge) const { return {BeginOfFree(edge), EndOfFree(edge)}; }
 
-  /// The bits of a word's allocations that may have free pages just before them.
-  TSBM_INLINE std::uint64_t RunEnds(std::uint64_t word) const {
-    return StartBits(word) & UsedBits(word) & ~(UsedBits(word) << 1);
+  /// The bits of a word's allocations that follow at least `shortest` free pages, 1 or 2. Those
+  /// too near the start of the word to tell are included.
+  TSBM_INLINE std::uint64_t RunEnds(std::uint64_t word, std::uint64_t shortest) const {
+    const std::uint64_t used = UsedBits(word);
+    return StartBits(word) & used & ~(used << 1 | used << shortest);
+  }
+
+  /// Calls `visit` with the free run before each of these RunEnds, of which there is at least one.
+  template <typename Visit>
+  TSBM_INLINE void ForEachRun(std::uint64_t word, std::uint64_t ends, Visit visit) const {
+    const std::uint64_t used = UsedBits(word);
+    visit(Run{BeginOfFree(word * 64 + Lowest(ends)), word * 64 + Lowest(ends)});
+    while ((ends &= ends - 1) != 0) {
+      visit(Run{word * 64 + Width(used & BitsBelow(Lowest(ends))), word * 64 + Lowest(ends)});
+    }
   }
 
   /// The lowest free page, which is past the heap if that is full.

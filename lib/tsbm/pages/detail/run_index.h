@@ -25,13 +25,14 @@ TSBM_INLINE constexpr std::uint64_t Room(Run run, std::uint64_t alignment) {
 /// - *long*: for each 256 pages, the exact room, less 1, of the run that ends there with 256 or
 ///   more. There can be only one.
 ///
-/// Alignment 1 leaves out runs of one page, which the map finds by itself. The caller may keep one
-/// run out altogether, and names it by its end, `absent`.
+/// The caller may keep one run out altogether, and names it by its end, `absent`.
 ///
-/// `Declared` says whether there are declared alignments, so that having none costs nothing.
+/// `Declared` must equal HasDeclared, so that having no declared alignments costs nothing. Runs of
+/// one page are then left out too, since the map finds them by itself.
 class RunIndex {
  public:
   static constexpr std::size_t kMaxAlignments = 4;
+  static constexpr std::uint64_t kLong = 256;
 
   static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
     return (alignments + 1) * (ShortTrees::TreeBytes(PageMap::Words(pages)) +
@@ -52,53 +53,86 @@ class RunIndex {
 
   bool HasDeclared() const { return num_trees_ > 1; }
 
+  template <bool Declared>
+  static constexpr std::uint64_t kShortest = Declared ? 1 : 2;
+
+  /// A free run, or none, which lies after every other.
+  struct Found {
+    Run run{kNowhere, kNowhere};
+    bool alone = false;  ///< Whether it is known to be the only run that ends in its word.
+  };
+
   /// Files a run that is new, or that has grown at the front.
   template <bool Declared>
   TSBM_INLINE void Add(Run run) {
-    short_.Raise(0, run.end / 64, Capped(Unaligned(run)));
+    short_.Raise(0, run.end / 64, Capped(Unaligned<Declared>(run)));
     for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
       short_.Raise(tree, run.end / 64, Capped(Room(run, alignments_[tree])));
     }
     if (run.Length() >= kLong) SetLong(run);
   }
 
-  /// Follows the map after a filed run has gone, or has lost all but its last `left` pages.
+  /// Follows the map after a filed run has lost all but its last `left` pages.
   template <bool Declared>
-  TSBM_INLINE void Shrink(const PageMap& map, Run run, std::uint64_t left, std::uint64_t absent) {
-    const std::uint64_t word = run.end / 64;
-    std::uint64_t most = 0;
-    std::array<std::uint64_t, kMaxAlignments + 1> rooms;
-    if (Declared) rooms.fill(0);
-    for (std::uint64_t ends = map.RunEnds(word); ends != 0; ends &= ends - 1) {
-      const std::uint64_t end = word * 64 + Lowest(ends);
-      if (end == absent) continue;
-      const Run other{map.BeginOfFree(end), end};
-      most = (std::max)(most, Unaligned(other));
+  TSBM_INLINE void Shrink(const PageMap& map, Found found, std::uint64_t left,
+                          std::uint64_t absent) {
+    const Run rest{found.run.end - left, found.run.end};
+    if (found.alone) {
+      short_.Set(0, rest.end / 64, Capped(Unaligned<Declared>(rest)));
       for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
-        rooms[tree] = (std::max)(rooms[tree], Room(other, alignments_[tree]));
+        short_.Set(tree, rest.end / 64, Capped(Room(rest, alignments_[tree])));
       }
+    } else {
+      Recount<Declared>(map, rest.end / 64, absent);
     }
-    short_.Set(0, word, Capped(most));
-    for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
-      short_.Set(tree, word, Capped(rooms[tree]));
-    }
-    if (run.Length() >= kLong) SetLong({run.end - left, run.end});
+    if (found.run.Length() >= kLong) SetLong(rest);
   }
 
-  /// The first run with room for `count` pages, or kNoRun. It may be the absent run.
-  TSBM_INLINE Run Find(const PageMap& map, std::uint64_t count, std::uint64_t alignment) const {
-    const unsigned tree = alignment == 1 ? 0 : TreeFor(alignment);
-    if (count >= kLong) return FindLong(map, tree, count, alignment);
+  /// The first run with room for `count` pages, at least kShortest. It may be the absent run.
+  template <bool Declared>
+  TSBM_INLINE Found Find(const PageMap& map, std::uint64_t count, std::uint64_t alignment) const {
+    const unsigned tree = Declared ? TreeFor(alignment) : 0;
+    if (count >= kLong) return {FindLong(map, tree, count, alignment)};
     const auto least = static_cast<std::uint8_t>(count);
     for (std::uint64_t word = short_.First(tree, least); word != kNowhere;
          word = short_.Next(tree, word, least)) {
-      for (std::uint64_t ends = map.RunEnds(word); ends != 0; ends &= ends - 1) {
-        const std::uint64_t end = word * 64 + Lowest(ends);
-        const Run run{map.BeginOfFree(end), end};
-        if (Room(run, alignment) >= count) return run;
+      const std::uint64_t ends = map.RunEnds(word, kShortest<Declared>);
+      // Most words end one run, and then the leaf is its length.
+      const std::uint64_t length = short_.Leaf(0, word);
+      if ((ends & (ends - 1)) == 0 && length < kLong - 1) {
+        const Run run{word * 64 + Lowest(ends) - length, word * 64 + Lowest(ends)};
+        if (alignment == 1 || Room(run, alignment) >= count) return {run, true};
+        continue;
       }
+      Found found;
+      map.ForEachRun(word, ends, [&](Run run) {
+        const bool is_first = (found.run.end == kNowhere) & (Room(run, alignment) >= count);
+        found.run = {Select(is_first, run.begin, found.run.begin),
+                     Select(is_first, run.end, found.run.end)};
+      });
+      if (found.run.end != kNowhere) return found;
     }
-    return kNoRun;
+    return {};
+  }
+
+  /// The length of the longest filed run.
+  std::uint64_t Longest() const {
+    const std::uint64_t less_one = long_.Max(0);
+    return less_one != 0 ? less_one + 1 : short_.Max(0);
+  }
+
+ private:
+  // Deep enough for 2^32 pages.
+  using ShortTrees = MaxTrees<std::uint8_t, 6>;
+  using LongTrees = MaxTrees<std::uint32_t, 8>;
+
+  /// What the tree of alignment 1 holds for a run.
+  template <bool Declared>
+  static constexpr std::uint64_t Unaligned(Run run) {
+    return run.Length() - (!Declared && run.Length() == 1);
+  }
+  static constexpr std::uint8_t Capped(std::uint64_t room) {
+    return static_cast<std::uint8_t>((std::min)(room, kLong - 1));
   }
 
   /// The tree of the largest declared alignment that divides this one, or 0.
@@ -111,22 +145,22 @@ class RunIndex {
     return best;
   }
 
-  /// The length of the longest filed run.
-  std::uint64_t Longest() const {
-    const std::uint64_t less_one = long_.Max(0);
-    return less_one != 0 ? less_one + 1 : short_.Max(0);
-  }
-
-  static constexpr Run kNoRun{kNowhere, kNowhere};
-
- private:
-  using ShortTrees = MaxTrees<std::uint8_t>;
-  using LongTrees = MaxTrees<std::uint32_t>;
-  static constexpr std::uint64_t kLong = 256;
-
-  static constexpr std::uint64_t Unaligned(Run run) { return run.Length() - (run.Length() == 1); }
-  static constexpr std::uint8_t Capped(std::uint64_t room) {
-    return static_cast<std::uint8_t>((std::min)(room, kLong - 1));
+  /// Sets a word's short leaves from the map.
+  template <bool Declared>
+  TSBM_NOINLINE void Recount(const PageMap& map, std::uint64_t word, std::uint64_t absent) {
+    std::array<std::uint64_t, kMaxAlignments + 1> most{};
+    const auto count = [&](Run run) {
+      if (run.end == absent) return;
+      most[0] = (std::max)(most[0], Unaligned<Declared>(run));
+      for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
+        most[tree] = (std::max)(most[tree], Room(run, alignments_[tree]));
+      }
+    };
+    const std::uint64_t ends = map.RunEnds(word, kShortest<Declared>);
+    if (ends != 0) map.ForEachRun(word, ends, count);
+    for (unsigned tree = 0; tree < (Declared ? num_trees_ : 1); ++tree) {
+      short_.Set(tree, word, Capped(most[tree]));
+    }
   }
 
   TSBM_NOINLINE void SetLong(Run run) {
@@ -142,10 +176,10 @@ class RunIndex {
     const auto least = static_cast<std::uint32_t>(count - 1);
     for (std::uint64_t leaf = long_.First(tree, least); leaf != kNowhere;
          leaf = long_.Next(tree, leaf, least)) {
-      const Run run = map.FreeAround(leaf * kLong);
+      const Run run = map.FreeAround(leaf * kLong);  // A long run covers its leaf's first page.
       if (Room(run, alignment) >= count) return run;
     }
-    return kNoRun;
+    return Found().run;
   }
 
   ShortTrees short_;

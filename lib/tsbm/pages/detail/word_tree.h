@@ -35,73 +35,75 @@ class WordTree {
   template <bool Used>
   TSBM_INLINE constexpr void Mark(std::uint64_t low, std::uint64_t high, bool low_mixed,
                                   bool high_mixed) {
-    constexpr std::uint64_t kWhole = Used ? kOnes : 0;
-    constexpr std::uint64_t kSparedIfMixed = Used ? 1 : 0;
-    for (unsigned tier = 0; tier < num_tiers_; ++tier, low /= kGroup, high /= kGroup) {
-      const std::uint64_t from = BitsFrom(2 * low) ^ std::uint64_t{low_mixed} << kSparedIfMixed
-                                                                              << 2 * low % 64;
-      const std::uint64_t through =
-          BitsThrough(2 * high + 1) ^ std::uint64_t{high_mixed} << kSparedIfMixed << 2 * high % 64;
-      if (low / kGroup == high / kGroup) [[likely]] {
-        const bool was_mixed = Group(tier, low) != ~kWhole;
-        low_mixed = high_mixed = Apply<Used>(tier, low, from & through) != kWhole;
-        if (was_mixed && low_mixed) return;
-      } else {
-        low_mixed = Apply<Used>(tier, low, from) != kWhole;
-        high_mixed = Apply<Used>(tier, high, through) != kWhole;
-      }
+    const std::uint64_t old = Group(0, low);
+    const std::uint64_t bits = From<Used>(low, low_mixed) & Through<Used>(high, high_mixed);
+    const std::uint64_t group = Used ? old | bits : old & ~bits;
+    // Nearly always the words share a group, and no ANY bit above it changes.
+    if (low / kGroup != high / kGroup || (Used ? old : group) == 0) [[unlikely]] {
+      return MarkEachTier<Used>(low, high, low_mixed, high_mixed);
+    }
+    Store(tiers_[0] + low / kGroup * 8, group);
+    if ((Used ? group : old) == kOnes) MarkAll<Used, 1>(low / kGroup, Used);
+  }
+
+  /// A quicker Mark where no ANY bit changes: a slot has gained pages and may now be `full`, or has
+  /// lost some. Here and in FirstFree, the recursion unrolls the walk.
+  template <bool Used, unsigned Tier = 0>
+  TSBM_INLINE constexpr void MarkAll(std::uint64_t slot, bool full) {
+    if constexpr (Tier < kMostTiers) {
+      if (Tier > 0 && Tier == num_tiers_) return;
+      const std::uint64_t all_bit = BitAt(2 * slot + 1) & Mask(!Used || full);
+      MarkAll<Used, Tier + 1>(slot / kGroup, Apply<Used>(Tier, slot, all_bit) == kOnes);
     }
   }
 
-  /// A quicker Mark for a mixed word that has gained a page, and may now be `full`.
-  TSBM_INLINE void Gain(std::uint64_t word, bool full) {
-    for (unsigned tier = 0; tier < num_tiers_; ++tier, word /= kGroup) {
-      full = Apply<true>(tier, word, std::uint64_t{full} << (2 * word + 1) % 64) == kOnes;
-    }
-  }
-  /// The same for a word that has lost a page, but not its last.
-  TSBM_INLINE void Lose(std::uint64_t word) {
-    for (unsigned tier = 0; tier < num_tiers_; ++tier, word /= kGroup) {
-      Apply<false>(tier, word, BitAt(2 * word + 1));
-    }
+  /// The first word with a used page, from this one on or else after it. There must be one.
+  TSBM_INLINE std::uint64_t NextUsed(std::uint64_t word, bool skip) const {
+    const std::uint64_t found = UsedSlots(Group(0, word)) >> 2 * word % 64 & ~std::uint64_t{skip};
+    if (found == 0) [[unlikely]]
+      return Next<UsedSlots>(1, word / kGroup);
+    return word + Lowest(found) / 2;
   }
 
-  /// The first word after this one with a used page. There must be one.
-  TSBM_INLINE std::uint64_t NextUsed(std::uint64_t word) const { return Next<UsedSlots>(0, word); }
-
-  /// The last word before this one with a used page, or kNowhere.
-  TSBM_INLINE std::uint64_t PreviousUsed(std::uint64_t word) const {
-    std::uint64_t slot = word;
-    for (unsigned tier = 0; tier < num_tiers_; ++tier, slot /= kGroup) {
-      const std::uint64_t found = UsedSlots(Group(tier, slot)) & BitsBelow(2 * slot);
-      if (found == 0) continue;
-      slot = slot - slot % kGroup + Width(found) / 2;
-      while (tier-- > 0) slot = slot * kGroup + Width(UsedSlots(Group(tier, slot * kGroup))) / 2;
-      return slot;
-    }
-    return kNowhere;
+  /// The same, downwards. If there is none, 0.
+  TSBM_INLINE std::uint64_t PreviousUsed(std::uint64_t word, bool skip) const {
+    const std::uint64_t found =
+        UsedSlots(Group(0, word)) << (62 - 2 * word) % 64 & kOnes >> 2 * skip;
+    if (found == 0) [[unlikely]]
+      return UsedBeforeGroup(word / kGroup);
+    return word - (64 - Width(found)) / 2;
   }
 
   /// The first word with a free page. There must be one.
-  TSBM_INLINE std::uint64_t FirstFree() const { return Descend<FreeSlots>(num_tiers_, 0); }
+  /// With a `Tier`, the first slot there.
+  template <unsigned Tier = 0>
+  TSBM_INLINE std::uint64_t FirstFree() const {
+    std::uint64_t parent = 0;
+    if constexpr (Tier + 1 < kMostTiers) {
+      if (Tier + 1 < num_tiers_) parent = FirstFree<Tier + 1>();
+    }
+    return FirstChild<FreeSlots>(Tier, parent);
+  }
 
   /// The first word from this one on with a free page. There must be one. This search alone may
   /// start anywhere, since it looks down from the root first.
   std::uint64_t FreeFrom(std::uint64_t word) const {
     for (unsigned tier = num_tiers_; tier-- > 0;) {
       const std::uint64_t slot = word >> 5 * tier;
-      if ((FreeSlots(Group(tier, slot)) & BitAt(2 * slot)) == 0) return Next<FreeSlots>(tier, slot);
+      if ((FreeSlots(Group(tier, slot)) & BitAt(2 * slot + 1)) == 0)
+        return Next<FreeSlots>(tier, slot);
     }
     return word;
   }
 
  private:
+  static constexpr unsigned kMostTiers = 6;
   static constexpr std::uint64_t kGroup = 32;
   static constexpr std::uint64_t kAnyBits = 0x5555555555555555;
 
-  // Each sets the low bit of the slots that have such a page below them.
+  // Each leaves one bit in the slots that have such a page below them.
   static constexpr std::uint64_t UsedSlots(std::uint64_t group) { return group & kAnyBits; }
-  static constexpr std::uint64_t FreeSlots(std::uint64_t group) { return ~group >> 1 & kAnyBits; }
+  static constexpr std::uint64_t FreeSlots(std::uint64_t group) { return ~group & kAnyBits << 1; }
 
   /// The group that holds a slot.
   TSBM_INLINE constexpr std::uint64_t Group(unsigned tier, std::uint64_t slot) const {
@@ -116,24 +118,65 @@ class WordTree {
     return group;
   }
 
-  /// The first wanted word below a slot.
+  // The bits that Mark changes in a group, from a slot on or up to it. A mixed slot keeps its ALL
+  // bit clear and its ANY bit set.
+  template <bool Used>
+  static constexpr std::uint64_t From(std::uint64_t slot, bool mixed) {
+    return ~(std::uint64_t{mixed} << (Used ? 1 : 0)) << 2 * slot % 64;
+  }
+  template <bool Used>
+  static constexpr std::uint64_t Through(std::uint64_t slot, bool mixed) {
+    return ~(std::uint64_t{mixed} << (Used ? 63 : 62)) >> (62 - 2 * slot) % 64;
+  }
+
+  template <bool Used>
+  TSBM_NOINLINE constexpr void MarkEachTier(std::uint64_t low, std::uint64_t high, bool low_mixed,
+                                            bool high_mixed) {
+    constexpr std::uint64_t kWhole = Used ? kOnes : 0;
+    for (unsigned tier = 0; tier < num_tiers_; ++tier, low /= kGroup, high /= kGroup) {
+      const std::uint64_t from = From<Used>(low, low_mixed);
+      const std::uint64_t through = Through<Used>(high, high_mixed);
+      if (low / kGroup == high / kGroup) {
+        low_mixed = high_mixed = Apply<Used>(tier, low, from & through) != kWhole;
+      } else {
+        low_mixed = Apply<Used>(tier, low, from) != kWhole;
+        high_mixed = Apply<Used>(tier, high, through) != kWhole;
+      }
+    }
+  }
+
+  /// The first wanted slot of `tier` below a slot of the next.
   template <auto Wanted>
-  TSBM_INLINE std::uint64_t Descend(unsigned tier, std::uint64_t slot) const {
-    while (tier-- > 0) slot = slot * kGroup + Lowest(Wanted(Group(tier, slot * kGroup))) / 2;
-    return slot;
+  TSBM_INLINE std::uint64_t FirstChild(unsigned tier, std::uint64_t parent) const {
+    return parent * kGroup + Lowest(Wanted(Load<std::uint64_t>(tiers_[tier] + parent * 8))) / 2;
   }
 
   /// The first wanted word after those below a slot.
   template <auto Wanted>
-  TSBM_INLINE std::uint64_t Next(unsigned tier, std::uint64_t slot) const {
+  TSBM_NOINLINE std::uint64_t Next(unsigned tier, std::uint64_t slot) const {
     for (;; ++tier, slot /= kGroup) {
-      const std::uint64_t found = Wanted(Group(tier, slot)) & BitsAbove(2 * slot);
-      if (found != 0) return Descend<Wanted>(tier, slot - slot % kGroup + Lowest(found) / 2);
+      const std::uint64_t found = Wanted(Group(tier, slot)) & BitsAbove(2 * slot + 1);
+      if (found == 0) continue;
+      slot = slot - slot % kGroup + Lowest(found) / 2;
+      while (tier-- > 0) slot = FirstChild<Wanted>(tier, slot);
+      return slot;
     }
   }
 
+  /// The last used word before those below a slot of tier 1, or 0.
+  TSBM_NOINLINE std::uint64_t UsedBeforeGroup(std::uint64_t slot) const {
+    for (unsigned tier = 1; tier < num_tiers_; ++tier, slot /= kGroup) {
+      const std::uint64_t found = UsedSlots(Group(tier, slot)) & BitsBelow(2 * slot);
+      if (found == 0) continue;
+      slot = slot - slot % kGroup + Width(found) / 2;
+      while (tier-- > 0) slot = slot * kGroup + Width(UsedSlots(Group(tier, slot * kGroup))) / 2;
+      return slot;
+    }
+    return 0;
+  }
+
   unsigned num_tiers_ = 0;
-  std::array<std::uint8_t*, 6> tiers_{};
+  std::array<std::uint8_t*, kMostTiers> tiers_{};
   Field field_;
 };
 
