@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                          input.Byte() % 2};
   FileBuilder chunks;
   chunks.Add(Chunk("PLTE", input.Take(input.Byte()))).Add(Chunk("tRNS", input.Take(input.Byte())));
-  const std::size_t idat_bytes = input.Byte() + 1;
+  const std::size_t idat_bytes = input.Byte() + 1 + size / 4;
   ReadAny(Png(header, Deflated(input.Rest()), chunks, idat_bytes), {});
   return 0;
 }

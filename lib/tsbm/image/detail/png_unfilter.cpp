@@ -1,6 +1,5 @@
 #include "tsbm/image/detail/png_unfilter.h"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
@@ -11,14 +10,16 @@
 namespace tsbm::detail {
 namespace {
 
+// `sign < 0 ? a : b`. Compilers turn that into a branch, which noise mispredicts half the time.
+int IfNegative(int sign, int a, int b) { return b ^ ((a ^ b) & sign >> 31); }
+
 // Of left, above and corner, the nearest to left + above - corner. That is the corner if it lies in
 // the middle third between the other two, and otherwise whichever of them is further from it.
 int Paeth(int left, int above, int corner) {
-  const int low = std::min(left, above);
-  const int high = std::max(left, above);
-  const int balance = 3 * corner - left - above;
-  const int unless_high = high <= balance ? low : corner;
-  return balance <= low ? high : unless_high;
+  const int low = IfNegative(left - above, left, above);
+  const int high = left + above - low;
+  const int balance = 3 * corner - above - left;
+  return IfNegative(low - balance, IfNegative(balance - high, corner, low), high);
 }
 
 // The pixel to the left stays in registers: a round trip through memory would double the time.
