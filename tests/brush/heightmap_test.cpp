@@ -56,6 +56,16 @@ TEST_CASE("weak dabs add up, and are rounded once, half up") {
   CHECK(Rounded(map) == Heights{8, 6, 4, 2, 0});
 }
 
+TEST_CASE("a copy of the exact heights carries the fractions") {
+  const StrokeList dab = Slope(StrokeMode::kRaise, 1);
+  Heightmap host = Must(Heightmap::Make(5, 1));
+  Heightmap guest = Must(Heightmap::Make(5, 1));
+  REQUIRE(host.Sculpt(dab, BrushMaskRegistry()));
+  std::ranges::copy(host.Exact(), guest.Exact().begin());
+  REQUIRE(guest.Sculpt(dab, BrushMaskRegistry()));
+  CHECK(Rounded(guest) == Heights{2, 2, 1, 1, 0});
+}
+
 TEST_CASE("heights saturate, and the report counts each time") {
   const Outcome high = OnLevelGround(65335, Slope(StrokeMode::kRaise, 400));
   CHECK(high.heights == Heights{65535, 65535, 65535, 65435, 65335});

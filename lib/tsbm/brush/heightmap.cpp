@@ -29,10 +29,14 @@ Result<Heightmap> Heightmap::Make(int width, int height, std::span<const std::ui
   }
 
   Heightmap map(width, height);
-  if (heights.empty()) std::fill_n(map.Posts(), count, 0);
-  std::transform(heights.begin(), heights.end(), map.Posts(),
+  if (heights.empty()) std::fill_n(map.Exact().begin(), count, 0);
+  std::transform(heights.begin(), heights.end(), map.Exact().begin(),
                  [](std::uint32_t whole) { return whole << 16; });
   return map;
+}
+
+std::span<std::uint32_t> Heightmap::Exact() {
+  return {reinterpret_cast<std::uint32_t*>(posts_.data()), posts_.size() / sizeof(std::uint32_t)};
 }
 
 std::span<const std::uint32_t> Heightmap::Exact() const {

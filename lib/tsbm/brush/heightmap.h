@@ -40,14 +40,15 @@ class Heightmap {
   Result<SculptReport> Sculpt(const StrokeList& strokes, const BrushMaskRegistry& masks,
                               const SculptOptions& options = {});
 
-  /// Width() * Height() heights in Q16, row after row.
+  /// Width() * Height() heights in Q16, row after row. To undo, or to catch up with another
+  /// machine, copy them back in; none may be above 65535 << 16.
+  std::span<std::uint32_t> Exact();
   std::span<const std::uint32_t> Exact() const;
   /// Writes the heights rounded half up, to a buffer of just that many.
   void Round(std::span<std::uint16_t> heights) const;
 
  private:
   Heightmap(int width, int height);
-  std::uint32_t* Posts() { return reinterpret_cast<std::uint32_t*>(posts_.data()); }
 
   int width_;
   int height_;

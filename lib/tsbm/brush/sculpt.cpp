@@ -127,7 +127,7 @@ struct Crew {
 Result<SculptReport> Heightmap::Sculpt(const StrokeList& strokes, const BrushMaskRegistry& masks,
                                        const SculptOptions& options) {
   const int bands = (height_ + kBandRows - 1) / kBandRows;
-  Job job{strokes, {}, 0, Posts(), width_, height_, std::clamp(options.threads, 1, bands)};
+  Job job{strokes, {}, 0, Exact().data(), width_, height_, std::clamp(options.threads, 1, bands)};
   for (const BrushPass& pass : strokes.passes) {
     if (const Status ready = Prepare(pass, masks, job); !ready) {
       return detail::AtLine(ready.error(), pass.line);
