@@ -75,9 +75,9 @@ upload,5,9,358400
 ```
 
 Cells are parted by commas, semicolons, tabs or *|*, as in the header. A cell may
-be in double quotes, with a quote inside it doubled, but stays on one line. Title
-lines may stand above the header. Empty rows, *#* comments and a repeated header
-are ignored.
+be in double quotes, with a quote inside it doubled. Title lines may stand
+above the header. Empty rows, *#* comments and a repeated header are ignored. A
+last row with the id *total* is refused, as a spreadsheet's sum.
 
 A number may end in zero decimals, as in *12.0*. Forms that could be misread are
 refused: *1.000*, *1,024* and *1E+06*.

@@ -42,7 +42,7 @@ class Replay(ToolTest):
         for text in [TABLE, TABLE.upper(), TABLE.replace(",", "; "), reordered, quoted,
                      TABLE.replace(",", "\t").encode("utf-16"), TABLE.encode("utf-8-sig"),
                      "Level one,,,\n\n" + TABLE + ",,,\n# end\n", TABLE.replace(",5,", ",5.0,"),
-                     TABLE.replace("8192", "8K").replace("a,", '"a,""1""",'),
+                     TABLE.replace("8192", "8K").replace("a,", '"a,\n""1""",'),
                      TABLE + "id,lower,upper,size\nnone,1,2,0\nblank,1,2,\nnever,3,3,1\n"]:
             self.assertEqual(peaks(self.replay(text, "--json").json), [8, 6, 6, 0], text)
 
@@ -64,7 +64,7 @@ class Replay(ToolTest):
         for row, cause in [("e,1,2,many", "size is 'many'"), ("e,1,2,-1", "size"),
                            ("e,1", "upper is ''"), ("e,3,2,1", "before"), ("e,1,2,1,024", "cells"),
                            ("e,1,2,1.000", "plain digits"), ('"e,1,2,3', "quote"),
-                           (f"e,1,2,{2**50}", "--page-size")]:
+                           (f"e,1,2,{2**50}", "--page-size"), ("Total,10,32,24578", "total")]:
             err = self.replay(f"{TABLE}{row}\n", status=3).err
             self.assertIn("t.csv:6: ", err)
             self.assertIn(cause, err)

@@ -9,6 +9,7 @@
 #include <tuple>
 
 #include "mipfield/script.h"
+#include "tsbm/base/detail/limits.h"
 #include "tsbm/base/detail/text.h"
 #include "tsbm/base/detail/units.h"
 #include "tsbm/pages/detail/mip_geometry.h"
@@ -95,7 +96,7 @@ Result<std::int64_t> ParseCell(std::string_view cell, Column column) {
 }
 
 Status AddRow(Cells& cells, const Header& header, std::uint64_t page_size, std::int64_t line,
-              Trace& trace) {
+              bool is_last, Trace& trace) {
   const std::size_t filled = cells.size();
   cells.resize(std::max(filled, std::ranges::max(header.at) + 1));
   if (filled > header.cells) {
@@ -118,6 +119,10 @@ Status AddRow(Cells& cells, const Header& header, std::uint64_t page_size, std::
     ++trace.skipped_rows;
     return {};
   }
+  if (is_last && detail::Lower(cells[header.at[kId]]) == "total") {
+    return Error{ErrorCode::kBadValue,
+                 "this row looks like a total of the others; remove it, or give it another id"};
+  }
   const std::size_t name = trace.names.size();
   const std::uint64_t count = detail::DivideUp(values[kSize], page_size);
   trace.names.push_back(std::move(cells[header.at[kId]]));
@@ -134,17 +139,31 @@ bool IsFiller(const Cells& cells, const Header& header) {
   return cells.size() == header.cells && detail::Lower(cells[header.at[kSize]]) == "size";
 }
 
+// A line that ends inside quotes, joined to those that follow as far as the one that closes them.
+std::string WholeRow(std::string_view start, detail::LineReader& lines) {
+  std::string row(start);
+  while (!lines.AtEnd() && row.size() <= detail::kMaxLineBytes) {
+    const Result<std::string_view> line = lines.Next();
+    if (!line) break;
+    row.append(" ").append(*line);
+    if (std::ranges::count(*line, '"') % 2 == 1) break;
+  }
+  return row;
+}
+
 Result<Trace> ParseRows(detail::LineReader lines, const Header& header, std::uint64_t page_size) {
   Trace trace{.timed = true};
   Cells cells;
   while (!lines.AtEnd()) {
     const Result<std::string_view> line = lines.Next();
     if (!line) return line.error();
-    const bool closed = SplitCells(*line, header.separator, cells);
-    if (IsFiller(cells, header)) continue;
-    const Status added = closed ? AddRow(cells, header, page_size, lines.Number(), trace)
+    const std::int64_t number = lines.Number();
+    const bool closed = SplitCells(*line, header.separator, cells) ||
+                        SplitCells(WholeRow(*line, lines), header.separator, cells);
+    if (closed && IsFiller(cells, header)) continue;
+    const Status added = closed ? AddRow(cells, header, page_size, number, lines.AtEnd(), trace)
                                 : Error{ErrorCode::kBadText, "a double quote is not closed"};
-    if (!added) return Error{added.error().code, added.error().message, lines.Number()};
+    if (!added) return Error{added.error().code, added.error().message, number};
   }
   std::ranges::sort(trace.operations, {}, [](const Operation& operation) {
     return std::tuple(operation.time, operation.verb != Verb::kFree, operation.line);

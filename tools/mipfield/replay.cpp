@@ -117,6 +117,7 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
   if (!options.svg.empty() && !options.force) RefuseToOverwrite(path, options.svg);
   try {
     const Trace trace = Must(ParseTrace(ReadTextFile(path), options.page_size));
+    if (trace.operations.empty()) Note("mipfield: the trace has no operations");
     std::optional<Timeline> timeline;
     if (!options.svg.empty()) timeline.emplace(trace);
     const Outcome outcome = Play(trace, options.pages, timeline, path);
