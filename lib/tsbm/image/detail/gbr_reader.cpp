@@ -38,7 +38,7 @@ Pixels WidenFloats(Bytes samples, Size size) {
 
 bool IsGbr(Bytes file) {
   const Header header{Cursor(file)};
-  if (header.version != 1) return header.magic == "GIMP";
+  if (header.version != 1) return header.magic == "GIMP" && header.version < 256;
   // Version 1 has no signature, but few other files start with five such small numbers.
   return header.bytes >= kFirstHeaderBytes && header.magic != "GPAT" &&
          std::max({header.bytes, header.width, header.height}) < 1 << 16 &&
