@@ -91,6 +91,7 @@ class Findings(ToolTest):
                 self.assertRegex(self.tsbm(command, name).err, f"{code}: .*{fix}")
         self.assertEqual(mask_samples(self.read("b.tsbm")), paper)
         self.assertEqual(self.tsbm("encode", "b.png", "--invert").err, "")
+        self.assertIn("without --invert", self.tsbm("hash", "-", "--invert", stdin=CONE).err)
 
     def test_negative_floats_need_a_range(self):
         self.write("a.r32", struct.pack("<4f", -2, 0, 1, 2))

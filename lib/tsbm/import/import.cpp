@@ -85,6 +85,10 @@ Result<Imported> ImportFrom(const PixelView& pixels, Pixels* owner, const Import
   SetDepth(plane, options.bits != 0 ? options.bits : deep || result.resampled ? 16 : 8);
 
   detail::InspectShape(plane.View(), picture, findings);
+  for (Finding& finding : findings) {
+    if (finding.code != FindingCode::kInverted || !options.invert) continue;
+    finding.message = "the border is white after inverting; try without --invert";
+  }
   std::ranges::sort(findings, {}, &Finding::code);
   return result;
 }
