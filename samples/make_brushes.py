@@ -52,19 +52,20 @@ def crater(x: float, y: float) -> float:
     r = math.hypot(x, y) * (1 + 0.13 * rolling(2 * x + 6.4, 2 * y + 2.2, 4))
     turn = math.atan2(y, x) + 0.25 * noise(4 * x, 4 * y)
     gullies = jagged(2.6 * math.cos(turn) + r + 11, 2.6 * math.sin(turn) + 0.5 * r + 4)
-    flank = max(0.0, (1 - r) / 0.62) ** 1.8 * (0.84 + 0.2 * gullies)
+    flank = math.pow(max(0.0, (1 - r) / 0.62), 1.8) * (0.84 + 0.2 * gullies)
     bowl = 0.3 + 0.66 * (r / 0.38) ** 3 + 0.04 * rolling(7 * x, 7 * y)
     return min(flank, bowl)
 
 
 def ridge(x: float, y: float) -> float:
     across = abs(y - 0.3 * rolling(1.3 * x + 2.5, 8.4, 4))
-    body = max(0.0, 1 - math.hypot(across / 0.7, 0.25 * x)) ** 1.6 * ease(1.05, 0.2, abs(x))
-    return body * (0.55 + 0.45 * jagged(3.2 * x + 1.9, 2 * y + 7.7))
+    body = math.pow(max(0.0, 1 - math.hypot(across / 0.7, 0.25 * x)), 1.6)
+    return body * ease(1.05, 0.2, abs(x)) * (0.55 + 0.45 * jagged(3.2 * x + 1.9, 2 * y + 7.7))
 
 
 def peak(x: float, y: float) -> float:
-    return max(0.0, 1 - math.hypot(x, y)) ** 1.15 * (0.3 + jagged(1.7 * x + 4, 1.7 * y + 13))
+    cone = math.pow(max(0.0, 1 - math.hypot(x, y)), 1.15)
+    return cone * (0.3 + jagged(1.7 * x + 4, 1.7 * y + 13))
 
 
 def mesa(x: float, y: float) -> float:
@@ -79,7 +80,7 @@ def draw(shape: Shape, width: int, height: int, white: int) -> list[list[int]]:
         return max(0.0, shape(x, y)) * ease(0.98, 0.8, math.hypot(x, y))
 
     rows = [[at(col, row) for col in range(width)] for row in range(height)]
-    top = max(map(max, rows))
+    top = max(value for row in rows for value in row)
     return [[round(value / top * white) for value in row] for row in rows]
 
 
@@ -90,7 +91,8 @@ def write_png(name: str, rows: list[bytes], bits: int, channels: int) -> None:
     width = len(rows[0]) * 8 // bits // channels
     header = struct.pack(">IIBBxxx", width, len(rows), bits, 6 if channels == 4 else 0)
     above = [bytes(len(rows[0]))] + rows
-    data = b"".join(b"\2" + bytes((a - b) % 256 for a, b in zip(*pair)) for pair in zip(rows, above))
+    data = b"".join(b"\2" + bytes((a - b) % 256 for a, b in zip(*pair))
+                    for pair in zip(rows, above))
     (Path(__file__).parent / name).write_bytes(
         b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + header) + chunk(b"IDAT" + zlib.compress(data, 9))
         + chunk(b"IEND"))

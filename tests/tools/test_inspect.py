@@ -41,8 +41,8 @@ class Hash(MaskTest):
         self.tsbm("hash", "absent.tsbm", *names, status=4)
 
     def test_odd_names_stay_text_and_survive_a_list(self):
-        names = ["new\nline", "back\\slash", "\x1b[31mred", " spaces ", "h\u00f6he", "-dash", "[a,b]",
-                 os.fsdecode(b"latin\xe9"), "#1", "*", "\u009b", '"quoted"']
+        names = ["new\nline", "back\\slash", "\x1b[31mred", " spaces ", "h\u00f6he", "-dash",
+                 "[a,b]", os.fsdecode(b"latin\xe9"), "#1", "*", "\u009b", '"quoted"']
         for name in names:
             self.write(name, QUAD)
         listing = self.tsbm("hash", "--", *names).out
@@ -101,8 +101,10 @@ class Levels(MaskTest):
         reader, writer = os.pipe()
         os.close(reader)
         with open(writer, "wb") as closed, open("/dev/full", "wb") as full:
-            ends = [subprocess.run(command, stdout=out, stderr=subprocess.PIPE) for out in (closed, full)]
-        self.assertEqual([(end.returncode, bool(end.stderr)) for end in ends], [(0, False), (4, True)])
+            ends = [subprocess.run(command, stdout=out, stderr=subprocess.PIPE)
+                    for out in (closed, full)]
+        self.assertEqual([(end.returncode, bool(end.stderr)) for end in ends],
+                         [(0, False), (4, True)])
 
     def test_level_for(self):
         lines = self.tsbm("level-for", "--side", "256", "--cell", "50cm", "--json",
@@ -112,7 +114,8 @@ class Levels(MaskTest):
         self.assertEqual([line["under_one_cell"] for line in lines], [True] + [False] * 4)
         for served in self.tsbm("level-for", "cone.tsbm", "--cell", "333", "--json").lines:
             ends = f"{served['min_half_side_mm']},{served['max_half_side_mm'] or 10**12}"
-            lines = self.tsbm("level-for", "cone.tsbm", "--cell", "333", "--half-side", ends, "--json").lines
+            lines = self.tsbm("level-for", "cone.tsbm", "--cell", "333", "--json",
+                              "--half-side", ends).lines
             self.assertEqual([line["level"] for line in lines], [served["level"]] * 2)
         self.tsbm("level-for", "--side", "256", "--cell", "0.5", status=2)
         self.tsbm("level-for", "--side", "256", "--cell", "1000000001m", status=3)
@@ -122,7 +125,8 @@ class Judging(MaskTest):
     def test_info(self):
         samples = cone(64)
         info = self.tsbm("info", "cone.tsbm", "--json").json
-        self.assertEqual([info[key] for key in ("side", "bits", "levels", "min", "max", "mean", "distinct")],
+        keys = ("side", "bits", "levels", "min", "max", "mean", "distinct")
+        self.assertEqual([info[key] for key in keys],
                          [64, 16, 7, 0, max(samples), sum(samples) / 4096, len(set(samples))])
         self.assertEqual(info["histogram"], [sum(u >> 13 == n for u in samples) for n in range(8)])
         self.assertIn(QUAD_HASH, self.tsbm("info", "quad.tsbm").out)
@@ -135,20 +139,22 @@ class Judging(MaskTest):
             self.assertEqual(self.tsbm("check", name, "--json").json["findings"],
                              ["hard-border", "few-levels"])
         advice = self.tsbm("check", "rough.png", "--strict", status=1).out
-        self.tsbm("check", "rough.png", "--strict", *" ".join(re.findall(r"--\w+ \d+", advice)).split())
+        fixes = " ".join(re.findall(r"--\w+ \d+", advice)).split()
+        self.tsbm("check", "rough.png", "--strict", *fixes)
 
     def test_diff(self):
         self.write("deep.tsbm", mask(2, [0, 65535, 32896, 257]))
         self.write("near.tsbm", mask(2, [3, 65535, 32890, 257]))
         self.assertIn("same", self.tsbm("diff", "quad.tsbm", "deep.tsbm").out)
         found = self.tsbm("diff", "quad.tsbm", "near.tsbm", "--json", "-o", "d.png", status=1).json
-        self.assertEqual([found[key] for key in ("same", "max_difference", "differing", "col", "row")],
-                         [False, 6, 2, 0, 1])
+        keys = ("same", "max_difference", "differing", "col", "row")
+        self.assertEqual([found[key] for key in keys], [False, 6, 2, 0, 1])
         rgb = read_png(self.read("d.png"))[3]
         self.assertEqual([(r > b) - (r < b) for r, b in zip(rgb[::3], rgb[2::3])], [1, 0, -1, 0])
         self.tsbm("diff", "quad.tsbm", "near.tsbm", "--tolerance", "5", status=1)
         self.tsbm("diff", "quad.tsbm", "near.tsbm", "--tolerance", "6")
-        self.assertFalse(self.tsbm("diff", "quad.tsbm", "cone.tsbm", "--json", status=1).json["same"])
+        sides = self.tsbm("diff", "quad.tsbm", "cone.tsbm", "--json", status=1).json
+        self.assertEqual((sides["same"], sides["differing"]), (False, None))
 
 
 class Decode(MaskTest):
@@ -163,7 +169,8 @@ class Decode(MaskTest):
                 self.assertEqual(again, self.read(f"{source}.tsbm"), extension)
 
     def test_another_decoder_reads_the_png(self):
-        self.assertEqual(read_png(self.tsbm("decode", "cone.tsbm", "-o", "-").raw), (64, 64, 16, cone(64)))
+        self.assertEqual(read_png(self.tsbm("decode", "cone.tsbm", "-o", "-").raw),
+                         (64, 64, 16, cone(64)))
         self.assertEqual(read_png(self.tsbm("decode", "quad.tsbm", "--level", "1", "-o", "-").raw),
                          (1, 1, 16, [24672]))
 
@@ -196,7 +203,8 @@ class Show(MaskTest):
             self.tsbm("show", *words, "-o", "sheet.png", status=status)
             return self.read("sheet.png")
 
-        names = [shutil.copy(self.dir / "quad.tsbm", self.dir / f"{n}\u00e9\n{'long' * 30}") for n in "ab"]
+        names = [shutil.copy(self.dir / "quad.tsbm", self.dir / f"{n}\u00e9\n{'long' * 30}")
+                 for n in "ab"]
         pixels = read_png(sheet(*names, "absent", status=4))[3]
         self.assertEqual(pixels.count(128), 2 * 128 * 128)
         self.assertNotEqual(sheet(names[0]), sheet(names[1]))

@@ -55,19 +55,19 @@ class Manual(ToolTest):
             self.assertEqual(self.run_example(f"exec 2>&1; {command}").out, shown, command)
 
     def test_mistakes_get_a_short_hint(self):
-        for words, hint in ((["encod"], "'encode'"), (["encode", "x", "--sied", "4"], "'--side'"),
-                            (["encode", "x", "--side"], "needs a value"), (["encode"], "give an image"),
-                            (["encode", "x", "-o", "--json"], "needs a value"), ([], "Commands:"),
-                            (["decode", "x"], "--output"), (["hash", "--fit", "zoom"], "pad, crop")):
-            failed = self.tsbm(*words, status=2)
+        hints = {"encod": "'encode'", "encode x --sied 4": "'--side'", "encode": "give an image",
+                 "encode x --side": "needs a value", "encode x -o --json": "needs a value",
+                 "": "Commands:", "decode x": "--output", "hash --fit zoom": "pad, crop"}
+        for words, hint in hints.items():
+            failed = self.tsbm(*words.split(), status=2)
             self.assertIn(hint, failed.err)
             self.assertLessEqual(len(failed.err.splitlines()), 3)
 
     def test_completion(self):
         def complete(*words):
             script = (f"source {ROOT}/tools/common/completion.bash; COMP_WORDS=({' '.join(words)});"
-                      f"COMP_CWORD={len(words) - 1}; _tsbm_complete {words[0]} {words[-1]} {words[-2]};"
-                      'echo "${COMPREPLY[@]}"')
+                      f"COMP_CWORD={len(words) - 1};"
+                      f"_tsbm_complete {words[0]} {words[-1]} {words[-2]}; echo ${{COMPREPLY[*]}}")
             return self.call("bash", "-c", script).out.split()
 
         self.assertEqual(complete("tsbm", "le"), ["level-for"])
