@@ -14,9 +14,12 @@ function(tsbm_add_part name)
     if(NOT PROJECT_IS_TOP_LEVEL)
       set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
     endif()
-    # A fused multiply-add rounds once where two operations round twice, and would change hashes.
-    target_compile_options(${target} PRIVATE
-      "$<IF:$<BOOL:${MSVC}>,/fp:precise;/utf-8,-ffp-contract=off>")
+    # A fused multiply-add, or a game's own -ffast-math, would round otherwise and change hashes.
+    if(MSVC)
+      target_compile_options(${target} PRIVATE /fp:precise /utf-8)
+    else()
+      target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno)
+    endif()
     tsbm_add_avx2_sources(${target} ${arg_AVX2_SOURCES})
   else()
     set(scope INTERFACE)

@@ -10,7 +10,3 @@ tsbm_add_part(brush
     sine.cpp stroke.cpp stroke_file.cpp weigh.cpp
   AVX2_SOURCES blend_avx2.cpp weigh_avx2.cpp)
 target_link_libraries(tsbm_brush PUBLIC tsbm::mask PRIVATE Threads::Threads)
-if(NOT MSVC)
-  # A game's own -ffast-math would blur the square roots. Without errno, they can be vectorised.
-  target_compile_options(tsbm_brush PRIVATE -fno-fast-math -fno-math-errno)
-endif()
