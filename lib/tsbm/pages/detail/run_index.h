@@ -82,7 +82,7 @@ class RunIndex {
       for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
         short_.Set(tree, rest.end / 64, Capped(Room(rest, alignments_[tree])));
       }
-    } else {
+    } else if (Declared || left < kLong) {  // Otherwise the short leaf stays at its cap.
       Recount<Declared>(map, rest.end / 64, absent);
     }
     if (found.run.Length() >= kLong) SetLong(rest);
