@@ -2,6 +2,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdio>
+#include <exception>
 #include <map>
 #include <memory_resource>
 #include <numeric>
@@ -23,7 +24,7 @@ long long SumOfSquares(tsbm::PageResource& pages, int count) {
 
 }  // namespace
 
-int main() {
+int main() try {
   std::vector<std::byte> memory(16 << 20);
   tsbm::PageResource pages(memory, 4096);
 
@@ -36,4 +37,7 @@ int main() {
   const auto used = pages.Inspect([](const auto& allocator) { return allocator.UsedPages(); });
   std::printf("sum %lld, with %d pages still in use\n", std::reduce(sums.begin(), sums.end()),
               static_cast<int>(used));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
