@@ -129,7 +129,9 @@ TEST_CASE("Raw: the extension gives the type, and the size must fit") {
 template <typename Encode>
 Blob Hill(Encode encode) {
   FileBuilder file;
-  for (int i = 0; i < 1024; ++i) encode(file, 1 - std::hypot(i % 32 - 15.3, i / 32 - 15.6) / 23);
+  for (int y = 0; y < 32; ++y) {
+    for (int x = 0; x < 32; ++x) encode(file, 1 - std::hypot(x - 15.3, y - 15.6) / 23);
+  }
   return file;
 }
 

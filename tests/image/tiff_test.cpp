@@ -139,7 +139,7 @@ Blob WriteTiff(const Arrangement& how, std::span<const std::uint16_t> rgb) {
   }
   TIFFClose(tiff);
   Blob file(1 << 16);
-  std::rewind(temporary);
+  REQUIRE(std::fseek(temporary, 0, SEEK_SET) == 0);
   file.resize(std::fread(file.data(), 1, file.size(), temporary));
   std::fclose(temporary);
   return file;

@@ -93,7 +93,7 @@ void RacePeers(const Report& report, const std::string& name, const std::string&
   Contender scalar = ours;
   scalar.command.insert(scalar.command.begin(), {"env", "TSBM_SIMD=off"});
 
-  const double mask = kind.side * kind.side * (kind.bits / 8) * 0x1p-20;
+  const double mask = kind.bits / 8.0 * kind.side * kind.side / (1 << 20);
   report.Figure(
       name + "/memory", PeakMebibytes(ours.command),
       fmt::format("MiB at peak, of {:.0f} allowed", 2 * mask * kind.channels + mask + 24));

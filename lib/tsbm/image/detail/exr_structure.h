@@ -26,7 +26,7 @@ struct ExrChunk {
 };
 
 /// Reads the headers, and checks that the file runs to the end of its last chunk.
-Result<ExrStructure> ReadExrStructure(Bytes file);
+Result<ExrStructure> ReadExrStructure(Bytes bytes);
 
 /// The chunks of a flat part's finest level, if each is large enough to hold its pixels. The part's
 /// data window must be within the limits.

@@ -45,8 +45,8 @@ bool IsGbr(Bytes file) {
          (header.depth == 1 || header.depth == 4);
 }
 
-Result<Pixels> ReadGbr(Bytes bytes, const ReadOptions& options) {
-  const Header header{Cursor(bytes)};
+Result<Pixels> ReadGbr(Bytes file, const ReadOptions& options) {
+  const Header header{Cursor(file)};
   if (header.version < 1 || header.version > 3 ||
       (header.version > 1 && header.bytes < kLaterHeaderBytes)) {
     return Corrupt("GBR", "its version or the size of its header is wrong");
@@ -57,9 +57,9 @@ Result<Pixels> ReadGbr(Bytes bytes, const ReadOptions& options) {
   }
   const Result<Size> size = CheckSize("GBR", header.width, header.height);
   if (!size) return size.error();
-  Cursor file(bytes, header.bytes);
-  const Bytes samples = file.Take(size->Area() * (floats ? 2 : header.depth));
-  if (file.Overran()) return Truncated("GBR");
+  Cursor cursor(file, header.bytes);
+  const Bytes samples = cursor.Take(size->Area() * (floats ? 2 : header.depth));
+  if (cursor.Overran()) return Truncated("GBR");
 
   Announce(options, *size, samples.size() * (floats ? 2 : 1));
   if (floats) return WidenFloats(samples, *size);

@@ -39,7 +39,7 @@ struct PngChunks {
   std::size_t data_bytes = 0;
 };
 
-Result<PngChunks> ReadPngChunks(Bytes file);
+Result<PngChunks> ReadPngChunks(Bytes bytes);
 
 Status CheckCrc(const PngChunk& chunk);
 

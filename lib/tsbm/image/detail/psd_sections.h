@@ -23,6 +23,6 @@ struct PsdDocument {
   std::size_t RowBytes() const { return DivideUp(size.width * depth, 8); }
 };
 
-Result<PsdDocument> ReadPsdSections(Bytes file);
+Result<PsdDocument> ReadPsdSections(Bytes bytes);
 
 }  // namespace tsbm::detail

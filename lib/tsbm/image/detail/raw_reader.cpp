@@ -19,8 +19,8 @@ std::string ExtensionOf(SampleType type) { return ".r" + std::to_string(8 * Samp
 
 // The size that was given, or else the square, if the samples fill the file exactly.
 std::optional<Size> FittingSize(Bytes file, SampleType type, const ReadOptions& options) {
-  const int side =
-      static_cast<int>(std::sqrt(static_cast<double>(file.size() / SampleBytes(type))));
+  const std::size_t samples = file.size() / SampleBytes(type);
+  const int side = static_cast<int>(std::sqrt(static_cast<double>(samples)));
   const Size size = options.raw_size.value_or(Size{side, side});
   if (size.Area() * SampleBytes(type) != file.size()) return std::nullopt;
   return size;

@@ -159,31 +159,31 @@ bool HasTgaFooter(Bytes file) {
          AsText(file).ends_with(std::string_view("TRUEVISION-XFILE.\0", 18));
 }
 
-bool HasTgaHeader(Bytes bytes) {
-  Cursor file(bytes);
-  const Header header(file);
+bool HasTgaHeader(Bytes file) {
+  Cursor cursor(file);
+  const Header header(cursor);
   return header.IsValid() && header.width > 0 && header.height > 0;
 }
 
-Result<Pixels> ReadTga(Bytes bytes, const ReadOptions& options) {
-  Cursor file(HasTgaFooter(bytes) ? bytes.first(bytes.size() - kFooterBytes) : bytes);
-  const Header header(file);
-  if (file.Overran()) return Truncated("TGA");
+Result<Pixels> ReadTga(Bytes file, const ReadOptions& options) {
+  Cursor cursor(HasTgaFooter(file) ? file.first(file.size() - kFooterBytes) : file);
+  const Header header(cursor);
+  if (cursor.Overran()) return Truncated("TGA");
   if (!header.IsValid()) return Corrupt("TGA", "its header names no known kind of picture");
   if ((header.descriptor & kInterleaved) != 0) {
     return Unsupported("a TGA with interleaved rows", "save it again without interleaving");
   }
   const Result<Size> size = CheckSize("TGA", header.width, header.height);
   if (!size) return size.error();
-  file.Skip(header.id_bytes);
+  cursor.Skip(header.id_bytes);
   const Bytes palette =
-      file.Take(DivideUp(header.palette_bits, 8) * header.palette_size * header.has_palette);
-  if (const Status whole = CheckRows(file, header, size->Area()); !whole) return whole.error();
+      cursor.Take(DivideUp(header.palette_bits, 8) * header.palette_size * header.has_palette);
+  if (const Status whole = CheckRows(cursor, header, size->Area()); !whole) return whole.error();
 
   const bool as_stored = header.Kind() == kGray || header.bits == 24;
   Announce(options, *size, size->Area() * (header.PixelBytes() + (as_stored ? 0 : 4)));
-  Result<Pixels> pixels = Unpack(file.Rest(), header);
-  if (pixels) pixels = Interpret(std::move(*pixels), header, palette, FindAlpha(bytes, header));
+  Result<Pixels> pixels = Unpack(cursor.Rest(), header);
+  if (pixels) pixels = Interpret(std::move(*pixels), header, palette, FindAlpha(file, header));
   if (!pixels || (header.descriptor & kFromRight) == 0) return pixels;
   return Upright(std::move(*pixels), kRightToLeft);
 }

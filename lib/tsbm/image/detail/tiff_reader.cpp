@@ -182,25 +182,25 @@ Result<Pixels> ReadStored(TiffFile& file, const Layout& layout) {
 
 }  // namespace
 
-Result<Pixels> ReadTiff(Bytes bytes, const ReadOptions& options) {
-  TiffFile file(bytes);
-  if (file.Handle() == nullptr) return file.Failure();
-  SkipThumbnails(file);
-  const Result<Layout> layout = ReadLayout(file);
-  if (file.IsDamaged()) return file.Failure();
+Result<Pixels> ReadTiff(Bytes file, const ReadOptions& options) {
+  TiffFile tiff(file);
+  if (tiff.Handle() == nullptr) return tiff.Failure();
+  SkipThumbnails(tiff);
+  const Result<Layout> layout = ReadLayout(tiff);
+  if (tiff.IsDamaged()) return tiff.Failure();
   if (!layout) return layout.error();
-  if (const Status held = CheckTiffBlocks(file, layout->size); !held) return held.error();
+  if (const Status held = CheckTiffBlocks(tiff, layout->size); !held) return held.error();
 
-  const int orientation = file.Tag<std::uint16_t>(TIFFTAG_ORIENTATION);
+  const int orientation = tiff.Tag<std::uint16_t>(TIFFTAG_ORIENTATION);
   const bool widened = layout->NeedsConverting() || layout->photometric == PHOTOMETRIC_PALETTE;
   const std::size_t pixel_bytes =
       widened ? 4 : layout->samples.size() * SampleBytes(layout->kind.type);
   Announce(options, UprightSize(layout->size, orientation), 2 * layout->size.Area() * pixel_bytes);
 
-  file.StartDecoding();
-  if (const Status sound = CheckTiffDeflate(file, layout->size); !sound) return sound.error();
+  tiff.StartDecoding();
+  if (const Status sound = CheckTiffDeflate(tiff, layout->size); !sound) return sound.error();
   Result<Pixels> pixels =
-      layout->NeedsConverting() ? ReadConverted(file, layout->size) : ReadStored(file, *layout);
+      layout->NeedsConverting() ? ReadConverted(tiff, layout->size) : ReadStored(tiff, *layout);
   if (!pixels) return pixels;
   return Upright(std::move(*pixels), orientation);
 }
