@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <chrono>
 #include <numeric>
+#include <optional>
 #include <random>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,11 +40,8 @@ std::vector<std::uint64_t> Build(Allocator& allocator, const Trap& trap) {
 }
 
 // The nanoseconds of each call: frees anywhere, and requests of 1 to 256 pages that often fail.
-std::vector<double> TimeCalls(const Trap& trap) {
-  Allocator allocator(kPages, trap.declared);
-  std::vector<std::uint64_t> live = Build(allocator, trap);
-  live.reserve(live.size() + trap.calls);
-  std::vector<double> times(trap.calls);
+[[gnu::noinline]] void TimeCalls(Allocator& allocator, std::vector<std::uint64_t>& live,
+                                 std::uint64_t alignment, std::span<double> times) {
   std::mt19937_64 random(1);
   for (double& time : times) {
     const bool frees = !live.empty() && random() % 3 == 0;
@@ -55,12 +54,25 @@ std::vector<double> TimeCalls(const Trap& trap) {
     if (frees) {
       allocator.Free(victim);
     } else {
-      first = allocator.Allocate(count, trap.alignment);
+      first = allocator.Allocate(count, alignment);
     }
     time = std::chrono::duration<double, std::nano>(Clock::now() - start).count();
     if (frees) live.pop_back();
     if (first) live.push_back(*first);
   }
+}
+
+// A few calls on a twin heap come first. Without them, the slowest call is whichever first has to
+// fetch its code, whatever the state.
+std::vector<double> TimeCalls(const Trap& trap) {
+  Allocator twin(kPages, trap.declared);
+  Allocator allocator(kPages, trap.declared);
+  std::vector<std::uint64_t> twin_live = Build(twin, trap);
+  std::vector<std::uint64_t> live = Build(allocator, trap);
+  live.reserve(live.size() + trap.calls);
+  std::vector<double> times(trap.calls);
+  TimeCalls(twin, twin_live, trap.alignment, std::span(times).first(100));
+  TimeCalls(allocator, live, trap.alignment, times);
   return times;
 }
 
