@@ -182,22 +182,6 @@ JSON: *half_side_mm cell_mm level level_side samples_per_cell cells_across
 magnified under_one_cell*; without *--half-side*, *cell_mm level level_side
 min_half_side_mm max_half_side_mm*.
 
-## tsbm tree MASK|DIR...
-
-Loads each mask, with its mips, into a page resource, and draws the allocator's
-tree with who owns which pages, as *mipfield*(1) does. A mask with no room is
-reported as out of memory, and stops no other. JSON, one object for all: *pages
-page_size used free largest_free any all allocations*.
-
-*--pages* _N_
-	Pages in the heap. By default 32, or the power of two that holds the masks.
-
-*--page-size* _SIZE_
-	A power of two, from 64 bytes. By default the least that fits the masks.
-
-*--focus* _MIP_,_SLOT_
-	Draw only the subtree under this slot.
-
 ## tsbm dab MASK --half-side L --cell L
 
 Previews the weights that one dab gives the posts, just as *sculpt* applies
@@ -257,20 +241,19 @@ saturated_high*.
 
 ## tsbm tree MASK|DIR...
 
-Loads the masks, with their mips, into a page resource, and draws its tree with
-who owns which pages. *mipfield*(1) explains the diagram. The defaults fit the
-masks on one screen.
+Loads each mask, with its mips, into a page resource, and draws the allocator's
+tree with who owns which pages, as *mipfield*(1) does. A mask with no room is
+reported as out of memory, and stops no other. JSON, one object for all: *pages
+page_size used free largest_free any all allocations*.
 
 *--pages* _N_
-	Pages in the heap.
+	Pages in the heap. By default 32, or the power of two that holds the masks.
 
 *--page-size* _SIZE_
-	A power of two, from 64.
+	A power of two, from 64 bytes. By default the least that fits the masks.
 
 *--focus* _MIP_,_SLOT_
-	Draw only the subtree below this slot.
-
-JSON: one object, as for *mipfield sim* without *results*, and with *page_size*.
+	Draw only the subtree under this slot.
 
 # IMPORT OPTIONS
 

@@ -14,7 +14,6 @@ int main(int argc, char** argv) {
         cli::ParseOptions({cli::Flag("--json", json, "")}, {argv + 1, argv + argc});
     if (filters.size() > 1) throw cli::UsageFailure("give at most one filter");
     const bench::Report report(filters.empty() ? "" : filters[0], json);
-    // Each group adds its call here.
     bench::RunPages(report);
     bench::RunMips(report);
     bench::RunImport(report);

@@ -17,7 +17,7 @@ namespace {
 using Allocator = MipFieldAllocator<HeapStorage>;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::uint64_t kPages = 1 << 20;
+constexpr std::uint64_t kHeapPages = 1 << 20;
 constexpr std::size_t kCalls = 20'000;
 
 /// A heap in which `hole` pages are free in every `period`, and what is then asked of it.
@@ -33,7 +33,7 @@ struct Trap {
 // Holes start one page past a multiple of the period, so that they are misaligned.
 std::vector<std::uint64_t> Build(Allocator& allocator, const Trap& trap) {
   std::vector<std::uint64_t> live;
-  for (std::uint64_t first = 1 + trap.hole; first + trap.period < kPages; first += trap.period) {
+  for (std::uint64_t first = 1 + trap.hole; first + trap.period < kHeapPages; first += trap.period) {
     if (allocator.Reserve(first, trap.period - trap.hole)) live.push_back(first);
   }
   return live;
@@ -65,8 +65,8 @@ std::vector<std::uint64_t> Build(Allocator& allocator, const Trap& trap) {
 // A few calls on a twin heap come first. Without them, the slowest call is whichever first has to
 // fetch its code, whatever the state.
 std::vector<double> TimeCalls(const Trap& trap) {
-  Allocator twin(kPages, trap.declared);
-  Allocator allocator(kPages, trap.declared);
+  Allocator twin(kHeapPages, trap.declared);
+  Allocator allocator(kHeapPages, trap.declared);
   std::vector<std::uint64_t> twin_live = Build(twin, trap);
   std::vector<std::uint64_t> live = Build(allocator, trap);
   live.reserve(live.size() + trap.calls);

@@ -29,7 +29,7 @@ template <typename T, typename Parse>
 Option ParsedOption(std::string names, std::string value, T& target, Parse parse,
                     std::string help) {
   return {std::move(names), std::move(value), std::move(help),
-          [&target, parse](std::string_view text) -> Status {
+          [&target, parse = std::move(parse)](std::string_view text) -> Status {
             auto parsed = parse(text);
             if (!parsed) return parsed.error();
             target = std::move(*parsed);

@@ -11,7 +11,7 @@ tsbm_packages=("${mipfield_packages[@]}" libxxhash-dev libstb-dev libdeflate-dev
   libtiff-dev)
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev python3 scdoc xxhash)
 clang_packages=(clang-19 libclang-rt-19-dev)
-peer_packages=(libopencv-imgproc-dev libvips-tools imagemagick netpbm)
+peer_packages=(libopencv-imgproc-dev libpng-dev libvips-tools imagemagick netpbm)
 
 say() { echo "tools/run: $*" >&2; }
 
