@@ -53,6 +53,9 @@ TEST_CASE("TGA: runs, palettes and 16-bit pixels") {
   CHECK(RefusalSays(Tga(11, {2, 2}, 8, kTop).Bytes({0x84, 7}), "run", kTgaName));
   CHECK(Read(IndexedTga(8).Bytes({6, 5}), kTgaName) == "u8 4,5,6 1,2,3");
   CHECK(Read(IndexedTga(16).Little(2, {6, 5}), kTgaName) == "u8 4,5,6 1,2,3");
+  Blob gray_palette = Tga(1, {2, 1}, 8, 0).Bytes({7, 9, 1, 0});
+  gray_palette[1] = 1, gray_palette[5] = 2, gray_palette[7] = 8;
+  CHECK(Read(gray_palette, kTgaName) == "u8 9 7");
   CHECK(RefusalSays(IndexedTga(8).Bytes({4, 5}), "palette", kTgaName));
   CHECK(RefusalSays(IndexedTga(8).Bytes({7, 5}), "palette", kTgaName));
   CHECK(Read(Tga(2, {1, 1}, 16, 0).Little(2, {0x7c60}), kTgaName) == "u8 255,25,0");

@@ -10,7 +10,7 @@
 namespace tsbm::test {
 namespace {
 
-constexpr int kBitmap = 0, kGray = 1, kIndexed = 2, kRgb = 3, kCmyk = 4;
+constexpr int kPsdBitmap = 0, kPsdGray = 1, kPsdIndexed = 2, kPsdRgb = 3, kPsdCmyk = 4;
 
 struct PsdParts {
   int mode, channels, depth;
@@ -40,23 +40,23 @@ Blob Resource(int id, const Blob& data) {
 const Blob kTransparentLayers = FileBuilder().Section({0xff, 0xff});
 
 TEST_CASE("PSD: gray is read, 16 bits stay 16, and alpha leaves the colour alone") {
-  CHECK(Read(RawPsd({kGray, 1, 8, {2, 1}}).Bytes({1, 2})) == "u8 1 2");
-  CHECK(Read(RawPsd({kRgb, 3, 16, {1, 1}}).Big(2, {258, 2, 3})) == "u16 258,2,3");
-  CHECK(Read(RawPsd({kRgb, 4, 8, {1, 1}}).Bytes({200, 150, 10, 128})) == "u8 200,150,10,128");
-  CHECK(Read(RawPsd({kGray, 1, 32, {1, 1}}).Big(4, {0x3f000000})) == "f32 0.5");
-  CHECK(Read(RawPsd({kBitmap, 1, 1, {2, 1}}).Bytes({0x80})) == "u8 0 255");
+  CHECK(Read(RawPsd({kPsdGray, 1, 8, {2, 1}}).Bytes({1, 2})) == "u8 1 2");
+  CHECK(Read(RawPsd({kPsdRgb, 3, 16, {1, 1}}).Big(2, {258, 2, 3})) == "u16 258,2,3");
+  CHECK(Read(RawPsd({kPsdRgb, 4, 8, {1, 1}}).Bytes({200, 150, 10, 128})) == "u8 200,150,10,128");
+  CHECK(Read(RawPsd({kPsdGray, 1, 32, {1, 1}}).Big(4, {0x3f000000})) == "f32 0.5");
+  CHECK(Read(RawPsd({kPsdBitmap, 1, 1, {2, 1}}).Bytes({0x80})) == "u8 0 255");
   Blob planes(768);
   planes[1] = 4, planes[257] = 5, planes[513] = 6;
-  CHECK(Read(RawPsd({kIndexed, 1, 8, {1, 1}, planes}).Bytes({1})) == "u8 4,5,6");
+  CHECK(Read(RawPsd({kPsdIndexed, 1, 8, {1, 1}, planes}).Bytes({1})) == "u8 4,5,6");
 }
 
 TEST_CASE("PSD: runs, also in the large format") {
-  CHECK(Read(PackedPsd({kGray, 1, 8, {3, 2}}).Big(2, {2, 5}).Bytes({254, 7, 128, 2, 1, 2, 3})) ==
+  CHECK(Read(PackedPsd({kPsdGray, 1, 8, {3, 2}}).Big(2, {2, 5}).Bytes({254, 7, 128, 2, 1, 2, 3})) ==
         "u8 7 7 7 / 1 2 3");
-  CHECK(Read(PackedPsd({kGray, 1, 16, {2, 1}}).Big(2, {2}).Bytes({253, 1})) == "u16 257 257");
-  CHECK(RefusalSays(PackedPsd({kGray, 1, 8, {3, 1}}).Big(2, {2}).Bytes({253, 7}), "length"));
-  CHECK(RefusalSays(PackedPsd({kGray, 1, 8, {3, 1}}).Big(2, {2}).Bytes({255, 7}), "length"));
-  Blob large = Psd({kGray, 1, 8, {2, 1}}).Zeros(4).Big(2, {1}).Big(4, {2}).Bytes({255, 7});
+  CHECK(Read(PackedPsd({kPsdGray, 1, 16, {2, 1}}).Big(2, {2}).Bytes({253, 1})) == "u16 257 257");
+  CHECK(RefusalSays(PackedPsd({kPsdGray, 1, 8, {3, 1}}).Big(2, {2}).Bytes({253, 7}), "length"));
+  CHECK(RefusalSays(PackedPsd({kPsdGray, 1, 8, {3, 1}}).Big(2, {2}).Bytes({255, 7}), "length"));
+  Blob large = Psd({kPsdGray, 1, 8, {2, 1}}).Zeros(4).Big(2, {1}).Big(4, {2}).Bytes({255, 7});
   large[5] = 2;
   CHECK(Read(large) == "u8 7 7");
 }
@@ -64,13 +64,13 @@ TEST_CASE("PSD: runs, also in the large format") {
 TEST_CASE("PSD: a spot colour is not alpha") {
   const Blob kinds = FileBuilder().Big(4, {1}).Zeros(12).Bytes({2}).Zeros(12).Bytes({1});
   const Blob resources = FileBuilder().Add(Resource(1000, {1})).Add(Resource(1077, kinds));
-  CHECK(Read(RawPsd({kGray, 2, 8, {1, 1}, {}, resources}).Bytes({1, 2})) == "u8 1");
-  CHECK(Read(RawPsd({kGray, 3, 8, {1, 1}, {}, resources}).Bytes({1, 2, 3})) == "u8 1,3");
+  CHECK(Read(RawPsd({kPsdGray, 2, 8, {1, 1}, {}, resources}).Bytes({1, 2})) == "u8 1");
+  CHECK(Read(RawPsd({kPsdGray, 3, 8, {1, 1}, {}, resources}).Bytes({1, 2, 3})) == "u8 1,3");
 }
 
 TEST_CASE("PSD: one ink on transparency loses its white backing; nothing else changes") {
   const auto read = [](const Blob& layers, const Blob& gray) {
-    return Read(RawPsd({kGray, 2, 8, {3, 1}, {}, {}, layers}).Add(gray).Bytes({255, 100, 0}));
+    return Read(RawPsd({kPsdGray, 2, 8, {3, 1}, {}, {}, layers}).Add(gray).Bytes({255, 100, 0}));
   };
   CHECK(read(kTransparentLayers, {0, 155, 255}) == "u8 0,255 0,100 0,0");
   CHECK(read(kTransparentLayers, {128, 205, 255}) == "u8 128,255 128,100 128,0");
@@ -78,19 +78,19 @@ TEST_CASE("PSD: one ink on transparency loses its white backing; nothing else ch
   CHECK(read({}, {0, 155, 255}) == "u8 0,255 155,100 255,0");
 
   const Blob deep_layers = FileBuilder().Zeros(8).Text("8BIMMt16").Zeros(4);
-  CHECK(Read(RawPsd({kGray, 2, 16, {2, 1}, {}, {}, deep_layers}).Big(2, {0, 65535, 65535, 0})) ==
+  CHECK(Read(RawPsd({kPsdGray, 2, 16, {2, 1}, {}, {}, deep_layers}).Big(2, {0, 65535, 65535, 0})) ==
         "u16 0,65535 0,0");
 }
 
 TEST_CASE("PSD: refusals") {
-  CHECK(RefusalSays(RawPsd({kCmyk, 4, 8, {1, 1}}).Zeros(4), "CMYK"));
+  CHECK(RefusalSays(RawPsd({kPsdCmyk, 4, 8, {1, 1}}).Zeros(4), "CMYK"));
   const Blob unmerged = Resource(1057, {0, 0, 0, 1, 0});
-  CHECK(RefusalSays(RawPsd({kGray, 1, 8, {1, 1}, {}, unmerged, kTransparentLayers}).Zeros(1),
+  CHECK(RefusalSays(RawPsd({kPsdGray, 1, 8, {1, 1}, {}, unmerged, kTransparentLayers}).Zeros(1),
                     "Maximize Compatibility"));
-  CheckTruncations(RawPsd({kGray, 3, 16, {2, 2}, {}, {}, kTransparentLayers}).Zeros(24));
-  CheckTruncations(PackedPsd({kGray, 1, 8, {3, 2}}).Big(2, {2, 4}).Bytes({254, 7, 2, 1, 2, 3}));
-  CHECK(EarlyRefusal(RawPsd({kRgb, 3, 16, {16384, 16384}}).Zeros(99)) == "corrupt-image");
-  CHECK(EarlyRefusal(PackedPsd({kGray, 1, 8, {16384, 16384}}).Zeros(40000)) == "corrupt-image");
+  CheckTruncations(RawPsd({kPsdGray, 3, 16, {2, 2}, {}, {}, kTransparentLayers}).Zeros(24));
+  CheckTruncations(PackedPsd({kPsdGray, 1, 8, {3, 2}}).Big(2, {2, 4}).Bytes({254, 7, 2, 1, 2, 3}));
+  CHECK(EarlyRefusal(RawPsd({kPsdRgb, 3, 16, {16384, 16384}}).Zeros(99)) == "corrupt-image");
+  CHECK(EarlyRefusal(PackedPsd({kPsdGray, 1, 8, {16384, 16384}}).Zeros(40000)) == "corrupt-image");
 }
 
 FileBuilder Gbr(int version, Size size, int depth) {

@@ -36,7 +36,7 @@ struct Bitmap {
 
   bool HasRuns() const { return compression == kRuns8 || compression == kRuns4; }
   bool HasMasks() const { return compression == kFields || compression == kAlphaFields; }
-  std::size_t Pitch() const { return 4 * DivideUp(bits * size.width, 32); }
+  std::size_t Pitch() const { return 4 * UnitsToHold(bits * size.width, 32); }
   // From a row of the file to a row of the picture, or back.
   std::size_t Flip(std::size_t row) const { return top_down ? row : size.height - 1 - row; }
   const std::uint8_t* Row(int y) const { return &rows[Flip(y) * Pitch()]; }
@@ -131,7 +131,7 @@ Result<Pixels> ExpandRuns(const Bitmap& bitmap) {
     } else if (count != 0) {
       for (int i = 0; i < count; ++i) put(PackedSample(&value, i % (8 / bitmap.bits), bitmap.bits));
     } else {
-      const Bytes literal = runs.Take(2 * DivideUp(value * bitmap.bits, 16));
+      const Bytes literal = runs.Take(2 * UnitsToHold(value * bitmap.bits, 16));
       if (runs.Overran()) return Truncated("BMP");
       for (int i = 0; i < value; ++i) put(PackedSample(literal.data(), i, bitmap.bits));
     }

@@ -91,8 +91,9 @@ std::uint64_t UnpackedBytes(const Imf::ChannelList& channels, std::uint64_t top,
   for (auto entry = channels.begin(); entry != channels.end(); ++entry) {
     const Imf::Channel& channel = entry.channel();
     const std::uint64_t rows =
-        DivideUp(top + size.height, channel.ySampling) - DivideUp(top, channel.ySampling);
-    bytes += rows * DivideUp(size.width, channel.xSampling) * (channel.type == Imf::HALF ? 2 : 4);
+        UnitsToHold(top + size.height, channel.ySampling) - UnitsToHold(top, channel.ySampling);
+    bytes +=
+        rows * UnitsToHold(size.width, channel.xSampling) * (channel.type == Imf::HALF ? 2 : 4);
   }
   return bytes;
 }
@@ -118,7 +119,8 @@ bool DwaCountsAgree(const ExrChunk& chunk) {
   const std::uint64_t run_length_bytes = count(7);
   const std::uint64_t blocks = count(9);
   const std::uint64_t area = chunk.size.Area();
-  const std::uint64_t blocks_each = DivideUp(chunk.size.width, 8) * DivideUp(chunk.size.height, 8);
+  const std::uint64_t blocks_each =
+      UnitsToHold(chunk.size.width, 8) * UnitsToHold(chunk.size.height, 8);
   if (std::max({deflated_bytes, run_length_bytes, blocks}) > chunk.unpacked_bytes) return false;
   if (chunk.subsampled) return true;
   const std::uint64_t approximated = blocks / blocks_each * area;

@@ -76,7 +76,7 @@ Error RefuseForeign(Bytes file, std::string_view extension) {
   if (extension == "tga") return Corrupt("TGA", "its header is cut short or makes no sense");
   return {ErrorCode::kUnknownFormat,
           "not a PNG, EXR, TIFF, PSD, TGA, BMP, JPEG, PGM, PPM or GBR image; if it is raw "
-          "samples, name it .r8, .r16 or .r32"};
+          "samples, name it .r8, .r16 or .r32, or pipe it with --raw-size WxH"};
 }
 
 }  // namespace tsbm::detail

@@ -11,8 +11,8 @@ constexpr std::uint32_t kFirstHeaderBytes = 20;  // Version 1. The name follows.
 constexpr std::uint32_t kLaterHeaderBytes = 28;  // With "GIMP" and the spacing.
 constexpr std::uint32_t kShortFloatDepth = 18;   // CinePaint's mark, in version 3.
 
-struct Header {
-  explicit Header(Cursor file)
+struct GbrHeader {
+  explicit GbrHeader(Cursor file)
       : bytes(file.Big<std::uint32_t>()),
         version(file.Big<std::uint32_t>()),
         width(file.Big<std::uint32_t>()),
@@ -37,7 +37,7 @@ Pixels WidenFloats(Bytes samples, Size size) {
 }  // namespace
 
 bool IsGbr(Bytes file) {
-  const Header header{Cursor(file)};
+  const GbrHeader header{Cursor(file)};
   if (header.version != 1) return header.magic == "GIMP" && header.version < 256;
   // Version 1 has no signature, but few other files start with five such small numbers.
   return header.bytes >= kFirstHeaderBytes && header.magic != "GPAT" &&
@@ -46,7 +46,7 @@ bool IsGbr(Bytes file) {
 }
 
 Result<Pixels> ReadGbr(Bytes file, const ReadOptions& options) {
-  const Header header{Cursor(file)};
+  const GbrHeader header{Cursor(file)};
   if (header.version < 1 || header.version > 3 ||
       (header.version > 1 && header.bytes < kLaterHeaderBytes)) {
     return Corrupt("GBR", "its version or the size of its header is wrong");

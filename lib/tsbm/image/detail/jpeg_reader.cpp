@@ -207,7 +207,8 @@ class CheckedJpeg {
       return Malformed("a scan");
     }
 
-    std::size_t units = DivideUp(size_.width, unit_.width) * DivideUp(size_.height, unit_.height);
+    std::size_t units =
+        UnitsToHold(size_.width, unit_.width) * UnitsToHold(size_.height, unit_.height);
     for (Cursor selector(selectors); !selector.AtEnd();) {
       const auto component = std::ranges::find(components_, int{selector.Byte()}, &Component::id);
       const int tables = selector.Byte();
@@ -219,8 +220,8 @@ class CheckedJpeg {
       scan.components.push_back({dc_tables_[tables >> 4], ac_tables_[tables & 3],
                                  interleaved ? component->across * component->down : 1});
       if (!interleaved) {
-        units = DivideUp(size_.width * component->across, unit_.width) *
-                DivideUp(size_.height * component->down, unit_.height);
+        units = UnitsToHold(size_.width * component->across, unit_.width) *
+                UnitsToHold(size_.height * component->down, unit_.height);
       }
       if (is_band) {
         component->nonzero.resize(units);

@@ -57,7 +57,7 @@ class Words {
   std::string_view rest_;
 };
 
-struct Header {
+struct NetpbmHeader {
   char kind = 0;  // What follows the P.
   std::int64_t width = -1;
   std::int64_t height = -1;
@@ -74,8 +74,8 @@ struct Header {
   }
 };
 
-Header ReadHeader(Words& words) {
-  Header header{.kind = words.Next(2)[1]};
+NetpbmHeader ReadHeader(Words& words) {
+  NetpbmHeader header{.kind = words.Next(2)[1]};
   if (header.kind == '7') {
     for (std::string_view key; !(key = words.Next()).empty() && key != "ENDHDR";) {
       if (key == "WIDTH") header.width = words.Number();
@@ -105,7 +105,8 @@ Status CheckEnd(std::string_view format, std::string_view rest) {
 }
 
 template <typename Sample>
-Status ParsePlain(std::string_view format, Words words, const Header& header, Pixels& pixels) {
+Status ParsePlain(std::string_view format, Words words, const NetpbmHeader& header,
+                  Pixels& pixels) {
   for (Sample& sample : pixels.Samples<Sample>()) {
     const std::int64_t value = words.Number(header.IsBitmap() ? 1 : std::string_view::npos);
     // With no blank after it, a number that has room for another digit may have lost one.
@@ -120,12 +121,13 @@ Status ParsePlain(std::string_view format, Words words, const Header& header, Pi
   return CheckEnd(format, words.Rest());
 }
 
-std::size_t RowBytes(const Header& header) {
-  if (header.IsBitmap()) return DivideUp(header.width, 8);
+std::size_t RowBytes(const NetpbmHeader& header) {
+  if (header.IsBitmap()) return UnitsToHold(header.width, 8);
   return header.width * header.channels * SampleBytes(header.Type());
 }
 
-Status CopyBinary(std::string_view format, Words words, const Header& header, Pixels& pixels) {
+Status CopyBinary(std::string_view format, Words words, const NetpbmHeader& header,
+                  Pixels& pixels) {
   // One blank ends the header, or two from a program that ends lines with CRLF.
   const std::size_t size = RowBytes(header) * header.height;
   words.SkipComment();
@@ -162,7 +164,7 @@ std::string_view NetpbmName(Bytes file) {
 Result<Pixels> ReadNetpbm(Bytes file, const ReadOptions& options) {
   const std::string_view format = NetpbmName(file);
   Words words(AsText(file));
-  const Header header = ReadHeader(words);
+  const NetpbmHeader header = ReadHeader(words);
   if (words.Rest().empty()) return Truncated(format);
   if (std::min(header.width, header.height) < 0 || header.channels < 1 || header.white < 1 ||
       header.white > 65535) {

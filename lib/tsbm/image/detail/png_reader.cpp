@@ -32,9 +32,9 @@ bool HasColourKey(const PngChunks& png) {
 std::size_t InflatedBytes(const PngChunks& png) {
   const auto pass = [&](int left, int top, int across, int down) -> std::size_t {
     if (png.size.width <= left || png.size.height <= top) return 0;
-    const std::size_t width = DivideUp(png.size.width - left, across);
-    return DivideUp(png.size.height - top, down) *
-           (1 + DivideUp(width * png.channels * png.depth, 8));
+    const std::size_t width = UnitsToHold(png.size.width - left, across);
+    return UnitsToHold(png.size.height - top, down) *
+           (1 + UnitsToHold(width * png.channels * png.depth, 8));
   };
   if (!png.interlaced) return pass(0, 0, 1, 1);
   return pass(0, 0, 8, 8) + pass(4, 0, 8, 8) + pass(0, 4, 4, 8) + pass(2, 0, 4, 4) +

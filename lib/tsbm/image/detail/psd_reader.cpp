@@ -13,7 +13,7 @@
 namespace tsbm::detail {
 namespace {
 
-enum Compression { kRaw, kPackBits };
+enum PsdCompression { kRaw, kPackBits };
 
 // One row of one channel each, channel after channel.
 Result<std::vector<Bytes>> FindRows(const PsdDocument& psd, bool packed, Cursor data) {

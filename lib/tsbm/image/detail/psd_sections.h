@@ -20,7 +20,7 @@ struct PsdDocument {
   std::vector<Colour> palette;
   Bytes picture;  ///< Its compression method, then its rows.
 
-  std::size_t RowBytes() const { return DivideUp(size.width * depth, 8); }
+  std::size_t RowBytes() const { return UnitsToHold(size.width * depth, 8); }
 };
 
 Result<PsdDocument> ReadPsdSections(Bytes bytes);

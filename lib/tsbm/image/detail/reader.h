@@ -64,7 +64,7 @@ class Cursor {
   bool overran_ = false;
 };
 
-constexpr std::uint64_t DivideUp(std::uint64_t count, std::uint64_t unit) {
+constexpr std::uint64_t UnitsToHold(std::uint64_t count, std::uint64_t unit) {
   return (count + unit - 1) / unit;
 }
 

@@ -17,9 +17,9 @@ constexpr std::size_t kHeaderBytes = 18;
 constexpr std::size_t kFooterBytes = 26;
 
 // Image types. kRunLength is added to any of the others.
-constexpr int kIndexed = 1;
-constexpr int kTrueColour = 2;
-constexpr int kGray = 3;
+constexpr int kTypeIndexed = 1;
+constexpr int kTypeTrueColour = 2;
+constexpr int kTypeGray = 3;
 constexpr int kRunLength = 8;
 
 // Fields of the image descriptor.
@@ -28,8 +28,8 @@ constexpr int kFromRight = 0x10;
 constexpr int kFromTop = 0x20;
 constexpr int kInterleaved = 0xc0;
 
-struct Header {
-  explicit Header(Cursor& file)
+struct TgaHeader {
+  explicit TgaHeader(Cursor& file)
       : id_bytes(file.Byte()),
         has_palette(file.Byte()),
         type(file.Byte()),
@@ -43,14 +43,15 @@ struct Header {
         descriptor(file.Byte()) {}
 
   int Kind() const { return type & ~kRunLength; }
-  std::size_t PixelBytes() const { return DivideUp(bits, 8); }
+  std::size_t PixelBytes() const { return UnitsToHold(bits, 8); }
   bool IsValid() const {
     const auto is_colour = [](int n) { return n == 15 || n == 16 || n == 24 || n == 32; };
     if (has_palette > 1) return false;
-    if (Kind() != kIndexed) {
-      return (Kind() == kTrueColour || Kind() == kGray) && (bits == 8 || is_colour(bits));
+    if (Kind() != kTypeIndexed) {
+      return (Kind() == kTypeTrueColour || Kind() == kTypeGray) && (bits == 8 || is_colour(bits));
     }
-    return has_palette == 1 && is_colour(palette_bits) && (bits == 8 || bits == 16);
+    return has_palette == 1 && (palette_bits == 8 || is_colour(palette_bits)) &&
+           (bits == 8 || bits == 16);
   }
 
   int id_bytes, has_palette, type, first_index, palette_size, palette_bits;
@@ -65,7 +66,7 @@ enum class Alpha {
   kDenied,    // The extension area says that those bits mean nothing.
 };
 
-Alpha FindAlpha(Bytes file, const Header& header) {
+Alpha FindAlpha(Bytes file, const TgaHeader& header) {
   constexpr std::size_t kAlphaTypeAt = 494;
   constexpr int kStraightAlpha = 3;
   const std::uint64_t extension =
@@ -76,7 +77,7 @@ Alpha FindAlpha(Bytes file, const Header& header) {
   return (header.descriptor & kAlphaBits) != 0 ? Alpha::kDeclared : Alpha::kUnstated;
 }
 
-Status CheckRows(Cursor rows, const Header& header, std::size_t pixels) {
+Status CheckRows(Cursor rows, const TgaHeader& header, std::size_t pixels) {
   if ((header.type & kRunLength) == 0) {
     rows.Skip(pixels * header.PixelBytes());
   } else {
@@ -93,9 +94,9 @@ Status CheckRows(Cursor rows, const Header& header, std::size_t pixels) {
 }
 
 // Pixels of two bytes come back as two channels, untouched.
-Result<Pixels> Unpack(Bytes rows, const Header& header) {
+Result<Pixels> Unpack(Bytes rows, const TgaHeader& header) {
   std::array<std::uint8_t, kHeaderBytes> plain{};
-  plain[2] = (header.type & kRunLength) | (header.PixelBytes() <= 2 ? kGray : kTrueColour);
+  plain[2] = (header.type & kRunLength) | (header.PixelBytes() <= 2 ? kTypeGray : kTypeTrueColour);
   StoreLittle(&plain[12], static_cast<std::uint16_t>(header.width));
   StoreLittle(&plain[14], static_cast<std::uint16_t>(header.height));
   plain[16] = static_cast<std::uint8_t>(8 * header.PixelBytes());
@@ -111,7 +112,10 @@ Colour FiveBitColour(unsigned packed, bool has_alpha) {
 std::vector<Colour> ReadPalette(Bytes entries, int bits, bool has_alpha) {
   std::vector<Colour> palette;
   for (Cursor cursor(entries); !cursor.AtEnd();) {
-    if (bits <= 16) {
+    if (bits == 8) {  // Netpbm writes a gray picture's palette so.
+      const unsigned gray = cursor.Byte();
+      palette.push_back(Colour8(gray, gray, gray, 255));
+    } else if (bits <= 16) {
       palette.push_back(FiveBitColour(cursor.Little<std::uint16_t>(), bits == 16 && has_alpha));
     } else {
       const Bytes bgra = cursor.Take(bits / 8);
@@ -131,8 +135,8 @@ bool FourthByteIsPadding(Bytes rgba, Alpha alpha) {
   return alpha == Alpha::kUnstated;
 }
 
-Result<Pixels> Interpret(Pixels stored, const Header& header, Bytes palette, Alpha alpha) {
-  const bool gray = header.Kind() == kGray;
+Result<Pixels> Interpret(Pixels stored, const TgaHeader& header, Bytes palette, Alpha alpha) {
+  const bool gray = header.Kind() == kTypeGray;
   const bool has_alpha = alpha == Alpha::kDeclared;
   if (header.bits == 32 && !has_alpha && FourthByteIsPadding(stored.Bytes(), alpha)) {
     return DropAlpha(stored);
@@ -140,7 +144,7 @@ Result<Pixels> Interpret(Pixels stored, const Header& header, Bytes palette, Alp
   if (header.PixelBytes() == 2 && !(gray && (has_alpha || (header.descriptor & kAlphaBits) != 0))) {
     stored = CopyPixels(stored.Bytes(), stored.Dimensions(), 1, SampleType::kU16, false);
   }
-  if (header.Kind() == kIndexed) {
+  if (header.Kind() == kTypeIndexed) {
     return ApplyPalette("TGA", stored, ReadPalette(palette, header.palette_bits, has_alpha),
                         header.first_index);
   }
@@ -161,13 +165,13 @@ bool HasTgaFooter(Bytes file) {
 
 bool HasTgaHeader(Bytes file) {
   Cursor cursor(file);
-  const Header header(cursor);
+  const TgaHeader header(cursor);
   return header.IsValid() && header.width > 0 && header.height > 0;
 }
 
 Result<Pixels> ReadTga(Bytes file, const ReadOptions& options) {
   Cursor cursor(HasTgaFooter(file) ? file.first(file.size() - kFooterBytes) : file);
-  const Header header(cursor);
+  const TgaHeader header(cursor);
   if (cursor.Overran()) return Truncated("TGA");
   if (!header.IsValid()) return Corrupt("TGA", "its header names no known kind of picture");
   if ((header.descriptor & kInterleaved) != 0) {
@@ -177,10 +181,10 @@ Result<Pixels> ReadTga(Bytes file, const ReadOptions& options) {
   if (!size) return size.error();
   cursor.Skip(header.id_bytes);
   const Bytes palette =
-      cursor.Take(DivideUp(header.palette_bits, 8) * header.palette_size * header.has_palette);
+      cursor.Take(UnitsToHold(header.palette_bits, 8) * header.palette_size * header.has_palette);
   if (const Status whole = CheckRows(cursor, header, size->Area()); !whole) return whole.error();
 
-  const bool as_stored = header.Kind() == kGray || header.bits == 24;
+  const bool as_stored = header.Kind() == kTypeGray || header.bits == 24;
   Announce(options, *size, size->Area() * (header.PixelBytes() + (as_stored ? 0 : 4)));
   Result<Pixels> pixels = Unpack(cursor.Rest(), header);
   if (pixels) pixels = Interpret(std::move(*pixels), header, palette, FindAlpha(file, header));

@@ -23,7 +23,7 @@ struct Grid {
   // What a block unpacks to. The last strip of a plane may be short.
   std::uint64_t BytesOf(std::uint32_t block) const {
     if (tiled) return TIFFTileSize64(tiff);
-    const std::uint64_t top = block % DivideUp(height, down) * down;
+    const std::uint64_t top = block % UnitsToHold(height, down) * down;
     return TIFFVStripSize64(tiff, static_cast<std::uint32_t>(std::min(down, height - top)));
   }
 
