@@ -77,7 +77,7 @@ upload,5,9,358400
 Cells are parted by commas, semicolons, tabs or *|*, as in the header. A cell may
 be in double quotes, with a quote inside it doubled. Title lines may stand
 above the header. Empty rows, *#* comments and a repeated header are ignored. A
-last row with the id *total* is refused, as a spreadsheet's sum.
+row with the id *total* whose size is the sum of those above is refused.
 
 A number may end in zero decimals, as in *12.0*. Forms that could be misread are
 refused: *1.000*, *1,024* and *1E+06*.

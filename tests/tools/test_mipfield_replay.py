@@ -68,6 +68,7 @@ class Replay(ToolTest):
             err = self.replay(f"{TABLE}{row}\n", status=3).err
             self.assertIn("t.csv:6: ", err)
             self.assertIn(cause, err)
+        self.replay(f"{TABLE}# a, b, c, d\nTotal,0,5,4096\n")
         self.assertIn("no column 'size'", self.replay("id,lower,upper\n", status=3).err)
         self.assertIn("no header", self.replay("a,0,5,4097\n", status=3).err)
         self.assertEqual(self.replay("free a", "--json", status=3).json["path"], "t.csv")

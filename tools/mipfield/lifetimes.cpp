@@ -96,7 +96,7 @@ Result<std::int64_t> ParseCell(std::string_view cell, Column column) {
 }
 
 Status AddRow(Cells& cells, const Header& header, std::uint64_t page_size, std::int64_t line,
-              bool is_last, Trace& trace) {
+              std::uint64_t& bytes_above, Trace& trace) {
   const std::size_t filled = cells.size();
   cells.resize(std::max(filled, std::ranges::max(header.at) + 1));
   if (filled > header.cells) {
@@ -115,13 +115,15 @@ Status AddRow(Cells& cells, const Header& header, std::uint64_t page_size, std::
     return Error{ErrorCode::kBadValue,
                  fmt::format("upper, {}, is before lower, {}", values[kUpper], values[kLower])};
   }
+  const auto size = static_cast<std::uint64_t>(values[kSize]);
+  if (size != 0 && size == bytes_above && detail::Lower(cells[header.at[kId]]) == "total") {
+    return Error{ErrorCode::kBadValue,
+                 "this row is the total of those above; remove it, or give it another id"};
+  }
+  bytes_above += size;
   if (values[kSize] == 0 || values[kUpper] == values[kLower]) {
     ++trace.skipped_rows;
     return {};
-  }
-  if (is_last && detail::Lower(cells[header.at[kId]]) == "total") {
-    return Error{ErrorCode::kBadValue,
-                 "this row looks like a total of the others; remove it, or give it another id"};
   }
   const std::size_t name = trace.names.size();
   const std::uint64_t count = detail::DivideUp(values[kSize], page_size);
@@ -133,8 +135,10 @@ Status AddRow(Cells& cells, const Header& header, std::uint64_t page_size, std::
 
 // A comment, an empty row, or the header again where two files were joined.
 bool IsFiller(const Cells& cells, const Header& header) {
-  if (cells.empty() || (cells[0].starts_with('#') && cells.size() < kColumnNames.size())) {
-    return true;
+  if (cells.empty()) return true;
+  if (cells[0].starts_with('#')) {  // Unless that starts an id, such as #12.
+    return cells.size() < kColumnNames.size() || cells.size() <= header.at[kLower] ||
+           !ParseCell(cells[header.at[kLower]], kLower);
   }
   return cells.size() == header.cells && detail::Lower(cells[header.at[kSize]]) == "size";
 }
@@ -153,6 +157,7 @@ std::string WholeRow(std::string_view start, detail::LineReader& lines) {
 
 Result<Trace> ParseRows(detail::LineReader lines, const Header& header, std::uint64_t page_size) {
   Trace trace{.timed = true};
+  std::uint64_t bytes_above = 0;
   Cells cells;
   while (!lines.AtEnd()) {
     const Result<std::string_view> line = lines.Next();
@@ -161,7 +166,7 @@ Result<Trace> ParseRows(detail::LineReader lines, const Header& header, std::uin
     const bool closed = SplitCells(*line, header.separator, cells) ||
                         SplitCells(WholeRow(*line, lines), header.separator, cells);
     if (closed && IsFiller(cells, header)) continue;
-    const Status added = closed ? AddRow(cells, header, page_size, number, lines.AtEnd(), trace)
+    const Status added = closed ? AddRow(cells, header, page_size, number, bytes_above, trace)
                                 : Error{ErrorCode::kBadText, "a double quote is not closed"};
     if (!added) return Error{added.error().code, added.error().message, number};
   }
