@@ -13,17 +13,17 @@
 namespace tsbm::test {
 namespace {
 
-using Allocator = MipFieldAllocator<BufferStorage>;
+using UnderTest = MipFieldAllocator<BufferStorage>;
 using Numbers = std::vector<std::uint64_t>;
 
 /// An allocator in a buffer of exactly the size it asks for, so that ASan sees any overrun.
 struct Heap {
   Heap(std::uint64_t pages, const Numbers& declared)
-      : bytes(Allocator::StorageBytes(pages, declared.size()), 0xa5),
+      : bytes(UnderTest::StorageBytes(pages, declared.size()), 0xa5),
         allocator(pages, declared, BufferStorage{bytes}) {}
 
   std::vector<std::uint8_t> bytes;
-  Allocator allocator;
+  UnderTest allocator;
 };
 
 /// Fills and drains a heap by turns, with every kind of operation. Gives back each result.
@@ -67,7 +67,7 @@ class Workload {
   Numbers live_;
 };
 
-void RequireSameState(const Allocator& allocator, const NaiveAllocator& naive) {
+void RequireSameState(const UnderTest& allocator, const NaiveAllocator& naive) {
   REQUIRE(allocator.FreePages() == naive.FreePages());
   REQUIRE(allocator.LargestFreeRun() == naive.LargestFreeRun());
   std::map<std::uint64_t, std::uint64_t> sizes;
