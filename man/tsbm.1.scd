@@ -32,7 +32,9 @@ In a file name, control characters and bytes that are not UTF-8 are printed as
 *\\x*_NN_.
 
 A file is written whole or not at all, and is not touched if it would not
-change. A read-only file is not replaced.
+change. A read-only file is not replaced. If standard output is closed early, a
+command ends quietly; *encode*, *check* and *hash --check* finish their work
+first.
 
 A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 *0.5m*. A _SIZE_ is bytes, bare or with *K*, *M* or *G*.
@@ -83,7 +85,8 @@ starts with a backslash has escapes in its path.
 
 *--duplicates*
 	Print only the sets of files that share a hash, with a blank line between
-	sets. A mask beside the image of the same name is not that image's duplicate.
+	sets. A mask beside the image of the same name is not that image's duplicate,
+	and nor is a symbolic link.
 
 JSON: *path hash*, and with *--check*, *expected ok*.
 
@@ -259,7 +262,8 @@ page_size used free largest_free any all allocations*.
 
 These say how an image becomes a mask, and have no effect on a mask. A text file
 _NAME.EXT.tsbm-options_ may hold them for the image beside it, with *#*
-comments. Every command honours that file and says so; the command line wins.
+comments. Every command honours that file and says so; the command line wins,
+and can turn a flag off, as in *--invert=no*.
 
 *--channel* auto|gray|red|green|blue|alpha|luma|masked
 	*auto*, the default, finds the shape in the colour or in alpha. *gray* is the

@@ -24,6 +24,7 @@ class OneImage(ToolTest):
 
     def test_pipes(self):
         self.assertEqual(self.tsbm("encode", "-", stdin=CONE).raw, CONE_MASK)
+        self.assertEqual(self.tsbm("encode", "-", "-o", "/dev/stdout", stdin=CONE).raw, CONE_MASK)
         self.tsbm("encode", "-", "--json", stdin=CONE, status=2)
         self.write("a.png", CONE)
         self.assertIn("terminal", self.on_terminal(BIN / "tsbm", "encode", "a.png", "-o", "-"))
@@ -32,10 +33,11 @@ class OneImage(ToolTest):
         self.write("a.png", CONE)
         old = self.tsbm("encode", "a.png", "--json").json["hash"]
         self.assertIn(f"was {old}", self.tsbm("encode", "a.png", "--invert").out)
-        self.write("notes.tsbm", "precious")
+        self.write("notes.tsbm", "TSBM notes")
         for output in ("notes.tsbm", "./a.png"):
             self.assertIn("--force", self.tsbm("encode", "a.png", "-o", output, status=4).err)
-        self.assertEqual((self.read("notes.tsbm"), self.read("a.png")), (b"precious", CONE))
+        self.call("bash", "-c", "tsbm show -o a.png < a.png", status=4)
+        self.assertEqual((self.read("notes.tsbm"), self.read("a.png")), (b"TSBM notes", CONE))
         self.tsbm("encode", "a.png", "-o", "notes.tsbm", "--force")
         self.assertEqual(self.read("notes.tsbm"), CONE_MASK)
 
@@ -112,6 +114,17 @@ class OptionsFile(ToolTest):
             self.assertIn("a.png.tsbm-options", result.err)
         self.assertEqual(self.tsbm("encode", "a.png", "--json").json["side"], 4)
 
+    def test_the_command_line_can_turn_a_flag_off(self):
+        self.write("a.png", CONE)
+        self.write("a.png.tsbm-options", "--invert")
+        self.assertEqual(self.tsbm("encode", "a.png", "--invert=no", "-o", "-").raw, CONE_MASK)
+
+    def test_options_that_would_have_no_effect_are_pointed_out(self):
+        self.write("a.png", CONE)
+        self.write("a.tsbm-options", "--invert")
+        self.assertIn("a.tsbm-options: no image", self.tsbm("encode", ".").err)
+        self.assertIn("no effect", self.tsbm("hash", "a.tsbm", "--invert").err)
+
     def test_a_wrong_line_is_named(self):
         self.write("a.png", CONE)
         for line in ("--invrt", "--side 5", "invert", "--side", "-o b.tsbm"):
@@ -132,7 +145,7 @@ class Folders(ToolTest):
         first = self.tsbm("encode", "in", "-o", "out/", "-j", "8", "--json", status=3)
         self.assertEqual([line["path"] for line in first.lines],
                          sorted(f"in/{name}" for name in names + ["5x.png"]))
-        self.assertIn("36 written, 0 unchanged, 1 failed, 3 skipped", first.err)
+        self.assertIn("36 written, 0 unchanged, 1 failed, 3 skipped (1 .txt, 2 hidden)", first.err)
         masks = [self.dir / "out" / (name[:-3] + "tsbm") for name in names]
         for path in masks:
             self.assertEqual(path.read_bytes(), CONE_MASK)
@@ -149,6 +162,14 @@ class Folders(ToolTest):
                          ["output-clash", "output-clash", None])
         self.assertEqual(self.files(), ["a.png", "a.tga", "b.png", "b.tsbm"])
         self.tsbm("encode", ".", "-o", "all.tsbm", status=2)
+
+    def test_a_closed_pipe_does_not_stop_the_work(self):
+        for n in range(300):
+            self.write(f"{n}.png", CONE)
+        self.write("z.png", png(1, 1, [0]))
+        self.call("bash", "-c", "set -o pipefail; tsbm encode . | true")
+        self.assertEqual(len(self.files()), 602)
+        self.call("bash", "-c", "set -o pipefail; tsbm check . --strict | true", status=1)
 
     def test_an_empty_folder_is_an_error(self):
         self.assertIn("no images", self.tsbm("encode", ".", status=3).err)

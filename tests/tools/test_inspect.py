@@ -73,6 +73,7 @@ class Hash(MaskTest):
         self.write("quad.png", png(2, 2, [0, 255, 128, 1]))
         self.assertEqual(self.tsbm("hash", "--duplicates", ".", "quad.png").out, "")
         self.write("old/quad.tsbm", QUAD)
+        (self.dir / "other").symlink_to("old")
         self.assertEqual(self.tsbm("hash", "--duplicates", ".").out,
                          f"{QUAD_HASH}  ./old/quad.tsbm\n{QUAD_HASH}  ./quad.png\n")
 

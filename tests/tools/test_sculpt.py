@@ -86,6 +86,7 @@ class Sculpt(ToolTest):
         self.write("in.r32", struct.pack("<4f", -100, 0, 200, 400))
         words = ["--heightmap", "in.r32", "-o", "out.r32"]
         self.assertIn("--range", self.sculpt(NOTHING, *words, status=3).err)
+        self.assertIn("saturated", self.sculpt(NOTHING, *words, "--range", "0:1").err)
         self.sculpt(flood(amount=6553), *words, "--range", "-100:900")
         for got, expected in zip(struct.unpack("<4f", self.read("out.r32")), [0, 100, 300, 500]):
             self.assertAlmostEqual(got, expected, delta=0.02)

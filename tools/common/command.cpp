@@ -70,14 +70,20 @@ void PointToHelp(const Program& program, const Command* command) {
 }  // namespace
 
 Option Flag(std::string names, bool& target, std::string help) {
-  return {std::move(names), "", std::move(help), [&target](std::string_view) -> Status {
-            target = true;
-            return {};
-          }};
+  // Given alone, a flag's value is "true".
+  const auto parse = [](std::string_view text) -> Result<bool> {
+    if (text == "true" || text == "yes") return true;
+    if (text == "false" || text == "no") return false;
+    return Error{ErrorCode::kBadValue, "a flag takes no value, or else yes or no"};
+  };
+  return ParsedOption(std::move(names), "", target, parse, std::move(help));
 }
 
 Option TextOption(std::string names, std::string value, std::string& target, std::string help) {
-  const auto keep = [](std::string_view text) -> Result<std::string> { return std::string(text); };
+  const auto keep = [](std::string_view text) -> Result<std::string> {
+    // So that no report is printed into the file.
+    return std::string(text == "/dev/stdout" ? "-" : text);
+  };
   return ParsedOption(std::move(names), std::move(value), target, keep, std::move(help));
 }
 

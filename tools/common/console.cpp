@@ -17,6 +17,7 @@ namespace {
 
 std::string program_name;
 Exit exit_so_far = Exit::kDone;
+bool outlives_reader = false;
 bool bar_showing = false;
 
 void WriteError(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
@@ -25,7 +26,8 @@ void ClearBar() {
   if (std::exchange(bar_showing, false)) WriteError("\r\x1b[K");
 }
 
-[[noreturn]] void OutputFailed() {
+void OutputFailed() {
+  if (errno == EPIPE && outlives_reader) return std::clearerr(stdout);
   if (errno == EPIPE) std::_Exit(static_cast<int>(exit_so_far));
   WriteError(
       fmt::format("{}: cannot write to standard output: {}\n", program_name, std::strerror(errno)));
@@ -67,6 +69,8 @@ void Write(std::string_view text) {
 void Flush() {
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) OutputFailed();
 }
+
+void OutliveTheReader() { outlives_reader = true; }
 
 void NoteExit(Exit exit) { exit_so_far = std::max(exit_so_far, exit); }
 

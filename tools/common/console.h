@@ -21,6 +21,9 @@ void Print(fmt::format_string<Args...> format, Args&&... args) {
   Write(fmt::format(format, std::forward<Args>(args)...));
 }
 void Flush();
+/// For a command whose files or verdict matter more than its output: a closed pipe then only
+/// discards the output, and the work goes on.
+void OutliveTheReader();
 /// Raises the status that a closed pipe ends the program with, so that it hides no failure.
 void NoteExit(Exit exit);
 

@@ -183,7 +183,8 @@ Failure WouldOverwrite(const std::string& path, std::string_view reason) {
 
 void RefuseToOverwrite(const std::string& input, const std::string& output) {
   std::error_code missing;
-  if (input == "-" || output == "-" || !fs::equivalent(input, output, missing)) return;
+  if (output == "-" || !fs::is_regular_file(output, missing)) return;
+  if (!fs::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) return;
   throw WouldOverwrite(output, "the output is also an input");
 }
 

@@ -52,11 +52,15 @@ char MainOwner(const std::vector<Tag>& tags, Run column) {
   return most == tags.end() || share(*most) == 0 ? ' ' : most->letter;
 }
 
-std::string Key(const std::vector<Tag>& tags) {
+// On a terminal it stops short of scrolling away the `lines_above`.
+std::string Key(const std::vector<Tag>& tags, std::ptrdiff_t lines_above) {
+  std::ptrdiff_t room = OutputIsTerminal()
+                            ? std::max<std::ptrdiff_t>(6, TerminalRows() - lines_above - 5)
+                            : std::ssize(tags);
   std::string text;
   std::size_t untagged = 0;
   for (const auto& [owner, letter] : tags) {
-    if (letter == '?') {
+    if (letter == '?' || room-- <= 0) {
       ++untagged;
     } else if (owner->name == std::string(1, letter)) {
       text += fmt::format("  {}  {}\n", letter, PagesText(owner->pages));
@@ -65,7 +69,7 @@ std::string Key(const std::vector<Tag>& tags) {
                           Printable(owner->name));
     }
   }
-  return untagged == 0 ? text : text + fmt::format("  ?  {} more\n", untagged);
+  return untagged == 0 ? text : text + fmt::format("     {} more, which --json lists\n", untagged);
 }
 
 }  // namespace
@@ -93,7 +97,8 @@ std::string HeapView::Draw(Slot focus, Change change) const {
   const auto speaks_for_itself = [](const Tag& tag) {
     return tag.owner->name == std::string(1, tag.letter);
   };
-  if (!hint.empty() || !std::ranges::all_of(tags, speaks_for_itself)) text += Key(tags);
+  if (!hint.empty() || !std::ranges::all_of(tags, speaks_for_itself))
+    text += Key(tags, std::ranges::count(text, '\n'));
   return text + hint;
 }
 

@@ -45,7 +45,7 @@ Operands ParseOptions(const std::vector<Option>& options, const std::vector<std:
   app.allow_extras();
   std::vector<CLI::Option*> parsed;
   for (const Option& option : options) {
-    CLI::Option* added = option.value.empty() ? app.add_flag(option.names)->disable_flag_override()
+    CLI::Option* added = option.value.empty() ? app.add_flag(option.names)
                                               : app.add_option(option.names)->expected(1);
     parsed.push_back(added->allow_extra_args(false)->take_all());
   }

@@ -43,6 +43,7 @@ void PrintFindings(const MaskFacts& facts, bool json) {
 
 Exit Check(const CheckOptions& options, const Operands& operands) {
   const std::vector<Input> inputs = MaskInputs(operands);
+  OutliveTheReader();
   std::size_t clean = 0;
   std::size_t flagged = 0;
   const Exit exit = RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) {

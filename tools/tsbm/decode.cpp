@@ -13,6 +13,8 @@
 namespace tsbm::cli {
 namespace {
 
+namespace fs = std::filesystem;
+
 struct DecodeOptions {
   std::string output;
   std::optional<int> level;
@@ -45,7 +47,9 @@ Exit Decode(const DecodeOptions& options, const Operands& operands) {
   const MaskFacts exported = FactsOf(output, plane);
   const std::vector<std::uint8_t> bytes = PlaneBytes(std::move(plane), format);
   std::error_code missing;
-  const bool in_the_way = output != "-" && std::filesystem::is_regular_file(output, missing);
+  const bool in_the_way = output != "-" && !fs::is_other(output, missing) &&
+                          !fs::is_directory(output, missing) &&
+                          fs::exists(fs::symlink_status(output, missing));
   if (in_the_way && !options.force && !FileHolds(output, {bytes})) {
     throw WouldOverwrite(output, "the file exists, and may be an artist's original");
   }

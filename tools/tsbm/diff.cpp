@@ -61,7 +61,7 @@ Pixels DrawDifference(Samples a, Samples b, int side, int tolerance, int largest
   return picture;
 }
 
-void PrintAsJson(const MaskFacts& a, const MaskFacts& b, const std::optional<Difference>& found) {
+void PrintDiffJson(const MaskFacts& a, const MaskFacts& b, const std::optional<Difference>& found) {
   const auto describe = [](const MaskFacts& facts) {
     return JsonObject{{"path", facts.path},
                       {"hash", HashText(facts.hash)},
@@ -120,7 +120,7 @@ Exit Diff(const DiffOptions& options, const Operands& operands) {
     NoteAbout(options.output, "not written, since the masks' sides differ");
   }
   if (options.json) {
-    PrintAsJson(a.facts, b.facts, found);
+    PrintDiffJson(a.facts, b.facts, found);
   } else if (options.output != "-") {
     Print("{}\n{}\n{}", Headline(a.facts), Headline(b.facts),
           found ? Verdict(first, second, side, *found, options.tolerance)

@@ -59,10 +59,12 @@ class Destination {
 // Drops masks, and images that were named twice. Those that would share an output all fail.
 void Plan(Listing& listing, const Destination& destination) {
   std::vector<Input>& inputs = listing.inputs;
-  listing.skipped += std::erase_if(inputs, [&](const Input& input) {
+  std::erase_if(inputs, [&](const Input& input) {
     std::error_code missing;
-    return !destination.IsOneFile() && HasMaskExtension(input.path) &&
-           fs::is_regular_file(input.path, missing);
+    const bool skip = !destination.IsOneFile() && HasMaskExtension(input.path) &&
+                      fs::is_regular_file(input.path, missing);
+    if (skip) listing.Skip(input.path);
+    return skip;
   });
   if (inputs.size() < 2) return;
   std::map<std::string, std::size_t> first_by_output;
@@ -104,7 +106,10 @@ Written WriteMask(const LoadedMask& mask, const std::string& path, bool force, R
     if (FileHolds(path, {header, body})) return {.changed = false};
     ration.Take(old_size);
     const detail::Buffer old = ReadFile(path);
-    if (!force && !detail::HasMaskMagic(old.bytes())) {
+    // A damaged mask may go too, but not text that starts with the same four letters.
+    const bool is_mask =
+        detail::HasMaskMagic(old.bytes()) && (old.size() == 4 || old.data()[4] < '\t');
+    if (!force && !is_mask) {
       throw WouldOverwrite(path, "a file that is not a mask is in the way");
     }
     if (detail::ParseCanonical(old.bytes()))
@@ -152,6 +157,7 @@ Exit Encode(const EncodeOptions& options, const Operands& operands) {
     RequireBinaryOutput(output);
   }
   Plan(listing, destination);
+  OutliveTheReader();
 
   std::size_t changed = 0;
   std::size_t unchanged = 0;
@@ -174,10 +180,9 @@ Exit Encode(const EncodeOptions& options, const Operands& operands) {
     };
   };
   const Exit exit = RunBatch(listing.inputs, options.batch, job);
-  if (listing.has_folder || listing.inputs.size() > 1 || listing.skipped > 0) {
-    Note(fmt::format("{} written, {} unchanged, {} failed, {} skipped{}", changed, unchanged,
-                     listing.inputs.size() - changed - unchanged, listing.skipped,
-                     listing.skipped > 0 ? " (masks, hidden or other files)" : ""));
+  if (listing.has_folder || listing.inputs.size() > 1 || !listing.skipped.empty()) {
+    Note(fmt::format("{} written, {} unchanged, {} failed, {}", changed, unchanged,
+                     listing.inputs.size() - changed - unchanged, listing.SkippedText()));
   }
   return exit;
 }
@@ -195,7 +200,8 @@ Command EncodeCommand() {
           "PNG, EXR, TIFF, PSD, TGA, BMP, JPEG, PGM, PPM, GBR, and raw .r8, .r16, .raw and "
           ".r32.\n\n"
           "Import options in a text file NAME.EXT.tsbm-options apply to the image beside it; those "
-          "on the command line win. Only masks are replaced, and only if they would change.",
+          "on the command line win, --invert=no among them. Only masks are replaced, and only if "
+          "they would change.",
       .options = options->import.After(
           {TextOption("-o,--output", "PATH", options->output,
                       "The mask's file, or a folder/ in which to mirror the inputs"),

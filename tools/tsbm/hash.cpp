@@ -86,6 +86,7 @@ void Narrow(Expectations& listed, std::vector<Input> inputs) {
 Exit CheckList(const HashOptions& options, const Operands& operands) {
   Expectations listed = ReadList(options.list, options.batch.json);
   if (!operands.empty()) Narrow(listed, MaskInputs(operands));
+  OutliveTheReader();
   std::size_t right = 0;
   const Exit exit = HashAll(options, listed.inputs, [&](std::size_t index, const HashEntry& entry) {
     const std::optional<std::uint64_t> expected = listed.hashes[index];
@@ -111,19 +112,21 @@ Exit CheckList(const HashOptions& options, const Operands& operands) {
   return std::max(exit, listed.exit);
 }
 
-// Leaves out each mask that lies beside its own image, and each path that came up before.
+// Leaves out each mask that lies beside its own image, and each file that came up before under
+// another name: deleting either name might lose the only copy.
 void KeepDistinct(std::vector<std::string>& paths) {
-  const auto plain = [](const std::string& path) {
-    return std::filesystem::absolute(path).lexically_normal();
+  const auto without_extension = [](const std::string& path) {
+    const std::filesystem::path whole = std::filesystem::absolute(path);
+    return Identity(whole.parent_path()) / whole.stem();
   };
   std::set<std::filesystem::path> images;
   for (const std::string& path : paths) {
-    if (!HasMaskExtension(path)) images.insert(plain(path).replace_extension());
+    if (!HasMaskExtension(path)) images.insert(without_extension(path));
   }
-  std::set<std::filesystem::path> seen;
+  std::set<std::string> seen;
   std::erase_if(paths, [&](const std::string& path) {
-    const bool encoded = HasMaskExtension(path) && images.contains(plain(path).replace_extension());
-    return encoded || !seen.insert(plain(path)).second;
+    const bool encoded = HasMaskExtension(path) && images.contains(without_extension(path));
+    return encoded || !seen.insert(Identity(path)).second;
   });
 }
 

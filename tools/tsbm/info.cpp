@@ -52,7 +52,7 @@ std::string RangeText(const Statistics& statistics) {
                      statistics.mean, statistics.mean / 655.35);
 }
 
-void PrintText(const MaskFacts& facts, const Summary& summary) {
+void PrintInfo(const MaskFacts& facts, const Summary& summary) {
   const auto row = [](std::string_view name, const std::string& value) {
     Print("  {:<10} {}\n", name, value);
   };
@@ -81,7 +81,7 @@ void PrintText(const MaskFacts& facts, const Summary& summary) {
   }
 }
 
-void PrintAsJson(const MaskFacts& facts, const Summary& summary) {
+void PrintInfoJson(const MaskFacts& facts, const Summary& summary) {
   PrintJson({{"path", facts.path},
              {"hash", HashText(facts.hash)},
              {"side", facts.side},
@@ -104,7 +104,7 @@ Exit Info(const InfoOptions& options, const Operands& operands) {
     return [&, facts = mask.facts, summary = Summarise(mask)] {
       if (!std::exchange(first, false) && !options.batch.json) Write("\n");
       Announce(facts);
-      (options.batch.json ? PrintAsJson : PrintText)(facts, summary);
+      (options.batch.json ? PrintInfoJson : PrintInfo)(facts, summary);
       return Exit::kDone;
     };
   });

@@ -48,7 +48,7 @@ std::vector<Level> ChosenLevels(const MipsOptions& options, const BrushMask& mas
   return levels;
 }
 
-void PrintAsJson(const MipsOptions& options, const MaskFacts& facts, const BrushMask& mask) {
+void PrintMipsJson(const MipsOptions& options, const MaskFacts& facts, const BrushMask& mask) {
   JsonArray levels;
   for (const Level& level : ChosenLevels(options, mask)) {
     const Statistics statistics = level.Measured();
@@ -89,7 +89,7 @@ void PrintSamples(const Level& level) {
   }
 }
 
-void PrintText(const MipsOptions& options, const MaskFacts& facts, const BrushMask& mask) {
+void PrintMips(const MipsOptions& options, const MaskFacts& facts, const BrushMask& mask) {
   const std::vector<Level> levels = ChosenLevels(options, mask);
   Print("{}\n", Headline(facts));
   Write("level   side    min    max      mean\n");
@@ -129,7 +129,7 @@ Exit Mips(const MipsOptions& options, const Operands& operands) {
     return [&, facts = loaded.facts, mask = Must(MakeMask(loaded.plane))] {
       if (!std::exchange(first, false) && !options.batch.json) Write("\n");
       Announce(facts);
-      (options.batch.json ? PrintAsJson : PrintText)(options, facts, *mask);
+      (options.batch.json ? PrintMipsJson : PrintMips)(options, facts, *mask);
       return Exit::kDone;
     };
   });

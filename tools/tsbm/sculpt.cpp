@@ -14,6 +14,7 @@
 #include "support/options.h"
 #include "support/save.h"
 #include "tsbm/brush/heightmap.h"
+#include "tsbm/import/detail/float_range.h"
 
 namespace tsbm::cli {
 namespace {
@@ -63,7 +64,16 @@ Pixels ReadHeights(const std::string& path, const ImportSettings& settings) {
   }
   const Image image = ReadPicture(path, settings);
   Announce({.path = path, .findings = image.findings});
-  return Must(ImportHeights(image.pixels.View(), settings.import.range), path);
+  const std::optional<Range> range = settings.import.range;
+  if (range && image.pixels.Type() == SampleType::kF32) {
+    const Range found = Must(detail::FloatExtent(image.pixels.View(), Channel::kGray), path);
+    if (static_cast<float>(found.low) < static_cast<float>(range->low) ||
+        static_cast<float>(found.high) > static_cast<float>(range->high)) {
+      NoteAbout(path, fmt::format("heights saturated on reading; --range {}:{} would keep them all",
+                                  detail::FloatText(found.low), detail::FloatText(found.high)));
+    }
+  }
+  return Must(ImportHeights(image.pixels.View(), range), path);
 }
 
 // The starting heights are freed as soon as the heightmap has them.

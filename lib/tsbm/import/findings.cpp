@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint32_t kWhite = 65535;
 
 template <typename Sample>
-bool IsConstant(const PixelView& plane, Area area) {
+bool IsConstant(const PixelView& plane, Region area) {
   const std::vector<Sample> first(area.size.width, plane.Row<Sample>(area.row)[area.col]);
   for (int y = area.row; y < area.row + area.size.height; ++y) {
     if (!std::equal(first.begin(), first.end(), plane.Row<Sample>(y) + area.col)) return false;
@@ -20,7 +20,7 @@ bool IsConstant(const PixelView& plane, Area area) {
 }
 
 template <typename Sample>
-bool IsNearlyWhite(const PixelView& plane, Area area) {
+bool IsNearlyWhite(const PixelView& plane, Region area) {
   for (int y = area.row; y < area.row + area.size.height; ++y) {
     const std::span row(plane.Row<Sample>(y) + area.col, area.size.width);
     if (10 * detail::Unorm(std::ranges::min(row)) < 9 * kWhite) return false;
@@ -35,7 +35,7 @@ std::uint32_t TwiceTheMedian(std::vector<std::uint16_t>& values) {
 }
 
 template <typename Sample>
-void InspectShapeOf(const PixelView& plane, Area picture, std::vector<Finding>& findings) {
+void InspectShapeOf(const PixelView& plane, Region picture, std::vector<Finding>& findings) {
   if (plane.Row<Sample>(0)[0] == 0 && IsConstant<Sample>(plane, {0, 0, plane.size})) {
     findings.push_back(
         {FindingCode::kBlank, "every sample is zero; try another --channel, or --invert"});
@@ -70,7 +70,7 @@ bool SuggestsMisread(FindingCode code) {
   return code != FindingCode::kHardBorder && code != FindingCode::kFewLevels;
 }
 
-std::vector<std::uint16_t> detail::Border(const PixelView& plane, Area area) {
+std::vector<std::uint16_t> detail::Border(const PixelView& plane, Region area) {
   const Size size = area.size;
   std::vector<std::uint16_t> border;
   WithPlaneLayout(plane, [&]<typename L>(L) {
@@ -84,7 +84,7 @@ std::vector<std::uint16_t> detail::Border(const PixelView& plane, Area area) {
   return border;
 }
 
-void detail::InspectShape(const PixelView& plane, Area picture, std::vector<Finding>& findings) {
+void detail::InspectShape(const PixelView& plane, Region picture, std::vector<Finding>& findings) {
   WithPlaneLayout(
       plane, [&]<typename L>(L) { InspectShapeOf<typename L::Sample>(plane, picture, findings); });
 }

@@ -123,7 +123,7 @@ Pixels detail::ResizeByArea(const PixelView& plane, Size size) {
                   AreaFilter({height, height, size.height}));
 }
 
-Area FittedArea(Size picture, int side, FitMode mode) {
+Region FittedRegion(Size picture, int side, FitMode mode) {
   const auto [across, down] = Axes(picture, side, mode);
   const int col = Margin(across);
   const int row = Margin(down);

@@ -47,7 +47,7 @@ void FlipY(Pixels& plane) {
   }
 }
 
-void Fade(Pixels& plane, Area area, double percent) {
+void Fade(Pixels& plane, Region area, double percent) {
   const Size size = plane.Dimensions();
   assert(percent >= 0 && percent <= 100);
   assert(area.col >= 0 && area.col + area.size.width <= size.width);

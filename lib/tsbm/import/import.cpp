@@ -80,7 +80,7 @@ Result<Imported> ImportFrom(const PixelView& pixels, Pixels* owner, const Import
   result.resampled = pixels.size != Size{*side, *side};
   if (result.resampled) plane = Fit(plane.View(), *side, options.fit);
   // The fade comes after the fit, which would otherwise crop it off or blur it back above zero.
-  const Area picture = FittedArea(pixels.size, *side, options.fit);
+  const Region picture = FittedRegion(pixels.size, *side, options.fit);
   if (options.fade_percent > 0) Fade(plane, picture, options.fade_percent);
   SetDepth(plane, options.bits != 0 ? options.bits : deep || result.resampled ? 16 : 8);
 
@@ -112,6 +112,7 @@ Result<BrushMask::Ptr> MakeMask(const Pixels& plane, std::pmr::memory_resource* 
 
 std::uint64_t MaskHash(const Pixels& plane) {
   const int side = plane.Dimensions().width;
+  assert(plane.Channels() == 1 && plane.Dimensions().height == side && detail::CheckSide(side));
   return plane.Type() == SampleType::kU8
              ? detail::ContentHash(detail::CanonicalHeader({side, 8}), plane.Bytes())
              : detail::ContentHash(detail::CanonicalHeader({side, 16}),

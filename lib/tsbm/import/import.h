@@ -29,7 +29,7 @@ Result<Imported> Import(Pixels&& pixels, const ImportOptions& options = {});
 
 /// The mask, with mips, of a square plane. Refuses what BrushMask::FromSamples16 does.
 Result<BrushMask::Ptr> MakeMask(const Pixels& plane, std::pmr::memory_resource* resource = nullptr);
-/// The hash that the mask would have, without the cost of making it.
+/// The hash that the mask would have, without the cost of making it. Asserts what that refuses.
 std::uint64_t MaskHash(const Pixels& plane);
 
 /// A heightmap's 16-bit plane, at its own size: the colour, never alpha, and never scaled by its

@@ -31,16 +31,16 @@ Result<int> ChooseSide(Size size);
 /// A 16-bit square: shrinking averages areas, enlarging is bilinear, and padding is black.
 Pixels Fit(const PixelView& plane, int side, FitMode mode = FitMode::kPad);
 
-struct Area {
+struct Region {
   int col = 0;
   int row = 0;
   Size size;
 };
 /// The samples of Fit's square that the picture covers wholly; along an axis with none, at all.
-Area FittedArea(Size picture, int side, FitMode mode = FitMode::kPad);
-/// Makes the area's border, and all outside it, black, and eases in over `percent` of the way to
+Region FittedRegion(Size picture, int side, FitMode mode = FitMode::kPad);
+/// Makes the region's border, and all outside it, black, and eases in over `percent` of the way to
 /// its centre. The plane becomes 16-bit.
-void Fade(Pixels& plane, Area area, double percent);
+void Fade(Pixels& plane, Region area, double percent);
 
 /// Changes a plane to 8 or 16 bits, rounding to the nearest.
 void SetDepth(Pixels& plane, int bits);

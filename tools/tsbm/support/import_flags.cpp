@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <limits>
 
 #include "common/files.h"
 #include "options.h"
@@ -36,7 +37,10 @@ Result<Channel> ParseChannel(std::string_view text) {
 }
 
 Result<int> ParseSide(std::string_view text) {
-  Result<int> side = IntegerFrom(1, kBrushMaskMaxSide)(text);
+  Result<int> side = IntegerFrom(1, std::numeric_limits<int>::max())(text);
+  if (side && *side > kBrushMaskMaxSide) {
+    return Error{ErrorCode::kPastLimit, detail::Quoted(text) + " is past the limit of 16384"};
+  }
   if (side && detail::CheckSide(*side)) return side;
   return Error{ErrorCode::kBadValue,
                detail::Quoted(text) + " is not a power of two from 1 to 16384"};
@@ -99,8 +103,8 @@ std::vector<Option> ImportFlags::Recording() {
   std::vector<Option> options = OptionsInto(settings_);
   for (Option& option : options) {
     option.take = [this, plain = option](std::string_view value) {
-      given_.push_back(plain.names);
-      if (!plain.value.empty()) given_.emplace_back(value);
+      given_.push_back(fmt::format("{}={}", plain.names, value));
+      settings_.any_given = true;
       return plain.take(value);
     };
   }
@@ -131,6 +135,7 @@ ImportSettings ImportFlags::For(const std::string& image_path) const {
     return settings_;
   }
   ImportSettings settings;
+  settings.any_given = settings_.any_given;
   settings.options_file = path;
   const std::vector<Option> options = OptionsInto(settings);
   ApplyOptionsFile(path, options);

@@ -18,6 +18,7 @@ struct ImportSettings {
   ImportOptions import;
   std::optional<Size> raw_size;
   bool big_endian = false;
+  bool any_given = false;    ///< On the command line.
   std::string options_file;  ///< The one that had a say, if any did.
 };
 

@@ -16,6 +16,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
+void NoteIfOrphan(const fs::path& options_file) {
+  const std::string image = fs::path(options_file).replace_extension();
+  std::error_code missing;
+  if (fs::is_regular_file(image, missing) &&
+      fs::exists(image + std::string(kOptionsFileSuffix), missing))
+    return;
+  NoteAbout(options_file, "no image goes with it; name it in full, as in hill.png.tsbm-options");
+}
+
 class FolderWalk {
  public:
   FolderWalk(Listing& listing, Wanted wanted) : listing_(listing), wanted_(wanted) {}
@@ -38,8 +47,8 @@ class FolderWalk {
  private:
   void Visit(const fs::directory_entry& entry, const fs::path& relative) {
     const std::string name = entry.path().filename();
-    if (name.ends_with(kOptionsFileSuffix)) return;
     const bool hidden = name.starts_with('.');
+    if (!hidden && Extension(name) == kOptionsFileSuffix) return NoteIfOrphan(entry.path());
     const bool wanted =
         HasImageExtension(name) || (wanted_ == Wanted::kMasksAndImages && HasMaskExtension(name));
     std::error_code broken_link;  // Listed, so that reading it reports what is wrong.
@@ -48,7 +57,7 @@ class FolderWalk {
     } else if (!hidden && wanted && !entry.is_other(broken_link)) {
       listing_.inputs.push_back({entry.path(), relative});
     } else {
-      ++listing_.skipped;
+      listing_.Skip(name);
     }
   }
 
@@ -79,6 +88,26 @@ Operands DefaultOperands() {
 
 }  // namespace
 
+void Listing::Skip(const std::string& path) {
+  const std::string extension = Extension(path);
+  const bool hidden = fs::path(path).filename().string().starts_with('.');
+  ++skipped[hidden ? "hidden" : extension.empty() ? "other" : extension];
+}
+
+std::string Listing::SkippedText() const {
+  constexpr std::size_t kMostKindsNamed = 8;
+  std::size_t total = 0;
+  std::size_t kinds = 0;
+  std::string named;
+  for (const auto& [kind, count] : skipped) {
+    total += count;
+    if (++kinds <= kMostKindsNamed)
+      named += fmt::format("{}{} {}", kinds == 1 ? "" : ", ", count, kind);
+  }
+  if (kinds > kMostKindsNamed) named += ", ...";
+  return total == 0 ? "0 skipped" : fmt::format("{} skipped ({})", total, named);
+}
+
 Listing ListInputs(const Operands& operands, Wanted wanted) {
   Listing listing;
   std::vector<Input>& inputs = listing.inputs;
@@ -104,10 +133,7 @@ Listing ListInputs(const Operands& operands, Wanted wanted) {
 std::vector<Input> MaskInputs(const Operands& operands) {
   Listing listing =
       ListInputs(operands.empty() ? DefaultOperands() : operands, Wanted::kMasksAndImages);
-  if (listing.skipped > 0) {
-    Note(fmt::format("{} skipped: hidden, or neither mask nor image",
-                     Count(listing.skipped, "file")));
-  }
+  if (!listing.skipped.empty()) Note(listing.SkippedText());
   return std::move(listing.inputs);
 }
 

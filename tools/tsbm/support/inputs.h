@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,8 +19,12 @@ struct Input {
 
 struct Listing {
   std::vector<Input> inputs;
-  std::size_t skipped = 0;  ///< Hidden files and folders, and files of other kinds.
+  std::map<std::string, std::size_t> skipped;  ///< Counts by extension, or as "hidden".
   bool has_folder = false;
+
+  void Skip(const std::string& path);
+  /// "3 skipped (2 .webp, 1 hidden)".
+  std::string SkippedText() const;
 };
 
 enum class Wanted { kImages, kMasksAndImages };

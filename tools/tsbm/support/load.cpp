@@ -104,8 +104,13 @@ Image ReadPicture(const std::string& path, const ImportSettings& settings, Ratio
 LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration) {
   const ImportSettings settings = flags.For(path);
   Image image = ReadPicture(path, settings, ration);
-  if (image.format == kMaskFormat) return {FactsOf(path, image.pixels), std::move(image.pixels)};
-  return ImportImage(path, std::move(image), settings);
+  if (image.format != kMaskFormat) return ImportImage(path, std::move(image), settings);
+  MaskFacts facts = FactsOf(path, image.pixels);
+  if (settings.any_given || !settings.options_file.empty()) {
+    facts.notes.emplace_back(
+        "import options have no effect on a mask; 'tsbm encode MASK -o NEW' applies them");
+  }
+  return {std::move(facts), std::move(image.pixels)};
 }
 
 LoadedMask ImportPicture(const std::string& path, const ImportFlags& flags, Ration* ration) {

@@ -1,6 +1,7 @@
 #include "save.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "common/console.h"
@@ -24,7 +25,10 @@ Pixels ToFloats(Pixels plane, Range range) {
   return floats;
 }
 
-bool IsStream(const std::string& path) { return path == "-" || path.starts_with("/dev/"); }
+bool IsStream(const std::string& path) {
+  std::error_code missing;
+  return path == "-" || std::filesystem::is_other(path, missing);
+}
 
 }  // namespace
 

@@ -8,7 +8,7 @@
 
 namespace tsbm::detail {
 
-/// The lowest and highest value of a resolved channel of float pixels. Refuses NaN and infinity.
+/// The lowest and highest value of a channel of float pixels. Refuses NaN and infinity.
 Result<Range> FloatExtent(const PixelView& pixels, Channel channel);
 /// Says what was found, and how to map it.
 Error NeedsRange(Range found);
