@@ -66,6 +66,25 @@ TEST_CASE("PNG: both unfilters agree with stb_image on every filter mix, width a
   }
 }
 
+TEST_CASE("PNG: interlaced pictures agree with stb_image") {
+  Random random(8);
+  for (int trial = 0; trial < 200; ++trial) {
+    const int width = random.Between(1, 40), height = random.Between(1, 40);
+    const int channels = random.Between(1, 4), sample_bytes = random.Between(1, 2);
+    FileBuilder rows;
+    for (int pass = 0; pass < 7; ++pass) {
+      const int cols = PNG_PASS_COLS(width, pass), lines = PNG_PASS_ROWS(height, pass);
+      if (cols > 0) rows.Add(RandomRows(random, cols * channels * sample_bytes, lines, kMixed));
+    }
+    const Blob file = Png({width, height, 8 * sample_bytes, kColourTypeOf[channels - 1], 1},
+                          Deflated(Blob(rows)));
+    const auto oracle = detail::DecodeWithStb("PNG", {file}, static_cast<SampleType>(sample_bytes));
+    const Result<Image> image = ReadImage(file);
+    REQUIRE((oracle && image));
+    REQUIRE(std::ranges::equal(image->pixels.Bytes(), oracle->Bytes()));
+  }
+}
+
 TEST_CASE("PNG: palettes, colour keys, few bits and interlacing") {
   const Blob palette = Chunk("PLTE", Blob{1, 2, 3, 4, 5, 6});
   const Blob with_alpha = FileBuilder().Add(palette).Add(Chunk("tRNS", Blob{9}));

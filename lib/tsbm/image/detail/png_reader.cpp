@@ -1,4 +1,4 @@
-// Rows of whole bytes, the common case, are inflated and unfiltered in the buffer that is returned.
+// Rows of whole bytes, the common case, are inflated and unfiltered in one buffer.
 // The other PNGs go to stb_image, once their checksums and their length have been proved.
 
 #include <algorithm>
@@ -29,16 +29,34 @@ bool HasColourKey(const PngChunks& png) {
          png.transparency.size() == 2U * png.channels;
 }
 
+// The pixels from (left, top) on, at steps of `across` and `down`, which are stored as one picture.
+struct Pass {
+  std::size_t left, top, across, down;
+  std::size_t width = 0, height = 0;
+
+  std::size_t StoredBytes(const PngChunks& png) const {
+    return height * (1 + UnitsToHold(width * png.channels * png.depth, 8));
+  }
+};
+
+std::vector<Pass> PassesOf(const PngChunks& png) {
+  std::vector<Pass> passes = {{0, 0, 1, 1}};
+  if (png.interlaced) {
+    passes = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+              {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+  }
+  for (Pass& pass : passes) {
+    pass.width = (png.size.width + pass.across - 1 - pass.left) / pass.across;
+    pass.height = (png.size.height + pass.down - 1 - pass.top) / pass.down;
+  }
+  std::erase_if(passes, [](const Pass& pass) { return pass.width == 0 || pass.height == 0; });
+  return passes;
+}
+
 std::size_t InflatedBytes(const PngChunks& png) {
-  const auto pass = [&](int left, int top, int across, int down) -> std::size_t {
-    if (png.size.width <= left || png.size.height <= top) return 0;
-    const std::size_t width = UnitsToHold(png.size.width - left, across);
-    return UnitsToHold(png.size.height - top, down) *
-           (1 + UnitsToHold(width * png.channels * png.depth, 8));
-  };
-  if (!png.interlaced) return pass(0, 0, 1, 1);
-  return pass(0, 0, 8, 8) + pass(4, 0, 8, 8) + pass(0, 4, 4, 8) + pass(2, 0, 4, 4) +
-         pass(0, 2, 2, 4) + pass(1, 0, 2, 2) + pass(0, 1, 1, 2);
+  std::size_t bytes = 0;
+  for (const Pass& pass : PassesOf(png)) bytes += pass.StoredBytes(png);
+  return bytes;
 }
 
 // libdeflate needs its input in one piece. The chunks are joined at `room`, which may be where the
@@ -60,20 +78,45 @@ Result<Buffer> InflateRows(const PngChunks& png, std::uint8_t* room = nullptr) {
   return rows;
 }
 
-Result<Pixels> DecodeCommon(const PngChunks& png, std::uint8_t* room) {
-  Result<Buffer> rows = InflateRows(png, room);
-  if (!rows) return rows.error();
+// Leaves the pass's samples at the start of its stored bytes.
+Status UnfilterPass(const PngChunks& png, const Pass& pass, std::uint8_t* stored) {
   const int pixel_bytes = png.channels * png.depth / 8;
-  const FilteredRows image{.data = rows->data(),
-                           .row_bytes = static_cast<std::size_t>(png.size.width) * pixel_bytes,
-                           .rows = static_cast<std::size_t>(png.size.height),
+  const FilteredRows image{.data = stored,
+                           .row_bytes = pass.width * pixel_bytes,
+                           .rows = pass.height,
                            .pixel_bytes = pixel_bytes,
                            .sample_bytes = png.depth / 8};
-  for (std::size_t at = 0; at < rows->size(); at += image.row_bytes + 1) {
-    if (image.data[at] > kFilterPaeth) return Corrupt("PNG", "a row has an unknown filter");
+  for (std::size_t row = 0; row < pass.height; ++row) {
+    if (stored[row * (image.row_bytes + 1)] > kFilterPaeth)
+      return Corrupt("PNG", "a row has an unknown filter");
   }
   std::vector<std::uint8_t> scratch(UnfilterScratchBytes(image));
   TSBM_BEST_TWIN(Unfilter)(image, scratch.data());
+  return {};
+}
+
+void Scatter(const std::uint8_t* samples, const Pass& pass, Pixels& pixels) {
+  const std::size_t pixel_bytes = pixels.Channels() * SampleBytes(pixels.Type());
+  for (std::size_t y = 0; y < pass.height; ++y) {
+    const std::size_t first = (pass.top + y * pass.down) * pixels.Dimensions().width + pass.left;
+    std::uint8_t* row = &pixels.Bytes()[first * pixel_bytes];
+    for (std::size_t x = 0; x < pass.width; ++x, samples += pixel_bytes) {
+      std::memcpy(row + x * pass.across * pixel_bytes, samples, pixel_bytes);
+    }
+  }
+}
+
+Result<Pixels> DecodeCommon(const PngChunks& png, std::uint8_t* room) {
+  Result<Buffer> rows = InflateRows(png, room);
+  if (!rows) return rows.error();
+  Pixels woven = png.interlaced ? Pixels(png.size, png.channels, TypeOf(png)) : Pixels();
+  std::uint8_t* stored = rows->data();
+  for (const Pass& pass : PassesOf(png)) {
+    if (const Status sound = UnfilterPass(png, pass, stored); !sound) return sound.error();
+    if (png.interlaced) Scatter(stored, pass, woven);
+    stored += pass.StoredBytes(png);
+  }
+  if (png.interlaced) return woven;
   return Pixels(png.size, png.channels, TypeOf(png), std::move(*rows));
 }
 
@@ -84,7 +127,7 @@ Result<Pixels> DecodeTheRest(Bytes file, const PngChunks& png) {
   // stb_image counts samples and bytes in an int.
   if (png.size.Area() * png.channels > 1U << 30 ||
       png.size.Area() * (png.channels + HasColourKey(png)) * SampleBytes(TypeOf(png)) >= 1U << 31) {
-    return Unsupported("so large a PNG with interlacing or a colour key", "save it without");
+    return Unsupported("so large a PNG with a colour key", "save it with an alpha channel");
   }
   if (const Result<Buffer> rows = InflateRows(png); !rows) return rows.error();
 
@@ -124,10 +167,11 @@ Result<Pixels> Decode(Bytes file, std::uint8_t* writable, const ReadOptions& opt
   if (!png) return png.error();
   if (InflatedBytes(*png) > png->data_bytes * kMaxDeflateRatio) return Truncated("PNG");
 
-  const bool common = png->depth >= 8 && !png->interlaced && !HasColourKey(*png);
+  const bool common = png->depth >= 8 && !HasColourKey(*png);
   const bool indexed = png->colour_type == PngColourType::kIndexed;
   const std::size_t stored = png->size.Area() * png->channels * SampleBytes(TypeOf(*png));
-  Announce(options, png->size, png->data_bytes + stored * ((common ? 1 : 3) + (indexed ? 4 : 0)));
+  Announce(options, png->size,
+           png->data_bytes + stored * ((common ? 1 + png->interlaced : 3) + (indexed ? 4 : 0)));
 
   const std::vector<Colour> palette = PaletteOf(*png);
   std::uint8_t* room = writable ? writable + (png->data[0].data.data() - file.data()) : nullptr;
