@@ -9,6 +9,10 @@
 #include <cstdlib>
 #include <sstream>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "bench/harness.h"
 #include "common/failure.h"
 
@@ -64,6 +68,9 @@ double PeakMebibytes(const CommandLine& command) {
   CommandLine words = command;
   const std::vector<char*> arguments = Arguments(words);
   // A spawned child would inherit our own peak. A forked one starts from what we hold now.
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
   const pid_t child = fork();
   if (child == 0) {
     dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
