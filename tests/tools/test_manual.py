@@ -12,6 +12,7 @@ class Manual(ToolTest):
     def setUp(self):
         super().setUp()
         shutil.copytree(SAMPLES, self.dir, dirs_exist_ok=True)
+        (self.dir / "image.tsbm").unlink(missing_ok=True)  # The README's first command leaves it.
 
     def helps(self, program):
         """The program's --help, and that of each command, by name."""

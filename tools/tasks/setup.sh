@@ -62,7 +62,7 @@ configure() {
   local folder=$1 generator=()
   shift
   if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  if [[ -n ${CI:-} ]]; then set -- "$@" -DCMAKE_COMPILE_WARNING_AS_ERROR=ON; fi
+  if [[ -n ${CI:-} ]]; then set -- "$@" -DCMAKE_COMPILE_WARNING_AS_ERROR=ON "${unity[@]}"; fi
   quietly cmake -S "$root" -B "$folder" "${generator[@]}" "$@" && return
   has_apt || say "install your system's equivalents of these Debian packages: ${needed[*]}"
   return 1
