@@ -33,7 +33,8 @@ struct Trap {
 // Holes start one page past a multiple of the period, so that they are misaligned.
 std::vector<std::uint64_t> Build(Allocator& allocator, const Trap& trap) {
   std::vector<std::uint64_t> live;
-  for (std::uint64_t first = 1 + trap.hole; first + trap.period < kHeapPages; first += trap.period) {
+  for (std::uint64_t first = 1 + trap.hole; first + trap.period < kHeapPages;
+       first += trap.period) {
     if (allocator.Reserve(first, trap.period - trap.hole)) live.push_back(first);
   }
   return live;
