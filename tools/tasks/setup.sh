@@ -10,8 +10,6 @@ mipfield_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-
 tsbm_packages=("${mipfield_packages[@]}" libxxhash-dev libstb-dev libdeflate-dev libopenexr-dev
   libtiff-dev)
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash)
-# Compiling a target as one file halves the time of a build that is made once.
-unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 clang_packages=(clang-19 libclang-rt-19-dev)
 peer_packages=(libopencv-imgproc-dev libpng-dev libvips-tools imagemagick netpbm)
 
@@ -59,11 +57,15 @@ quietly() {
 
 # configure FOLDER [CMAKE-ARGUMENT...]
 configure() {
-  local folder=$1 generator=()
+  local folder=$1 at_first=()
   shift
-  if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  if [[ -n ${CI:-} ]]; then set -- "$@" -DCMAKE_COMPILE_WARNING_AS_ERROR=ON "${unity[@]}"; fi
-  quietly cmake -S "$root" -B "$folder" "${generator[@]}" "$@" && return
+  if [[ ! -f $folder/CMakeCache.txt ]]; then
+    # Compiling each target as one file takes a third of the time.
+    at_first=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+    if command -v ninja >/dev/null; then at_first+=(-G Ninja); fi
+  fi
+  if [[ -n ${CI:-} ]]; then set -- "$@" -DCMAKE_COMPILE_WARNING_AS_ERROR=ON; fi
+  quietly cmake -S "$root" -B "$folder" "${at_first[@]}" "$@" && return
   has_apt || say "install your system's equivalents of these Debian packages: ${needed[*]}"
   return 1
 }

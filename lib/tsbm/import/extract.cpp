@@ -123,14 +123,16 @@ Result<Range> Extent(const PixelView& pixels, Reading reading) {
       }
     });
   }
-  const auto bad = std::ranges::find_if(poison, [](double sum) { return std::isnan(sum); });
-  if (bad != poison.end()) {
-    return Error{ErrorCode::kNotFinite,
-                 "the picture holds NaN or infinity, in column " +
-                     std::to_string(bad - poison.begin()) +
-                     "; repair it where it was made, or read another --channel"};
+  Range found{HUGE_VAL, -HUGE_VAL};
+  for (std::size_t x = 0; x < values.size(); ++x) {
+    if (std::isnan(poison[x])) {
+      return Error{ErrorCode::kNotFinite,
+                   "the picture holds NaN or infinity, in column " + std::to_string(x) +
+                       "; repair it where it was made, or read another --channel"};
+    }
+    found = {std::min(found.low, low[x]), std::max(found.high, high[x])};
   }
-  return Range{std::ranges::min(low), std::ranges::max(high)};
+  return found;
 }
 
 Pixels FromFloats(const PixelView& pixels, Reading reading, Range range) {

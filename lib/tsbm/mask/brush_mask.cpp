@@ -125,10 +125,8 @@ std::string HashText(std::uint64_t hash) {
 
 std::optional<std::uint64_t> ParseHash(std::string_view text) {
   std::uint64_t hash = 0;
-  const char* end = text.data() + text.size();
-  if (text.size() != kHashDigits || std::from_chars(text.data(), end, hash, 16).ptr != end) {
-    return std::nullopt;
-  }
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), hash, 16).ptr;
+  if (text.size() != kHashDigits || end != text.data() + text.size()) return std::nullopt;
   return hash;
 }
 

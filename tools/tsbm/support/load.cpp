@@ -45,7 +45,7 @@ std::size_t ImportBytes(Size size, const ImportOptions& options) {
 }
 
 std::string Origin(const Image& image, Size size, const Imported& imported, FitMode fit) {
-  const std::string read =
+  std::string read =
       fmt::format("{} of {} {}", Name(imported.channel), SizeText(size), image.format);
   if (!imported.resampled) return read;
   if (size.width == size.height) return read + ", resampled";
