@@ -117,14 +117,17 @@ class PageMap {
     return StartBits(word) & used & ~(used << 1 | used << shortest);
   }
 
-  /// Calls `visit` with the free run before each of these RunEnds, of which there is at least one.
-  template <typename Visit>
-  TSBM_INLINE void ForEachRun(std::uint64_t word, std::uint64_t ends, Visit visit) const {
+  /// Calls `test` with the free run before each of these RunEnds, of which there is at least one,
+  /// until it returns true. Returns whether it did.
+  template <typename Test>
+  TSBM_INLINE bool AnyRun(std::uint64_t word, std::uint64_t ends, Test test) const {
     const std::uint64_t used = UsedBits(word);
-    visit(Run{BeginOfFree(word * 64 + Lowest(ends)), word * 64 + Lowest(ends)});
-    while ((ends &= ends - 1) != 0) {
-      visit(Run{word * 64 + Width(used & BitsBelow(Lowest(ends))), word * 64 + Lowest(ends)});
+    Run run{BeginOfFree(word * 64 + Lowest(ends)), word * 64 + Lowest(ends)};
+    while (!test(run)) {
+      if ((ends &= ends - 1) == 0) return false;
+      run = {word * 64 + Width(used & BitsBelow(Lowest(ends))), word * 64 + Lowest(ends)};
     }
+    return true;
   }
 
   /// The lowest free page, which is past the heap if that is full.

@@ -105,12 +105,8 @@ class RunIndex {
         continue;
       }
       Found found;
-      map.ForEachRun(word, ends, [&](Run run) {
-        const bool is_first = (found.run.end == kNowhere) & (Room(run, alignment) >= count);
-        found.run = {Select(is_first, run.begin, found.run.begin),
-                     Select(is_first, run.end, found.run.end)};
-      });
-      if (found.run.end != kNowhere) return found;
+      const auto fits = [&](Run run) { return Room(found.run = run, alignment) >= count; };
+      if (map.AnyRun(word, ends, fits)) return found;
     }
     return {};
   }
@@ -147,17 +143,18 @@ class RunIndex {
 
   /// Sets a word's short leaves from the map.
   template <bool Declared>
-  TSBM_NOINLINE void Recount(const PageMap& map, std::uint64_t word, std::uint64_t absent) {
+  TSBM_INLINE void Recount(const PageMap& map, std::uint64_t word, std::uint64_t absent) {
     std::array<std::uint64_t, kMaxAlignments + 1> most{};
     const auto count = [&](Run run) {
-      if (run.end == absent) return;
+      if (run.end == absent) return false;
       most[0] = (std::max)(most[0], Unaligned<Declared>(run));
       for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
         most[tree] = (std::max)(most[tree], Room(run, alignments_[tree]));
       }
+      return false;
     };
     const std::uint64_t ends = map.RunEnds(word, kShortest<Declared>);
-    if (ends != 0) map.ForEachRun(word, ends, count);
+    if (ends != 0) map.AnyRun(word, ends, count);
     for (unsigned tree = 0; tree < (Declared ? num_trees_ : 1); ++tree) {
       short_.Set(tree, word, Capped(most[tree]));
     }
@@ -176,7 +173,8 @@ class RunIndex {
     const auto least = static_cast<std::uint32_t>(count - 1);
     for (std::uint64_t leaf = long_.First(tree, least); leaf != kNowhere;
          leaf = long_.Next(tree, leaf, least)) {
-      const Run run = map.FreeAround(leaf * kLong);  // A long run covers its leaf's first page.
+      const std::uint64_t end = map.EndOfFree(leaf * kLong);  // It covers its leaf's first page.
+      const Run run{end - 1 - long_.Leaf(0, leaf), end};
       if (Room(run, alignment) >= count) return run;
     }
     return Found().run;
