@@ -1,0 +1,26 @@
+"""What users stored with a release must mean the same in every later one."""
+
+import shutil
+
+from harness import ROOT, ToolTest
+
+
+class Version1(ToolTest):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(ROOT / "tests/frozen/v1", self.dir, dirs_exist_ok=True)
+
+    def test_masks_options_and_their_hash_list(self):
+        self.assertEqual(self.tsbm("hash", "--check", "hashes.txt").out.count(": OK"), 3)
+        for name in ("crater8.tsbm", "ridge16.tsbm"):
+            self.assertEqual(self.tsbm("encode", name, "-o", "-").raw, self.read(name))
+
+    def test_strokes(self):
+        result = self.tsbm("sculpt", "terrain.strokes", "--size", "65x49", "-o", "a.png", "--json")
+        self.assertEqual(result.json["hash"], "86fcc868e40cac83")
+
+    def test_a_script_and_a_trace(self):
+        heap = self.mipfield("sim", "--pages", "32", "--script", "heap.ops", "--json").json
+        self.assertEqual(heap["results"], [0, 4, 20, 0, None, 4, 4])
+        peaks = self.mipfield("replay", "heap.csv", "--json").json
+        self.assertEqual((peaks["peak_live"], peaks["peak_end"]), (4, 6))
