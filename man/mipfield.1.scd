@@ -70,7 +70,7 @@ it gives a short demonstration.
 
 *--script* _FILE_
 	Operations, one a line. With *-*, each is answered as it arrives. At a
-	terminal the tree is drawn each time, and a mistake does not end the session.
+	terminal the tree is drawn each time, and a mistake does not end the run.
 
 *--seed* _N_
 	Invent operations from this seed, 208 by default. They are the same on every

@@ -55,6 +55,19 @@ TEST_CASE("words part at blanks, outside quotes and before a comment") {
   CHECK(!SplitWords("a \"b", words));
 }
 
+TEST_CASE("blanks are trimmed from both ends") { CHECK(Trim("\xC2\xA0 a b\t\xC2\xA0") == "a b"); }
+
+TEST_CASE("golden: the names of errors") {
+  std::string names;
+  for (int code = 0; code <= static_cast<int>(ErrorCode::kPastLimit); ++code) {
+    names.append(Name(static_cast<ErrorCode>(code))).append(" ");
+  }
+  CHECK(names ==
+        "short-header bad-magic bad-version bad-bits bad-side too-few-bytes trailing-bytes "
+        "hash-collision over-budget unknown-hash unknown-format unsupported-format corrupt-image "
+        "needs-raw-size needs-range needs-side not-finite bad-text bad-value past-limit ");
+}
+
 TEST_CASE("lengths are exact millimetres") {
   const std::pair<const char*, std::int64_t> good[] = {
       {"500", 500},  {"500MM", 500},

@@ -61,6 +61,20 @@ TEST_CASE("PSD: runs, also in the large format") {
   CHECK(Read(large) == "u8 7 7");
 }
 
+TEST_CASE("PSD: transparency is found among tagged blocks, and as a palette's index") {
+  const auto with_blocks = [](std::string_view last) {
+    const Blob blocks =
+        FileBuilder().Zeros(8).Text("8BIMPatt").Section({1}).Zeros(3).Text(last).Zeros(4);
+    return Read(RawPsd({kPsdGray, 2, 8, {2, 1}, {}, {}, blocks}).Bytes({0, 255, 255, 0}));
+  };
+  CHECK(with_blocks("8BIMMtrn") == "u8 0,255 0,0");
+  CHECK(with_blocks("8BIMTxt2") == "u8 0,255 255,0");
+  const Blob second_is_clear = Resource(1047, {0, 1});
+  CHECK(Read(RawPsd({kPsdIndexed, 1, 8, {2, 1}, Blob(768, 7), second_is_clear}).Bytes({0, 1})) ==
+        "u8 7,255 7,0");
+  CHECK(RefusalSays(RawPsd({kPsdIndexed, 1, 8, {1, 1}}).Zeros(1), "mode"));
+}
+
 TEST_CASE("PSD: a spot colour is not alpha") {
   const Blob kinds = FileBuilder().Big(4, {1}).Zeros(12).Bytes({2}).Zeros(12).Bytes({1});
   const Blob resources = FileBuilder().Add(Resource(1000, {1})).Add(Resource(1077, kinds));
@@ -104,6 +118,7 @@ TEST_CASE("GBR: each version, gray and colour") {
   CHECK(Read(Gbr(1, {2, 1}, 1).Bytes({0, 200})) == "u8 0 200");
   CHECK(Read(Gbr(2, {1, 2}, 1).Bytes({0, 200})) == "u8 0 / 200");
   CHECK(Read(Gbr(2, {1, 1}, 4).Bytes({1, 2, 3, 4})) == "u8 1,2,3,4");
+  CHECK(RefusalSays(Gbr(2, {1, 1}, 7).Zeros(7), "depth"));
   CHECK(Read(Gbr(3, {1, 1}, 18).Big(2, {0x3f00})) == "f32 0.5");
   CheckTruncations(Gbr(1, {2, 2}, 1).Zeros(4));
   CheckTruncations(Gbr(2, {2, 1}, 4).Zeros(8));

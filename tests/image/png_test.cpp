@@ -97,6 +97,13 @@ TEST_CASE("PNG: palettes, colour keys, few bits and interlacing") {
   CHECK(Read(Png({2, 2, 8, kGray, 1}, Deflated(Blob{0, 1, 0, 2, 0, 3, 4}))) == "u8 1 2 / 3 4");
 }
 
+TEST_CASE("PNG: a wrong method, an unknown critical chunk and a missing palette are named") {
+  const Blob row = Deflated(Blob{0, 0});
+  CHECK(RefusalSays(Png({1, 1, 8, kGray, 2}, row), "interlace"));
+  CHECK(RefusalSays(Png({1, 1, 8, kGray}, row, Chunk("WHAT", {})), "WHAT"));
+  CHECK(RefusalSays(Png({1, 1, 8, kIndexed}, row), "palette"));
+}
+
 TEST_CASE("PNG: an index with no colour is refused, on either path") {
   const Blob palette = Chunk("PLTE", Blob{1, 2, 3, 4, 5, 6});
   CHECK(RefusalSays(Png({1, 1, 8, kIndexed}, Deflated(Blob{0, 2}), palette), "palette"));

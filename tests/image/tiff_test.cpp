@@ -87,6 +87,10 @@ TEST_CASE("TIFF: what the samples mean") {
   CHECK(indexed(257, {{TIFFTAG_SAMPLESPERPIXEL, {2}}}, {0x80}) == "u8 1,2,3,0");
 }
 
+TEST_CASE("TIFF: a thumbnail is read if it is all there is") {
+  CHECK(Read(Tiff({1, 1}, {{TIFFTAG_SUBFILETYPE, {FILETYPE_REDUCEDIMAGE}}}, {9})) == "u8 9");
+}
+
 TEST_CASE("TIFF: all eight orientations") {
   const char* const upright[] = {"u8 1 2 3 / 4 5 6",   "u8 3 2 1 / 6 5 4",   "u8 6 5 4 / 3 2 1",
                                  "u8 4 5 6 / 1 2 3",   "u8 1 4 / 2 5 / 3 6", "u8 4 1 / 5 2 / 6 3",

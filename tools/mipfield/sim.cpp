@@ -141,7 +141,7 @@ void MustForArgument(const Status& status, const Operands& operands) {
                                         status.error().message, unquoted ? ", in quotes" : "")});
 }
 
-// A slip at the keyboard is reported, and does not end the session.
+// A slip at the keyboard is reported, and does not end the run.
 void RunTypedLines(const SimOptions& options, ScriptReader& reader, const Trace& trace,
                    Narrator& narrator) {
   const bool typed = InputIsTerminal();
