@@ -95,6 +95,12 @@ class Findings(ToolTest):
         self.assertEqual(self.tsbm("encode", "b.png", "--invert").err, "")
         self.assertIn("without --invert", self.tsbm("hash", "-", "--invert", stdin=CONE).err)
 
+    def test_a_terminal_gets_lines_broken_between_words(self):
+        self.write(f"{'long ' * 9}.png", png(3, 3, [0] * 9))
+        screen = self.on_terminal(BIN / "tsbm", "encode", ".")
+        self.assertLessEqual(max(map(len, screen.splitlines())), 80)
+        self.assertIn("resampled", screen)
+
     def test_negative_floats_need_a_range(self):
         self.write("a.r32", struct.pack("<4f", -2, 0, 1, 2))
         self.assertIn("--range -2:2", self.tsbm("encode", "a.r32", status=3).err)

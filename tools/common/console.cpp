@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "common/help.h"
 #include "common/json.h"
 #include "tsbm/base/detail/units.h"
 
@@ -41,12 +42,19 @@ std::string_view Environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-int TerminalSize(const char* variable, unsigned short winsize::* field, int otherwise) {
+int TerminalSize(const char* variable, unsigned short winsize::* field, int otherwise,
+                 int stream = STDOUT_FILENO) {
   if (const auto set = detail::ParseInteger(Environment(variable), 1, 100'000)) {
     return static_cast<int>(*set);
   }
   winsize size{};
-  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.*field > 0 ? size.*field : otherwise;
+  return ioctl(stream, TIOCGWINSZ, &size) == 0 && size.*field > 0 ? size.*field : otherwise;
+}
+
+// A terminal would break a long line in mid-word. A log gets it whole, for grep's sake.
+std::string LineFor(int stream, const std::string& text) {
+  if (isatty(stream) == 0) return text + '\n';
+  return Wrap("", text, 4, TerminalSize("COLUMNS", &winsize::ws_col, 80, stream));
 }
 
 // C0, DEL and C1, and the marks that reverse the direction of what follows.
@@ -66,6 +74,8 @@ void Write(std::string_view text) {
   }
 }
 
+void WriteLine(const std::string& text) { Write(LineFor(STDOUT_FILENO, text)); }
+
 void Flush() {
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) OutputFailed();
 }
@@ -79,7 +89,7 @@ void SetProgramName(std::string name) { program_name = std::move(name); }
 void Note(std::string_view text) {
   ClearBar();
   Flush();  // Keeps the two streams in order when they go to one place.
-  WriteError(Printable(text) + '\n');
+  WriteError(LineFor(STDERR_FILENO, Printable(text)));
 }
 
 void NoteAbout(const std::string& path, std::string_view text) {

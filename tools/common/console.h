@@ -20,6 +20,8 @@ template <typename... Args>
 void Print(fmt::format_string<Args...> format, Args&&... args) {
   Write(fmt::format(format, std::forward<Args>(args)...));
 }
+/// Adds the ending, and on a terminal breaks the line between words, as notes do.
+void WriteLine(const std::string& text);
 void Flush();
 /// For a command whose files or verdict matter more than its output: a closed pipe then only
 /// discards the output, and the work goes on.

@@ -2,7 +2,6 @@
 
 #include "commands.h"
 #include "common/console.h"
-#include "common/help.h"
 #include "common/json.h"
 #include "support/batch.h"
 #include "support/load.h"
@@ -34,10 +33,7 @@ void PrintFindings(const MaskFacts& facts, bool json) {
   const std::string path = Printable(facts.path);
   if (facts.findings.empty()) Print("{}: OK\n", path);
   for (const Finding& finding : facts.findings) {
-    // A log gets a line that grep can use whole.
-    const std::size_t columns = OutputIsTerminal() ? TerminalColumns() : SIZE_MAX;
-    Write(Wrap(fmt::format("{}: ", path),
-               fmt::format("{}: {}", Name(finding.code), finding.message), 4, columns));
+    WriteLine(fmt::format("{}: {}: {}", path, Name(finding.code), finding.message));
   }
 }
 

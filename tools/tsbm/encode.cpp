@@ -140,7 +140,7 @@ void PrintResult(const MaskFacts& facts, const std::string& output, Written writ
   if (output == "-") {
     Note(line);
   } else {
-    Write(line + '\n');
+    WriteLine(line);
   }
 }
 
