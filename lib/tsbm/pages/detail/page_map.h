@@ -124,7 +124,8 @@ class PageMap {
     const std::uint64_t used = UsedBits(word);
     Run run{BeginOfFree(word * 64 + Lowest(ends)), word * 64 + Lowest(ends)};
     while (!test(run)) {
-      if ((ends &= ends - 1) == 0) return false;
+      ends &= ends - 1;
+      if (ends == 0) return false;
       run = {word * 64 + Width(used & BitsBelow(Lowest(ends))), word * 64 + Lowest(ends)};
     }
     return true;
