@@ -10,7 +10,7 @@ function(tsbm_add_command target name)
   if(PROJECT_IS_TOP_LEVEL)
     install(TARGETS ${target} EXPORT tsbm-${name})
     install(EXPORT tsbm-${name} NAMESPACE tsbm:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/tsbm)
-    install(FILES common/completion.bash RENAME ${name}
+    install(FILES common/cli/completion.bash RENAME ${name}
       DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   endif()
 endfunction()

@@ -1,13 +1,13 @@
-#include "tsbm/base/detail/text.h"
+#include "tsbm/base/text.h"
 
 #include <doctest/doctest.h>
 
 #include <ostream>
 
-#include "tsbm/base/detail/limits.h"
-#include "tsbm/base/detail/units.h"
+#include "tsbm/base/units.h"
+#include "tsbm/base/units.h"
 
-namespace tsbm::detail {
+namespace tsbm {
 namespace {
 
 using namespace std::string_literals;
@@ -106,4 +106,4 @@ TEST_CASE("sizes, integers and reals") {
 }
 
 }  // namespace
-}  // namespace tsbm::detail
+}  // namespace tsbm

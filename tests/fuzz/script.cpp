@@ -3,11 +3,11 @@
 
 #include "mipfield/script.h"
 #include "mipfield/simulation.h"
-#include "tsbm/base/detail/text.h"
+#include "tsbm/base/text.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tsbm::cli;
-  const auto text = tsbm::detail::DecodeText({data, size});
+  const auto text = tsbm::DecodeText({data, size});
   if (!text) return 0;
   Trace trace;
   static_cast<void>(ScriptReader(trace).Read(*text));  // The lines before an error still run.

@@ -4,11 +4,11 @@
 #include "mipfield/lifetimes.h"
 #include "mipfield/simulation.h"
 #include "mipfield/timeline.h"
-#include "tsbm/base/detail/text.h"
+#include "tsbm/base/text.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tsbm::cli;
-  const auto text = tsbm::detail::DecodeText({data, size});
+  const auto text = tsbm::DecodeText({data, size});
   if (!text) return 0;
   const auto trace = ParseTrace(*text, 1 + size % 64);
   if (!trace) return 0;

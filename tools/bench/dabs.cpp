@@ -9,7 +9,7 @@
 
 #include "bench/harness.h"
 #include "bench/process.h"
-#include "common/failure.h"
+#include "common/cli/failure.h"
 #include "tsbm/brush/detail/dab.h"
 #include "tsbm/brush/heightmap.h"
 

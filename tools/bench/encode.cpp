@@ -10,8 +10,8 @@
 #include "bench/harness.h"
 #include "bench/process.h"
 #include "bench/terrain_png.h"
-#include "common/failure.h"
-#include "common/files.h"
+#include "common/cli/failure.h"
+#include "common/io/files.h"
 #include "tsbm/base/detail/byte_order.h"
 
 namespace tsbm::bench {
@@ -74,8 +74,8 @@ std::vector<Contender> Peers(const std::string& png, const TerrainPng& kind,
 
 bool Agrees(const Contender& peer, const Contender& ours, const TerrainPng& kind) {
   const std::size_t size = static_cast<std::size_t>(kind.side) * kind.side * kind.bits / 8;
-  const detail::Buffer mask = cli::ReadFile(ours.output);
-  const detail::Buffer theirs = cli::ReadFile(peer.output);
+  const ByteBuffer mask = cli::ReadFile(ours.output);
+  const ByteBuffer theirs = cli::ReadFile(peer.output);
   if (mask.size() < size || theirs.size() < size) return false;
   const cli::ByteSpan a = mask.bytes().last(size);
   const cli::ByteSpan b = theirs.bytes().last(size);
@@ -167,8 +167,8 @@ void RunFolder(const Report& report, const std::string& name) {
   };
   const std::vector<double> times = Race({on("2"), on("1")}, 9);
   for (int i = 0; i < kFiles; ++i) {
-    const detail::Buffer one = cli::ReadFile(scratch / fmt::format("1/{}.tsbm", i));
-    const detail::Buffer two = cli::ReadFile(scratch / fmt::format("2/{}.tsbm", i));
+    const ByteBuffer one = cli::ReadFile(scratch / fmt::format("1/{}.tsbm", i));
+    const ByteBuffer two = cli::ReadFile(scratch / fmt::format("2/{}.tsbm", i));
     RequireAgreement(std::ranges::equal(one.bytes(), two.bytes()), name);
   }
   report.Compare(name, "one core", times[0], times[1]);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "common/console.h"
-#include "common/json.h"
+#include "common/io/console.h"
+#include "common/io/json.h"
 
 namespace tsbm::bench {
 namespace {

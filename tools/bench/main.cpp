@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "bench/harness.h"
-#include "common/command.h"
-#include "common/console.h"
+#include "common/cli/command.h"
+#include "common/io/console.h"
 
 int main(int argc, char** argv) {
   using namespace tsbm;

@@ -7,7 +7,7 @@
 #include <random>
 
 #include "bench/harness.h"
-#include "tsbm/base/detail/buffer.h"
+#include "tsbm/base/buffer.h"
 #include "tsbm/mask/detail/mip_chain.h"
 
 #ifdef TSBM_HAS_OPENCV
@@ -35,7 +35,7 @@ class Chain {
 
  private:
   int side_;
-  detail::Buffer bytes_;
+  ByteBuffer bytes_;
 };
 
 void RunSide(const Report& report, int side) {

@@ -14,7 +14,7 @@
 #endif
 
 #include "bench/harness.h"
-#include "common/failure.h"
+#include "common/cli/failure.h"
 
 namespace tsbm::bench {
 namespace {

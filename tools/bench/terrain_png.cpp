@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "common/failure.h"
+#include "common/cli/failure.h"
 
 namespace tsbm::bench {
 namespace {

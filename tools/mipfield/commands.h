@@ -1,7 +1,7 @@
 // The subcommands of mipfield, one a file.
 #pragma once
 
-#include "common/command.h"
+#include "common/cli/command.h"
 
 namespace tsbm::cli {
 

@@ -1,9 +1,9 @@
 #include <memory>
 #include <optional>
 
-#include "common/console.h"
-#include "common/json.h"
-#include "common/tree_diagram.h"
+#include "common/io/console.h"
+#include "common/io/json.h"
+#include "common/diagram/tree_diagram.h"
 #include "mipfield/commands.h"
 
 namespace tsbm::cli {

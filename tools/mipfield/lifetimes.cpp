@@ -9,9 +9,9 @@
 #include <tuple>
 
 #include "mipfield/script.h"
-#include "tsbm/base/detail/limits.h"
-#include "tsbm/base/detail/text.h"
-#include "tsbm/base/detail/units.h"
+#include "tsbm/base/units.h"
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 #include "tsbm/pages/detail/mip_geometry.h"
 
 namespace tsbm::cli {
@@ -36,7 +36,7 @@ bool SplitCells(std::string_view line, char separator, Cells& cells) {
   for (std::size_t i = 0; i < line.size(); ++i) {
     if (line[i] == separator && !quoted) {
       cells.emplace_back();
-    } else if (line[i] != '"' || (!quoted && !detail::Trim(cells.back()).empty())) {
+    } else if (line[i] != '"' || (!quoted && !Trim(cells.back()).empty())) {
       cells.back() += line[i];
     } else if (quoted && line.substr(i).starts_with("\"\"")) {
       cells.back() += line[i++];
@@ -45,7 +45,7 @@ bool SplitCells(std::string_view line, char separator, Cells& cells) {
     }
   }
   for (std::string& cell : cells) {
-    const std::string_view trimmed = detail::Trim(cell);
+    const std::string_view trimmed = Trim(cell);
     if (trimmed.size() != cell.size()) cell = std::string(trimmed);
   }
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
@@ -56,7 +56,7 @@ bool SplitCells(std::string_view line, char separator, Cells& cells) {
 Result<std::optional<Header>> ParseHeader(std::string_view line) {
   Cells cells;
   for (const char separator : kSeparators) {
-    SplitCells(detail::Lower(line), separator, cells);
+    SplitCells(Lower(line), separator, cells);
     const auto times_named = [&](std::string_view name) { return std::ranges::count(cells, name); };
     if (std::ranges::count_if(kColumnNames, times_named) < 2) continue;
     Header header{separator, cells.size(), {}};
@@ -86,12 +86,12 @@ Result<std::int64_t> ParseCell(std::string_view cell, Column column) {
   using Limits = std::numeric_limits<std::int64_t>;
   const std::string_view text = WithoutZeroDecimals(cell);
   Result<std::int64_t> number =
-      detail::ParseInteger(text, column == kSize ? 0 : Limits::min(), Limits::max());
-  if (!number && column == kSize) number = detail::ParseByteSize(text);
+      ParseInteger(text, column == kSize ? 0 : Limits::min(), Limits::max());
+  if (!number && column == kSize) number = ParseByteSize(text);
   if (number) return number;
   return Error{number.error().code,
                fmt::format("{} is {}; write it as {}, in plain digits", kColumnNames[column],
-                           detail::Quoted(cell),
+                           Quoted(cell),
                            column == kSize ? "0 to 2^63 - 1 bytes" : "a whole number of 64 bits")};
 }
 
@@ -116,7 +116,7 @@ Status AddRow(Cells& cells, const Header& header, std::uint64_t page_size, std::
                  fmt::format("upper, {}, is before lower, {}", values[kUpper], values[kLower])};
   }
   const auto size = static_cast<std::uint64_t>(values[kSize]);
-  if (size != 0 && size == bytes_above && detail::Lower(cells[header.at[kId]]) == "total") {
+  if (size != 0 && size == bytes_above && Lower(cells[header.at[kId]]) == "total") {
     return Error{ErrorCode::kBadValue,
                  "this row is the total of those above; remove it, or give it another id"};
   }
@@ -140,13 +140,13 @@ bool IsFiller(const Cells& cells, const Header& header) {
     return cells.size() < kColumnNames.size() || cells.size() <= header.at[kLower] ||
            !ParseCell(cells[header.at[kLower]], kLower);
   }
-  return cells.size() == header.cells && detail::Lower(cells[header.at[kSize]]) == "size";
+  return cells.size() == header.cells && Lower(cells[header.at[kSize]]) == "size";
 }
 
 // A line that ends inside quotes, joined to those that follow as far as the one that closes them.
-std::string WholeRow(std::string_view start, detail::LineReader& lines) {
+std::string WholeRow(std::string_view start, LineReader& lines) {
   std::string row(start);
-  while (!lines.AtEnd() && row.size() <= detail::kMaxLineBytes) {
+  while (!lines.AtEnd() && row.size() <= kMaxLineBytes) {
     const Result<std::string_view> line = lines.Next();
     if (!line) break;
     row.append(" ").append(*line);
@@ -155,7 +155,7 @@ std::string WholeRow(std::string_view start, detail::LineReader& lines) {
   return row;
 }
 
-Result<Trace> ParseRows(detail::LineReader lines, const Header& header, std::uint64_t page_size) {
+Result<Trace> ParseRows(LineReader lines, const Header& header, std::uint64_t page_size) {
   Trace trace{.timed = true};
   std::uint64_t bytes_above = 0;
   Cells cells;
@@ -181,11 +181,11 @@ Result<Trace> ParseRows(detail::LineReader lines, const Header& header, std::uin
 Result<Trace> ParseTrace(std::string_view text, std::uint64_t page_size) {
   constexpr int kMostTitleLines = 20;
   std::int64_t first_row = 0;
-  detail::LineReader lines(text);
+  LineReader lines(text);
   for (int titles = 0; titles < kMostTitleLines && !lines.AtEnd();) {
     const Result<std::string_view> line = lines.Next();
     if (!line) return line.error();
-    if (detail::Trim(*line).empty() || detail::Trim(*line).starts_with('#')) continue;
+    if (Trim(*line).empty() || Trim(*line).starts_with('#')) continue;
     if (titles++ == 0 && IsOperation(*line)) break;
     const auto header = ParseHeader(*line);
     if (!header) return Error{header.error().code, header.error().message, lines.Number()};

@@ -2,14 +2,14 @@
 #include <memory>
 #include <optional>
 
-#include "common/console.h"
-#include "common/files.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
 #include "mipfield/commands.h"
 #include "mipfield/lifetimes.h"
 #include "mipfield/script.h"
 #include "mipfield/simulation.h"
 #include "mipfield/timeline.h"
-#include "tsbm/base/detail/units.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {
@@ -152,7 +152,7 @@ Command ReplayCommand() {
           "so many bytes, live from time lower until time upper.\n"
           "Peak live is the most pages in use at once. Peak end is the highest page reached plus "
           "one, which is the heap that the trace needs. Fragmentation is the gap between them.",
-      .options = {ParsedOption("--page-size", "SIZE", options->page_size, detail::ParseByteSize,
+      .options = {ParsedOption("--page-size", "SIZE", options->page_size, ParseByteSize,
                                "Bytes in a page (default 4K)"),
                   PagesOption(options->pages, "Pages in the heap (default: room for all)"),
                   TextOption("--svg", "FILE", options->svg, "Draw pages against time"),

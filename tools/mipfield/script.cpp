@@ -4,10 +4,10 @@
 #include <array>
 #include <limits>
 
-#include "common/console.h"
-#include "common/help.h"
-#include "tsbm/base/detail/text.h"
-#include "tsbm/base/detail/units.h"
+#include "common/io/console.h"
+#include "common/cli/help.h"
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {
@@ -26,7 +26,7 @@ constexpr std::array<Form, 5> kForms{{{Verb::kAlloc, "alloc", " NAME COUNT [alig
                                       {Verb::kShow, "show", "", 1}}};
 
 const Form* FindForm(std::string_view word) {
-  const auto form = std::ranges::find(kForms, detail::Lower(word), &Form::keyword);
+  const auto form = std::ranges::find(kForms, Lower(word), &Form::keyword);
   return form == kForms.end() ? nullptr : &*form;
 }
 
@@ -34,19 +34,19 @@ Error UnknownVerb(const std::string& word) {
   std::vector<std::string> keywords;
   keywords.reserve(kForms.size());
   for (const Form& form : kForms) keywords.emplace_back(form.keyword);
-  const std::string guess = DidYouMean(detail::Lower(word), keywords);
+  const std::string guess = DidYouMean(Lower(word), keywords);
   return {ErrorCode::kBadText,
-          fmt::format("there is no operation {}{}", detail::Quoted(word),
+          fmt::format("there is no operation {}{}", Quoted(word),
                       guess.empty() ? "; use alloc, reserve, resize, free or show" : guess)};
 }
 
 Status TakeNumber(std::string_view word, std::string_view role, std::int64_t least,
                   std::uint64_t& target) {
-  const auto number = detail::ParseInteger(word, least, std::numeric_limits<std::int64_t>::max());
+  const auto number = ParseInteger(word, least, std::numeric_limits<std::int64_t>::max());
   if (!number) {
     return Error{ErrorCode::kBadValue,
                  fmt::format("the {} must be a whole number from {} to 2^63 - 1, not {}", role,
-                             least, detail::Quoted(word))};
+                             least, Quoted(word))};
   }
   target = *number;
   return {};
@@ -59,7 +59,7 @@ Result<Operation> ScriptReader::Parse() {
   if (form == nullptr) return UnknownVerb(words_[0]);
   Operation operation{.verb = form->verb};
   const bool aligned =
-      form->verb == Verb::kAlloc && words_.size() == 5 && detail::Lower(words_[3]) == "align";
+      form->verb == Verb::kAlloc && words_.size() == 5 && Lower(words_[3]) == "align";
   if (words_.size() != form->words && !aligned) {
     return Error{ErrorCode::kBadText,
                  fmt::format("write this as '{}{}'", form->keyword, form->arguments)};
@@ -89,7 +89,7 @@ Status ScriptReader::ResolveName(Operation& operation) {
   if (entry == known_.end()) {
     return Error{ErrorCode::kBadText,
                  fmt::format("unknown name {}: it was never allocated, or is already freed",
-                             detail::Quoted(name))};
+                             Quoted(name))};
   }
   operation.name = entry->second;
   if (operation.verb == Verb::kFree) known_.erase(entry);
@@ -100,7 +100,7 @@ Status ScriptReader::ReadLine(std::string_view line, std::int64_t number) {
   const auto here = [number](const Error& error) {
     return Error{error.code, error.message, number};
   };
-  if (const Status split = detail::SplitWords(line, words_); !split) return here(split.error());
+  if (const Status split = SplitWords(line, words_); !split) return here(split.error());
   if (words_.empty()) return {};
   Result<Operation> operation = Parse();
   if (!operation) return here(operation.error());
@@ -111,7 +111,7 @@ Status ScriptReader::ReadLine(std::string_view line, std::int64_t number) {
 }
 
 Status ScriptReader::Read(std::string_view text) {
-  for (detail::LineReader lines(text); !lines.AtEnd();) {
+  for (LineReader lines(text); !lines.AtEnd();) {
     const Result<std::string_view> line = lines.Next();
     if (!line) return line.error();
     if (Status status = ReadLine(*line, lines.Number()); !status) return status;
@@ -121,7 +121,7 @@ Status ScriptReader::Read(std::string_view text) {
 
 bool IsOperation(std::string_view line) {
   std::vector<std::string> words;
-  return detail::SplitWords(line, words) && !words.empty() && FindForm(words[0]) != nullptr;
+  return SplitWords(line, words) && !words.empty() && FindForm(words[0]) != nullptr;
 }
 
 std::string OperationText(const Operation& operation, const Trace& trace) {

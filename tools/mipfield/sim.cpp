@@ -4,14 +4,14 @@
 #include <optional>
 #include <random>
 
-#include "common/console.h"
-#include "common/files.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
 #include "mipfield/commands.h"
 #include "mipfield/script.h"
 #include "mipfield/simulation.h"
 #include "mipfield/typed_lines.h"
-#include "tsbm/base/detail/text.h"
-#include "tsbm/base/detail/units.h"
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {
@@ -137,7 +137,7 @@ void MustForArgument(const Status& status, const Operands& operands) {
   const bool unquoted =
       operands.size() > 1 && IsOperation(argument) && argument.find(' ') == argument.npos;
   throw InputFailure(
-      {status.error().code, fmt::format("{}: {}{}", detail::Quoted(argument),
+      {status.error().code, fmt::format("{}: {}{}", Quoted(argument),
                                         status.error().message, unquoted ? ", in quotes" : "")});
 }
 
@@ -190,7 +190,7 @@ Exit Sim(const SimOptions& options, const Operands& operands) {
 Command SimCommand() {
   const auto options = std::make_shared<SimOptions>();
   const auto parse_seed = [](std::string_view text) {
-    return detail::ParseInteger(text, 0, std::numeric_limits<std::int64_t>::max());
+    return ParseInteger(text, 0, std::numeric_limits<std::int64_t>::max());
   };
   return {.name = "sim",
           .summary = "Run operations on an allocator and draw its tree",

@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 
-#include "common/console.h"
-#include "tsbm/base/detail/text.h"
+#include "common/io/console.h"
+#include "tsbm/base/text.h"
 
 namespace tsbm::cli {
 namespace {
@@ -83,7 +83,7 @@ Result<Step> Simulation::Apply(const Operation& operation) {
   if (is_new && before.Length() > 0) {
     return Error{ErrorCode::kBadText,
                  fmt::format("{} is still live; free it first, or use another name",
-                             detail::Quoted(trace_.names[operation.name])),
+                             Quoted(trace_.names[operation.name])),
                  operation.line};
   }
   if (!is_new && before.Length() == 0) return Step{};

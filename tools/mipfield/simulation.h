@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "common/heap_view.h"
+#include "common/diagram/heap_view.h"
 #include "mipfield/trace.h"
 
 namespace tsbm::cli {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "common/console.h"
+#include "common/io/console.h"
 
 namespace tsbm::cli {
 namespace {

@@ -6,10 +6,10 @@
 #include <cerrno>
 #include <string>
 
-#include "common/console.h"
-#include "common/files.h"
-#include "tsbm/base/detail/limits.h"
-#include "tsbm/base/detail/text.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "tsbm/base/units.h"
+#include "tsbm/base/text.h"
 
 namespace tsbm::cli {
 namespace {
@@ -38,13 +38,13 @@ void ForEachTypedLine(const std::function<void(std::string_view, std::int64_t)>&
     // Each ASCII character of UTF-16 has a zero byte.
     while (more && pending.find('\0') != std::string::npos) more = ReadMore(pending);
     std::size_t whole = more ? pending.rfind('\n') + 1 : pending.size();
-    if (whole == 0 && pending.size() > detail::kMaxLineBytes + 1) {
+    if (whole == 0 && pending.size() > kMaxLineBytes + 1) {
       const std::size_t last_return = pending.rfind('\r', pending.size() - 2);
       whole = last_return == std::string::npos ? pending.size() : last_return + 1;
     }
-    const std::string text = Must(detail::DecodeText(AsBytes(pending).first(whole)), "-");
+    const std::string text = Must(DecodeText(AsBytes(pending).first(whole)), "-");
     pending.erase(0, whole);
-    for (detail::LineReader lines(text); !lines.AtEnd();) {
+    for (LineReader lines(text); !lines.AtEnd();) {
       const Result<std::string_view> line = lines.Next();
       ++number;
       if (!line) throw InputFailure({line.error().code, line.error().message, number}, "-");

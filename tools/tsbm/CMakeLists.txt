@@ -14,17 +14,17 @@ add_executable(tsbm_tool
   sculpt.cpp
   show.cpp
   tree.cpp
-  support/batch.cpp
-  support/contact_sheet.cpp
-  support/hash_list.cpp
-  support/hillshade.cpp
-  support/import_flags.cpp
-  support/inputs.cpp
-  support/load.cpp
-  support/load_strokes.cpp
-  support/options.cpp
-  support/preview.cpp
-  support/save.cpp
+  io/batch.cpp
+  render/contact_sheet.cpp
+  io/hash_list.cpp
+  render/hillshade.cpp
+  io/import_flags.cpp
+  io/inputs.cpp
+  io/load.cpp
+  io/load_strokes.cpp
+  io/options.cpp
+  render/preview.cpp
+  io/save.cpp
 )
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
 target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::brush tsbm::image)

@@ -1,11 +1,11 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/json.h"
-#include "support/batch.h"
-#include "support/load.h"
-#include "support/options.h"
+#include "common/io/console.h"
+#include "common/io/json.h"
+#include "io/batch.h"
+#include "io/load.h"
+#include "io/options.h"
 
 namespace tsbm::cli {
 namespace {

@@ -1,7 +1,7 @@
 // The subcommands, each defined in the file of its name.
 #pragma once
 
-#include "common/command.h"
+#include "common/cli/command.h"
 
 namespace tsbm::cli {
 

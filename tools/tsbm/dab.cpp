@@ -3,14 +3,14 @@
 #include <vector>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/files.h"
-#include "common/json.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "support/preview.h"
-#include "support/save.h"
-#include "tsbm/base/detail/limits.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "common/io/json.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "render/preview.h"
+#include "io/save.h"
+#include "tsbm/base/units.h"
 #include "tsbm/brush/detail/brush_text.h"
 
 namespace tsbm::cli {
@@ -56,11 +56,11 @@ class WeightRows {
 // The dab's bounds, but never empty: a picture needs a pixel.
 PostRect Frame(const PreparedBrush& brush, WorldPoint centre) {
   PostRect rect = brush.Bounds(centre);
-  if (std::max(rect.cols, rect.rows) > detail::kMaxImageSide) {
+  if (std::max(rect.cols, rect.rows) > kMaxImageSide) {
     throw InputFailure({ErrorCode::kPastLimit,
                         fmt::format("turned, the dab is {} posts wide, past the limit of {}; use a "
                                     "smaller --half-side or a larger --cell",
-                                    rect.cols, detail::kMaxImageSide)});
+                                    rect.cols, kMaxImageSide)});
   }
   if (rect.Area() == 0) Note("the brush falls between posts; move it with --at, or enlarge it");
   rect.cols = std::max(rect.cols, 1);

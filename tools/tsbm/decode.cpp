@@ -3,12 +3,12 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/files.h"
-#include "common/json.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "support/save.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "common/io/json.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "io/save.h"
 
 namespace tsbm::cli {
 namespace {

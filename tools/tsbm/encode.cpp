@@ -4,13 +4,13 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/files.h"
-#include "common/json.h"
-#include "support/batch.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "support/save.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "common/io/json.h"
+#include "io/batch.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "io/save.h"
 #include "tsbm/base/detail/byte_order.h"
 #include "tsbm/mask/detail/canonical.h"
 #include "tsbm/mask/detail/content_hash.h"
@@ -105,7 +105,7 @@ Written WriteMask(const LoadedMask& mask, const std::string& path, bool force, R
   if (path != "-" && !not_a_file && old_size > 0) {
     if (FileHolds(path, {header, body})) return {.changed = false};
     ration.Take(old_size);
-    const detail::Buffer old = ReadFile(path);
+    const ByteBuffer old = ReadFile(path);
     // A damaged mask may go too, but not text that starts with the same four letters.
     const bool is_mask =
         detail::HasMaskMagic(old.bytes()) && (old.size() == 4 || old.data()[4] < '\t');

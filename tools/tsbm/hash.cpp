@@ -5,14 +5,14 @@
 #include <set>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/files.h"
-#include "common/json.h"
-#include "support/batch.h"
-#include "support/hash_list.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "tsbm/base/detail/text.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "common/io/json.h"
+#include "io/batch.h"
+#include "io/hash_list.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "tsbm/base/text.h"
 
 namespace tsbm::cli {
 namespace {
@@ -54,8 +54,8 @@ struct Expectations {
 Expectations ReadList(const std::string& path, bool json) {
   Expectations listed;
   const std::string text = ReadTextFile(path);
-  for (detail::LineReader lines(text); !lines.AtEnd();) {
-    const std::string_view line = detail::Trim(Must(lines.Next(), path));
+  for (LineReader lines(text); !lines.AtEnd();) {
+    const std::string_view line = Trim(Must(lines.Next(), path));
     if (line.empty() || line.starts_with('#')) continue;
     if (const Result<HashEntry> entry = ParseHashLine(line)) {
       listed.inputs.push_back({entry->path});

@@ -3,12 +3,12 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/json.h"
-#include "support/batch.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "support/statistics.h"
+#include "common/io/console.h"
+#include "common/io/json.h"
+#include "io/batch.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "render/statistics.h"
 #include "tsbm/import/detail/inspect.h"
 #include "tsbm/mask/detail/canonical.h"
 

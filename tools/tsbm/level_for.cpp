@@ -2,18 +2,17 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/json.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "tsbm/base/detail/text.h"
-#include "tsbm/base/detail/units.h"
+#include "common/io/console.h"
+#include "common/io/json.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 #include "tsbm/mask/detail/mip_chain.h"
 
 namespace tsbm::cli {
 namespace {
 
-using detail::LengthText;
 
 struct LevelForOptions {
   std::int64_t cell_mm = 0;
@@ -25,7 +24,7 @@ struct LevelForOptions {
 Status AppendLengths(std::string_view list, std::vector<std::int64_t>& lengths) {
   for (std::size_t start = 0; start <= list.size();) {
     const std::size_t end = std::min(list.find(',', start), list.size());
-    const auto length = detail::ParsePositiveLength(detail::Trim(list.substr(start, end - start)));
+    const auto length = ParsePositiveLength(Trim(list.substr(start, end - start)));
     if (!length) return length.error();
     lengths.push_back(*length);
     start = end + 1;

@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/json.h"
-#include "support/batch.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "support/statistics.h"
-#include "tsbm/base/detail/units.h"
+#include "common/io/console.h"
+#include "common/io/json.h"
+#include "io/batch.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "render/statistics.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {
@@ -99,8 +99,8 @@ void PrintMips(const MipsOptions& options, const MaskFacts& facts, const BrushMa
           statistics.max, statistics.mean);
     if (options.cell_mm != 0 &&
         level.number == mask.LevelFor(options.half_side_mm, options.cell_mm)) {
-      Print("  <- half-side {}, cell {}", detail::LengthText(options.half_side_mm),
-            detail::LengthText(options.cell_mm));
+      Print("  <- half-side {}, cell {}", LengthText(options.half_side_mm),
+            LengthText(options.cell_mm));
     }
     Write("\n");
   }

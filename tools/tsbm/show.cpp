@@ -3,14 +3,14 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/files.h"
-#include "support/batch.h"
-#include "support/contact_sheet.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "support/preview.h"
-#include "support/save.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "io/batch.h"
+#include "render/contact_sheet.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "render/preview.h"
+#include "io/save.h"
 
 namespace tsbm::cli {
 namespace {

@@ -6,13 +6,13 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/console.h"
-#include "common/heap_view.h"
-#include "support/batch.h"
-#include "support/load.h"
-#include "support/options.h"
-#include "tsbm/base/detail/text.h"
-#include "tsbm/base/detail/units.h"
+#include "common/io/console.h"
+#include "common/diagram/heap_view.h"
+#include "io/batch.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 #include "tsbm/pages/page_resource.h"
 
 namespace tsbm::cli {
@@ -133,11 +133,11 @@ Exit Tree(const TreeOptions& options, const Operands& operands) {
 }
 
 Result<std::int64_t> ParsePageSize(std::string_view text) {
-  Result<std::int64_t> size = detail::ParseByteSize(text);
+  Result<std::int64_t> size = ParseByteSize(text);
   const auto bytes = static_cast<std::uint64_t>(size ? *size : 0);
   if (!size || (std::has_single_bit(bytes) && bytes >= kLeastPageSize)) return size;
   return Error{ErrorCode::kBadValue,
-               detail::Quoted(text) + " is not a power of two from 64 up, such as 4K or 64K"};
+               Quoted(text) + " is not a power of two from 64 up, such as 4K or 64K"};
 }
 
 }  // namespace

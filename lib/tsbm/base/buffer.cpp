@@ -1,4 +1,4 @@
-#include "tsbm/base/detail/buffer.h"
+#include "tsbm/base/buffer.h"
 
 #include <new>
 #include <utility>
@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #endif
 
-namespace tsbm::detail {
+namespace tsbm {
 namespace {
 
 constexpr std::size_t kSampleAlignment = alignof(std::max_align_t);
@@ -28,26 +28,26 @@ void* HeapAllocate(std::size_t size) {
 
 }  // namespace
 
-Buffer::Buffer(std::size_t size, std::pmr::memory_resource* resource)
+ByteBuffer::ByteBuffer(std::size_t size, std::pmr::memory_resource* resource)
     : data_(static_cast<std::uint8_t*>(resource ? resource->allocate(size, kSampleAlignment)
                                                 : HeapAllocate(size))),
       size_(size),
       resource_(resource) {}
 
-Buffer::Buffer(Buffer&& other) noexcept
+ByteBuffer::ByteBuffer(ByteBuffer&& other) noexcept
     : data_(std::exchange(other.data_, nullptr)),
       size_(std::exchange(other.size_, 0)),
       resource_(other.resource_) {}
 
-Buffer& Buffer::operator=(Buffer&& other) noexcept {
-  Buffer taken(std::move(other));
+ByteBuffer& ByteBuffer::operator=(ByteBuffer&& other) noexcept {
+  ByteBuffer taken(std::move(other));
   std::swap(data_, taken.data_);
   std::swap(size_, taken.size_);
   std::swap(resource_, taken.resource_);
   return *this;
 }
 
-Buffer::~Buffer() {
+ByteBuffer::~ByteBuffer() {
   if (data_ == nullptr) return;
   if (resource_ != nullptr) {
     resource_->deallocate(data_, size_, kSampleAlignment);
@@ -56,4 +56,4 @@ Buffer::~Buffer() {
   }
 }
 
-}  // namespace tsbm::detail
+}  // namespace tsbm

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "tsbm/base/detail/text.h"
+#include "tsbm/base/text.h"
 
 #if TSBM_HAS_AVX2 && defined(_MSC_VER)
 #include <intrin.h>

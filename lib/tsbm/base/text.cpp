@@ -1,44 +1,31 @@
-#include "tsbm/base/detail/text.h"
+#include "tsbm/base/text.h"
 
 #include <algorithm>
+#include <locale>
 
 #include "tsbm/base/detail/byte_order.h"
-#include "tsbm/base/detail/limits.h"
 
-namespace tsbm::detail {
+namespace tsbm {
 namespace {
 
 constexpr std::string_view kBom = "\xEF\xBB\xBF";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-void AppendUtf8(std::string& text, std::uint32_t point) {
-  const int trailing = (point >= 0x80) + (point >= 0x800) + (point >= 0x10000);
-  constexpr std::uint32_t kLead[] = {0, 0xC0, 0xE0, 0xF0};
-  text += static_cast<char>(kLead[trailing] | point >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) {
-    text += static_cast<char>(0x80 | (point >> (6 * i) & 0x3F));
-  }
-}
-
 Result<std::string> FromUtf16(std::span<const std::uint8_t> bytes, bool big_endian) {
-  const Error broken{ErrorCode::kBadText, "the UTF-16 text is damaged; save it again as UTF-8"};
-  if (bytes.size() % 2 != 0) return broken;
-  const auto unit = [&](std::size_t at) -> std::uint32_t {
-    if (at >= bytes.size()) return 0;
-    return big_endian ? LoadBig<std::uint16_t>(&bytes[at]) : LoadLittle<std::uint16_t>(&bytes[at]);
-  };
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (std::size_t at = 0; at < bytes.size(); at += 2) {
-    std::uint32_t point = unit(at);
-    if ((point & 0xF800) == 0xD800) {
-      at += 2;
-      if (point >= 0xDC00 || (unit(at) & 0xFC00) != 0xDC00) return broken;
-      point = 0x10000 + ((point & 0x3FF) << 10 | (unit(at) & 0x3FF));
-    }
-    AppendUtf8(text, point);
+  const auto load = big_endian ? detail::LoadBig<std::uint16_t> : detail::LoadLittle<std::uint16_t>;
+  std::u16string units(bytes.size() / 2, 0);
+  for (std::size_t i = 0; i < units.size(); ++i) units[i] = load(&bytes[2 * i]);
+  std::u8string text(3 * units.size(), 0);
+  std::mbstate_t state{};
+  const char16_t* read = nullptr;
+  char8_t* written = nullptr;
+  std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic())
+      .out(state, units.data(), units.data() + units.size(), read, text.data(),
+           text.data() + text.size(), written);
+  if (2 * static_cast<std::size_t>(read - units.data()) != bytes.size()) {
+    return Error{ErrorCode::kBadText, "the UTF-16 text is damaged; save it again as UTF-8"};
   }
-  return text;
+  return std::string(text.data(), written);
 }
 
 // The length of the blank that `text` starts with, or 0.
@@ -56,7 +43,7 @@ void SkipBlanks(std::string_view& text) {
 
 Result<std::string> DecodeText(std::span<const std::uint8_t> bytes) {
   // With no BOM, UTF-16 shows itself by the zero byte of its first, ASCII, character.
-  const std::uint16_t start = bytes.size() >= 2 ? LoadBig<std::uint16_t>(bytes.data()) : 0x2020;
+  const std::uint16_t start = bytes.size() >= 2 ? detail::LoadBig<std::uint16_t>(bytes.data()) : 0x2020;
   const bool big = start == 0xFEFF || start >> 8 == 0;
   const bool little = start == 0xFFFE || (start & 0xFF) == 0;
   Result<std::string> text =
@@ -132,4 +119,4 @@ std::string Quoted(std::string_view text) {
   return quoted;
 }
 
-}  // namespace tsbm::detail
+}  // namespace tsbm

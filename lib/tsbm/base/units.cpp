@@ -1,13 +1,12 @@
-#include "tsbm/base/detail/units.h"
+#include "tsbm/base/units.h"
 
 #include <charconv>
 #include <cmath>
 #include <limits>
 
-#include "tsbm/base/detail/limits.h"
-#include "tsbm/base/detail/text.h"
+#include "tsbm/base/text.h"
 
-namespace tsbm::detail {
+namespace tsbm {
 namespace {
 
 constexpr std::string_view kDigits = "0123456789";
@@ -115,4 +114,4 @@ Result<std::int64_t> ParseByteSize(std::string_view text) {
   return *count << shift;
 }
 
-}  // namespace tsbm::detail
+}  // namespace tsbm

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <string>
 
-#include "tsbm/base/detail/text.h"
-#include "tsbm/base/detail/units.h"
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::detail {
 namespace {

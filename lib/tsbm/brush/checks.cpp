@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tsbm/base/detail/units.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::detail {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "tsbm/base/detail/byte_order.h"
-#include "tsbm/base/detail/limits.h"
+#include "tsbm/base/units.h"
 #include "tsbm/mask/detail/content_hash.h"
 
 namespace tsbm {
@@ -19,9 +19,9 @@ Result<Heightmap> Heightmap::Make(int width, int height, std::span<const std::ui
                            " " + cause};
   };
   if (width < 1 || height < 1) return refuse(ErrorCode::kBadValue, "has no posts");
-  if (std::max(width, height) > detail::kMaxImageSide) {
+  if (std::max(width, height) > kMaxImageSide) {
     return refuse(ErrorCode::kPastLimit,
-                  "is past the limit of " + std::to_string(detail::kMaxImageSide) + " a side");
+                  "is past the limit of " + std::to_string(kMaxImageSide) + " a side");
   }
   const std::size_t count = static_cast<std::size_t>(width) * height;
   if (!heights.empty() && heights.size() != count) {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "tsbm/base/detail/buffer.h"
+#include "tsbm/base/buffer.h"
 #include "tsbm/brush/stroke.h"
 
 namespace tsbm {
@@ -52,7 +52,7 @@ class Heightmap {
 
   int width_;
   int height_;
-  detail::Buffer posts_;
+  ByteBuffer posts_;
 };
 
 /// The hash that names width * height rounded heights, so that two machines can compare results.

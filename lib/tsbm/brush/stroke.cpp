@@ -29,7 +29,7 @@ std::int64_t Distance(WorldPoint a, WorldPoint b) {
 
 DabSpacer::DabSpacer(WorldPoint start, std::int64_t spacing_mm)
     : from_(start), to_(start), spacing_(spacing_mm << kFractionBits) {
-  assert(detail::InWorld(start) && spacing_mm > 0 && spacing_mm <= detail::kMaxLengthMm);
+  assert(detail::InWorld(start) && spacing_mm > 0 && spacing_mm <= kMaxLengthMm);
 }
 
 std::optional<WorldPoint> DabSpacer::Next() {

@@ -6,15 +6,14 @@
 #include <utility>
 #include <vector>
 
-#include "tsbm/base/detail/text.h"
-#include "tsbm/base/detail/units.h"
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 #include "tsbm/brush/detail/brush_text.h"
 #include "tsbm/brush/detail/checks.h"
 
 namespace tsbm {
 namespace {
 
-using detail::Quoted;
 using Words = std::span<const std::string>;
 
 Error BadText(std::string message) { return {ErrorCode::kBadText, std::move(message)}; }
@@ -43,7 +42,7 @@ Result<Setting> SplitSetting(std::string_view word) {
                    " is not KEY=VALUE; leave no space around '=', and put a path that has spaces"
                    " in double quotes");
   }
-  return Setting{detail::Lower(word.substr(0, equals)), word.substr(equals + 1)};
+  return Setting{Lower(word.substr(0, equals)), word.substr(equals + 1)};
 }
 
 class Parser {
@@ -51,7 +50,7 @@ class Parser {
   explicit Parser(const MaskLoader& load_mask) : load_mask_(load_mask) {}
 
   Status Line(Words words, std::int64_t number) {
-    const std::string keyword = detail::Lower(words.front());
+    const std::string keyword = Lower(words.front());
     const Words rest = words.subspan(1);
     if (keyword == "cell") return CellLine(rest);
     if (keyword == "brush") return BrushLine(rest, number);
@@ -74,9 +73,9 @@ class Parser {
  private:
   Status CellLine(Words words) {
     if (words.size() != 1) return BadText("cell takes one length, as in 'cell 1m'");
-    const auto cell = detail::ParsePositiveLength(words.front());
+    const auto cell = ParsePositiveLength(words.front());
     if (cell && list_.cell_mm != 0 && list_.cell_mm != *cell) {
-      return BadText("the cell is already " + detail::LengthText(list_.cell_mm) +
+      return BadText("the cell is already " + LengthText(list_.cell_mm) +
                      ", and a heightmap has only one");
     }
     return Assign(list_.cell_mm, "cell", cell);
@@ -106,7 +105,7 @@ class Parser {
     Brush& brush = pass.brush;
     if (key == "mask") return Assign(brush.MaskHash, key, MaskHash(value));
     if (key == "half-side") {
-      return Assign(brush.HalfSide_mm, key, detail::ParsePositiveLength(value));
+      return Assign(brush.HalfSide_mm, key, ParsePositiveLength(value));
     }
     if (key == "angle") return Assign(brush.MaskAngle, key, detail::ParseAngle(value));
     if (key == "mirror") return Assign(brush.Flags, key, detail::ParseMirror(value));
@@ -134,7 +133,7 @@ class Parser {
   Status StrokeLine(Words words) {
     Stroke stroke;
     for (const std::string& word : words) {
-      if (word.find('=') == std::string::npos && detail::Lower(word) != "spacing") {
+      if (word.find('=') == std::string::npos && Lower(word) != "spacing") {
         const auto point = detail::ParsePoint(word);
         if (!point) return point.error();
         stroke.path.push_back(*point);
@@ -146,7 +145,7 @@ class Parser {
         return BadText("a stroke has no key " + Quoted(setting->key) + ", only spacing");
       }
       if (stroke.spacing_mm != 0) return BadText("spacing is given twice");
-      const auto spacing = detail::ParsePositiveLength(setting->value);
+      const auto spacing = ParsePositiveLength(setting->value);
       if (Status set = Assign(stroke.spacing_mm, "spacing", spacing); !set) return set;
     }
     if (stroke.spacing_mm == 0) return BadText("a stroke needs a spacing, as in spacing=10m");
@@ -173,15 +172,15 @@ class Parser {
 
 Result<StrokeList> ParseStrokes(std::string_view text, const MaskLoader& load_mask) {
   const auto decoded =
-      detail::DecodeText({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
+      DecodeText({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
   if (!decoded) return decoded.error();
 
   Parser parser(load_mask);
   std::vector<std::string> words;
-  for (detail::LineReader lines(*decoded); !lines.AtEnd();) {
+  for (LineReader lines(*decoded); !lines.AtEnd();) {
     const auto line = lines.Next();
     if (!line) return line.error();
-    Status status = detail::SplitWords(*line, words);
+    Status status = SplitWords(*line, words);
     if (status && !words.empty()) status = parser.Line(words, lines.Number());
     if (!status) return detail::AtLine(status.error(), lines.Number());
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tsbm/base/detail/text.h"
+#include "tsbm/base/text.h"
 #include "tsbm/image/detail/formats.h"
 #include "tsbm/image/detail/png_chunks.h"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "tsbm/base/detail/limits.h"
+#include "tsbm/base/units.h"
 #include "tsbm/import/detail/float_range.h"
 #include "tsbm/import/detail/inspect.h"
 #include "tsbm/import/steps.h"
@@ -19,7 +19,7 @@ Status CheckPixels(const PixelView& pixels, std::optional<Range> range) {
   if (pixels.data == nullptr || shorter < 1 || pixels.channels < 1 || pixels.channels > 4) {
     return Error{ErrorCode::kBadValue, "a picture has at least one pixel, of 1 to 4 channels"};
   }
-  if (longer > detail::kMaxImageSide) {
+  if (longer > kMaxImageSide) {
     return Error{ErrorCode::kPastLimit, "a picture's side of " + std::to_string(longer) +
                                             " is past the limit of 16385; scale it down first"};
   }

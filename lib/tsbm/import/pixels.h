@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "tsbm/base/detail/buffer.h"
+#include "tsbm/base/buffer.h"
 
 namespace tsbm {
 
@@ -47,9 +47,9 @@ class Pixels {
   Pixels() = default;
   /// The samples start uninitialised.
   Pixels(Size size, int channels, SampleType type)
-      : Pixels(size, channels, type, detail::Buffer(size.Area() * channels * SampleBytes(type))) {}
+      : Pixels(size, channels, type, ByteBuffer(size.Area() * channels * SampleBytes(type))) {}
   /// For the library's readers: takes over a buffer that starts with the samples.
-  Pixels(Size size, int channels, SampleType type, detail::Buffer buffer)
+  Pixels(Size size, int channels, SampleType type, ByteBuffer buffer)
       : size_(size), channels_(channels), type_(type), buffer_(std::move(buffer)) {
     assert(buffer_.size() >= Count() * SampleBytes(type));
   }
@@ -81,7 +81,7 @@ class Pixels {
   Size size_;
   int channels_ = 1;
   SampleType type_ = SampleType::kU8;
-  detail::Buffer buffer_;
+  ByteBuffer buffer_;
 };
 
 }  // namespace tsbm

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "tsbm/base/detail/buffer.h"
+#include "tsbm/base/buffer.h"
 #include "tsbm/base/result.h"
 
 namespace tsbm {
@@ -71,7 +71,7 @@ class BrushMask {
   std::uint64_t hash_;
   int side_;
   int bits_;
-  detail::Buffer texels_;  // Every level, finest first, with nothing between or after.
+  ByteBuffer texels_;  // Every level, finest first, with nothing between or after.
 };
 
 /// 16 lower-case hex digits.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "tsbm/base/detail/limits.h"
+#include "tsbm/base/units.h"
 #include "tsbm/brush/stroke.h"
 
 namespace tsbm::detail {

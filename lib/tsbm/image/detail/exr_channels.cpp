@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "tsbm/base/detail/text.h"
+#include "tsbm/base/text.h"
 #include "tsbm/image/detail/reader.h"
 
 namespace tsbm::detail {

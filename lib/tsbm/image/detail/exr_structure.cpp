@@ -198,7 +198,7 @@ Result<std::vector<ExrChunk>> FindExrChunks(Bytes file, const ExrStructure& exr,
 }
 
 Status CheckExrChunks(std::span<const ExrChunk> chunks, Imf::Compression method) {
-  Buffer scratch;
+  ByteBuffer scratch;
   for (const ExrChunk& chunk : chunks) {
     const Bytes data = chunk.data;
     const std::uint64_t bytes = chunk.unpacked_bytes;
@@ -211,7 +211,7 @@ Status CheckExrChunks(std::span<const ExrChunk> chunks, Imf::Compression method)
       return Corrupt("EXR", "a row has the wrong length");
     }
     if (method == Imf::ZIP_COMPRESSION || method == Imf::ZIPS_COMPRESSION) {
-      if (scratch.size() < bytes) scratch = Buffer(bytes);
+      if (scratch.size() < bytes) scratch = ByteBuffer(bytes);
       if (Status exact = Inflate("EXR", data, {scratch.data(), bytes}, bytes); !exact) return exact;
     }
   }

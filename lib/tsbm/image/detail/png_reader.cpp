@@ -61,9 +61,9 @@ std::size_t InflatedBytes(const PngChunks& png) {
 
 // libdeflate needs its input in one piece. The chunks are joined at `room`, which may be where the
 // first of them lies, or else in a copy.
-Result<Buffer> InflateRows(const PngChunks& png, std::uint8_t* room = nullptr) {
+Result<ByteBuffer> InflateRows(const PngChunks& png, std::uint8_t* room = nullptr) {
   const bool split = png.data.size() > 1;
-  Buffer copy(split && room == nullptr ? png.data_bytes : 0);
+  ByteBuffer copy(split && room == nullptr ? png.data_bytes : 0);
   if (room == nullptr) room = copy.data();
   std::size_t joined = 0;
   for (const PngChunk& chunk : png.data) {
@@ -71,7 +71,7 @@ Result<Buffer> InflateRows(const PngChunks& png, std::uint8_t* room = nullptr) {
     if (split) std::memmove(room + joined, chunk.data.data(), chunk.data.size());
     joined += chunk.data.size();
   }
-  Buffer rows(InflatedBytes(png));
+  ByteBuffer rows(InflatedBytes(png));
   const Status inflated = Inflate("PNG", split ? Bytes(room, joined) : png.data[0].data,
                                   {rows.data(), rows.size()}, rows.size());
   if (!inflated) return inflated.error();
@@ -107,7 +107,7 @@ void Scatter(const std::uint8_t* samples, const Pass& pass, Pixels& pixels) {
 }
 
 Result<Pixels> DecodeCommon(const PngChunks& png, std::uint8_t* room) {
-  Result<Buffer> rows = InflateRows(png, room);
+  Result<ByteBuffer> rows = InflateRows(png, room);
   if (!rows) return rows.error();
   Pixels woven = png.interlaced ? Pixels(png.size, png.channels, TypeOf(png)) : Pixels();
   std::uint8_t* stored = rows->data();
@@ -129,7 +129,7 @@ Result<Pixels> DecodeTheRest(Bytes file, const PngChunks& png) {
       png.size.Area() * (png.channels + HasColourKey(png)) * SampleBytes(TypeOf(png)) >= 1U << 31) {
     return Unsupported("so large a PNG with a colour key", "save it with an alpha channel");
   }
-  if (const Result<Buffer> rows = InflateRows(png); !rows) return rows.error();
+  if (const Result<ByteBuffer> rows = InflateRows(png); !rows) return rows.error();
 
   // Indices are passed off as grays, since stb_image would not check them against the palette.
   const bool indexed = png.colour_type == PngColourType::kIndexed;

@@ -1,6 +1,6 @@
 #include "tsbm/image/detail/reader.h"
 
-#include "tsbm/base/detail/limits.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::detail {
 

@@ -73,7 +73,7 @@ Status CheckTiffDeflate(TiffFile& file, Size size) {
   const Grid grid(file, size);
   // Some writers pad a short strip to the full number of rows.
   const std::uint64_t padded_rows = std::min(grid.down, std::max<std::uint64_t>(grid.height, 256));
-  Buffer unpacked(grid.tiled
+  ByteBuffer unpacked(grid.tiled
                       ? grid.BytesOf(0)
                       : TIFFVStripSize64(grid.tiff, static_cast<std::uint32_t>(padded_rows)));
   std::vector<std::uint8_t> packed;
@@ -103,7 +103,7 @@ Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> sa
   TiffRun run{.bits = file.Tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE),
               .step = planar ? 1U : file.Tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL),
               .out_step = channels};
-  Buffer block(by_row ? pitch : grid.BytesOf(0));
+  ByteBuffer block(by_row ? pitch : grid.BytesOf(0));
   Pixels pixels(size, static_cast<int>(channels), kind.type);
 
   const auto decode = [&](std::size_t left, std::size_t top, std::size_t channel) {

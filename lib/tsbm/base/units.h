@@ -1,0 +1,31 @@
+// Numbers as people type them, whatever the locale. Errors quote the text and say what is wanted.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "tsbm/base/result.h"
+
+namespace tsbm {
+
+inline constexpr std::int64_t kMaxLengthMm = 1'000'000'000'000;
+inline constexpr int kMaxImageSide = 16385;  ///< Also of a Heightmap and of a dab.
+
+/// A whole decimal number from `min` to `max`. One outside them is kPastLimit.
+Result<std::int64_t> ParseInteger(std::string_view text, std::int64_t min, std::int64_t max);
+
+/// A finite decimal number, correctly rounded.
+Result<double> ParseReal(std::string_view text);
+
+/// Whole millimetres of either sign, bare or with mm, cm or m. Beyond 10^12 is kPastLimit.
+Result<std::int64_t> ParseLength(std::string_view text);
+/// The same, above zero.
+Result<std::int64_t> ParsePositiveLength(std::string_view text);
+/// The shortest exact spelling that ParseLength reads, such as "250mm" or "1.5m".
+std::string LengthText(std::int64_t millimetres);
+
+/// Bytes above zero, bare or with K, M or G (powers of 1024; KB and KiB mean the same).
+Result<std::int64_t> ParseByteSize(std::string_view text);
+
+}  // namespace tsbm

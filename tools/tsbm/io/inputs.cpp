@@ -1,0 +1,152 @@
+#include "inputs.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "common/io/console.h"
+#include "import_flags.h"
+#include "tsbm/base/text.h"
+#include "tsbm/image/read_image.h"
+
+namespace tsbm::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void NoteIfOrphan(const fs::path& options_file) {
+  const std::string image = fs::path(options_file).replace_extension();
+  std::error_code missing;
+  if (fs::is_regular_file(image, missing) &&
+      fs::exists(image + std::string(kOptionsFileSuffix), missing))
+    return;
+  NoteAbout(options_file, "no image goes with it; name it in full, as in hill.png.tsbm-options");
+}
+
+class FolderWalk {
+ public:
+  FolderWalk(Listing& listing, Wanted wanted) : listing_(listing), wanted_(wanted) {}
+
+  void Enter(const fs::path& folder, const fs::path& relative) {
+    // Links are followed, except back into a folder that is being read.
+    const std::string identity = Identity(folder);
+    if (std::ranges::count(open_folders_, identity) != 0) return;
+    open_folders_.push_back(identity);
+    std::error_code problem;
+    for (fs::directory_iterator entry(folder, problem);
+         !problem && entry != fs::directory_iterator(); entry.increment(problem)) {
+      Visit(*entry, relative / entry->path().filename());
+    }
+    if (problem)
+      listing_.inputs.push_back({folder, "", SystemFailure("read", folder, problem.value())});
+    open_folders_.pop_back();
+  }
+
+ private:
+  void Visit(const fs::directory_entry& entry, const fs::path& relative) {
+    const std::string name = entry.path().filename();
+    const bool hidden = name.starts_with('.');
+    if (!hidden && Extension(name) == kOptionsFileSuffix) return NoteIfOrphan(entry.path());
+    const bool wanted =
+        HasImageExtension(name) || (wanted_ == Wanted::kMasksAndImages && HasMaskExtension(name));
+    std::error_code broken_link;  // Listed, so that reading it reports what is wrong.
+    if (!hidden && entry.is_directory(broken_link)) {
+      Enter(entry.path(), relative);
+    } else if (!hidden && wanted && !entry.is_other(broken_link)) {
+      listing_.inputs.push_back({entry.path(), relative});
+    } else {
+      listing_.Skip(name);
+    }
+  }
+
+  Listing& listing_;
+  Wanted wanted_;
+  std::vector<std::string> open_folders_;
+};
+
+Operands DefaultOperands() {
+  struct stat input{};
+  if (fstat(STDIN_FILENO, &input) == 0 &&
+      (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode) || S_ISREG(input.st_mode))) {
+    return {"-"};
+  }
+  Operands masks;
+  for (const fs::directory_entry& entry : fs::directory_iterator(".")) {
+    const std::string name = entry.path().filename();
+    if (HasMaskExtension(name) && !name.starts_with('.') && entry.is_regular_file()) {
+      masks.push_back(name);
+    }
+  }
+  if (masks.empty()) {
+    throw UsageFailure("there is no .tsbm file in this folder; give a mask, an image or a folder");
+  }
+  std::ranges::sort(masks);
+  return masks;
+}
+
+}  // namespace
+
+void Listing::Skip(const std::string& path) {
+  const std::string extension = Extension(path);
+  const bool hidden = fs::path(path).filename().string().starts_with('.');
+  ++skipped[hidden ? "hidden" : extension.empty() ? "other" : extension];
+}
+
+std::string Listing::SkippedText() const {
+  constexpr std::size_t kMostKindsNamed = 8;
+  std::size_t total = 0;
+  std::size_t kinds = 0;
+  std::string named;
+  for (const auto& [kind, count] : skipped) {
+    total += count;
+    if (++kinds <= kMostKindsNamed)
+      named += fmt::format("{}{} {}", kinds == 1 ? "" : ", ", count, kind);
+  }
+  if (kinds > kMostKindsNamed) named += ", ...";
+  return total == 0 ? "0 skipped" : fmt::format("{} skipped ({})", total, named);
+}
+
+Listing ListInputs(const Operands& operands, Wanted wanted) {
+  Listing listing;
+  std::vector<Input>& inputs = listing.inputs;
+  for (const std::string& operand : operands) {
+    std::error_code missing;
+    if (operand == "-" || !fs::is_directory(operand, missing)) {
+      inputs.push_back({operand, fs::path(operand).filename()});
+      continue;
+    }
+    listing.has_folder = true;
+    const auto before = static_cast<std::ptrdiff_t>(inputs.size());
+    FolderWalk(listing, wanted).Enter(operand, "");
+    std::ranges::sort(inputs.begin() + before, inputs.end(), {}, &Input::path);
+    if (std::ssize(inputs) > before) continue;
+    const char* what = wanted == Wanted::kImages ? "images" : "masks or images";
+    const std::string message =
+        fmt::format("no {} in this folder; 'tsbm encode --help' lists the formats", what);
+    inputs.push_back({operand, "", Failure{Exit::kInvalid, "empty-folder", message, operand}});
+  }
+  return listing;
+}
+
+std::vector<Input> MaskInputs(const Operands& operands) {
+  Listing listing =
+      ListInputs(operands.empty() ? DefaultOperands() : operands, Wanted::kMasksAndImages);
+  if (!listing.skipped.empty()) Note(listing.SkippedText());
+  return std::move(listing.inputs);
+}
+
+std::string Extension(const std::string& path) {
+  return Lower(fs::path(path).extension().string());
+}
+
+bool HasMaskExtension(const std::string& path) { return Extension(path) == ".tsbm"; }
+
+std::string Identity(const std::string& path) {
+  std::error_code problem;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, problem), problem);
+  return problem ? path : resolved.string();
+}
+
+}  // namespace tsbm::cli

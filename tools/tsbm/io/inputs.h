@@ -1,0 +1,49 @@
+// From a command's operands to the files it works on.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/cli/command.h"
+
+namespace tsbm::cli {
+
+struct Input {
+  std::string path;
+  std::string relative{};            ///< Below the folder it was found in, or else its file name.
+  std::optional<Failure> failure{};  ///< Already known, and to be reported in its turn.
+};
+
+struct Listing {
+  std::vector<Input> inputs;
+  std::map<std::string, std::size_t> skipped;  ///< Counts by extension, or as "hidden".
+  bool has_folder = false;
+
+  void Skip(const std::string& path);
+  /// "3 skipped (2 .webp, 1 hidden)".
+  std::string SkippedText() const;
+};
+
+enum class Wanted { kImages, kMasksAndImages };
+
+/// Files stand for themselves, and a folder for the wanted files below it, in sorted order.
+Listing ListInputs(const Operands& operands, Wanted wanted);
+
+/// Masks and images, with a note of how many files were skipped. With no operands: standard input
+/// if that is a pipe or a file, else the masks in the current folder. Throws Failure.
+std::vector<Input> MaskInputs(const Operands& operands);
+
+/// For the --help of a command that uses MaskInputs.
+inline constexpr const char* kWithNoPath =
+    "With no path, reads standard input if that is a pipe or a file, or else the .tsbm files here.";
+
+/// In lower case, with its dot.
+std::string Extension(const std::string& path);
+bool HasMaskExtension(const std::string& path);
+/// The same for every spelling of a path, whether or not the file exists.
+std::string Identity(const std::string& path);
+
+}  // namespace tsbm::cli

@@ -1,0 +1,162 @@
+#include "load.h"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "inputs.h"
+#include "options.h"
+#include "tsbm/base/detail/byte_order.h"
+#include "tsbm/image/detail/read_in_place.h"
+#include "tsbm/import/steps.h"
+#include "tsbm/mask/detail/canonical.h"
+
+namespace tsbm::cli {
+namespace {
+
+constexpr std::string_view kMaskFormat = "mask";
+
+Failure DamagedMask(Error error, const std::string& path) {
+  error.message += error.code == ErrorCode::kBadVersion ? "; a later tsbm may read it"
+                                                        : "; restore it, or encode its image again";
+  return InputFailure(error, path);
+}
+
+// Reuses the file's own memory.
+Pixels PlaneOfMask(ByteBuffer bytes, detail::MaskShape shape) {
+  std::memmove(bytes.data(), bytes.data() + detail::kMaskHeaderBytes, shape.SampleBytes());
+  Pixels plane({shape.side, shape.side}, 1, shape.bits == 8 ? SampleType::kU8 : SampleType::kU16,
+               std::move(bytes));
+  if (!detail::kLittleEndian && shape.bits == 16) {
+    for (std::uint16_t& u : plane.Samples<std::uint16_t>())
+      u = static_cast<std::uint16_t>(u << 8 | u >> 8);
+  }
+  return plane;
+}
+
+// The most that Import sets aside: a 16-bit plane, and the square at two depths.
+std::size_t ImportBytes(Size size, const ImportOptions& options) {
+  const Result<int> natural = ChooseSide(size);
+  const std::size_t side = options.side != 0 ? options.side : natural ? *natural : 0;
+  const bool resampled = side * side != size.Area();
+  return 2 * size.Area() + (resampled ? 3 * side * side : 0);
+}
+
+std::string Origin(const Image& image, Size size, const Imported& imported, FitMode fit) {
+  std::string read =
+      fmt::format("{} of {} {}", Name(imported.channel), SizeText(size), image.format);
+  if (!imported.resampled) return read;
+  if (size.width == size.height) return read + ", resampled";
+  return read + (fit == FitMode::kPad    ? ", padded"
+                 : fit == FitMode::kCrop ? ", cropped"
+                                         : ", stretched");
+}
+
+LoadedMask ImportImage(const std::string& path, Image image, const ImportSettings& settings) {
+  const Size size = image.pixels.Dimensions();
+  const bool range_is_idle = settings.import.range && image.pixels.Type() != SampleType::kF32;
+  Imported imported = Must(Import(std::move(image.pixels), settings.import), path);
+  MaskFacts facts = FactsOf(path, imported.plane);
+  if (!settings.options_file.empty()) {
+    facts.notes.push_back(fmt::format("using the options in {}", settings.options_file));
+  }
+  if (range_is_idle) facts.notes.emplace_back("--range is for floats, so it has no effect here");
+  facts.origin = Origin(image, size, imported, settings.import.fit);
+  facts.channel = imported.channel;
+  facts.resampled = imported.resampled;
+  facts.findings = std::move(imported.findings);
+  facts.findings.insert(facts.findings.end(), image.findings.begin(), image.findings.end());
+  std::ranges::sort(facts.findings, {}, &Finding::code);
+  return {std::move(facts), std::move(imported.plane)};
+}
+
+}  // namespace
+
+Image ReadPicture(const std::string& path, const ImportSettings& settings, Ration* ration) {
+  std::error_code no_size;
+  const std::uintmax_t file_size = std::filesystem::file_size(path, no_size);
+  if (ration != nullptr && !no_size) ration->Take(file_size);
+  ByteBuffer file = ReadFile(path);
+  if (file.size() == 0 && !HasMaskExtension(path)) {
+    throw InputFailure({ErrorCode::kUnknownFormat, "it is empty; give a mask or an image"}, path);
+  }
+
+  const Result<detail::MaskShape> shape = detail::ParseCanonical(file.bytes());
+  if (shape) return {PlaneOfMask(std::move(file), *shape), kMaskFormat, {}};
+
+  ReadOptions options{path, settings.raw_size, settings.big_endian, {}};
+  if (ration != nullptr) {
+    options.before_allocating = [&](Size size, std::size_t bytes) {
+      ration->Take(bytes + ImportBytes(size, settings.import));
+    };
+  }
+  Result<Image> image = detail::ReadImageInPlace({file.data(), file.size()}, options);
+  if (image) return std::move(*image);
+  const bool unknown = image.error().code == ErrorCode::kUnknownFormat;
+  if (detail::HasMaskMagic(file.bytes()) || (unknown && HasMaskExtension(path))) {
+    throw DamagedMask(shape.error(), path);
+  }
+  throw InputFailure(image.error(), path);
+}
+
+LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration) {
+  const ImportSettings settings = flags.For(path);
+  Image image = ReadPicture(path, settings, ration);
+  if (image.format != kMaskFormat) return ImportImage(path, std::move(image), settings);
+  MaskFacts facts = FactsOf(path, image.pixels);
+  if (settings.any_given || !settings.options_file.empty()) {
+    facts.notes.emplace_back(
+        "import options have no effect on a mask; 'tsbm encode MASK -o NEW' applies them");
+  }
+  return {std::move(facts), std::move(image.pixels)};
+}
+
+LoadedMask ImportPicture(const std::string& path, const ImportFlags& flags, Ration* ration) {
+  const ImportSettings settings = flags.For(path);
+  return ImportImage(path, ReadPicture(path, settings, ration), settings);
+}
+
+void AnnounceNotes(const MaskFacts& facts) {
+  for (const std::string& note : facts.notes) NoteAbout(facts.path, note);
+}
+
+void Announce(const MaskFacts& facts) {
+  AnnounceNotes(facts);
+  for (const Finding& finding : facts.findings) {
+    if (!SuggestsMisread(finding.code)) continue;
+    NoteAbout(facts.path, fmt::format("{}: {}", Name(finding.code), finding.message));
+  }
+}
+
+BrushMask::Ptr OpenMask(const std::string& path, const ImportFlags& flags,
+                        std::pmr::memory_resource* resource) {
+  const LoadedMask loaded = LoadMask(path, flags);
+  Announce(loaded.facts);
+  return Must(MakeMask(loaded.plane, resource), path);
+}
+
+MaskFacts FactsOf(const std::string& path, const Pixels& plane) {
+  return {path, MaskHash(plane), plane.Dimensions().width,
+          8 * static_cast<int>(SampleBytes(plane.Type()))};
+}
+
+std::size_t MipBytes(const MaskFacts& facts) { return 3 * Size{facts.side, facts.side}.Area(); }
+
+std::string Headline(const MaskFacts& facts) {
+  return fmt::format("{}  {}  {}", HashText(facts.hash), Printable(facts.path), ShapeText(facts));
+}
+
+std::string ShapeText(const MaskFacts& facts) {
+  return fmt::format("{0}x{0} {1}-bit", facts.side, facts.bits);
+}
+
+JsonArray FindingCodes(const std::vector<Finding>& findings) {
+  JsonArray codes;
+  codes.reserve(findings.size());
+  for (const Finding& finding : findings) codes.emplace_back(Name(finding.code));
+  return codes;
+}
+
+}  // namespace tsbm::cli

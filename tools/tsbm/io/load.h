@@ -1,0 +1,64 @@
+// Reading a mask, or an image in its place. Everything throws Failure.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "common/io/json.h"
+#include "import_flags.h"
+#include "ration.h"
+#include "tsbm/image/read_image.h"
+#include "tsbm/import/import.h"
+
+namespace tsbm::cli {
+
+/// All about a loaded mask but its samples, and so cheap to keep.
+struct MaskFacts {
+  std::string path;
+  std::uint64_t hash = 0;
+  int side = 0;
+  int bits = 0;
+
+  // The rest is empty unless it was imported.
+  std::string origin;  ///< What was read and done, such as "alpha of 300x200 PNG, padded".
+  Channel channel = Channel::kGray;
+  bool resampled = false;
+  std::vector<Finding> findings;
+  std::vector<std::string> notes;
+
+  bool Imported() const { return !origin.empty(); }
+};
+
+struct LoadedMask {
+  MaskFacts facts;
+  Pixels plane;  ///< Level 0 alone; MakeMask adds the mips.
+};
+
+/// A mask as it is, or an image as the flags and its options file say. Prints nothing.
+LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration = nullptr);
+/// The same, except that a mask is imported afresh like any image.
+LoadedMask ImportPicture(const std::string& path, const ImportFlags& flags, Ration* ration);
+/// The pixels of an image or a mask, not imported.
+Image ReadPicture(const std::string& path, const ImportSettings& settings,
+                  Ration* ration = nullptr);
+
+/// Prints the notes of an import.
+void AnnounceNotes(const MaskFacts& facts);
+/// Prints the notes, and the findings that suggest a misread. Every command owes its user these.
+void Announce(const MaskFacts& facts);
+/// LoadMask, Announce and MakeMask, for a command that takes one mask.
+BrushMask::Ptr OpenMask(const std::string& path, const ImportFlags& flags,
+                        std::pmr::memory_resource* resource = nullptr);
+
+/// The path, hash, side and bits of a square plane.
+MaskFacts FactsOf(const std::string& path, const Pixels& plane);
+/// About what MakeMask sets aside.
+std::size_t MipBytes(const MaskFacts& facts);
+/// "256x256 16-bit".
+std::string ShapeText(const MaskFacts& facts);
+/// The hash, the path and the shape: how every command introduces a mask.
+std::string Headline(const MaskFacts& facts);
+JsonArray FindingCodes(const std::vector<Finding>& findings);
+
+}  // namespace tsbm::cli

@@ -1,0 +1,152 @@
+#include "load_strokes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "inputs.h"
+#include "load.h"
+#include "tsbm/base/text.h"
+#include "tsbm/brush/stroke_file.h"
+
+namespace tsbm::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Input> MasksBeside(const fs::path& folder) {
+  std::vector<Input> found;
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (!hidden && HasMaskExtension(entry.path()) && entry.is_regular_file(unreadable)) {
+      found.push_back({entry.path()});
+    }
+  }
+  return found;
+}
+
+class Loader {
+ public:
+  Loader(const std::string& path, BrushMaskRegistry& masks)
+      : path_(path), folder_(fs::path(path).parent_path()), masks_(masks) {
+    if (folder_.empty()) folder_ = ".";
+  }
+
+  void Parse() {
+    const ByteBuffer file = ReadFile(path_);
+    std::optional<Failure> mask_failure;
+    const auto load = [&](std::string_view name) -> Result<std::uint64_t> {
+      try {
+        return ByPath(std::string(name));
+      } catch (...) {
+        mask_failure = CurrentFailure(std::string(name));
+        return Error{ErrorCode::kBadValue, ""};
+      }
+    };
+    auto list = ParseStrokes({reinterpret_cast<const char*>(file.data()), file.size()}, load);
+    if (mask_failure) {
+      const auto& [exit, code, message, mask_path, line] = *mask_failure;
+      const std::string where = line == 0 ? mask_path : fmt::format("{}:{}", mask_path, line);
+      throw Failure{exit, code, fmt::format("mask {}: {}", where, message), path_,
+                    list.error().line};
+    }
+    loaded_.list = Must(std::move(list), path_);
+  }
+
+  void FindHashes(std::vector<std::string> folders) {
+    std::set<std::uint64_t> wanted;
+    for (const BrushPass& pass : loaded_.list.passes) {
+      const std::uint64_t hash = pass.brush.MaskHash;
+      if (hash != 0 && !masks_.Find(hash)) wanted.insert(hash);
+    }
+    if (wanted.empty()) return;
+
+    // Images take far longer to hash than masks, and the search stops when it has all it wants.
+    std::vector<Input> inputs = ListInputs(folders, Wanted::kMasksAndImages).inputs;
+    for (Input& beside : MasksBeside(folder_)) inputs.push_back(std::move(beside));
+    std::ranges::sort(inputs, {}, [](const Input& input) {
+      return std::pair(!HasMaskExtension(input.path), std::string_view(input.path));
+    });
+    Progress progress("Looking for masks");
+    for (std::size_t i = 0; i < inputs.size() && !wanted.empty(); ++i) {
+      progress.Update(i, inputs.size());
+      KeepIfWanted(inputs[i], wanted);
+    }
+
+    for (const BrushPass& pass : loaded_.list.passes) {
+      if (!wanted.contains(pass.brush.MaskHash)) continue;
+      folders.push_back(fmt::format("the .tsbm files in {}", (folder_ / "").string()));
+      const std::string message =
+          fmt::format("no mask has the hash {}; searched {}. Name its folder with --masks DIR",
+                      HashText(pass.brush.MaskHash), fmt::join(folders, " and "));
+      throw InputFailure({ErrorCode::kUnknownHash, message, pass.line}, path_);
+    }
+  }
+
+  LoadedStrokes Take() { return std::move(loaded_); }
+
+ private:
+  Result<std::uint64_t> ByPath(const std::string& name) {
+    if (const auto known = by_path_.find(name); known != by_path_.end()) return known->second;
+    std::string spelling = name;
+    std::error_code missing;
+    if (!fs::exists(folder_ / name, missing)) {
+      if (name.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos) {
+        return Error{ErrorCode::kBadValue,
+                     Quoted(name) + " is neither a file nor a hash of 16 hex digits"};
+      }
+      std::ranges::replace(spelling, '\\', '/');  // As Windows writes paths.
+    }
+    const std::string file = folder_ / spelling;
+    const auto known = by_path_.find(Identity(file));
+    const std::uint64_t hash = known != by_path_.end() ? known->second : Keep(LoadMask(file, {}));
+    return by_path_[name] = by_path_[Identity(file)] = hash;
+  }
+
+  void KeepIfWanted(const Input& input, std::set<std::uint64_t>& wanted) {
+    try {
+      if (input.failure) throw Failure(*input.failure);
+      const LoadedMask mask = LoadMask(input.path, {});
+      if (wanted.contains(mask.facts.hash)) wanted.erase(Keep(mask));
+    } catch (const Failure& failure) {
+      NoteAbout(failure.path, "passed over: " + failure.message);
+    }
+  }
+
+  std::uint64_t Keep(const LoadedMask& mask) {
+    Announce(mask.facts);
+    loaded_.mask_files.push_back(mask.facts.path);
+    return Must(masks_.Add(Must(MakeMask(mask.plane))), mask.facts.path)->Hash();
+  }
+
+  std::string path_;
+  fs::path folder_;
+  BrushMaskRegistry& masks_;
+  std::map<std::string, std::uint64_t> by_path_;
+  LoadedStrokes loaded_;
+};
+
+}  // namespace
+
+LoadedStrokes LoadStrokes(const std::string& path, const std::vector<std::string>& folders,
+                          BrushMaskRegistry& masks) {
+  for (const std::string& folder : folders) {
+    std::error_code problem;
+    if (!fs::exists(fs::status(folder, problem))) {
+      throw SystemFailure("read", folder, problem.value());
+    }
+  }
+  Loader loader(path, masks);
+  loader.Parse();
+  loader.FindHashes(folders);
+  return loader.Take();
+}
+
+}  // namespace tsbm::cli

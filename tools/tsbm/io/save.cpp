@@ -1,0 +1,84 @@
+#include "save.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "inputs.h"
+#include "tsbm/base/text.h"
+#include "tsbm/image/write_image.h"
+#include "tsbm/import/steps.h"
+
+namespace tsbm::cli {
+namespace {
+
+Pixels ToFloats(Pixels plane, Range range) {
+  SetDepth(plane, 16);
+  Pixels floats(plane.Dimensions(), 1, SampleType::kF32);
+  std::ranges::transform(plane.Samples<std::uint16_t>(), floats.Samples<float>().begin(),
+                         [range](double u) {
+                           const double above_low = u / 65535 * (range.high - range.low);
+                           return static_cast<float>(range.low + above_low);
+                         });
+  return floats;
+}
+
+bool IsStream(const std::string& path) {
+  std::error_code missing;
+  return path == "-" || std::filesystem::is_other(path, missing);
+}
+
+}  // namespace
+
+PlaneFormat PlaneFormatOf(const std::string& path) {
+  RequireBinaryOutput(path);
+  const std::map<std::string, PlaneFormat> formats = {
+      {".png", PlaneFormat::kPng},     {".pgm", PlaneFormat::kPgm},   {".exr", PlaneFormat::kExr},
+      {".r8", PlaneFormat::kRaw8},     {".r16", PlaneFormat::kRaw16}, {".raw", PlaneFormat::kRaw16},
+      {".r32", PlaneFormat::kRawFloat}};
+  if (const auto found = formats.find(Extension(path)); found != formats.end())
+    return found->second;
+  if (IsStream(path)) return PlaneFormat::kPng;
+  throw UsageFailure(Quoted(path) +
+                     " names no format that we write; end it in .png, .pgm, .exr, .r8, .r16, .raw "
+                     "or .r32");
+}
+
+void RequirePngName(const std::string& path) {
+  RequireBinaryOutput(path);
+  if (IsStream(path) || Extension(path) == ".png") return;
+  throw UsageFailure(Quoted(path) + " would be a PNG; end its name in .png");
+}
+
+void RequireBinaryOutput(const std::string& path) {
+  if (path != "-" || !OutputIsTerminal()) return;
+  throw UsageFailure("the output is binary and this is a terminal; redirect it, or give -o FILE");
+}
+
+void RequireRoomForJson(const std::string& path, bool json) {
+  if (path != "-" || !json) return;
+  throw UsageFailure("a file and --json cannot share standard output; give -o FILE");
+}
+
+std::vector<std::uint8_t> PlaneBytes(Pixels plane, PlaneFormat format, Range range) {
+  if (format == PlaneFormat::kRaw8 && plane.Type() != SampleType::kU8) {
+    throw UsageFailure("16-bit samples would lose their low byte in .r8; write .r16 instead");
+  }
+  if (format == PlaneFormat::kRaw16) SetDepth(plane, 16);
+  if (format == PlaneFormat::kRawFloat || format == PlaneFormat::kExr) {
+    plane = ToFloats(std::move(plane), range);
+  }
+  const auto write = format == PlaneFormat::kPng   ? WritePng
+                     : format == PlaneFormat::kPgm ? WritePgm
+                     : format == PlaneFormat::kExr ? WriteExr
+                                                   : WriteRaw;
+  return Must(write(plane.View()));
+}
+
+void SavePng(const std::string& path, const PixelView& pixels) {
+  WriteFile(path, {Must(WritePng(pixels), path)});
+}
+
+}  // namespace tsbm::cli
