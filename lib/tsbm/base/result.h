@@ -75,10 +75,11 @@ class [[nodiscard]] Result {
 };
 
 /// Success (`return {};`) or the reason for failure.
-class [[nodiscard]] Status {
+template <>
+class [[nodiscard]] Result<void> {
  public:
-  Status() = default;
-  Status(Error error) : error_(std::move(error)) {}
+  Result() = default;
+  Result(Error error) : error_(std::move(error)) {}
 
   explicit operator bool() const { return !error_; }
   const Error& error() const {
@@ -89,5 +90,11 @@ class [[nodiscard]] Status {
  private:
   std::optional<Error> error_;
 };
+
+// Xlib makes this name a macro. Public headers say Result<void>, as can code that follows Xlib.h.
+#pragma push_macro("Status")
+#undef Status
+using Status = Result<void>;
+#pragma pop_macro("Status")
 
 }  // namespace tsbm

@@ -35,7 +35,7 @@ class LineReader {
 
 /// Replaces `words` with those of `line`. Blanks part them, except inside double quotes, which are
 /// dropped; a `#` that starts a word starts a comment. An open quote is an error.
-Status SplitWords(std::string_view line, std::vector<std::string>& words);
+Result<void> SplitWords(std::string_view line, std::vector<std::string>& words);
 
 /// Without the blanks at either end: spaces, tabs and no-break spaces.
 std::string_view Trim(std::string_view text);

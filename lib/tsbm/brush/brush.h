@@ -75,8 +75,8 @@ class PreparedBrush {
   /// weight does not depend on the rectangle, so tiles join without a seam. Rows start `pitch`
   /// weights apart; 0 means rect.cols. Refuses a coordinate of the centre beyond 10^12 mm
   /// (kPastLimit), and a rectangle that `weights` cannot hold (kBadValue).
-  Status Dab(WorldPoint centre, const PostRect& rect, std::span<std::uint32_t> weights,
-             std::size_t pitch = 0) const;
+  Result<void> Dab(WorldPoint centre, const PostRect& rect, std::span<std::uint32_t> weights,
+                   std::size_t pitch = 0) const;
 
  private:
   PreparedBrush() = default;
