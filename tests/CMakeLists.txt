@@ -1,6 +1,11 @@
 find_path(TSBM_DOCTEST_INCLUDE_DIR doctest/doctest.h REQUIRED)
 find_package(Threads REQUIRED)
 
+# The libraries are tested as they ship. The tests' own code gains less than it costs to optimise.
+if(NOT MSVC)
+  add_compile_options($<$<CONFIG:Release>:-O1>)
+endif()
+
 add_library(tsbm_test_support STATIC support/main.cpp)
 target_compile_features(tsbm_test_support PUBLIC cxx_std_20)
 target_include_directories(tsbm_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -11,10 +11,10 @@ foreach(part IN LISTS tsbm_parts)
   endif()
   install(TARGETS tsbm_${part} EXPORT tsbm-${part} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT tsbm-${part} NAMESPACE tsbm:: DESTINATION ${config_dir})
-  install(DIRECTORY tsbm/${part} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm
+  install(DIRECTORY tsbm/${part} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers
     FILES_MATCHING PATTERN *.h REGEX "/(image|import|mask)/detail" EXCLUDE)
 endforeach()
-install(FILES tsbm/reference_names.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm)
+install(FILES tsbm/reference_names.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers)
 
 configure_file(cmake/tsbm-config.cmake.in tsbm-config.cmake @ONLY)
 write_basic_package_version_file(tsbm-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -23,7 +23,8 @@ int main() {
   std::vector<std::uint32_t> weights(posts.Area());
   if (!prepared->Dab(centre, posts, weights)) return 1;
   for (std::size_t i = 0; i < weights.size(); ++i) {
-    std::printf("%6u%s", weights[i], (i + 1) % posts.cols == 0 ? "\n" : "");
+    std::printf("%6u%s", weights[i],
+                (i + 1) % static_cast<std::size_t>(posts.cols) == 0 ? "\n" : "");
   }
 
   const auto first = pages.Allocate(3);

@@ -45,7 +45,7 @@ need() {
   # One unreachable source fails an update, though the others may have all that we need.
   "${as_root[@]}" apt-get update -qq </dev/null >&2 || true
   quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${absent[@]}" ||
+    apt-get install -o DPkg::Lock::Timeout=600 -y -qq --no-install-recommends "${absent[@]}" ||
     { say "could not install ${absent[*]}" && return 1; }
 }
 
@@ -127,4 +127,17 @@ run_tests() {
   shift
   if [[ -n ${TSBM_CORPUS:-} ]]; then TSBM_CORPUS=$(cd "$TSBM_CORPUS" && pwd); fi
   ctest --test-dir "$folder" --parallel "$cores" --output-on-failure --no-tests=error "$@"
+}
+
+# run_fuzzers FOLDER SECONDS [NAME...] runs those named, or all, and keeps inputs in FOLDER/NAME.
+run_fuzzers() {
+  local folder=$1 seconds=$2 name
+  shift 2
+  (($#)) || set -- "$folder"/bin/fuzz_*
+  for name in "${@##*/fuzz_}"; do
+    say "fuzzing $name for $seconds seconds"
+    mkdir -p "$folder/$name"
+    quietly "$folder/bin/fuzz_$name" -max_total_time="$seconds" -max_len=8192 -timeout=20 -verbosity=0 \
+      -print_funcs=0 -artifact_prefix="$folder/$name-" "$folder/$name" "$root/samples" "$root/tests/frozen"
+  done
 }

@@ -20,7 +20,9 @@ struct Size {
   int width = 0;
   int height = 0;
 
-  std::size_t Area() const { return static_cast<std::size_t>(width) * height; }
+  std::size_t Area() const {
+    return static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
+  }
   friend bool operator==(Size, Size) = default;
 };
 
@@ -47,7 +49,8 @@ class Pixels {
   Pixels() = default;
   /// The samples start uninitialised.
   Pixels(Size size, int channels, SampleType type)
-      : Pixels(size, channels, type, ByteBuffer(size.Area() * channels * SampleBytes(type))) {}
+      : Pixels(size, channels, type,
+               ByteBuffer(size.Area() * static_cast<std::size_t>(channels) * SampleBytes(type))) {}
   /// For the library's readers: takes over a buffer that starts with the samples.
   Pixels(Size size, int channels, SampleType type, ByteBuffer buffer)
       : size_(size), channels_(channels), type_(type), buffer_(std::move(buffer)) {
@@ -76,7 +79,7 @@ class Pixels {
   }
 
  private:
-  std::size_t Count() const { return size_.Area() * channels_; }
+  std::size_t Count() const { return size_.Area() * static_cast<std::size_t>(channels_); }
 
   Size size_;
   int channels_ = 1;

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <shared_mutex>
 #include <unordered_map>
 
@@ -14,8 +13,7 @@ namespace tsbm {
 class BrushMaskRegistry {
  public:
   /// The budget caps the sum of the held masks' Bytes().
-  explicit BrushMaskRegistry(std::size_t budget_bytes = std::numeric_limits<std::size_t>::max())
-      : budget_(budget_bytes) {}
+  explicit BrushMaskRegistry(std::size_t budget_bytes = SIZE_MAX) : budget_(budget_bytes) {}
 
   /// Returns the mask now held for these samples, which is the earlier one if there was one.
   /// Refuses other samples under a held hash (kHashCollision) and what would not fit (kOverBudget).
