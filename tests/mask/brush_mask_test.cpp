@@ -160,7 +160,7 @@ TEST_CASE("LevelFor") {
           for (int k = 0; 1 << k <= side; ++k) {
             if (2 * half_side << k <= cell * side) expected = k;
           }
-          CHECK(detail::LevelFor(side, half_side, cell) == expected);
+          CHECK(MaskShape{side}.LevelFor(half_side, cell) == expected);
         }
       }
     }

@@ -66,7 +66,7 @@ class Manual(ToolTest):
 
     def test_completion(self):
         def complete(*words):
-            script = (f"source {ROOT}/tools/common/completion.bash; COMP_WORDS=({' '.join(words)});"
+            script = (f"source {ROOT}/tools/common/cli/completion.bash; COMP_WORDS=({' '.join(words)});"
                       f"COMP_CWORD={len(words) - 1};"
                       f"_tsbm_complete {words[0]} {words[-1]} {words[-2]}; echo ${{COMPREPLY[*]}}")
             return self.call("bash", "-c", script).out.split()

@@ -1,5 +1,5 @@
 // Dabs beside OpenCV, and whole strokes on a large heightmap.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The whole tsbm process, against programs that only get the same samples out of the same PNG.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

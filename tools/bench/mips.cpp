@@ -1,5 +1,5 @@
 // The mip chain, against OpenCV's area resize and against a plain copy of level 0.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,5 @@
 // The allocator beside VMA's virtual block, on identical lists of operations.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <string>

@@ -6,12 +6,11 @@ add_library(tsbm_cli STATIC
   diagram/heap_view.cpp
   cli/help.cpp
   io/json.cpp
-  cli/parse_options.cpp
   diagram/tree_diagram.cpp
 )
 target_include_directories(tsbm_cli PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(tsbm_cli
-  PUBLIC tsbm::base tsbm::pages fmt::fmt Threads::Threads
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PUBLIC tsbm::base tsbm::pages fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE CLI11::CLI11)
 set_source_files_properties(cli/command.cpp PROPERTIES
   COMPILE_DEFINITIONS TSBM_VERSION="${PROJECT_VERSION}")

@@ -1,9 +1,9 @@
 #include <memory>
 #include <optional>
 
+#include "common/diagram/tree_diagram.h"
 #include "common/io/console.h"
 #include "common/io/json.h"
-#include "common/diagram/tree_diagram.h"
 #include "mipfield/commands.h"
 
 namespace tsbm::cli {
@@ -33,24 +33,24 @@ class Layout {
     if (!options.mark.empty()) mark_ = Locate({options.mark[0], options.mark[1]}, options.mark[2]);
   }
 
-  JsonObject ToJson() const {
-    JsonArray mips;
+  Json ToJson() const {
+    Json mips = Json::array();
     for (std::uint64_t mip = 0; mip < geometry_.Levels(); ++mip) {
-      mips.emplace_back(JsonObject{{"mip", mip},
-                                   {"slots", geometry_.Slots(mip)},
-                                   {"offset", Offset(mip)},
-                                   {"elements", Offset(mip + 1) - Offset(mip)}});
+      mips.emplace_back(Json{{"mip", mip},
+                             {"slots", geometry_.Slots(mip)},
+                             {"offset", Offset(mip)},
+                             {"elements", Offset(mip + 1) - Offset(mip)}});
     }
-    JsonObject json = {{"pages", geometry_.leaves},
-                       {"bits", bits_},
-                       {"levels", geometry_.Levels()},
-                       {"elements", Offset(geometry_.Levels())},
-                       {"mips", std::move(mips)}};
+    Json json = {{"pages", geometry_.leaves},
+                 {"bits", bits_},
+                 {"levels", geometry_.Levels()},
+                 {"elements", Offset(geometry_.Levels())},
+                 {"mips", std::move(mips)}};
     if (mark_) {
-      json.emplace_back("mark", JsonObject{{"first_page", mark_->pages.begin},
-                                           {"pages", mark_->pages.Length()},
-                                           {"element", mark_->element},
-                                           {"mask", mark_->mask}});
+      json["mark"] = Json{{"first_page", mark_->pages.begin},
+                          {"pages", mark_->pages.Length()},
+                          {"element", mark_->element},
+                          {"mask", mark_->mask}};
     }
     return json;
   }

@@ -1,6 +1,6 @@
 #include "mipfield/lifetimes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,6 @@
 #include <tuple>
 
 #include "mipfield/script.h"
-#include "tsbm/base/units.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 #include "tsbm/pages/detail/mip_geometry.h"
@@ -89,10 +88,10 @@ Result<std::int64_t> ParseCell(std::string_view cell, Column column) {
       ParseInteger(text, column == kSize ? 0 : Limits::min(), Limits::max());
   if (!number && column == kSize) number = ParseByteSize(text);
   if (number) return number;
-  return Error{number.error().code,
-               fmt::format("{} is {}; write it as {}, in plain digits", kColumnNames[column],
-                           Quoted(cell),
-                           column == kSize ? "0 to 2^63 - 1 bytes" : "a whole number of 64 bits")};
+  return Error{
+      number.error().code,
+      fmt::format("{} is {}; write it as {}, in plain digits", kColumnNames[column], Quoted(cell),
+                  column == kSize ? "0 to 2^63 - 1 bytes" : "a whole number of 64 bits")};
 }
 
 Status AddRow(Cells& cells, const Header& header, std::uint64_t page_size, std::int64_t line,

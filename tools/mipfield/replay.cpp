@@ -64,11 +64,11 @@ Outcome Play(const Trace& trace, std::uint64_t pages, std::optional<Timeline>& t
   return outcome;
 }
 
-JsonObject ToJson(const Outcome& outcome, const Trace& trace, const ReplayOptions& options,
-                  const std::string& path) {
+Json ToJson(const Outcome& outcome, const Trace& trace, const ReplayOptions& options,
+            const std::string& path) {
   Json first_failure;
   if (const auto& refusal = outcome.first_failure) {
-    first_failure = JsonObject{
+    first_failure = Json{
         {"line", refusal->operation.line},       {"name", trace.names[refusal->operation.name]},
         {"pages", refusal->operation.count},     {"free", refusal->free},
         {"largest_free", refusal->largest_free}, {"reason", refusal->reason}};

@@ -108,9 +108,9 @@ class Narrator {
 
   void Finish() {
     if (options_.json) {
-      JsonObject json = simulation_.View().ToJson();
-      json.emplace_back("results", std::move(results_));
-      return PrintJson(json);
+      Json json = simulation_.View().ToJson();
+      json["results"] = std::move(results_);
+      return PrintJson(std::move(json));
     }
     if (!drawn_) Draw({});
     Write(simulation_.View().Summary());
@@ -127,7 +127,7 @@ class Narrator {
   Simulation simulation_;
   std::size_t next_ = 0;
   bool drawn_ = false;  // Whether the last thing printed is the tree.
-  JsonArray results_;
+  Json results_ = Json::array();
 };
 
 // An error in an argument quotes it, having no file to name.
@@ -137,8 +137,8 @@ void MustForArgument(const Status& status, const Operands& operands) {
   const bool unquoted =
       operands.size() > 1 && IsOperation(argument) && argument.find(' ') == argument.npos;
   throw InputFailure(
-      {status.error().code, fmt::format("{}: {}{}", Quoted(argument),
-                                        status.error().message, unquoted ? ", in quotes" : "")});
+      {status.error().code, fmt::format("{}: {}{}", Quoted(argument), status.error().message,
+                                        unquoted ? ", in quotes" : "")});
 }
 
 // A slip at the keyboard is reported, and does not end the run.

@@ -15,16 +15,17 @@ add_executable(tsbm_tool
   show.cpp
   tree.cpp
   io/batch.cpp
-  render/contact_sheet.cpp
   io/hash_list.cpp
-  render/hillshade.cpp
   io/import_flags.cpp
   io/inputs.cpp
   io/load.cpp
   io/load_strokes.cpp
   io/options.cpp
-  render/preview.cpp
   io/save.cpp
+  render/contact_sheet.cpp
+  render/hillshade.cpp
+  render/preview.cpp
 )
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
+target_include_directories(tsbm_tool PRIVATE .)
 target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::brush tsbm::image)

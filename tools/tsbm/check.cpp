@@ -18,9 +18,9 @@ struct CheckOptions {
 
 void PrintFindings(const MaskFacts& facts, bool json) {
   if (json) {
-    JsonObject messages;
+    Json messages = Json::object();
     for (const Finding& finding : facts.findings) {
-      messages.emplace_back(Name(finding.code), finding.message);
+      messages[std::string(Name(finding.code))] = finding.message;
     }
     PrintJson({{"path", facts.path},
                {"hash", HashText(facts.hash)},

@@ -8,8 +8,8 @@
 #include "common/io/json.h"
 #include "io/load.h"
 #include "io/options.h"
-#include "render/preview.h"
 #include "io/save.h"
+#include "render/preview.h"
 #include "tsbm/base/units.h"
 #include "tsbm/brush/detail/brush_text.h"
 
@@ -125,14 +125,16 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
     const auto weight_at = [&](std::size_t i) {
       return weights.Row(static_cast<int>(i / rect.cols))[i % rect.cols];
     };
-    PrintJson({{"path", path},
-               {"hash", HashText(mask->Hash())},
-               {"level", brush.Level()},
-               {"col0", rect.col0},
-               {"row0", rect.row0},
-               {"cols", rect.cols},
-               {"rows", rect.rows},
-               {"weights", JsonNumbers{rect.Area(), weight_at}}});
+    OpenJson({{"path", path},
+              {"hash", HashText(mask->Hash())},
+              {"level", brush.Level()},
+              {"col0", rect.col0},
+              {"row0", rect.row0},
+              {"cols", rect.cols},
+              {"rows", rect.rows}},
+             "weights");
+    WriteJsonNumbers(rect.Area(), weight_at);
+    Write("}\n");
   }
   return Exit::kDone;
 }

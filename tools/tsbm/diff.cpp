@@ -63,10 +63,10 @@ Pixels DrawDifference(Samples a, Samples b, int side, int tolerance, int largest
 
 void PrintDiffJson(const MaskFacts& a, const MaskFacts& b, const std::optional<Difference>& found) {
   const auto describe = [](const MaskFacts& facts) {
-    return JsonObject{{"path", facts.path},
-                      {"hash", HashText(facts.hash)},
-                      {"side", facts.side},
-                      {"bits", facts.bits}};
+    return Json{{"path", facts.path},
+                {"hash", HashText(facts.hash)},
+                {"side", facts.side},
+                {"bits", facts.bits}};
   };
   const bool located = found && found->largest > 0;
   PrintJson({{"same", found && found->count == 0},

@@ -11,9 +11,6 @@
 #include "io/load.h"
 #include "io/options.h"
 #include "io/save.h"
-#include "tsbm/base/detail/byte_order.h"
-#include "tsbm/mask/detail/canonical.h"
-#include "tsbm/mask/detail/content_hash.h"
 
 namespace tsbm::cli {
 namespace {
@@ -93,12 +90,10 @@ struct Written {
   std::optional<std::uint64_t> old_hash;
 };
 
-Written WriteMask(const LoadedMask& mask, const std::string& path, bool force, Ration& ration) {
-  const auto header = detail::CanonicalHeader({mask.facts.side, mask.facts.bits});
-  std::vector<std::uint8_t> scratch;
-  const ByteSpan body = mask.facts.bits == 8 ? mask.plane.Bytes()
-                                             : detail::LittleEndianBytes(
-                                                   mask.plane.Samples<std::uint16_t>(), scratch);
+Written WriteMask(LoadedMask& mask, const std::string& path, bool force, Ration& ration) {
+  const auto header = MaskShape{mask.facts.side, mask.facts.bits}.Header();
+  SwapIfBigEndian(mask.plane);
+  const ByteSpan body = mask.plane.Bytes();
   Written written;
   std::error_code not_a_file;
   const std::uintmax_t old_size = fs::file_size(path, not_a_file);
@@ -108,12 +103,11 @@ Written WriteMask(const LoadedMask& mask, const std::string& path, bool force, R
     const ByteBuffer old = ReadFile(path);
     // A damaged mask may go too, but not text that starts with the same four letters.
     const bool is_mask =
-        detail::HasMaskMagic(old.bytes()) && (old.size() == 4 || old.data()[4] < '\t');
+        AsText(old.bytes()).starts_with("TSBM") && (old.size() == 4 || old.data()[4] < '\t');
     if (!force && !is_mask) {
       throw WouldOverwrite(path, "a file that is not a mask is in the way");
     }
-    if (detail::ParseCanonical(old.bytes()))
-      written.old_hash = detail::ContentHash({}, old.bytes());
+    if (MaskShape::Of(old.bytes())) written.old_hash = LoadMask(path, {}).facts.hash;
   }
   WriteFile(path, {header, body});
   return written;
@@ -164,7 +158,7 @@ Exit Encode(const EncodeOptions& options, const Operands& operands) {
   const Job job = [&](const Input& input, Ration& ration) -> Printer {
     const std::string output = destination.For(input);
     if (!options.force) RefuseToOverwrite(input.path, output);
-    const LoadedMask mask = ImportPicture(input.path, options.import, &ration);
+    LoadedMask mask = ImportPicture(input.path, options.import, &ration);
     if (destination.Mirrors()) {
       const fs::path folder = fs::path(output).parent_path();
       std::error_code problem;

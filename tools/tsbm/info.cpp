@@ -9,8 +9,6 @@
 #include "io/load.h"
 #include "io/options.h"
 #include "render/statistics.h"
-#include "tsbm/import/detail/inspect.h"
-#include "tsbm/mask/detail/canonical.h"
 
 namespace tsbm::cli {
 namespace {
@@ -32,12 +30,20 @@ struct Summary {
   std::array<std::size_t, kBins> histogram{};
 };
 
+std::vector<std::uint16_t> OutermostRing(std::span<const std::uint16_t> texels, std::size_t side) {
+  std::vector<std::uint16_t> ring;
+  for (std::size_t row = 0; row < side; ++row) {
+    const std::size_t step = row == 0 || row == side - 1 ? 1 : side - 1;
+    for (std::size_t col = 0; col < side; col += step) ring.push_back(texels[row * side + col]);
+  }
+  return ring;
+}
+
 Summary Summarise(const LoadedMask& loaded) {
   const BrushMask::Ptr mask = Must(MakeMask(loaded.plane));
-  const PixelView plane = loaded.plane.View();
-  const std::span texels(mask->LevelTexels(0), plane.size.Area());
+  const std::span texels(mask->LevelTexels(0), loaded.plane.Dimensions().Area());
   Summary summary{mask->Levels(), mask->Bytes(), Measure(texels, std::identity{}),
-                  Measure(detail::Border(plane, {0, 0, plane.size}), std::identity{})};
+                  Measure(OutermostRing(texels, mask->Side()), std::identity{})};
   std::vector<std::uint32_t> counts(kValues);
   for (const std::uint16_t u : texels) ++counts[u];
   for (std::size_t u = 0; u < kValues; ++u) {
@@ -57,7 +63,7 @@ void PrintInfo(const MaskFacts& facts, const Summary& summary) {
     Print("  {:<10} {}\n", name, value);
   };
   const std::size_t file_bytes =
-      detail::kMaskHeaderBytes + detail::MaskShape{facts.side, facts.bits}.SampleBytes();
+      MaskShape::kHeaderBytes + MaskShape{facts.side, facts.bits}.SampleBytes();
   Print("{}\n", Printable(facts.path));
   if (facts.Imported()) row("from", facts.origin);
   row("hash", HashText(facts.hash));
@@ -93,7 +99,7 @@ void PrintInfoJson(const MaskFacts& facts, const Summary& summary) {
              {"mean", summary.samples.mean},
              {"distinct", summary.distinct},
              {"border_max", summary.border.max},
-             {"histogram", JsonArray(summary.histogram.begin(), summary.histogram.end())}});
+             {"histogram", summary.histogram}});
 }
 
 Exit Info(const InfoOptions& options, const Operands& operands) {

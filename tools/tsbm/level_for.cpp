@@ -8,11 +8,9 @@
 #include "io/options.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
-#include "tsbm/mask/detail/mip_chain.h"
 
 namespace tsbm::cli {
 namespace {
-
 
 struct LevelForOptions {
   std::int64_t cell_mm = 0;
@@ -36,7 +34,7 @@ void PrintChoices(const LevelForOptions& options, int side) {
   const std::int64_t cell = options.cell_mm;
   if (!options.json) Write("half-side  level   side  samples/cell  cells across\n");
   for (const std::int64_t half_side : options.half_sides_mm) {
-    const int level = detail::LevelFor(side, half_side, cell);
+    const int level = MaskShape{side}.LevelFor(half_side, cell);
     const double cells = 2 * static_cast<double>(half_side) / static_cast<double>(cell);
     const double samples_per_cell = (side >> level) / cells;
     const bool magnified = 2 * half_side > cell * side;

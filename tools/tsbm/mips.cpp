@@ -49,29 +49,31 @@ std::vector<Level> ChosenLevels(const MipsOptions& options, const BrushMask& mas
 }
 
 void PrintMipsJson(const MipsOptions& options, const MaskFacts& facts, const BrushMask& mask) {
-  JsonArray levels;
-  for (const Level& level : ChosenLevels(options, mask)) {
+  const std::vector<Level> levels = ChosenLevels(options, mask);
+  Json object = {{"path", facts.path},
+                 {"hash", HashText(facts.hash)},
+                 {"side", facts.side},
+                 {"bits", facts.bits}};
+  if (options.cell_mm != 0) {
+    object["level_for"] = mask.LevelFor(options.half_side_mm, options.cell_mm);
+  }
+  OpenJson(std::move(object), "levels");
+  for (const Level& level : levels) {
     const Statistics statistics = level.Measured();
-    JsonObject entry = {{"level", level.number},
+    const Json entry = {{"level", level.number},
                         {"side", level.side},
                         {"min", statistics.min},
                         {"max", statistics.max},
                         {"mean", statistics.mean}};
+    Write(&level == levels.data() ? "[" : ",");
     if (options.dump) {
-      const auto sample = [level](std::size_t i) { return level.Value(level.samples[i]); };
-      entry.emplace_back("samples", JsonNumbers{level.samples.size(), sample});
+      OpenJson(entry, "samples");
+      WriteJsonNumbers(level.samples.size(),
+                       [&](std::size_t i) { return level.Value(level.samples[i]); });
     }
-    levels.emplace_back(std::move(entry));
+    Write(options.dump ? "}" : entry.dump());
   }
-  JsonObject object = {{"path", facts.path},
-                       {"hash", HashText(facts.hash)},
-                       {"side", facts.side},
-                       {"bits", facts.bits}};
-  if (options.cell_mm != 0) {
-    object.emplace_back("level_for", mask.LevelFor(options.half_side_mm, options.cell_mm));
-  }
-  object.emplace_back("levels", std::move(levels));
-  PrintJson(object);
+  Write("]}\n");
 }
 
 void PrintSamples(const Level& level) {

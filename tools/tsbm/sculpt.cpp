@@ -7,14 +7,14 @@
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "common/io/json.h"
-#include "render/hillshade.h"
 #include "io/inputs.h"
 #include "io/load.h"
 #include "io/load_strokes.h"
 #include "io/options.h"
 #include "io/save.h"
+#include "render/hillshade.h"
 #include "tsbm/brush/heightmap.h"
-#include "tsbm/import/detail/float_range.h"
+#include "tsbm/import/steps.h"
 
 namespace tsbm::cli {
 namespace {
@@ -58,26 +58,34 @@ void ProtectInputs(const SculptFlags& flags, const std::vector<std::string>& inp
   }
 }
 
-Pixels ReadHeights(const std::string& path, const ImportSettings& settings) {
+Pixels ReadHeights(const std::string& path, const Settings& settings) {
   if (!settings.options_file.empty()) {
     NoteAbout(path, "using any --range, --raw-size or --big-endian in " + settings.options_file);
   }
   const Image image = ReadPicture(path, settings);
   Announce({.path = path, .findings = image.findings});
   const std::optional<Range> range = settings.import.range;
+  Pixels heights = Must(ImportHeights(image.pixels.View(), range), path);
   if (range && image.pixels.Type() == SampleType::kF32) {
-    const Range found = Must(detail::FloatExtent(image.pixels.View(), Channel::kGray), path);
-    if (static_cast<float>(found.low) < static_cast<float>(range->low) ||
-        static_cast<float>(found.high) > static_cast<float>(range->high)) {
+    const Channel colour = ChooseChannel(image.pixels.View(), Channel::kGray);
+    const std::span<const float> floats = image.pixels.Samples<float>();
+    const std::size_t first = colour == Channel::kBlue ? 2 : colour == Channel::kGreen ? 1 : 0;
+    float low = floats[first];
+    float high = low;
+    for (std::size_t i = first; i < floats.size(); i += image.pixels.Channels()) {
+      low = std::min(low, floats[i]);
+      high = std::max(high, floats[i]);
+    }
+    if (low < static_cast<float>(range->low) || high > static_cast<float>(range->high)) {
       NoteAbout(path, fmt::format("heights saturated on reading; --range {}:{} would keep them all",
-                                  detail::FloatText(found.low), detail::FloatText(found.high)));
+                                  low, high));
     }
   }
-  return Must(ImportHeights(image.pixels.View(), range), path);
+  return heights;
 }
 
 // The starting heights are freed as soon as the heightmap has them.
-Heightmap Start(const SculptFlags& flags, const ImportSettings& settings) {
+Heightmap Start(const SculptFlags& flags, const Settings& settings) {
   if (flags.size) return Must(Heightmap::Make(flags.size->width, flags.size->height));
   const Pixels plane = ReadHeights(flags.heightmap, settings);
   const auto [width, height] = plane.Dimensions();
@@ -127,7 +135,7 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   ProtectInputs(flags, {path, flags.heightmap});
   ProtectInputs(flags, strokes.mask_files);
 
-  const ImportSettings settings =
+  const Settings settings =
       flags.size ? flags.import.FromCommandLine() : flags.import.For(flags.heightmap);
   auto [plane, report] = Replay(Start(flags, settings), strokes.list, masks, flags.jobs);
   const Size size = plane.Dimensions();

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "commands.h"
-#include "common/io/console.h"
 #include "common/diagram/heap_view.h"
+#include "common/io/console.h"
 #include "io/batch.h"
 #include "io/load.h"
 #include "io/options.h"
@@ -98,8 +98,8 @@ Exit PlaceAndDraw(Masks& masks, std::uint64_t pages, std::uint64_t page_size,
   resource.Inspect([&](const PageResource::Allocator& heap) {
     const HeapView view(heap, std::move(owners));
     if (options.batch.json) {
-      JsonObject json = view.ToJson();
-      json.emplace_back("page_size", page_size);
+      Json json = view.ToJson();
+      json["page_size"] = page_size;
       return PrintJson(json);
     }
     Print("{} with their mips, in pages of {}\n{}{}", Count(held.size(), "mask"),

@@ -6,7 +6,7 @@
 
 #include "tsbm/import/detail/resample.h"
 #include "tsbm/import/steps.h"
-#include "tsbm/mask/detail/canonical.h"
+#include "tsbm/mask/brush_mask.h"
 
 namespace tsbm {
 namespace {
@@ -34,7 +34,7 @@ struct Axis {
 };
 
 std::pair<Axis, Axis> Axes(Size picture, int side, FitMode mode) {
-  assert(detail::CheckSide(side));
+  assert(MaskShape{side}.Check());
   const auto [shorter, longer] = std::minmax(picture.width, picture.height);
   const auto axis = [&, span = mode == FitMode::kPad ? longer : shorter](int length) {
     return Axis{length, mode == FitMode::kStretch ? length : span, side};
@@ -117,10 +117,10 @@ Pixels Fit(const PixelView& plane, int side, FitMode mode) {
   return detail::Resample(plane, Filter(across), Filter(down));
 }
 
-Pixels detail::ResizeByArea(const PixelView& plane, Size size) {
+Pixels ResizeByArea(const PixelView& plane, Size size) {
   const auto [width, height] = plane.size;
-  return Resample(plane, AreaFilter({width, width, size.width}),
-                  AreaFilter({height, height, size.height}));
+  return detail::Resample(plane, AreaFilter({width, width, size.width}),
+                          AreaFilter({height, height, size.height}));
 }
 
 Region FittedRegion(Size picture, int side, FitMode mode) {

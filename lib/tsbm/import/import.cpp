@@ -8,7 +8,6 @@
 #include "tsbm/import/detail/float_range.h"
 #include "tsbm/import/detail/inspect.h"
 #include "tsbm/import/steps.h"
-#include "tsbm/mask/detail/canonical.h"
 #include "tsbm/mask/detail/content_hash.h"
 
 namespace tsbm {
@@ -39,7 +38,7 @@ Result<int> CheckedSide(const PixelView& pixels, const ImportOptions& options) {
     return Error{ErrorCode::kBadValue, "a fade is from 0 to 100 percent"};
   }
   if (options.side == 0) return ChooseSide(pixels.size);
-  if (Status sound = detail::CheckSide(options.side); !sound) return sound.error();
+  if (Status sound = MaskShape{options.side}.Check(); !sound) return sound.error();
   return options.side;
 }
 
@@ -112,11 +111,10 @@ Result<BrushMask::Ptr> MakeMask(const Pixels& plane, std::pmr::memory_resource* 
 
 std::uint64_t MaskHash(const Pixels& plane) {
   const int side = plane.Dimensions().width;
-  assert(plane.Channels() == 1 && plane.Dimensions().height == side && detail::CheckSide(side));
+  assert(plane.Channels() == 1 && plane.Dimensions().height == side && MaskShape{side}.Check());
   return plane.Type() == SampleType::kU8
-             ? detail::ContentHash(detail::CanonicalHeader({side, 8}), plane.Bytes())
-             : detail::ContentHash(detail::CanonicalHeader({side, 16}),
-                                   plane.Samples<std::uint16_t>());
+             ? detail::ContentHash(MaskShape{side, 8}.Header(), plane.Bytes())
+             : detail::ContentHash(MaskShape{side, 16}.Header(), plane.Samples<std::uint16_t>());
 }
 
 Result<Pixels> ImportHeights(const PixelView& pixels, std::optional<Range> range) {

@@ -30,6 +30,8 @@ void FlipY(Pixels& plane);
 Result<int> ChooseSide(Size size);
 /// A 16-bit square: shrinking averages areas, enlarging is bilinear, and padding is black.
 Pixels Fit(const PixelView& plane, int side, FitMode mode = FitMode::kPad);
+/// For previews: a 16-bit plane of any size, each sample the mean of the area it covers.
+Pixels ResizeByArea(const PixelView& plane, Size size);
 
 struct Region {
   int col = 0;

@@ -5,18 +5,86 @@
 #include <charconv>
 
 #include "tsbm/base/detail/byte_order.h"
-#include "tsbm/mask/detail/canonical.h"
 #include "tsbm/mask/detail/content_hash.h"
 #include "tsbm/mask/detail/mip_chain.h"
 
 namespace tsbm {
 namespace {
 
+constexpr std::array<std::uint8_t, 4> kMagic = {'T', 'S', 'B', 'M'};
+constexpr std::size_t kVersionAt = 4;
+constexpr std::size_t kBitsAt = 5;
+constexpr std::size_t kSideAt = 6;
 constexpr std::size_t kHashDigits = 16;
 
 int LevelCount(int side) { return std::countr_zero(static_cast<unsigned>(side)) + 1; }
 
+Status CheckSamples(MaskShape shape, std::size_t sample_bytes) {
+  if (Status sound = shape.Check(); !sound) return sound;
+  if (sample_bytes == shape.SampleBytes()) return {};
+  const std::string counts = "side " + std::to_string(shape.side) + " at " +
+                             std::to_string(shape.bits) + " bits takes " +
+                             std::to_string(shape.SampleBytes()) + " bytes of samples, not " +
+                             std::to_string(sample_bytes);
+  if (sample_bytes < shape.SampleBytes()) {
+    return Error{ErrorCode::kTooFewBytes, "the mask is cut short: " + counts};
+  }
+  return Error{ErrorCode::kTrailingBytes, "the mask has trailing bytes: " + counts};
+}
+
 }  // namespace
+
+Result<MaskShape> MaskShape::Of(std::span<const std::uint8_t> bytes) {
+  if (bytes.size() < kHeaderBytes) {
+    return Error{ErrorCode::kShortHeader,
+                 "a mask's header takes 8 bytes, not " + std::to_string(bytes.size())};
+  }
+  if (!std::ranges::equal(bytes.first(kMagic.size()), kMagic)) {
+    return Error{ErrorCode::kBadMagic, "not a mask: it lacks the magic bytes 'TSBM'"};
+  }
+  if (bytes[kVersionAt] != kBrushMaskFormatVersion) {
+    return Error{ErrorCode::kBadVersion, "the mask has format version " +
+                                             std::to_string(bytes[kVersionAt]) +
+                                             ", and this release reads version 1"};
+  }
+  const MaskShape shape{detail::LoadLittle<std::uint16_t>(&bytes[kSideAt]), bytes[kBitsAt]};
+  if (Status sound = CheckSamples(shape, bytes.size() - kHeaderBytes); !sound) {
+    return sound.error();
+  }
+  return shape;
+}
+
+Status MaskShape::Check() const {
+  if (bits != 8 && bits != 16) {
+    return Error{ErrorCode::kBadBits,
+                 "a mask has 8 or 16 bits a sample, not " + std::to_string(bits)};
+  }
+  if (side < 1 || side > kBrushMaskMaxSide || !std::has_single_bit(static_cast<unsigned>(side))) {
+    return Error{ErrorCode::kBadSide,
+                 "a mask's side is a power of two from 1 to 16384, not " + std::to_string(side)};
+  }
+  return {};
+}
+
+std::array<std::uint8_t, MaskShape::kHeaderBytes> MaskShape::Header() const {
+  assert(Check());
+  std::array<std::uint8_t, kHeaderBytes> header{};
+  std::ranges::copy(kMagic, header.begin());
+  header[kVersionAt] = kBrushMaskFormatVersion;
+  header[kBitsAt] = static_cast<std::uint8_t>(bits);
+  detail::StoreLittle(&header[kSideAt], static_cast<std::uint16_t>(side));
+  return header;
+}
+
+int MaskShape::LevelFor(std::int64_t half_side_mm, std::int64_t cell_mm) const {
+  const int last = LevelCount(side) - 1;
+  if (cell_mm <= 0) return 0;
+  if (half_side_mm <= 0) return last;
+  // The level needs a sample for every cell across the brush, a part of one included.
+  const std::uint64_t cells = (2 * static_cast<std::uint64_t>(half_side_mm) - 1) / cell_mm + 1;
+  const int doublings = static_cast<int>(std::bit_width(cells - 1));
+  return doublings < last ? last - doublings : 0;
+}
 
 BrushMask::BrushMask(int side, int bits, std::uint64_t hash, std::pmr::memory_resource* resource)
     : hash_(hash),
@@ -41,11 +109,11 @@ BrushMask::Ptr BrushMask::Make(int side, int bits, std::uint64_t hash,
 
 Result<BrushMask::Ptr> BrushMask::Decode(std::span<const std::uint8_t> bytes,
                                          std::pmr::memory_resource* resource) {
-  const Result<detail::MaskShape> shape = detail::ParseCanonical(bytes);
+  const Result<MaskShape> shape = MaskShape::Of(bytes);
   if (!shape) return shape.error();
-  const auto body = bytes.subspan(detail::kMaskHeaderBytes);
+  const auto body = bytes.subspan(MaskShape::kHeaderBytes);
   if (shape->bits == 8) return FromSamples8(shape->side, body, resource);
-  const std::uint64_t hash = detail::ContentHash(bytes.first(detail::kMaskHeaderBytes), body);
+  const std::uint64_t hash = detail::ContentHash(bytes.first(MaskShape::kHeaderBytes), body);
   return Make(shape->side, 16, hash, resource, [data = body.data()](std::size_t i) {
     return detail::LoadLittle<std::uint16_t>(data + 2 * i);
   });
@@ -53,8 +121,8 @@ Result<BrushMask::Ptr> BrushMask::Decode(std::span<const std::uint8_t> bytes,
 
 Result<BrushMask::Ptr> BrushMask::FromSamples8(int side, std::span<const std::uint8_t> samples,
                                                std::pmr::memory_resource* resource) {
-  if (Status sound = detail::CheckShape({side, 8}, samples.size()); !sound) return sound.error();
-  const std::uint64_t hash = detail::ContentHash(detail::CanonicalHeader({side, 8}), samples);
+  if (Status sound = CheckSamples({side, 8}, samples.size()); !sound) return sound.error();
+  const std::uint64_t hash = detail::ContentHash(MaskShape{side, 8}.Header(), samples);
   return Make(side, 8, hash, resource, [data = samples.data()](std::size_t i) {
     return static_cast<std::uint16_t>(257 * data[i]);
   });
@@ -62,10 +130,10 @@ Result<BrushMask::Ptr> BrushMask::FromSamples8(int side, std::span<const std::ui
 
 Result<BrushMask::Ptr> BrushMask::FromSamples16(int side, std::span<const std::uint16_t> samples,
                                                 std::pmr::memory_resource* resource) {
-  if (Status sound = detail::CheckShape({side, 16}, samples.size_bytes()); !sound) {
+  if (Status sound = CheckSamples({side, 16}, samples.size_bytes()); !sound) {
     return sound.error();
   }
-  const std::uint64_t hash = detail::ContentHash(detail::CanonicalHeader({side, 16}), samples);
+  const std::uint64_t hash = detail::ContentHash(MaskShape{side, 16}.Header(), samples);
   return Make(side, 16, hash, resource, [data = samples.data()](std::size_t i) { return data[i]; });
 }
 
@@ -75,10 +143,10 @@ BrushMask::Ptr BrushMask::RenamedForTest(const BrushMask& mask, std::uint64_t ha
 }
 
 void BrushMask::Encode(std::vector<std::uint8_t>& out) const {
-  const detail::MaskShape shape{side_, bits_};
+  const MaskShape shape{side_, bits_};
   const std::size_t start = out.size();
-  out.resize(start + detail::kMaskHeaderBytes + shape.SampleBytes());
-  std::uint8_t* body = std::ranges::copy(detail::CanonicalHeader(shape), &out[start]).out;
+  out.resize(start + MaskShape::kHeaderBytes + shape.SampleBytes());
+  std::uint8_t* body = std::ranges::copy(shape.Header(), &out[start]).out;
   const std::span texels(LevelTexels(0), detail::LevelOffset(side_, 1));
   if (bits_ == 8) {
     for (const std::uint16_t u : texels) *body++ = static_cast<std::uint8_t>(u);
@@ -107,7 +175,7 @@ std::uint32_t BrushMask::Texel(int level, std::int64_t col, std::int64_t row) co
 }
 
 int BrushMask::LevelFor(std::int64_t half_side_mm, std::int64_t cell_mm) const {
-  return detail::LevelFor(side_, half_side_mm, cell_mm);
+  return MaskShape{side_}.LevelFor(half_side_mm, cell_mm);
 }
 
 bool BrushMask::SameSamples(const BrushMask& other) const {

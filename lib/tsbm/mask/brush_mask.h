@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -18,6 +19,25 @@ namespace tsbm {
 inline constexpr std::uint8_t kBrushMaskFormatVersion = 1;
 inline constexpr std::uint32_t kBrushMaskOne = 65536;  ///< White, in Q16.
 inline constexpr int kBrushMaskMaxSide = 16384;
+
+/// All that a mask's header says. Its canonical bytes are the header and then the samples, row
+/// after row, little-endian.
+struct MaskShape {
+  static constexpr std::size_t kHeaderBytes = 8;
+
+  int side = 1;
+  int bits = 16;
+
+  /// Checks all of a mask's canonical bytes, which may be untrusted, without reading its samples.
+  static Result<MaskShape> Of(std::span<const std::uint8_t> bytes);
+
+  /// Refuses a side or a depth that no mask has. The other calls want a shape that passes.
+  Result<void> Check() const;
+  std::array<std::uint8_t, kHeaderBytes> Header() const;
+  std::size_t SampleBytes() const { return static_cast<std::size_t>(side * side * (bits / 8)); }
+  /// What BrushMask::LevelFor gives for any mask of this side.
+  int LevelFor(std::int64_t half_side_mm, std::int64_t cell_mm) const;
+};
 
 /// A square of 8- or 16-bit samples with its mips, named by the hash of its content.
 /// It never changes once made, so any thread may read it.

@@ -1,7 +1,5 @@
 #include "tsbm/mask/detail/mip_chain.h"
 
-#include <bit>
-
 #include "tsbm/base/detail/cpu.h"
 
 namespace tsbm::detail {
@@ -25,16 +23,6 @@ void ExtendMips(std::uint16_t* chain, int side, int first_row, int end_row) {
       across /= 2;
     }
   }
-}
-
-int LevelFor(int side, std::int64_t half_side_mm, std::int64_t cell_mm) {
-  const int last = std::countr_zero(static_cast<unsigned>(side));
-  if (cell_mm <= 0) return 0;
-  if (half_side_mm <= 0) return last;
-  // The level needs a sample for every cell across the brush, a part of one included.
-  const std::uint64_t cells = (2 * static_cast<std::uint64_t>(half_side_mm) - 1) / cell_mm + 1;
-  const int doublings = static_cast<int>(std::bit_width(cells - 1));
-  return doublings < last ? last - doublings : 0;
 }
 
 void HalveRowsScalar(const std::uint16_t* rows, std::uint16_t* out, std::size_t count) {

@@ -1,10 +1,14 @@
+// The one file that includes CLI11, which is slow to compile.
 #include "common/cli/command.h"
 
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <csignal>
 
-#include "common/io/console.h"
 #include "common/cli/help.h"
+#include "common/io/console.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
@@ -17,6 +21,18 @@ using Words = std::vector<std::string>;
 bool Mentions(const Words& words, std::string_view flag) {
   const auto end = std::ranges::find(words, "--");
   return std::find(words.begin(), end, flag) != end;
+}
+
+Failure MissingValue(const Option& option) {
+  return UsageFailure(fmt::format("{0} needs a value: {0} {1}", LongName(option), option.value));
+}
+
+void Take(const Option& option, const std::string& value) {
+  if (value.empty() || (value.starts_with("--") && value.size() > 2)) throw MissingValue(option);
+  const Status taken = option.take(value);
+  if (taken) return;
+  const Error error{taken.error().code, LongName(option) + ": " + taken.error().message};
+  throw error.code == ErrorCode::kPastLimit ? InputFailure(error) : UsageFailure(error.message);
 }
 
 const Command& FindCommand(const Program& program, const std::string& name) {
@@ -69,14 +85,45 @@ void PointToHelp(const Program& program, const Command* command) {
 
 }  // namespace
 
+Operands ParseOptions(const std::vector<Option>& options, const Words& words) {
+  CLI::App app;
+  app.set_help_flag();
+  // Operands are taken as leftovers, since CLI11 would read a file named "[a,b]" as a list.
+  app.allow_extras();
+  const auto separator = std::ranges::find(words, "--");
+  Words names;
+  for (const Option& option : options) {
+    CLI::Option* added = option.flag != nullptr ? app.add_flag(option.names, *option.flag)
+                         : option.value.empty() ? app.add_flag(option.names)->take_all()
+                                                : app.add_option(option.names)->take_all();
+    added->expected(option.value.empty() ? 0 : 1)
+        ->allow_extra_args(false)
+        ->required(option.required);
+    if (option.take) added->each([&option](const std::string& value) { Take(option, value); });
+    names.push_back(LongName(option));
+    const bool is_last = separator != words.begin() && added->check_name(*(separator - 1));
+    if (is_last && !option.value.empty()) throw MissingValue(option);
+  }
+  std::string problem;
+  try {
+    app.parse(Words(std::make_reverse_iterator(separator), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    problem = error.what();
+  }
+  Operands operands = app.remaining();
+  for (const std::string& word : operands) {
+    if (word.size() < 2 || word[0] != '-') continue;
+    const std::string name = word.substr(0, word.find('='));
+    problem = fmt::format("there is no option {}{}", Quoted(name), DidYouMean(name, names));
+    break;
+  }
+  if (!problem.empty()) throw UsageFailure(problem);
+  if (separator != words.end()) operands.insert(operands.end(), separator + 1, words.end());
+  return operands;
+}
+
 Option Flag(std::string names, bool& target, std::string help) {
-  // Given alone, a flag's value is "true".
-  const auto parse = [](std::string_view text) -> Result<bool> {
-    if (text == "true" || text == "yes") return true;
-    if (text == "false" || text == "no") return false;
-    return Error{ErrorCode::kBadValue, "a flag takes no value, or else yes or no"};
-  };
-  return ParsedOption(std::move(names), "", target, parse, std::move(help));
+  return {std::move(names), "", std::move(help), nullptr, &target};
 }
 
 Option TextOption(std::string names, std::string value, std::string& target, std::string help) {

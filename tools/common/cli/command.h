@@ -17,6 +17,7 @@ struct Option {
   std::string help;
   /// Stores the value. A refusal is a usage error, or exit 3 if it is kPastLimit.
   std::function<Status(std::string_view)> take;
+  bool* flag = nullptr;  ///< Or this is set, by the flag alone or by its yes or no.
   bool required = false;
   /// Its heading in --help, if not the first. Under one, options with no help are only named.
   std::string group{};

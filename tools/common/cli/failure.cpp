@@ -1,6 +1,6 @@
 #include "common/cli/failure.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <new>

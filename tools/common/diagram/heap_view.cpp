@@ -107,13 +107,13 @@ std::string HeapView::Summary() const {
                      pages_ - used_, largest_free_);
 }
 
-JsonObject HeapView::ToJson() const {
-  JsonObject json = {{"pages", pages_},
-                     {"used", used_},
-                     {"free", pages_ - used_},
-                     {"largest_free", largest_free_}};
+Json HeapView::ToJson() const {
+  Json json = {{"pages", pages_},
+               {"used", used_},
+               {"free", pages_ - used_},
+               {"largest_free", largest_free_}};
   const auto mips = [geometry = detail::MipGeometry{pages_}](const auto& is_set) {
-    JsonArray strings;
+    Json strings = Json::array();
     for (std::uint64_t mip = 0; mip < geometry.Levels(); ++mip) {
       std::string bits(geometry.Slots(mip), '0');
       for (std::size_t slot = 0; slot < bits.size(); ++slot) {
@@ -124,15 +124,15 @@ JsonObject HeapView::ToJson() const {
     return strings;
   };
   if (pages_ <= kMostPagesInJson) {
-    json.emplace_back("any", mips(any_));
-    json.emplace_back("all", mips(all_));
+    json["any"] = mips(any_);
+    json["all"] = mips(all_);
   }
-  JsonArray allocations;
+  Json allocations = Json::array();
   for (const auto& [name, pages] : owners_) {
     allocations.emplace_back(
-        JsonObject{{"name", name}, {"first_page", pages.begin}, {"pages", pages.Length()}});
+        Json{{"name", name}, {"first_page", pages.begin}, {"pages", pages.Length()}});
   }
-  json.emplace_back("allocations", std::move(allocations));
+  json["allocations"] = std::move(allocations);
   return json;
 }
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/io/json.h"
 #include "common/diagram/tree_diagram.h"
+#include "common/io/json.h"
 #include "tsbm/pages/mip_field_allocator.h"
 
 namespace tsbm::cli {
@@ -43,7 +43,7 @@ class HeapView {
   std::string Draw(Slot focus, Change change = {}) const;
   /// A line of totals.
   std::string Summary() const;
-  JsonObject ToJson() const;
+  Json ToJson() const;
 
  private:
   char Symbol(Slot slot) const { return all_(slot) ? '#' : any_(slot) ? '+' : '.'; }

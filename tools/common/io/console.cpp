@@ -106,8 +106,8 @@ Exit Report(const Failure& failure, bool json) {
   NoteExit(failure.exit);
   Note(fmt::format("{}: {}", program_name, Describe(failure)));
   if (json) {
-    JsonObject error = {{"code", failure.code}, {"message", failure.message}};
-    if (failure.line > 0) error.emplace_back("line", failure.line);
+    Json error = {{"code", failure.code}, {"message", failure.message}};
+    if (failure.line > 0) error["line"] = failure.line;
     PrintJson({{"path", failure.path.empty() ? Json() : Json(failure.path)}, {"error", error}});
   }
   return failure.exit;

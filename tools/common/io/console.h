@@ -1,7 +1,7 @@
 // Standard output for results, standard error for everything else.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cstdint>

@@ -17,6 +17,9 @@ using ByteSpan = std::span<const std::uint8_t>;
 inline ByteSpan AsBytes(std::string_view text) {
   return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
+inline std::string_view AsText(ByteSpan bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 ByteBuffer ReadFile(const std::string& path);
 /// As UTF-8, however it was saved.

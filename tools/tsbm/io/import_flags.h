@@ -1,23 +1,19 @@
 // The flags that say how an image becomes a mask, from the command line and from options files.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "common/cli/command.h"
-#include "tsbm/import/options.h"
-#include "tsbm/import/pixels.h"
+#include "tsbm/import/options_file.h"
 
 namespace tsbm::cli {
 
 inline constexpr std::string_view kOptionsFileSuffix = ".tsbm-options";
 
-struct ImportSettings {
-  ImportOptions import;
-  std::optional<Size> raw_size;
-  bool big_endian = false;
+/// What one picture is imported with.
+struct Settings : ImportSettings {
   bool any_given = false;    ///< On the command line.
   std::string options_file;  ///< The one that had a say, if any did.
 };
@@ -29,15 +25,15 @@ class ImportFlags {
   /// Just the named ones, explained, for a command that reads pictures that are not masks.
   std::vector<Option> Only(const std::vector<std::string_view>& names);
 
-  const ImportSettings& FromCommandLine() const { return settings_; }
+  const Settings& FromCommandLine() const { return settings_; }
   /// The image's options file, if it has one, under the command line's flags. Throws Failure.
-  ImportSettings For(const std::string& image_path) const;
+  Settings For(const std::string& image_path) const;
 
  private:
-  std::vector<Option> Recording();
+  Option OptionFor(const ImportFlag& flag);
 
-  ImportSettings settings_;
-  std::vector<std::string> given_;
+  Settings settings_;
+  std::vector<std::pair<const ImportFlag*, std::string>> given_;
 };
 
 }  // namespace tsbm::cli

@@ -1,6 +1,7 @@
 #include "load.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <filesystem>
 
@@ -8,10 +9,8 @@
 #include "common/io/files.h"
 #include "inputs.h"
 #include "options.h"
-#include "tsbm/base/detail/byte_order.h"
 #include "tsbm/image/detail/read_in_place.h"
 #include "tsbm/import/steps.h"
-#include "tsbm/mask/detail/canonical.h"
 
 namespace tsbm::cli {
 namespace {
@@ -25,14 +24,11 @@ Failure DamagedMask(Error error, const std::string& path) {
 }
 
 // Reuses the file's own memory.
-Pixels PlaneOfMask(ByteBuffer bytes, detail::MaskShape shape) {
-  std::memmove(bytes.data(), bytes.data() + detail::kMaskHeaderBytes, shape.SampleBytes());
+Pixels PlaneOfMask(ByteBuffer bytes, MaskShape shape) {
+  std::memmove(bytes.data(), bytes.data() + MaskShape::kHeaderBytes, shape.SampleBytes());
   Pixels plane({shape.side, shape.side}, 1, shape.bits == 8 ? SampleType::kU8 : SampleType::kU16,
                std::move(bytes));
-  if (!detail::kLittleEndian && shape.bits == 16) {
-    for (std::uint16_t& u : plane.Samples<std::uint16_t>())
-      u = static_cast<std::uint16_t>(u << 8 | u >> 8);
-  }
+  SwapIfBigEndian(plane);
   return plane;
 }
 
@@ -54,7 +50,7 @@ std::string Origin(const Image& image, Size size, const Imported& imported, FitM
                                          : ", stretched");
 }
 
-LoadedMask ImportImage(const std::string& path, Image image, const ImportSettings& settings) {
+LoadedMask ImportImage(const std::string& path, Image image, const Settings& settings) {
   const Size size = image.pixels.Dimensions();
   const bool range_is_idle = settings.import.range && image.pixels.Type() != SampleType::kF32;
   Imported imported = Must(Import(std::move(image.pixels), settings.import), path);
@@ -74,7 +70,7 @@ LoadedMask ImportImage(const std::string& path, Image image, const ImportSetting
 
 }  // namespace
 
-Image ReadPicture(const std::string& path, const ImportSettings& settings, Ration* ration) {
+Image ReadPicture(const std::string& path, const Settings& settings, Ration* ration) {
   std::error_code no_size;
   const std::uintmax_t file_size = std::filesystem::file_size(path, no_size);
   if (ration != nullptr && !no_size) ration->Take(file_size);
@@ -83,7 +79,7 @@ Image ReadPicture(const std::string& path, const ImportSettings& settings, Ratio
     throw InputFailure({ErrorCode::kUnknownFormat, "it is empty; give a mask or an image"}, path);
   }
 
-  const Result<detail::MaskShape> shape = detail::ParseCanonical(file.bytes());
+  const Result<MaskShape> shape = MaskShape::Of(file.bytes());
   if (shape) return {PlaneOfMask(std::move(file), *shape), kMaskFormat, {}};
 
   ReadOptions options{path, settings.raw_size, settings.big_endian, {}};
@@ -95,14 +91,14 @@ Image ReadPicture(const std::string& path, const ImportSettings& settings, Ratio
   Result<Image> image = detail::ReadImageInPlace({file.data(), file.size()}, options);
   if (image) return std::move(*image);
   const bool unknown = image.error().code == ErrorCode::kUnknownFormat;
-  if (detail::HasMaskMagic(file.bytes()) || (unknown && HasMaskExtension(path))) {
+  if (AsText(file.bytes()).starts_with("TSBM") || (unknown && HasMaskExtension(path))) {
     throw DamagedMask(shape.error(), path);
   }
   throw InputFailure(image.error(), path);
 }
 
 LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration) {
-  const ImportSettings settings = flags.For(path);
+  const Settings settings = flags.For(path);
   Image image = ReadPicture(path, settings, ration);
   if (image.format != kMaskFormat) return ImportImage(path, std::move(image), settings);
   MaskFacts facts = FactsOf(path, image.pixels);
@@ -114,8 +110,13 @@ LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* r
 }
 
 LoadedMask ImportPicture(const std::string& path, const ImportFlags& flags, Ration* ration) {
-  const ImportSettings settings = flags.For(path);
+  const Settings settings = flags.For(path);
   return ImportImage(path, ReadPicture(path, settings, ration), settings);
+}
+
+void SwapIfBigEndian(Pixels& plane) {
+  if (std::endian::native == std::endian::little || plane.Type() == SampleType::kU8) return;
+  for (std::uint16_t& u : plane.Samples<std::uint16_t>()) u = std::rotl(u, 8);
 }
 
 void AnnounceNotes(const MaskFacts& facts) {
@@ -152,8 +153,8 @@ std::string ShapeText(const MaskFacts& facts) {
   return fmt::format("{0}x{0} {1}-bit", facts.side, facts.bits);
 }
 
-JsonArray FindingCodes(const std::vector<Finding>& findings) {
-  JsonArray codes;
+std::vector<std::string_view> FindingCodes(const std::vector<Finding>& findings) {
+  std::vector<std::string_view> codes;
   codes.reserve(findings.size());
   for (const Finding& finding : findings) codes.emplace_back(Name(finding.code));
   return codes;

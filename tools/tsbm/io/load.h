@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "common/io/json.h"
 #include "import_flags.h"
 #include "ration.h"
 #include "tsbm/image/read_image.h"
@@ -40,8 +39,10 @@ LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* r
 /// The same, except that a mask is imported afresh like any image.
 LoadedMask ImportPicture(const std::string& path, const ImportFlags& flags, Ration* ration);
 /// The pixels of an image or a mask, not imported.
-Image ReadPicture(const std::string& path, const ImportSettings& settings,
-                  Ration* ration = nullptr);
+Image ReadPicture(const std::string& path, const Settings& settings, Ration* ration = nullptr);
+
+/// Turns a mask's samples from little-endian into the processor's order, or back.
+void SwapIfBigEndian(Pixels& plane);
 
 /// Prints the notes of an import.
 void AnnounceNotes(const MaskFacts& facts);
@@ -59,6 +60,6 @@ std::size_t MipBytes(const MaskFacts& facts);
 std::string ShapeText(const MaskFacts& facts);
 /// The hash, the path and the shape: how every command introduces a mask.
 std::string Headline(const MaskFacts& facts);
-JsonArray FindingCodes(const std::vector<Finding>& findings);
+std::vector<std::string_view> FindingCodes(const std::vector<Finding>& findings);
 
 }  // namespace tsbm::cli

@@ -1,6 +1,6 @@
 #include "load_strokes.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,17 +1,15 @@
 #include "options.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <thread>
 
 #ifdef __linux__
 #include <sched.h>
 #endif
 
-#include "tsbm/base/units.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
@@ -58,32 +56,6 @@ const std::string& OnlyOperand(const Operands& operands, std::string_view what) 
   if (operands.empty()) throw UsageFailure(fmt::format("give {}", what));
   throw UsageFailure(
       fmt::format("give {} and no more: {} is one too many", what, Quoted(operands[1])));
-}
-
-Result<Size> ParseSize(std::string_view text) {
-  const Error malformed{ErrorCode::kBadValue,
-                        Quoted(text) + " is not a size such as 1025x513"};
-  const std::size_t cross = text.find_first_of("xX");
-  if (cross == std::string_view::npos || text.find('-') != std::string_view::npos) return malformed;
-  const auto width = ParseInteger(text.substr(0, cross), 0, kMaxImageSide);
-  const auto height = ParseInteger(text.substr(cross + 1), 0, kMaxImageSide);
-  for (const auto* side : {&width, &height}) {
-    if (!*side && side->error().code == ErrorCode::kPastLimit) {
-      return Error{ErrorCode::kPastLimit,
-                   Quoted(text) + " is past the limit of 16385 a side"};
-    }
-    if (!*side || **side == 0) return malformed;
-  }
-  return Size{static_cast<int>(*width), static_cast<int>(*height)};
-}
-
-Result<Range> ParseRange(std::string_view text) {
-  const std::size_t colon = text.find(':');
-  const auto low = ParseReal(text.substr(0, colon));
-  const auto high = ParseReal(colon == text.npos ? "" : text.substr(colon + 1));
-  if (low && high && *low < *high && std::isfinite(*high - *low)) return Range{*low, *high};
-  return Error{ErrorCode::kBadValue,
-               Quoted(text) + " is not a range from low to high, such as -1:1 or 0:800"};
 }
 
 std::string SizeText(Size size) { return fmt::format("{}x{}", size.width, size.height); }

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "common/cli/command.h"
-#include "tsbm/import/options.h"
 #include "tsbm/import/pixels.h"
 
 namespace tsbm::cli {
@@ -25,10 +24,6 @@ void RequireLevel(int level, int side);
 /// The one operand that a command takes. `what` names it if it is missing.
 const std::string& OnlyOperand(const Operands& operands, std::string_view what);
 
-/// "WIDTHxHEIGHT", within the limit on a picture's side.
-Result<Size> ParseSize(std::string_view text);
-/// "LO:HI".
-Result<Range> ParseRange(std::string_view text);
 /// "300x200".
 std::string SizeText(Size size);
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "load.h"
+#include "io/load.h"
 
 namespace tsbm::cli {
 

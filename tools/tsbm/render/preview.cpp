@@ -5,7 +5,6 @@
 
 #include "common/io/console.h"
 #include "hillshade.h"
-#include "tsbm/import/detail/resample.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {
@@ -67,9 +66,9 @@ Pixels Thumbnail(const PixelView& plane, Size room, bool shade) {
   const Size size = Within(plane.size, room);
   // Slopes are taken before enlarging, which makes steps, but after shrinking, which hides noise.
   const bool enlarging = size.width > plane.size.width;
-  Pixels picture = detail::ResizeByArea(plane, enlarging ? plane.size : size);
+  Pixels picture = ResizeByArea(plane, enlarging ? plane.size : size);
   if (shade) picture = Hillshade(picture);
-  if (enlarging) picture = detail::ResizeByArea(picture.View(), size);
+  if (enlarging) picture = ResizeByArea(picture.View(), size);
   SetDepth(picture, 8);
   return picture;
 }

@@ -20,7 +20,4 @@ struct AxisFilter {
 /// A 16-bit plane of the exact weighted sums, each rounded once, half up.
 Pixels Resample(const PixelView& plane, const AxisFilter& across, const AxisFilter& down);
 
-/// For previews: a 16-bit plane of any size, each sample the mean of the area it covers.
-Pixels ResizeByArea(const PixelView& plane, Size size);
-
 }  // namespace tsbm::detail
