@@ -1,7 +1,7 @@
 include(cmake/parts.cmake)
 include(cmake/add_masks.cmake)
 
-set(tsbm_parts base pages mask brush import)
+set(tsbm_parts base pages mask brush terrain import)
 if(TSBM_BUILD_IMAGE)
   list(APPEND tsbm_parts image)
 endif()

@@ -1,6 +1,5 @@
 tsbm_add_test(brush
-  SOURCES arithmetic_test.cpp dab_test.cpp golden_test.cpp heightmap_test.cpp stroke_file_test.cpp
-    stroke_test.cpp
+  SOURCES arithmetic_test.cpp dab_test.cpp golden_test.cpp
   LIBRARIES tsbm::brush)
 add_test(NAME brush_scalar COMMAND brush_test --test-case=golden:*)
 set_tests_properties(brush_scalar PROPERTIES ENVIRONMENT TSBM_SIMD=off)

@@ -4,10 +4,8 @@
 
 #include "brush/studio.h"
 #include "tsbm/base/detail/cpu.h"
-#include "tsbm/brush/detail/blend.h"
 #include "tsbm/brush/detail/dab.h"
 #include "tsbm/brush/detail/exact_math.h"
-#include "tsbm/brush/detail/sine.h"
 
 namespace tsbm::test {
 namespace {
@@ -140,25 +138,6 @@ TEST_CASE("AVX2 weights equal the scalar ones" * doctest::skip(!detail::UseAvx2(
     detail::WeighRect(detail::WeighAvx2, shape, scene.centre, scene.window, vector.data(), pitch);
     CAPTURE(i);
     REQUIRE(scalar == vector);
-  }
-}
-
-TEST_CASE("AVX2 heights equal the scalar ones" * doctest::skip(!detail::UseAvx2())) {
-  Random random(6);
-  for (int cols = 1; cols < 100; ++cols) {
-    std::vector<std::uint32_t> weights(cols * 2);
-    std::vector<std::uint32_t> scalar(cols * 2);
-    for (std::uint32_t& weight : weights) weight = random.Between<std::uint32_t>(0, 65536);
-    for (std::uint32_t& height : scalar) height = random.Between<std::uint32_t>(0, 0xffff0000);
-    std::vector<std::uint32_t> vector = scalar;
-    const auto mode = static_cast<StrokeMode>(random.Between(0, 3));
-    const auto amount = random.Between<std::uint32_t>(0, 65535);
-    const auto patch = [&](std::vector<std::uint32_t>& heights) {
-      return detail::Patch{heights.data(), heights.size() / 2, weights.data(), cols, 2};
-    };
-    CHECK(detail::BlendScalar(mode, amount, patch(scalar)) ==
-          detail::BlendAvx2(mode, amount, patch(vector)));
-    CHECK(scalar == vector);
   }
 }
 #endif

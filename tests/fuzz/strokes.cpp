@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "tsbm/brush/detail/checks.h"
+#include "tsbm/terrain/detail/sculpt.h"
 #include "tsbm/brush/heightmap.h"
 #include "tsbm/brush/stroke_file.h"
 

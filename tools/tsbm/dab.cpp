@@ -11,7 +11,7 @@
 #include "io/save.h"
 #include "render/preview.h"
 #include "tsbm/base/units.h"
-#include "tsbm/brush/detail/brush_text.h"
+#include "tsbm/brush/brush_text.h"
 
 namespace tsbm::cli {
 namespace {
@@ -156,16 +156,16 @@ Command DabCommand() {
           Required(LengthOption("--half-side", brush.HalfSide_mm,
                                 "From the brush's centre to the middle of a side")),
           Required(LengthOption("--cell", options->cell_mm, "The distance between posts")),
-          ParsedOption("--at", "X,Y", options->centre, detail::ParsePoint,
+          ParsedOption("--at", "X,Y", options->centre, ParsePoint,
                        "The dab's centre; 0,0 by default"),
-          ParsedOption("--angle", "DEG", brush.MaskAngle, detail::ParseAngle,
+          ParsedOption("--angle", "DEG", brush.MaskAngle, ParseAngle,
                        "Turn the mask from +X toward +Y. That is counter-clockwise in the world, "
                        "but looks clockwise in a picture, which has row 0 at the top"),
           Flag("--mirror", options->mirror, "Reverse the mask's columns before turning it"),
-          ParsedOption("--falloff", "NAME", brush.Falloff, detail::ParseFalloff,
+          ParsedOption("--falloff", "NAME", brush.Falloff, ParseFalloff,
                        "smooth (the default) or linear fade out to a circle; none keeps the whole "
                        "square"),
-          ParsedOption("--hardness", "H", brush.Hardness, detail::ParseHardness,
+          ParsedOption("--hardness", "H", brush.Hardness, ParseHardness,
                        "The share of the radius at full weight, from 0 to 1; 0.5 by default"),
           TextOption("-o,--output", "FILE", options->output,
                      "Save a pixel a post, as .png, .pgm, .exr, .r16, .raw or .r32"),

@@ -43,7 +43,8 @@ void SkipBlanks(std::string_view& text) {
 
 Result<std::string> DecodeText(std::span<const std::uint8_t> bytes) {
   // With no BOM, UTF-16 shows itself by the zero byte of its first, ASCII, character.
-  const std::uint16_t start = bytes.size() >= 2 ? detail::LoadBig<std::uint16_t>(bytes.data()) : 0x2020;
+  const std::uint16_t start =
+      bytes.size() >= 2 ? detail::LoadBig<std::uint16_t>(bytes.data()) : 0x2020;
   const bool big = start == 0xFEFF || start >> 8 == 0;
   const bool little = start == 0xFFFE || (start & 0xFF) == 0;
   Result<std::string> text =

@@ -4,9 +4,7 @@ if(missing)
   return()
 endif()
 
-find_package(Threads REQUIRED)
 tsbm_add_part(brush
-  SOURCES blend.cpp brush.cpp brush_text.cpp checks.cpp dab.cpp heightmap.cpp sculpt.cpp shape.cpp
-    sine.cpp stroke.cpp stroke_file.cpp weigh.cpp
-  AVX2_SOURCES blend_avx2.cpp weigh_avx2.cpp)
-target_link_libraries(tsbm_brush PUBLIC tsbm::mask PRIVATE Threads::Threads)
+  SOURCES brush.cpp brush_text.cpp dab.cpp exact_math.cpp weigh.cpp
+  AVX2_SOURCES weigh_avx2.cpp)
+target_link_libraries(tsbm_brush PUBLIC tsbm::mask)

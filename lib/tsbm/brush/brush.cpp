@@ -5,7 +5,6 @@
 
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/brush/detail/checks.h"
-#include "tsbm/brush/detail/dab.h"
 
 namespace tsbm {
 namespace {
@@ -24,6 +23,40 @@ std::uint32_t MaskAngleFromDegrees(double degrees) {
   assert(std::isfinite(degrees));
   const double turns = std::fmod(degrees, 360) / 360;
   return static_cast<std::uint32_t>(std::llround(turns * 0x1p32));
+}
+
+Status detail::CheckPoint(WorldPoint point) {
+  if (InWorld(point)) return {};
+  return Error{ErrorCode::kPastLimit, "a coordinate is past the limit of 10^12 mm"};
+}
+
+Status detail::CheckLength(std::string_view what, std::int64_t length_mm) {
+  if (length_mm <= 0) return Error{ErrorCode::kBadValue, std::string(what) + " must be above 0"};
+  if (length_mm > kMaxLengthMm) {
+    return Error{ErrorCode::kPastLimit, std::string(what) + " is past the limit of 10^12 mm"};
+  }
+  return {};
+}
+
+Status detail::CheckBrush(const Brush& brush, std::int64_t cell_mm) {
+  if (Status cell = CheckLength("the cell", cell_mm); !cell) return cell;
+  if (Status half = CheckLength("the half-side", brush.HalfSide_mm); !half) return half;
+  if (brush.HalfSide_mm > kBrushMaxHalfSideCells * cell_mm) {
+    return Error{ErrorCode::kPastLimit,
+                 "a half-side of " + LengthText(brush.HalfSide_mm) + " is past the limit of " +
+                     std::to_string(kBrushMaxHalfSideCells) + " cells of " + LengthText(cell_mm) +
+                     "; use a smaller brush or a larger cell"};
+  }
+  if ((brush.Flags & ~kBrushMaskMirror) != 0) {
+    return Error{ErrorCode::kBadValue, "the brush has a flag other than kBrushMaskMirror"};
+  }
+  if (brush.Falloff > BrushFalloff::kSmooth) {
+    return Error{ErrorCode::kBadValue, "the falloff is not none, linear or smooth"};
+  }
+  if (brush.Hardness > kBrushHardnessOne) {
+    return Error{ErrorCode::kBadValue, "the hardness is above kBrushHardnessOne"};
+  }
+  return {};
 }
 
 Result<PreparedBrush> PreparedBrush::Make(const Brush& brush, std::int64_t cell_mm,

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "tsbm/base/result.h"
-#include "tsbm/brush/detail/shape.h"
+#include "tsbm/brush/detail/dab.h"
 #include "tsbm/mask/brush_mask_registry.h"
 
 namespace tsbm {
@@ -50,7 +50,9 @@ struct PostRect {
   int cols = 0;
   int rows = 0;
 
-  std::size_t Area() const { return static_cast<std::size_t>(cols) * rows; }
+  std::size_t Area() const {
+    return static_cast<std::size_t>(cols) * static_cast<std::size_t>(rows);
+  }
   friend bool operator==(const PostRect&, const PostRect&) = default;
 };
 

@@ -1,4 +1,4 @@
-#include "tsbm/brush/detail/brush_text.h"
+#include "tsbm/brush/brush_text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
-namespace tsbm::detail {
+namespace tsbm {
 namespace {
 
 Error IsNot(std::string_view text, std::string_view wanted) {
@@ -36,29 +36,6 @@ Result<BrushFalloff> ParseFalloff(std::string_view text) {
   return IsNot(text, "none, linear or smooth");
 }
 
-Result<StrokeMode> ParseMode(std::string_view text) {
-  const std::string name = Lower(text);
-  if (name == "raise") return StrokeMode::kRaise;
-  if (name == "lower") return StrokeMode::kLower;
-  if (name == "set") return StrokeMode::kSet;
-  if (name == "max") return StrokeMode::kMax;
-  return IsNot(text, "raise, lower, set or max");
-}
-
-Result<std::uint16_t> ParseAmount(std::string_view text) {
-  const auto amount = ParseInteger(text, 0, 65535);
-  if (amount) return static_cast<std::uint16_t>(*amount);
-  return IsNot(text, text.starts_with('-') ? "from 0 to 65535; to dig, use mode=lower"
-                                           : "a whole number from 0 to 65535");
-}
-
-Result<std::uint32_t> ParseMirror(std::string_view text) {
-  const std::string word = Lower(text);
-  if (word == "yes" || word == "true") return kBrushMaskMirror;
-  if (word == "no" || word == "false") return std::uint32_t{0};
-  return IsNot(text, "yes or no");
-}
-
 Result<WorldPoint> ParsePoint(std::string_view text) {
   const std::size_t comma = text.find(',');
   if (std::count(text.begin(), text.end(), ',') != 1 || comma == 0 || comma + 1 == text.size()) {
@@ -71,4 +48,4 @@ Result<WorldPoint> ParsePoint(std::string_view text) {
   return WorldPoint{*x, *y};
 }
 
-}  // namespace tsbm::detail
+}  // namespace tsbm

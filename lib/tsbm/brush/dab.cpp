@@ -1,13 +1,73 @@
-// A dab's footprint, cut into tiles for the kernels.
+// A brush fitted to a grid, and its footprint cut into tiles for the kernels.
 #include "tsbm/brush/detail/dab.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <limits>
 
+#include "tsbm/brush/brush.h"
 #include "tsbm/brush/detail/exact_math.h"
-#include "tsbm/brush/detail/post_range.h"
 
 namespace tsbm::detail {
 namespace {
+
+// Consecutive columns or rows of the grid, from `begin` up to but not including `end`.
+struct PostRange {
+  std::int64_t begin;
+  std::int64_t end;
+
+  // Stops at the largest number there is, where no dab reaches.
+  static PostRange From(std::int64_t first, int count) {
+    return {first, std::min(first, std::numeric_limits<std::int64_t>::max() - count) + count};
+  }
+
+  int Count() const { return static_cast<int>(end - begin); }
+
+  // The posts in both. Even if there are none, it lies within this range.
+  PostRange Overlap(PostRange other) const {
+    return {std::clamp(other.begin, begin, end), std::clamp(other.end, begin, end)};
+  }
+
+  // Removes and returns the first posts, at most `most`: whole vectors of 8 where it can, and
+  // never so many that less than a vector is left.
+  PostRange TakePiece(int most) {
+    const std::int64_t first = begin;
+    begin = Count() <= most ? end : begin + most - 8;
+    return {first, begin};
+  }
+};
+
+constexpr std::uint16_t kWhite = 65535;
+
+void SetFrame(const Brush& brush, Shape& shape) {
+  const auto [cos, sin] = DirectionOf(brush.MaskAngle);
+  const int mirror = (brush.Flags & kBrushMaskMirror) != 0 ? -1 : 1;
+  shape.x_by_dx = mirror * cos;
+  shape.x_by_dy = mirror * sin;
+  shape.y_by_dx = -sin;
+  shape.y_by_dy = cos;
+  shape.half_side_mm = brush.HalfSide_mm;
+  shape.reach_mm =
+      brush.Falloff != BrushFalloff::kNone
+          ? brush.HalfSide_mm
+          : RoundRatio(brush.HalfSide_mm, std::abs(cos) + std::abs(sin), std::int64_t{1} << 31);
+}
+
+void SetProfile(const Brush& brush, Shape& shape) {
+  const std::uint32_t ring = kBrushHardnessOne - brush.Hardness;
+  if (brush.Falloff == BrushFalloff::kNone) {
+    shape.profile = Profile::kSquare;
+  } else if (ring < 4) {  // Thinner than a radius of 22 bits can tell.
+    shape.profile = Profile::kDisc;
+  } else {
+    shape.profile = brush.Falloff == BrushFalloff::kLinear ? Profile::kLinear : Profile::kSmooth;
+    shape.ring_bits = static_cast<int>(std::bit_width(ring)) - 3;
+    // Rounded up, so that no post of the core falls in the ring.
+    const std::int64_t scaled_one = std::int64_t{kBrushHardnessOne} << shape.ring_bits;
+    shape.rim = static_cast<std::int32_t>((scaled_one + ring - 1) / ring);
+  }
+}
 
 // The posts no further than `reach` from `centre`, along one axis.
 PostRange PostsWithin(std::int64_t reach, std::int64_t centre, std::int64_t cell) {
@@ -56,6 +116,20 @@ void WeighTiles(decltype(&WeighScalar) weigh, const Shape& shape, WorldPoint cen
 }
 
 }  // namespace
+
+Shape ShapeOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask) {
+  Shape shape;
+  shape.cell_mm = cell_mm;
+  SetFrame(brush, shape);
+  SetProfile(brush, shape);
+  shape.texels = &kWhite;
+  if (mask != nullptr) {
+    shape.level = mask->LevelFor(brush.HalfSide_mm, cell_mm);
+    shape.texels = mask->LevelTexels(shape.level);
+    shape.side_bits = mask->Levels() - 1 - shape.level;
+  }
+  return shape;
+}
 
 PostRect BoundsOf(const Shape& shape, WorldPoint centre) {
   const PostRange cols = PostsWithin(shape.reach_mm, centre.x_mm, shape.cell_mm);

@@ -1,6 +1,6 @@
 // The reference for the weights, in the steps of tsbm-dab(5). Each step is a loop over a row of the
 // tile, in 32 bits where they suffice, so that compilers can vectorise it for any processor.
-#include "tsbm/brush/detail/weigh.h"
+#include "tsbm/brush/detail/dab.h"
 
 #include <algorithm>
 #include <cmath>

@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "tsbm/brush/detail/weigh.h"
+#include "tsbm/brush/detail/dab.h"
 
 namespace tsbm::detail {
 namespace {

@@ -1,11 +1,11 @@
-// What a brush and a stroke must satisfy, whether they come from a file or from a caller.
+// What a brush must satisfy, whether it comes from a file or from a caller.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 
 #include "tsbm/base/units.h"
-#include "tsbm/brush/stroke.h"
+#include "tsbm/brush/brush.h"
 
 namespace tsbm::detail {
 
@@ -19,8 +19,6 @@ Status CheckPoint(WorldPoint point);
 Status CheckLength(std::string_view what, std::int64_t length_mm);
 /// All but whether its mask can be found.
 Status CheckBrush(const Brush& brush, std::int64_t cell_mm);
-/// Also adds the stroke's dabs to `dabs`, without placing them, and refuses a total past the limit.
-Status CheckStroke(const Stroke& stroke, std::int64_t& dabs);
 
 /// The same error, blamed on a line of text.
 inline Error AtLine(Error error, std::int64_t line) {

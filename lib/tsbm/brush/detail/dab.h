@@ -1,13 +1,64 @@
-// What PreparedBrush does once its arguments are known to be sound.
+// A dab: the shape that a brush has on a grid, and the work at each post.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "tsbm/brush/brush.h"
-#include "tsbm/brush/detail/weigh.h"
+namespace tsbm {
+struct Brush;
+class BrushMask;
+struct PostRect;
+struct WorldPoint;
+}  // namespace tsbm
 
 namespace tsbm::detail {
+
+enum class Profile { kSquare, kDisc, kLinear, kSmooth };
+
+/// All that the dabs of one brush on one grid have in common, as the arithmetic wants it.
+struct Shape {
+  std::int64_t cell_mm = 0;
+  std::int64_t half_side_mm = 0;
+  std::int64_t reach_mm = 0;  ///< No post further than this along either axis has weight.
+
+  /// The brush's own axes in the world, in Q31.
+  std::int64_t x_by_dx = 0, x_by_dy = 0;
+  std::int64_t y_by_dx = 0, y_by_dy = 0;
+
+  Profile profile = Profile::kSquare;
+  /// Radii are scaled so that the soft ring is 2^ring_bits wide, which saves a division at each
+  /// post. The half-side is then `rim`, at most 2^22.
+  int ring_bits = 0;
+  std::int32_t rim = 0;
+
+  int level = 0;
+  const std::uint16_t* texels = nullptr;
+  int side_bits = 0;  ///< The level is 2^side_bits wide.
+};
+
+/// The most columns or rows in a tile.
+inline constexpr int kTileSide = 136;
+
+/// What each column of a tile, or each row, adds to the position of its posts. Every term is
+/// rounded on its own, so error does not build up across a dab.
+struct Terms {
+  int count;
+  std::int32_t x[kTileSide];  ///< In the brush's frame, with 2^30 to a half-side.
+  std::int32_t y[kTileSide];
+  std::int32_t radial[kTileSide];  ///< Ascending, with Shape::rim to a half-side.
+};
+
+struct Tile {
+  Terms cols;
+  Terms rows;
+  /// For a hard disc alone: each column's rows from `top` up to but not including `bottom`.
+  std::int32_t top[kTileSide];
+  std::int32_t bottom[kTileSide];
+};
+
+/// Writes a weight for every post of the tile, with rows `pitch` apart.
+void WeighScalar(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
+void WeighAvx2(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
 
 /// `mask` is null for none, and otherwise must outlive the shape.
 Shape ShapeOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask);

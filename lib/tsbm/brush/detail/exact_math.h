@@ -59,4 +59,13 @@ inline std::int64_t FloorRootOfProduct(std::int64_t a, std::int64_t b) {
   return guess - (CrossDifference(a, b, guess, guess) < 0 ? 1 : 0);
 }
 
+/// In Q31.
+struct Direction {
+  std::int64_t cos;
+  std::int64_t sin;
+};
+
+/// For 2^32 to a turn. Each is within 0.51 of a unit, and the circle's symmetries hold exactly.
+Direction DirectionOf(std::uint32_t angle);
+
 }  // namespace tsbm::detail

@@ -1,4 +1,4 @@
-#include "tsbm/brush/stroke.h"
+#include "tsbm/terrain/stroke.h"
 
 #include <bit>
 #include <cassert>
@@ -6,6 +6,7 @@
 
 #include "tsbm/brush/detail/checks.h"
 #include "tsbm/brush/detail/exact_math.h"
+#include "tsbm/terrain/detail/sculpt.h"
 
 namespace tsbm {
 namespace {
@@ -49,6 +50,27 @@ std::int64_t DabSpacer::LineTo(WorldPoint point) {
   to_ = point;
   length_ = Distance(from_, to_);
   return passed;
+}
+
+Status detail::CheckStroke(const Stroke& stroke, std::int64_t& dabs) {
+  if (stroke.path.empty()) return Error{ErrorCode::kBadValue, "a stroke needs at least one point"};
+  for (const WorldPoint point : stroke.path) {
+    if (Status sound = CheckPoint(point); !sound) return sound;
+  }
+  if (stroke.path.size() == 1) {
+    ++dabs;
+  } else {
+    if (Status spacing = CheckLength("the spacing", stroke.spacing_mm); !spacing) return spacing;
+    DabSpacer spacer(stroke.path.front(), stroke.spacing_mm);
+    for (const WorldPoint point : stroke.path) {
+      if (dabs <= kStrokeListMaxDabs) dabs += spacer.LineTo(point);
+    }
+    dabs += spacer.LineTo(stroke.path.back());
+  }
+  if (dabs <= kStrokeListMaxDabs) return {};
+  return Error{ErrorCode::kPastLimit, "the strokes pass the limit of " +
+                                          std::to_string(kStrokeListMaxDabs) +
+                                          " dabs; widen the spacing, or split the work"};
 }
 
 }  // namespace tsbm

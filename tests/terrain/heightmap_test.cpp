@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "brush/studio.h"
+#include "tsbm/base/executor.h"
 
 namespace tsbm::test {
 namespace {
@@ -131,6 +132,27 @@ TEST_CASE("progress comes in order, on the caller's own of the threads") {
   CHECK(seen.size() > 1);
   CHECK(std::is_sorted(seen.begin(), seen.end()));
 }
+
+#ifdef __GLIBC__
+TEST_CASE("where no thread can start, the caller does all the work") {
+  pthread_attr_t usual;
+  pthread_attr_t impossible;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&impossible);
+  pthread_attr_setstacksize(&impossible, SIZE_MAX / 4);
+  pthread_setattr_default_np(&impossible);
+  const int workers = StartThreads(4).workers;
+  const StrokeList list{1, {{{0, 999}, StrokeMode::kRaise, 7, {{{{0, 0}}}}}}};
+  Heightmap map = Must(Heightmap::Make(1, 400));
+  const auto report = map.Sculpt(list, BrushMaskRegistry(), {4});
+  pthread_setattr_default_np(&usual);
+  pthread_attr_destroy(&usual);
+  pthread_attr_destroy(&impossible);
+  CHECK(workers == 1);
+  CHECK(report);
+  CHECK(Rounded(map) == Heights(400, 7));
+}
+#endif
 
 TEST_CASE("huge dabs cost only the posts they cover, and those that miss are counted") {
   StrokeList list = Slope(StrokeMode::kRaise, 1, 5000);

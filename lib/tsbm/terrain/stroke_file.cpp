@@ -1,5 +1,3 @@
-#include "tsbm/brush/stroke_file.h"
-
 #include <algorithm>
 #include <span>
 #include <string>
@@ -8,8 +6,9 @@
 
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
-#include "tsbm/brush/detail/brush_text.h"
+#include "tsbm/brush/brush_text.h"
 #include "tsbm/brush/detail/checks.h"
+#include "tsbm/terrain/detail/sculpt.h"
 
 namespace tsbm {
 namespace {
@@ -21,6 +20,33 @@ Error BadText(std::string message) { return {ErrorCode::kBadText, std::move(mess
 Error About(std::string_view key, Error error) {
   error.message = std::string(key) + ": " + error.message;
   return error;
+}
+
+Error NotA(std::string_view text, std::string_view wanted) {
+  return {ErrorCode::kBadValue, Quoted(text) + " is not " + std::string(wanted)};
+}
+
+Result<StrokeMode> ParseMode(std::string_view text) {
+  const std::string name = Lower(text);
+  if (name == "raise") return StrokeMode::kRaise;
+  if (name == "lower") return StrokeMode::kLower;
+  if (name == "set") return StrokeMode::kSet;
+  if (name == "max") return StrokeMode::kMax;
+  return NotA(text, "raise, lower, set or max");
+}
+
+Result<std::uint16_t> ParseAmount(std::string_view text) {
+  const auto amount = ParseInteger(text, 0, 65535);
+  if (amount) return static_cast<std::uint16_t>(*amount);
+  return NotA(text, text.starts_with('-') ? "from 0 to 65535; to dig, use mode=lower"
+                                          : "a whole number from 0 to 65535");
+}
+
+Result<std::uint32_t> ParseMirror(std::string_view text) {
+  const std::string word = Lower(text);
+  if (word == "yes" || word == "true") return kBrushMaskMirror;
+  if (word == "no" || word == "false") return std::uint32_t{0};
+  return NotA(text, "yes or no");
 }
 
 template <typename T>
@@ -107,12 +133,12 @@ class Parser {
     if (key == "half-side") {
       return Assign(brush.HalfSide_mm, key, ParsePositiveLength(value));
     }
-    if (key == "angle") return Assign(brush.MaskAngle, key, detail::ParseAngle(value));
-    if (key == "mirror") return Assign(brush.Flags, key, detail::ParseMirror(value));
-    if (key == "falloff") return Assign(brush.Falloff, key, detail::ParseFalloff(value));
-    if (key == "hardness") return Assign(brush.Hardness, key, detail::ParseHardness(value));
-    if (key == "mode") return Assign(pass.mode, key, detail::ParseMode(value));
-    if (key == "amount") return Assign(pass.amount, key, detail::ParseAmount(value));
+    if (key == "angle") return Assign(brush.MaskAngle, key, ParseAngle(value));
+    if (key == "mirror") return Assign(brush.Flags, key, ParseMirror(value));
+    if (key == "falloff") return Assign(brush.Falloff, key, ParseFalloff(value));
+    if (key == "hardness") return Assign(brush.Hardness, key, ParseHardness(value));
+    if (key == "mode") return Assign(pass.mode, key, ParseMode(value));
+    if (key == "amount") return Assign(pass.amount, key, ParseAmount(value));
     return BadText("a brush has no key " + Quoted(key) +
                    "; use mask, half-side, angle, mirror, falloff, hardness, mode or amount");
   }
@@ -124,7 +150,7 @@ class Parser {
   }
 
   Status DabLine(Words words) {
-    const auto point = detail::ParsePoint(words.empty() ? "" : words.front());
+    const auto point = ParsePoint(words.empty() ? "" : words.front());
     if (!point && !words.empty()) return point.error();
     if (words.size() != 1) return BadText("dab takes one point, as in 'dab 100m,120m'");
     return Add({{*point}});
@@ -134,7 +160,7 @@ class Parser {
     Stroke stroke;
     for (const std::string& word : words) {
       if (word.find('=') == std::string::npos && Lower(word) != "spacing") {
-        const auto point = detail::ParsePoint(word);
+        const auto point = ParsePoint(word);
         if (!point) return point.error();
         stroke.path.push_back(*point);
         continue;

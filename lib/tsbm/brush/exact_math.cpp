@@ -1,5 +1,3 @@
-#include "tsbm/brush/detail/sine.h"
-
 #include "tsbm/brush/detail/exact_math.h"
 
 namespace tsbm::detail {

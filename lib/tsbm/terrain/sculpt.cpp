@@ -2,25 +2,64 @@
 // replays every stroke on its own bands: a post meets its dabs in order, and no one waits.
 #include <algorithm>
 #include <cassert>
-#include <thread>
 #include <vector>
 
 #include "tsbm/base/detail/cpu.h"
-#include "tsbm/brush/detail/blend.h"
+#include "tsbm/base/executor.h"
 #include "tsbm/brush/detail/checks.h"
-#include "tsbm/brush/detail/post_range.h"
-#include "tsbm/brush/detail/weigh.h"
-#include "tsbm/brush/heightmap.h"
+#include "tsbm/terrain/detail/sculpt.h"
+#include "tsbm/terrain/heightmap.h"
 
 namespace tsbm {
 namespace {
-
-using detail::PostRange;
 
 constexpr int kBandRows = 128;
 constexpr int kPatchCols = detail::kTileSide;
 constexpr std::int64_t kWorkBetweenReports = 1 << 22;  // In posts.
 constexpr std::int64_t kWorkOfPlacingADab = 64;
+
+// A rectangle of heights in Q16, and its weights, which have no gaps between rows.
+struct Patch {
+  std::uint32_t* heights;
+  std::size_t pitch;
+  const std::uint32_t* weights;
+  int cols;
+  int rows;
+};
+
+std::uint32_t BlendLoops(StrokeMode mode, std::uint32_t amount, Patch patch) {
+  constexpr std::uint32_t kTop = 0xffff0000;
+  std::uint32_t saturated = 0;
+  const auto each = [patch](auto blend) {
+    for (int row = 0; row < patch.rows; ++row) {
+      std::uint32_t* heights = patch.heights + row * patch.pitch;
+      const std::uint32_t* weights = patch.weights + row * patch.cols;
+      for (int col = 0; col < patch.cols; ++col) heights[col] = blend(heights[col], weights[col]);
+    }
+  };
+  const auto within = [&saturated](std::uint32_t room, std::uint32_t change) {
+    saturated += change > room ? 1 : 0;
+    return change > room ? room : change;
+  };
+  switch (mode) {
+    case StrokeMode::kRaise:
+      each([&](std::uint32_t h, std::uint32_t w) { return h + within(kTop - h, amount * w); });
+      break;
+    case StrokeMode::kLower:
+      each([&](std::uint32_t h, std::uint32_t w) { return h - within(h, amount * w); });
+      break;
+    case StrokeMode::kSet:
+      // The whole part of h and its fraction apart, so that no product needs 64 bits.
+      each([&](std::uint32_t h, std::uint32_t w) {
+        return h + (amount - (h >> 16)) * w - (((h & 65535) * w + 32767) >> 16);
+      });
+      break;
+    case StrokeMode::kMax:
+      each([&](std::uint32_t h, std::uint32_t w) { return h > amount * w ? h : amount * w; });
+      break;
+  }
+  return saturated;
+}
 
 // Strokes that have passed every check.
 struct Job {
@@ -77,20 +116,25 @@ class alignas(64) Sculptor {
  private:
   void Dab(const BrushPass& pass, const PreparedBrush& brush, WorldPoint centre) {
     const PostRect bounds = brush.Bounds(centre);
-    const auto cols = PostRange{0, job_.width}.Overlap(PostRange::From(bounds.col0, bounds.cols));
-    const auto rows = PostRange{0, job_.height}.Overlap(PostRange::From(bounds.row0, bounds.rows));
+    const auto clip = [](std::int64_t first, int count, std::int64_t most) {
+      return std::pair(std::max<std::int64_t>(first, 0), std::min(first + count, most));
+    };
+    const auto [left, right] = clip(bounds.col0, bounds.cols, job_.width);
+    const auto [top, bottom] = clip(bounds.row0, bounds.rows, job_.height);
     ++report_.dabs;
-    work_ += kWorkOfPlacingADab + std::int64_t{cols.Count()} * rows.Count();
-    if (cols.Count() == 0 || rows.Count() == 0) {
+    work_ += kWorkOfPlacingADab;
+    if (left >= right || top >= bottom) {
       ++report_.dabs_outside;
       return;
     }
-    for (std::int64_t band = rows.begin / kBandRows; band * kBandRows < rows.end; ++band) {
+    work_ += (right - left) * (bottom - top);
+    for (std::int64_t band = top / kBandRows; band * kBandRows < bottom; ++band) {
       if (band % job_.threads != index_) continue;
-      const PostRange mine = rows.Overlap(PostRange::From(band * kBandRows, kBandRows));
-      for (PostRange left = cols; left.Count() > 0;) {
-        const PostRange piece = left.TakePiece(kPatchCols);
-        Apply(pass, brush, centre, {piece.begin, mine.begin, piece.Count(), mine.Count()});
+      const std::int64_t row = std::max(top, band * kBandRows);
+      const auto rows = static_cast<int>(std::min(bottom, (band + 1) * kBandRows) - row);
+      for (std::int64_t col = left; col < right; col += kPatchCols) {
+        const auto cols = static_cast<int>(std::min<std::int64_t>(right - col, kPatchCols));
+        Apply(pass, brush, centre, {col, row, cols, rows});
       }
     }
   }
@@ -99,11 +143,11 @@ class alignas(64) Sculptor {
              const PostRect& rect) {
     [[maybe_unused]] const Status weighed = brush.Dab(centre, rect, weights_);
     assert(weighed);
-    const detail::Patch patch{job_.heights + rect.row0 * job_.width + rect.col0,
-                              static_cast<std::size_t>(job_.width), weights_.data(), rect.cols,
-                              rect.rows};
-    (pass.mode == StrokeMode::kLower ? report_.saturated_low : report_.saturated_high) +=
-        TSBM_BEST_TWIN(detail::Blend)(pass.mode, pass.amount, patch);
+    const Patch patch{job_.heights + rect.row0 * job_.width + rect.col0,
+                      static_cast<std::size_t>(job_.width), weights_.data(), rect.cols, rect.rows};
+    auto& saturated =
+        pass.mode == StrokeMode::kLower ? report_.saturated_low : report_.saturated_high;
+    detail::Vectorised([&] { saturated += BlendLoops(pass.mode, pass.amount, patch); });
   }
 
   const Job& job_;
@@ -113,21 +157,13 @@ class alignas(64) Sculptor {
   SculptReport report_;
 };
 
-// Joins its threads even if `progress` throws. Not every standard library has std::jthread.
-struct Crew {
-  std::vector<std::thread> threads;
-
-  ~Crew() {
-    for (std::thread& thread : threads) thread.join();
-  }
-};
-
 }  // namespace
 
 Result<SculptReport> Heightmap::Sculpt(const StrokeList& strokes, const BrushMaskRegistry& masks,
                                        const SculptOptions& options) {
   const int bands = (height_ + kBandRows - 1) / kBandRows;
-  Job job{strokes, {}, 0, Exact().data(), width_, height_, std::clamp(options.threads, 1, bands)};
+  const Executor executor = StartThreads(std::min(options.threads, bands));
+  Job job{strokes, {}, 0, Exact().data(), width_, height_, executor.workers};
   for (const BrushPass& pass : strokes.passes) {
     if (const Status ready = Prepare(pass, masks, job); !ready) {
       return detail::AtLine(ready.error(), pass.line);
@@ -137,13 +173,8 @@ Result<SculptReport> Heightmap::Sculpt(const StrokeList& strokes, const BrushMas
   std::vector<Sculptor> sculptors;
   sculptors.reserve(job.threads);
   for (int i = 0; i < job.threads; ++i) sculptors.emplace_back(job, i);
-  {
-    Crew crew;
-    for (int i = 1; i < job.threads; ++i) {
-      crew.threads.emplace_back([&sculptor = sculptors[i]] { sculptor.Run({}); });
-    }
-    sculptors.front().Run(options.progress);
-  }
+  const decltype(options.progress) silence;
+  executor.Run(job.threads, [&](int i) { sculptors[i].Run(i == 0 ? options.progress : silence); });
 
   SculptReport report{job.dabs, sculptors.front().Report().dabs_outside};
   for (const Sculptor& sculptor : sculptors) {

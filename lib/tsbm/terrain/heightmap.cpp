@@ -1,4 +1,4 @@
-#include "tsbm/brush/heightmap.h"
+#include "tsbm/terrain/heightmap.h"
 
 #include <algorithm>
 #include <cassert>

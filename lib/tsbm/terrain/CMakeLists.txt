@@ -1,0 +1,10 @@
+get_target_property(missing tsbm_brush TSBM_MISSING)
+if(missing)
+  tsbm_add_missing_part(terrain ${missing})
+  return()
+endif()
+
+# Programs that link only tsbm::brush may use Heightmap, so both parts share that archive.
+target_sources(tsbm_brush PRIVATE heightmap.cpp sculpt.cpp stroke.cpp stroke_file.cpp)
+tsbm_add_part(terrain)
+target_link_libraries(tsbm_terrain INTERFACE tsbm::brush)
