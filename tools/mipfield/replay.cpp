@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <optional>
 
@@ -114,7 +115,14 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
     throw UsageFailure("--svg - and --json both need standard output; give --svg a file");
   }
   const std::string& path = operands[0];
-  if (!options.svg.empty() && !options.force) RefuseToOverwrite(path, options.svg);
+  std::error_code not_a_file;
+  if (!options.force && std::filesystem::file_size(options.svg, not_a_file) > 0 && !not_a_file) {
+    RefuseToOverwrite(path, options.svg);
+    const std::string start(AsText(ReadStart(options.svg, 1 << 16).bytes()));
+    if (!start.starts_with("<svg xmlns='") || start.find(": peak live ") == start.npos) {
+      throw WouldOverwrite(options.svg, "the file exists, and is not a picture of a replay");
+    }
+  }
   try {
     const Trace trace = Must(ParseTrace(ReadTextFile(path), options.page_size));
     if (trace.operations.empty()) Note("mipfield: the trace has no operations");
@@ -156,7 +164,7 @@ Command ReplayCommand() {
                                "Bytes in a page (default 4K)"),
                   PagesOption(options->pages, "Pages in the heap (default: room for all)"),
                   TextOption("--svg", "FILE", options->svg, "Draw pages against time"),
-                  Flag("--force", options->force, "Let the picture replace the trace"),
+                  Flag("--force", options->force, "Replace whatever is in the way"),
                   Flag("--json", options->json, "Print the report as JSON")},
       .examples = {"mipfield replay streaming.csv --svg streaming.svg",
                    "mipfield replay streaming.csv --page-size 64K --pages 900",

@@ -15,12 +15,12 @@ add_executable(tsbm_tool
   show.cpp
   tree.cpp
   io/batch.cpp
-  io/hash_list.cpp
   io/import_flags.cpp
   io/inputs.cpp
   io/load.cpp
   io/load_strokes.cpp
   io/options.cpp
+  io/own_output.cpp
   io/save.cpp
   render/contact_sheet.cpp
   render/hillshade.cpp

@@ -99,7 +99,10 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
   const std::string& output = options.output;
   const PlaneFormat format = output.empty() ? PlaneFormat::kPng : PlaneFormatOf(output);
   RequireRoomForJson(output, options.json);
-  if (!output.empty() && !options.force) RefuseToOverwrite(path, output);
+  if (!options.force) {
+    RefuseToOverwrite(path, output);
+    RequireOwn(output, "dab", operands);
+  }
 
   BrushMaskRegistry masks;
   const BrushMask::Ptr mask = Must(masks.Add(OpenMask(path, options.import)));
@@ -115,7 +118,7 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
     if (output.empty()) {
       PrintPreview(Thumbnail(picture.plane.View(), PreviewRoom(2)).View());
     } else {
-      WriteFile(output, {PlaneBytes(std::move(picture.plane), format)});
+      WriteOwn(output, "dab", PlaneBytes(std::move(picture.plane), format));
     }
     if (!options.json && output != "-") {
       PrintSummary(picture, rect, brush.Level(), mask->LevelSide(brush.Level()));

@@ -107,6 +107,7 @@ Exit Diff(const DiffOptions& options, const Operands& operands) {
   };
   const LoadedMask a = load(operands[0]);
   const LoadedMask b = load(operands[1]);
+  if (!options.force) RequireOwn(options.output, "diff", operands);
   const Samples first = a.plane.Samples<std::uint16_t>();
   const Samples second = b.plane.Samples<std::uint16_t>();
   const int side = a.facts.side;
@@ -114,7 +115,7 @@ Exit Diff(const DiffOptions& options, const Operands& operands) {
   std::optional<Difference> found;
   if (side == b.facts.side) found = Compare(first, second, options.tolerance);
   if (found && !options.output.empty()) {
-    SavePng(options.output,
+    SavePng(options.output, "diff",
             DrawDifference(first, second, side, options.tolerance, found->largest).View());
   } else if (!options.output.empty()) {
     NoteAbout(options.output, "not written, since the masks' sides differ");

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 struct EncodeOptions {
   std::string output;
   bool force = false;
-  BatchOptions batch;
+  BatchOptions batch{.stages_files = true};
   ImportFlags import;
 };
 
@@ -86,34 +86,33 @@ void Plan(Listing& listing, const Destination& destination) {
 }
 
 struct Written {
-  bool changed = true;
+  std::function<void()> commit;  // Empty if the file is as it should be.
   std::optional<std::uint64_t> old_hash;
 };
 
-Written WriteMask(LoadedMask& mask, const std::string& path, bool force, Ration& ration) {
+Written StageMask(LoadedMask& mask, const std::string& path, bool force, Ration& ration) {
   const auto header = MaskShape{mask.facts.side, mask.facts.bits}.Header();
   SwapIfBigEndian(mask.plane);
-  const ByteSpan body = mask.plane.Bytes();
   Written written;
   std::error_code not_a_file;
-  const std::uintmax_t old_size = fs::file_size(path, not_a_file);
-  if (path != "-" && !not_a_file && old_size > 0) {
-    if (FileHolds(path, {header, body})) return {.changed = false};
-    ration.Take(old_size);
-    const ByteBuffer old = ReadFile(path);
+  if (path != "-" && fs::file_size(path, not_a_file) > 0 && !not_a_file) {
+    if (FileHolds(path, {header, mask.plane.Bytes()})) return written;
     // A damaged mask may go too, but not text that starts with the same four letters.
-    const bool is_mask =
-        AsText(old.bytes()).starts_with("TSBM") && (old.size() == 4 || old.data()[4] < '\t');
-    if (!force && !is_mask) {
-      throw WouldOverwrite(path, "a file that is not a mask is in the way");
+    const std::string start(AsText(ReadStart(path, 5).bytes()));
+    const bool is_mask = start.starts_with("TSBM") && static_cast<unsigned char>(start[4]) < '\t';
+    if (!force && !is_mask) throw WouldOverwrite(path, "a file that is not a mask is in the way");
+    if (!force && HasMaskExtension(mask.facts.path)) RequireOwn(path, "encode", {mask.facts.path});
+    try {
+      if (is_mask) written.old_hash = LoadMask(path, {}, &ration).facts.hash;
+    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): a damaged mask has no hash.
     }
-    if (MaskShape::Of(old.bytes())) written.old_hash = LoadMask(path, {}).facts.hash;
   }
-  WriteFile(path, {header, body});
+  written.commit = StageFile(path, {header, mask.plane.Bytes()});
   return written;
 }
 
-void PrintResult(const MaskFacts& facts, const std::string& output, Written written, bool json) {
+void PrintResult(const MaskFacts& facts, const std::string& output, const Written& written,
+                 bool json) {
   if (json) {
     PrintJson({{"path", facts.path},
                {"output", output},
@@ -123,13 +122,13 @@ void PrintResult(const MaskFacts& facts, const std::string& output, Written writ
                {"channel", Name(facts.channel)},
                {"resampled", facts.resampled},
                {"findings", FindingCodes(facts.findings)},
-               {"changed", written.changed},
+               {"changed", written.commit != nullptr},
                {"old_hash", written.old_hash ? Json(HashText(*written.old_hash)) : Json()}});
     return;
   }
   std::string line = fmt::format("{}  {}  {}, {}", HashText(facts.hash), Printable(output),
                                  ShapeText(facts), facts.origin);
-  if (!written.changed) line += " (unchanged)";
+  if (!written.commit) line += " (unchanged)";
   if (written.old_hash) line += fmt::format(" (was {})", HashText(*written.old_hash));
   if (output == "-") {
     Note(line);
@@ -165,11 +164,13 @@ Exit Encode(const EncodeOptions& options, const Operands& operands) {
       fs::create_directories(folder, problem);
       if (problem) throw SystemFailure("make the folder", folder, problem.value());
     }
-    const Written written = WriteMask(mask, output, options.force, ration);
+    const Written written = StageMask(mask, output, options.force, ration);
     return [&, facts = mask.facts, output, written] {
+      if (written.commit) written.commit();
+      if (HasMaskExtension(facts.path)) MarkOwn(output, "encode");
       PrintResult(facts, output, written, options.batch.json);
       Announce(facts);
-      ++(written.changed ? changed : unchanged);
+      ++(written.commit ? changed : unchanged);
       return Exit::kDone;
     };
   };

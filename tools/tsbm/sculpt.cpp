@@ -134,6 +134,10 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   const LoadedStrokes strokes = LoadStrokes(path, flags.mask_folders, masks);
   ProtectInputs(flags, {path, flags.heightmap});
   ProtectInputs(flags, strokes.mask_files);
+  if (!flags.force) {
+    RequireOwn(flags.output, "sculpt", operands);
+    RequireOwn(flags.preview, "sculpt --preview", operands);
+  }
 
   const Settings settings =
       flags.size ? flags.import.FromCommandLine() : flags.import.For(flags.heightmap);
@@ -144,9 +148,10 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   const auto [lowest, highest] = std::ranges::minmax(heights);
 
   // The heights go last: if they replace the input, a failed run must be safe to repeat.
-  if (!flags.preview.empty()) SavePng(flags.preview, Hillshade(plane, kRelief).View());
+  if (!flags.preview.empty())
+    SavePng(flags.preview, "sculpt --preview", Hillshade(plane, kRelief).View());
   const Range range = settings.import.range.value_or(Range{});
-  WriteFile(flags.output, {PlaneBytes(std::move(plane), format, range)});
+  WriteOwn(flags.output, "sculpt", PlaneBytes(std::move(plane), format, range));
 
   NoteSurprises(report, size, strokes.list.cell_mm);
   if (settings.big_endian && (format == PlaneFormat::kRaw16 || format == PlaneFormat::kRawFloat)) {

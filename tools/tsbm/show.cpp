@@ -6,11 +6,11 @@
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "io/batch.h"
-#include "render/contact_sheet.h"
 #include "io/load.h"
 #include "io/options.h"
-#include "render/preview.h"
 #include "io/save.h"
+#include "render/contact_sheet.h"
+#include "render/preview.h"
 
 namespace tsbm::cli {
 namespace {
@@ -66,19 +66,27 @@ Exit DrawAll(const ShowOptions& options, const std::vector<Input>& inputs, Size 
   });
 }
 
-Exit SaveSheet(const ShowOptions& options, const std::vector<Input>& inputs) {
+Exit SaveSheet(const ShowOptions& options, const Operands& operands) {
+  const std::vector<Input> inputs = MaskInputs(operands);
   for (const Input& input : inputs) {
     if (!options.force) RefuseToOverwrite(input.path, options.output);
   }
-  const int side = inputs.size() <= 2 ? 512 : inputs.size() <= 20 ? 256 : 128;
-  const Size room{options.mips ? 2 * side + 16 : side, side};
+  if (!options.force) RequireOwn(options.output, "show", operands);
+  const auto room_for = [&](int side) { return Size{options.mips ? 2 * side + 16 : side, side}; };
+  Size room = room_for(inputs.size() <= 2 ? 512 : inputs.size() <= 20 ? 256 : 128);
+  if (inputs.size() > ContactSheet::Capacity(room)) room = room_for(64);
+  if (const std::size_t most = ContactSheet::Capacity(room); inputs.size() > most) {
+    throw InputFailure({ErrorCode::kPastLimit,
+                        fmt::format("a sheet holds at most {} masks, not {}; show fewer at a time",
+                                    most, inputs.size())});
+  }
   ContactSheet sheet(inputs.size(), room);
   const Exit exit = DrawAll(options, inputs, room, ContactSheet::kBackground,
                             [&](const MaskFacts& facts, const Portrait& portrait) {
                               sheet.Add(portrait.picture.View(), facts);
                             });
   if (sheet.Count() == 0) return exit;
-  SavePng(options.output, sheet.View());
+  SavePng(options.output, "show", sheet.View());
   if (options.output != "-") {
     Print("{}  {}, {}\n", Printable(options.output), SizeText(sheet.View().size),
           Count(sheet.Count(), "mask"));
@@ -89,7 +97,7 @@ Exit SaveSheet(const ShowOptions& options, const std::vector<Input>& inputs) {
 Exit Show(const ShowOptions& options, const Operands& operands) {
   if (!options.output.empty()) {
     RequirePngName(options.output);
-    return SaveSheet(options, MaskInputs(operands));
+    return SaveSheet(options, operands);
   }
   return DrawAll(options, MaskInputs(operands), PreviewRoom(2),
                  UseColour() ? ContactSheet::kBackground : 0,

@@ -9,6 +9,7 @@
 
 #include "common/cli/help.h"
 #include "common/io/console.h"
+#include "common/io/files.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
@@ -157,6 +158,7 @@ int RunProgram(const Program& program, int argc, char** argv) {
   Exit exit = Exit::kDone;
   try {
     exit = Dispatch(program, words, command);
+    SyncFolders();
   } catch (...) {
     exit = Report(CurrentFailure(), Mentions(words, "--json"));
     if (exit == Exit::kUsage) PointToHelp(program, command);

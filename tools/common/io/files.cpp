@@ -9,6 +9,10 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
 #include <vector>
 
 #include "common/io/console.h"
@@ -19,7 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using Pieces = std::initializer_list<ByteSpan>;
 constexpr std::size_t kChunk = std::size_t{1} << 16;
 
 // An open file, and the name that failures go by.
@@ -57,11 +60,6 @@ class Descriptor {
     }
   }
 
-  // Network file systems report a full disk only here.
-  void Close() {
-    if (close(std::exchange(number_, -1)) != 0) throw SystemFailure("write", path_, errno);
-  }
-
  private:
   int number_;
   std::string path_;
@@ -73,47 +71,107 @@ ByteBuffer Resized(const ByteBuffer& buffer, std::size_t size) {
   return resized;
 }
 
-// Writes a file with no name, which vanishes if we are killed, and then gives it one. False where
-// the system or the file system cannot.
-bool WriteThenName([[maybe_unused]] const fs::path& name, [[maybe_unused]] const std::string& path,
-                   [[maybe_unused]] Pieces pieces) {
-#ifdef O_TMPFILE
-  const Descriptor file(open((name.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY, 0666), path);
-  if (!file.IsOpen()) return false;
-  file.Write(pieces);
-  const std::string handle = fmt::format("/proc/self/fd/{}", file.Number());
-  return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
-#else
-  return false;
+// Each sync waits for the disk. Past a few files, one sync of their whole file system costs less.
+constexpr std::size_t kMostSyncedSingly = 16;
+
+// Returns whether it synced the whole file system.
+bool Sync(const Descriptor& file, const std::string& path, std::size_t waiting) {
+#ifdef __linux__
+  if (waiting > kMostSyncedSingly && syncfs(file.Number()) == 0) return true;
 #endif
+  if (fsync(file.Number()) != 0 && errno != EINVAL) throw SystemFailure("write", path, errno);
+  return false;
 }
 
-void WriteNamed(const fs::path& name, int flags, const std::string& path, Pieces pieces) {
-  Descriptor file(open(name.c_str(), O_WRONLY | flags, 0666), path);
-  if (!file.IsOpen()) throw SystemFailure("write", path, errno);
-  file.Write(pieces);
-  file.Close();
+struct Disk {
+  std::size_t drafts = 0;      // Written so far.
+  std::size_t synced = 0;      // Of the first of those.
+  std::set<fs::path> folders;  // With names that are not yet synced.
+};
+std::mutex disks_mutex;
+std::map<dev_t, Disk> disks;
+
+// Where a link leads, whether or not anything is there yet.
+fs::path ThroughLinks(fs::path path) {
+  std::error_code missing;
+  while (fs::is_symlink(path, missing)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
 }
 
-// `old` is the status of the file being replaced, if there is one.
-void Replace(const std::string& path, const struct stat* old, Pieces pieces) {
-  const fs::path target = old != nullptr ? fs::canonical(path) : fs::path(path);  // Through links.
-  if (old == nullptr && WriteThenName(target, path, pieces)) return;
-
-  static std::atomic<unsigned> serial;
-  const fs::path draft = target.parent_path() / fmt::format(".tsbm-{}-{}.tmp", getpid(), serial++);
-  try {
-    unlink(draft.c_str());  // Left by a killed process that had our number.
-    if (!WriteThenName(draft, path, pieces)) WriteNamed(draft, O_CREAT | O_EXCL, path, pieces);
-    if (old != nullptr) chmod(draft.c_str(), old->st_mode & 0777);
-    if (rename(draft.c_str(), target.c_str()) != 0) throw SystemFailure("write", path, errno);
-  } catch (...) {
-    unlink(draft.c_str());
-    throw;
+// New content that takes its file's name only once it is on the disk. Where the system allows, it
+// has no name until then, and so vanishes if we are killed.
+class Draft {
+ public:
+  explicit Draft(const std::string& path)
+      : path_(path), target_(ThroughLinks(path)), file_(Open(), path) {
+    if (!file_.IsOpen()) throw SystemFailure("write", path, errno);
   }
-}
+  ~Draft() {
+    if (named_) unlink(name_.c_str());
+  }
+
+  void Write(Pieces pieces) {
+    file_.Write(pieces);
+    struct stat status{};
+    if (stat(target_.c_str(), &status) == 0) fchmod(file_.Number(), status.st_mode & 0777);
+    fstat(file_.Number(), &status);
+    const std::lock_guard lock(disks_mutex);
+    disk_ = &disks[status.st_dev];
+    number_ = disk_->drafts++;
+  }
+
+  void Commit() {
+    const std::lock_guard lock(disks_mutex);
+    if (number_ >= disk_->synced && Sync(file_, path_, disk_->drafts - number_)) {
+      disk_->synced = disk_->drafts;
+    }
+    disk_->folders.insert(Folder());
+    if (!named_ && Link(target_)) return;
+    named_ = named_ || Link(name_);
+    if (!named_ || rename(name_.c_str(), target_.c_str()) != 0) {
+      throw SystemFailure("write", path_, errno);
+    }
+    named_ = false;
+  }
+
+ private:
+  fs::path Folder() const { return target_.parent_path() / "."; }
+
+  int Open() {
+    static std::atomic<unsigned> serial;
+    name_ = Folder() / fmt::format(".tsbm-{}-{}.tmp", getpid(), serial++);
+    unlink(name_.c_str());  // Left by a killed process that had our number.
+#ifdef O_TMPFILE
+    static const bool can_link = access("/proc/self/fd", X_OK) == 0;
+    const int nameless = can_link ? open(Folder().c_str(), O_TMPFILE | O_WRONLY, 0666) : -1;
+    if (nameless >= 0) return nameless;
+#endif
+    named_ = true;
+    return open(name_.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0666);
+  }
+
+  bool Link(const fs::path& name) const {
+    const std::string handle = fmt::format("/proc/self/fd/{}", file_.Number());
+    return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  std::string path_;
+  fs::path target_;
+  fs::path name_;
+  bool named_ = false;
+  Descriptor file_;
+  Disk* disk_ = nullptr;
+  std::size_t number_ = 0;
+};
 
 }  // namespace
+
+ByteBuffer ReadStart(const std::string& path, std::size_t most) {
+  const Descriptor file(open(path.c_str(), O_RDONLY), path);
+  if (!file.IsOpen()) throw SystemFailure("read", path, errno);
+  ByteBuffer bytes(most);
+  return Resized(bytes, file.Read(bytes.data(), most));
+}
 
 ByteBuffer ReadFile(const std::string& path) {
   const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY), path);
@@ -154,26 +212,42 @@ bool FileHolds(const std::string& path, Pieces pieces) {
   return true;
 }
 
-bool WriteFile(const std::string& path, Pieces pieces) {
+std::function<void()> StageFile(const std::string& path, Pieces pieces) {
   if (path == "-") {
-    for (const ByteSpan piece : pieces) {
-      Write({reinterpret_cast<const char*>(piece.data()), piece.size()});
-    }
-    return true;
+    for (const ByteSpan piece : pieces) Write(AsText(piece));
+    return [] {};
   }
   struct stat old{};
   if (stat(path.c_str(), &old) != 0) {
-    Replace(path, nullptr, pieces);
+    if (errno != ENOENT) throw SystemFailure("write", path, errno);  // Such as a loop of links.
   } else if (!S_ISREG(old.st_mode)) {
-    WriteNamed(path, 0, path, pieces);  // A device or a pipe must not be replaced by a file.
+    const Descriptor stream(open(path.c_str(), O_WRONLY), path);  // It must not become a file.
+    if (!stream.IsOpen()) throw SystemFailure("write", path, errno);
+    stream.Write(pieces);
+    return [] {};
   } else if (FileHolds(path, pieces)) {
-    return false;
+    return nullptr;
   } else if (access(path.c_str(), W_OK) != 0) {
     throw SystemFailure("write", path, errno);  // Version control locks a file this way.
-  } else {
-    Replace(path, &old, pieces);
   }
-  return true;
+  const auto draft = std::make_shared<Draft>(path);
+  draft->Write(pieces);
+  return [draft] { draft->Commit(); };
+}
+
+bool WriteFile(const std::string& path, Pieces pieces) {
+  const std::function<void()> commit = StageFile(path, pieces);
+  if (commit) commit();
+  return commit != nullptr;
+}
+
+void SyncFolders() {
+  for (const auto& [device, disk] : disks) {
+    for (const fs::path& folder : disk.folders) {
+      const Descriptor names(open(folder.c_str(), O_RDONLY), folder);
+      if (names.IsOpen() && Sync(names, folder, disk.folders.size())) break;
+    }
+  }
 }
 
 Failure WouldOverwrite(const std::string& path, std::string_view reason) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -13,6 +14,7 @@
 namespace tsbm::cli {
 
 using ByteSpan = std::span<const std::uint8_t>;
+using Pieces = std::initializer_list<ByteSpan>;
 
 inline ByteSpan AsBytes(std::string_view text) {
   return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
@@ -22,15 +24,23 @@ inline std::string_view AsText(ByteSpan bytes) {
 }
 
 ByteBuffer ReadFile(const std::string& path);
+/// The first bytes of a plain file.
+ByteBuffer ReadStart(const std::string& path, std::size_t most);
 /// As UTF-8, however it was saved.
 std::string ReadTextFile(const std::string& path);
 
 /// Writes the pieces, one after another, whole or not at all. Returns false, having touched
 /// nothing, if the file already held just that.
-bool WriteFile(const std::string& path, std::initializer_list<ByteSpan> pieces);
+bool WriteFile(const std::string& path, Pieces pieces);
+/// WriteFile in two halves. The call that it returns, which is empty if nothing would change, waits
+/// for the disk and puts the file in place. Many files that are staged first share one wait.
+std::function<void()> StageFile(const std::string& path, Pieces pieces);
+/// Makes the names of all that was written survive a power cut, as their content does. Call it
+/// last.
+void SyncFolders();
 
 /// Whether a plain file of this name holds just the pieces.
-bool FileHolds(const std::string& path, std::initializer_list<ByteSpan> pieces);
+bool FileHolds(const std::string& path, Pieces pieces);
 
 /// For a file that is in the way: `reason`, and that --force replaces it.
 Failure WouldOverwrite(const std::string& path, std::string_view reason);

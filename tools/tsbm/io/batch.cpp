@@ -1,7 +1,7 @@
 #include "batch.h"
 
 #include <algorithm>
-#include <atomic>
+#include <chrono>
 #include <system_error>
 #include <thread>
 
@@ -10,21 +10,39 @@
 namespace tsbm::cli {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
+constexpr std::size_t kStagedAtOnce = 192;  // Each holds a file open, and some systems allow 256.
+
 class Batch {
  public:
-  Batch(const std::vector<Input>& inputs, bool json, const Job& job)
-      : inputs_(inputs), json_(json), job_(job), printers_(inputs.size()) {}
+  Batch(const std::vector<Input>& inputs, const BatchOptions& options, const Job& job)
+      : inputs_(inputs),
+        json_(options.json),
+        group_(options.stages_files ? kStagedAtOnce : 1),
+        job_(job),
+        printers_(inputs.size()) {}
 
   void Work() {
-    for (std::size_t i = next_to_start_++; i < inputs_.size(); i = next_to_start_++) {
+    std::unique_lock lock(printing_);
+    while (next_to_start_ < inputs_.size()) {
+      const std::size_t i = next_to_start_++;
+      printed_.wait(lock, [&] { return group_ == 1 || i < next_to_print_ + group_; });
+      lock.unlock();
       Printer printer = Run(inputs_[i]);
-      // Whoever fills the gap at the head of the queue prints all that was waiting behind it.
-      const std::lock_guard lock(printing_);
+      lock.lock();
       printers_[i] = std::move(printer);
-      for (; next_to_print_ < inputs_.size() && printers_[next_to_print_]; ++next_to_print_) {
-        Print(next_to_print_);
+      const bool is_last = ++finished_ == inputs_.size();
+      const bool is_due = Clock::now() > last_print_ + std::chrono::milliseconds(500);
+      if (is_last || is_due || finished_ >= next_to_print_ + group_) {
+        // Whoever fills the gap at the head of the queue prints all that was waiting behind it.
+        for (; next_to_print_ < inputs_.size() && printers_[next_to_print_]; ++next_to_print_) {
+          Print(next_to_print_);
+        }
+        last_print_ = Clock::now();
+        printed_.notify_all();
       }
-      if (++finished_ < inputs_.size()) progress_.Update(finished_, inputs_.size());
+      if (!is_last) progress_.Update(finished_, inputs_.size());
     }
   }
 
@@ -59,12 +77,15 @@ class Batch {
 
   const std::vector<Input>& inputs_;
   const bool json_;
+  const std::size_t group_;  // So many results gather, if they come quickly, before any is printed.
   const Job& job_;
   MemoryBudget budget_;
-  std::atomic<std::size_t> next_to_start_ = 0;
 
   std::mutex printing_;  // Guards all below.
   std::vector<Printer> printers_;
+  std::condition_variable printed_;
+  Clock::time_point last_print_ = Clock::now();
+  std::size_t next_to_start_ = 0;
   std::size_t next_to_print_ = 0;
   std::size_t finished_ = 0;
   Exit highest_ = Exit::kDone;
@@ -74,7 +95,7 @@ class Batch {
 }  // namespace
 
 Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, const Job& job) {
-  Batch batch(inputs, options.json, job);
+  Batch batch(inputs, options, job);
   std::vector<std::thread> others;
   try {
     while (others.size() + 1 < std::min<std::size_t>(options.jobs, inputs.size())) {

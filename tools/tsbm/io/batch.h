@@ -1,14 +1,57 @@
 // Many inputs on many threads, with output that does not depend on how many.
 #pragma once
 
+#include <condition_variable>
 #include <functional>
+#include <mutex>
 #include <string>
 #include <vector>
 
 #include "inputs.h"
-#include "ration.h"
 
 namespace tsbm::cli {
+
+/// The memory that jobs share. One at a time may go beyond it, and never waits: so there is
+/// always progress, and the peak is the budget plus the largest job.
+struct MemoryBudget {
+  std::size_t left = std::size_t{512} << 20;
+  bool overdrawn = false;
+  std::mutex mutex;
+  std::condition_variable returned;
+};
+
+/// One job's share, given back when the job ends.
+class Ration {
+ public:
+  explicit Ration(MemoryBudget& budget) : budget_(budget) {}
+  Ration(const Ration&) = delete;
+  Ration& operator=(const Ration&) = delete;
+
+  ~Ration() {
+    const std::lock_guard lock(budget_.mutex);
+    budget_.left += held_;
+    if (overdraws_) budget_.overdrawn = false;
+    budget_.returned.notify_all();
+  }
+
+  /// Waits until the job may allocate this much more.
+  void Take(std::size_t bytes) {
+    if (overdraws_) return;
+    std::unique_lock lock(budget_.mutex);
+    budget_.returned.wait(lock, [&] { return bytes <= budget_.left || !budget_.overdrawn; });
+    if (bytes <= budget_.left) {
+      budget_.left -= bytes;
+      held_ += bytes;
+    } else {
+      overdraws_ = budget_.overdrawn = true;
+    }
+  }
+
+ private:
+  MemoryBudget& budget_;
+  std::size_t held_ = 0;
+  bool overdraws_ = false;
+};
 
 /// Prints one input's result. These run one at a time and in the order of the inputs, and many may
 /// be waiting: with more than one thread, they should not hold a mask.
@@ -19,6 +62,7 @@ using Job = std::function<Printer(const Input&, Ration&)>;
 struct BatchOptions {
   int jobs = 1;
   bool json = false;
+  bool stages_files = false;  ///< Jobs call StageFile, and their printers commit.
 };
 
 /// What a job or its printer throws is reported and stops no other. Returns the highest status.

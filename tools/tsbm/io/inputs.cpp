@@ -143,6 +143,12 @@ std::string Extension(const std::string& path) {
 
 bool HasMaskExtension(const std::string& path) { return Extension(path) == ".tsbm"; }
 
+std::string Respelled(std::string path, const std::string& folder) {
+  std::error_code missing;
+  if (!fs::exists(fs::path(folder) / path, missing)) std::ranges::replace(path, '\\', '/');
+  return path;
+}
+
 std::string Identity(const std::string& path) {
   std::error_code problem;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, problem), problem);

@@ -43,6 +43,9 @@ inline constexpr const char* kWithNoPath =
 /// In lower case, with its dot.
 std::string Extension(const std::string& path);
 bool HasMaskExtension(const std::string& path);
+/// A path from a file that may have been written on Windows: as it is if that exists below
+/// `folder`, and otherwise with / for each backslash.
+std::string Respelled(std::string path, const std::string& folder = ".");
 /// The same for every spelling of a path, whether or not the file exists.
 std::string Identity(const std::string& path);
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "batch.h"
 #include "import_flags.h"
-#include "ration.h"
 #include "tsbm/image/read_image.h"
 #include "tsbm/import/import.h"
 

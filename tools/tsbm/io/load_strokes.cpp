@@ -95,16 +95,13 @@ class Loader {
  private:
   Result<std::uint64_t> ByPath(const std::string& name) {
     if (const auto known = by_path_.find(name); known != by_path_.end()) return known->second;
-    std::string spelling = name;
+    const std::string file = folder_ / Respelled(name, folder_);
     std::error_code missing;
-    if (!fs::exists(folder_ / name, missing)) {
-      if (name.find_first_not_of("0123456789abcdefABCDEF") == std::string::npos) {
-        return Error{ErrorCode::kBadValue,
-                     Quoted(name) + " is neither a file nor a hash of 16 hex digits"};
-      }
-      std::ranges::replace(spelling, '\\', '/');  // As Windows writes paths.
+    if (!fs::exists(file, missing) &&
+        name.find_first_not_of("0123456789abcdefABCDEF") == name.npos) {
+      return Error{ErrorCode::kBadValue,
+                   Quoted(name) + " is neither a file nor a hash of 16 hex digits"};
     }
-    const std::string file = folder_ / spelling;
     const auto known = by_path_.find(Identity(file));
     const std::uint64_t hash = known != by_path_.end() ? known->second : Keep(LoadMask(file, {}));
     return by_path_[name] = by_path_[Identity(file)] = hash;

@@ -77,8 +77,8 @@ std::vector<std::uint8_t> PlaneBytes(Pixels plane, PlaneFormat format, Range ran
   return Must(write(plane.View()));
 }
 
-void SavePng(const std::string& path, const PixelView& pixels) {
-  WriteFile(path, {Must(WritePng(pixels), path)});
+void SavePng(const std::string& path, std::string_view maker, const PixelView& pixels) {
+  WriteOwn(path, maker, Must(WritePng(pixels), path));
 }
 
 }  // namespace tsbm::cli

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "own_output.h"
 #include "tsbm/import/options.h"
 #include "tsbm/import/pixels.h"
 
@@ -23,6 +24,7 @@ void RequireRoomForJson(const std::string& path, bool json);
 
 /// A file's bytes, with nothing lost. In float formats, black and white become the range's ends.
 std::vector<std::uint8_t> PlaneBytes(Pixels plane, PlaneFormat format, Range range = {});
-void SavePng(const std::string& path, const PixelView& pixels);
+/// Through WriteOwn.
+void SavePng(const std::string& path, std::string_view maker, const PixelView& pixels);
 
 }  // namespace tsbm::cli

@@ -8,6 +8,7 @@
 
 #include "common/io/console.h"
 #include "preview.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {
@@ -36,22 +37,35 @@ std::string Shortened(const std::string& text, int width) {
   return shown;
 }
 
+int TextScale(Size picture) { return picture.height >= 256 ? 2 : 1; }
+
+Size CellFor(Size picture) {
+  return {picture.width + kGap,
+          picture.height + 4 + kLabelLines * kLineHeight * TextScale(picture) + kGap};
+}
+
+int MostCells(int length) { return (kMaxImageSide - kGap) / length; }
+
 // Somewhat wider than high, as screens are.
 int Columns(std::size_t count, Size cell) {
   const double wide =
       std::ceil(std::sqrt(1.4 * static_cast<double>(count) * cell.height / cell.width));
   const std::size_t rows =
       (count + static_cast<std::size_t>(wide) - 1) / static_cast<std::size_t>(wide);
-  return static_cast<int>((count + rows - 1) / rows);
+  return std::min(static_cast<int>((count + rows - 1) / rows), MostCells(cell.width));
 }
 
 }  // namespace
 
+std::size_t ContactSheet::Capacity(Size picture) {
+  const Size cell = CellFor(picture);
+  return Size{MostCells(cell.width), MostCells(cell.height)}.Area();
+}
+
 ContactSheet::ContactSheet(std::size_t count, Size picture)
     : picture_(picture),
-      text_scale_(picture.height >= 256 ? 2 : 1),
-      cell_{picture.width + kGap,
-            picture.height + 4 + kLabelLines * kLineHeight * text_scale_ + kGap},
+      text_scale_(TextScale(picture)),
+      cell_(CellFor(picture)),
       columns_(Columns(count, cell_)) {
   const int rows = static_cast<int>((count + columns_ - 1) / columns_);
   sheet_ = Blank({kGap + columns_ * cell_.width, kGap + rows * cell_.height}, kBackground);

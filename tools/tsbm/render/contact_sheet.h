@@ -12,6 +12,8 @@ class ContactSheet {
  public:
   static constexpr std::uint8_t kBackground = 40;
 
+  /// How many pictures of this size fit within the limit on an image's side.
+  static std::size_t Capacity(Size picture);
   /// With room for `count` pictures of at most `picture` in size.
   ContactSheet(std::size_t count, Size picture);
 
