@@ -1,6 +1,14 @@
 include(cmake/parts.cmake)
 include(cmake/add_masks.cmake)
 
+# For tsbm_add_masks, such as "png|tif|tiff", from the table of formats.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tsbm/image/read_image.cpp)
+file(STRINGS tsbm/image/read_image.cpp rows REGEX "^    {\"[A-Za-z ]+\", \"\\.")
+string(REGEX MATCHALL "\\.[a-z0-9]+[ \"]" tsbm_extensions "${rows}")
+string(REGEX REPLACE "[. \"]" "" tsbm_extensions "${tsbm_extensions}")
+list(JOIN tsbm_extensions "|" tsbm_extensions)
+set_property(GLOBAL PROPERTY TSBM_IMAGE_EXTENSIONS "${tsbm_extensions}")
+
 set(tsbm_parts base pages mask brush terrain import)
 if(TSBM_BUILD_IMAGE)
   list(APPEND tsbm_parts image)

@@ -82,6 +82,13 @@ masked = (colour * alpha + 32767) div 65535
 The luma of a gray picture is its gray, and a picture without alpha is not
 masked.
 
+Where a format defines colour as premultiplied, *masked* is the stored colour.
+For all else each colour sample _c_ first becomes _c_ / _a_, where _a_ is alpha
+as a share of white: held within _T_ of zero, rounded to the picture's type, and
+0 where _a_ is 0. _T_ is white, or twice the largest _c_ if that is above white.
+Nothing is divided if alpha is constant, if every _c_ equals its alpha, or if
+some |_c_| is above _T_ (_a_ + 1/64) and so cannot have been multiplied.
+
 ## 2. Range
 
 This step is for floats. A pixel's _value_ is its chosen channel, or

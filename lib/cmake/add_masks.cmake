@@ -21,7 +21,7 @@ function(tsbm_add_masks target)
     set(tsbm "${TSBM_EXECUTABLE}")
   endif()
 
-  set(extensions "png|exr|tiff?|ps[bd]|tga|bmp|jpe?g|p[abfgnp]m|gbr|r8|r16|r32|raw")
+  get_property(extensions GLOBAL PROPERTY TSBM_IMAGE_EXTENSIONS)
   file(GLOB_RECURSE files FOLLOW_SYMLINKS RELATIVE "${from}" CONFIGURE_DEPENDS "${from}/*")
   set(masks "")
   foreach(file IN LISTS files)

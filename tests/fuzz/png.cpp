@@ -2,7 +2,7 @@
 // the fields and rows of a PNG whose checksums are right.
 #include "image/png_builder.h"
 #include "read_any.h"
-#include "tsbm/image/detail/reader.h"
+#include "tsbm/image/detail/codec.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tsbm::test;

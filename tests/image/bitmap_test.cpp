@@ -71,6 +71,7 @@ TEST_CASE("TGA: when a fourth byte is alpha") {
   CHECK(Read(Tga(2, {1, 1}, 32, 0).Bytes({3, 2, 1, 0}), kTgaName) == "u8 1,2,3");
   CHECK(Read(Tga(2, {1, 1}, 32, 8).Bytes({3, 2, 1, 0}), kTgaName) == "u8 1,2,3,0");
   CHECK(Read(WithAlphaType(varied, 3), kTgaName) == "u8 1,2,3,9 4,5,6,0");
+  CHECK(ReadImage(WithAlphaType(varied, 4))->pixels.Meaning().premultiplied);
   CHECK(Read(WithAlphaType(varied, 0), kTgaName) == "u8 1,2,3 4,5,6");
   CHECK(Read(WithAlphaType(flat, 0), kTgaName) == "u8 1,1,1,9 1,1,1,0");
 }
@@ -86,6 +87,7 @@ TEST_CASE("TGA: truncations and lying headers are refused") {
   CheckTruncations(Tga(2, {2, 2}, 24, 0).Zeros(12), kTgaName);
   CheckTruncations(Tga(11, {2, 2}, 8, 0).Bytes({0x81, 7, 1, 8, 9}), kTgaName);
   CheckTruncations(IndexedTga(8).Bytes({6, 5}), kTgaName);
+  CHECK(Read(Tga(3, {8, 1}, 1, 0).Zeros(1), kTgaName) == "unsupported-format");
   CHECK(EarlyRefusal(Tga(2, {32768, 32768}, 24, 0), kTgaName) == "past-limit");
   CHECK(EarlyRefusal(Tga(2, {16384, 16384}, 24, 0), kTgaName) == "corrupt-image");
   CHECK(EarlyRefusal(Tga(10, {16384, 16384}, 24, 0).Zeros(99), kTgaName) == "corrupt-image");
@@ -150,7 +152,8 @@ TEST_CASE("BMP: truncations and lying headers are refused") {
   CheckTruncations(Bmp({{2, 2}, 8}, kGrays).Zeros(8));
   CheckTruncations(Bmp({{3, 2}, 8, 1}, kGrays).Bytes({0, 3, 2, 1, 2, 0, 0, 0, 3, 1, 0, 1}));
   CHECK(EarlyRefusal(Bmp({{16384, 16384}, 24}).Zeros(99)) == "corrupt-image");
-  CHECK(EarlyRefusal(Bmp({{16384, 16384}, 8, 1}, kGrays).Bytes({0, 1})) == "corrupt-image");
+  CHECK(EarlyRefusal(Bmp({{16384, 16384}, 8, 1}, kGrays).Bytes({0, 1})) == "unsupported-format");
+  CHECK(Read(Bmp({{1, 3}, 8, 1}, kGrays).Bytes({1, 2, 0, 1})) == "u8 0 / 0 / 20");
   CHECK(EarlyRefusal(Bmp({{1, -2147483647 - 1}, 24})) == "past-limit");
   CHECK(EarlyRefusal(Bmp({{1, 1}, 0, 5})) == "unsupported-format");
 }

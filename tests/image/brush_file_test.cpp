@@ -118,6 +118,7 @@ TEST_CASE("GBR: each version, gray and colour") {
   CHECK(Read(Gbr(1, {2, 1}, 1).Bytes({0, 200})) == "u8 0 200");
   CHECK(Read(Gbr(2, {1, 2}, 1).Bytes({0, 200})) == "u8 0 / 200");
   CHECK(Read(Gbr(2, {1, 1}, 4).Bytes({1, 2, 3, 4})) == "u8 1,2,3,4");
+  CHECK(ReadImage(Blob(Gbr(2, {1, 1}, 1).Zeros(1)))->pixels.Meaning().white_paints);
   CHECK(RefusalSays(Gbr(2, {1, 1}, 7).Zeros(7), "depth"));
   CHECK(Read(Gbr(3, {1, 1}, 18).Big(2, {0x3f00})) == "f32 0.5");
   CheckTruncations(Gbr(1, {2, 2}, 1).Zeros(4));
@@ -216,6 +217,18 @@ TEST_CASE("The caller hears once before memory is set aside, and what it throws 
   CHECK(calls == 1);
   const auto refuse = [](Size, std::size_t) { throw std::bad_alloc(); };
   CHECK_THROWS_AS(Read(file, {.before_allocating = refuse}), std::bad_alloc);
+}
+
+TEST_CASE("An oversize file is refused from its start and its length") {
+  const auto verdict = [](const Blob& start, std::uint64_t bytes, const char* name) {
+    const Status status = CheckImageStart(start, bytes, {.name = name});
+    return std::string(status ? "passed" : Name(status.error().code));
+  };
+  CHECK(verdict(Blob(99), 2ULL * 65536 * 65536, "a.r16") == "past-limit");
+  CHECK(verdict(Blob(99), 3'000'000'000, "a.raw") == "needs-raw-size");
+  CHECK(verdict(Blob(99), 2ULL * 16385 * 16385, "a.r16") == "passed");
+  CHECK(verdict(FileBuilder().Text("P5 40000 9 255\nab"), 999, "a") == "past-limit");
+  CHECK(verdict(FileBuilder().Text("P5 400 9 255\nab"), 999, "a.raw") == "passed");
 }
 
 TEST_CASE("HasImageExtension") {

@@ -126,6 +126,11 @@ TEST_CASE("EXR: integers, parts, and luminance with chroma") {
   parts[1].setName("second");
   CHECK(Read(Exr(parts)) == "f32 7");
   CheckTruncations(Exr(parts));
+  parts[1].setName("View.Combined");
+  CHECK(Read(Exr(parts)) == "f32 2");
+  parts[1].setName("second");
+  parts[0].channels() = Header({1, 1}, {"Z"}).channels();
+  CHECK(Read(Exr(parts)) == "f32 2");
 
   Imf::StdOSStream stream;
   {
@@ -175,6 +180,7 @@ TEST_CASE("EXR: truncations and lying headers are refused") {
     CHECK(Read(resized(40, 4)) == "corrupt-image");
     CHECK(Read(resized(64, 9)) == "corrupt-image");
     CHECK(EarlyRefusal(resized(16384, 16384)) == "corrupt-image");
+    CHECK(Read(Patched(file, "compression", 4, {11})) == "unsupported-format");
     CHECK(EarlyRefusal(resized(16386, 4)) == "past-limit");
     CHECK(EarlyRefusal(Patched(file, "type", 0, {0, 0, 0, 0x70})) == "corrupt-image");
   }

@@ -140,6 +140,8 @@ TEST_CASE("JPEG: a frame that lies is refused before memory is set aside") {
     CHECK(patched(progressive, 5, {0, 8, 0, 8}) == "corrupt-image");
     CHECK(patched(progressive, 5, {0xff, 0xff}) == "past-limit");
     CHECK(patched(progressive, 4, {12}) == "unsupported-format");
+    CHECK(patched(progressive, 5, {0, 0}) == "unsupported-format");
+    CHECK(patched(progressive, 1, {0xf7}) == "unsupported-format");
     CHECK(patched(progressive, 1, {0xc9}) == "unsupported-format");
   }
 }

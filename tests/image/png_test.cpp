@@ -6,9 +6,9 @@
 #include "image/checks.h"
 #include "image/png_builder.h"
 #include "support/random.h"
-#include "tsbm/image/detail/png_unfilter.h"
-#include "tsbm/image/detail/read_in_place.h"
-#include "tsbm/image/detail/stb_decoder.h"
+#include "tsbm/image/detail/stb.h"
+#include "tsbm/image/formats/png/png.h"
+#include "tsbm/image/read_image.h"
 #include "tsbm/image/write_image.h"
 
 namespace tsbm::test {
@@ -41,7 +41,7 @@ void CheckAgainstStb(Random& random, Size size, int channels, int sample_bytes, 
   const Result<Image> image = ReadImage(file);
   REQUIRE((oracle && image));
   REQUIRE(std::ranges::equal(image->pixels.Bytes(), oracle->Bytes()));
-  const Result<Image> in_place = detail::ReadImageInPlace(file, {});
+  const Result<Image> in_place = ReadImageInPlace(file, {});
   REQUIRE(in_place);
   REQUIRE(std::ranges::equal(in_place->pixels.Bytes(), oracle->Bytes()));
 

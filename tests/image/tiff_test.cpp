@@ -91,6 +91,16 @@ TEST_CASE("TIFF: a thumbnail is read if it is all there is") {
   CHECK(Read(Tiff({1, 1}, {{TIFFTAG_SUBFILETYPE, {FILETYPE_REDUCEDIMAGE}}}, {9})) == "u8 9");
 }
 
+TEST_CASE(
+    "TIFF: a strip with no offset and no bytes is empty, and what libtiff lacks is no damage") {
+  const Tags sparse{{TIFFTAG_ROWSPERSTRIP, {1}},
+                    {TIFFTAG_STRIPOFFSETS, {0, 8}},
+                    {TIFFTAG_STRIPBYTECOUNTS, {0, 1}}};
+  CHECK(Read(Tiff({1, 2}, sparse, {9})) == "u8 0 / 9");
+  CHECK(Read(Tiff({1, 1}, {{TIFFTAG_SAMPLESPERPIXEL, {2}}, {TIFFTAG_BITSPERSAMPLE, {8, 16}}},
+                  {1, 2, 3})) == "unsupported-format");
+}
+
 TEST_CASE("TIFF: all eight orientations") {
   const char* const upright[] = {"u8 1 2 3 / 4 5 6",   "u8 3 2 1 / 6 5 4",   "u8 6 5 4 / 3 2 1",
                                  "u8 4 5 6 / 1 2 3",   "u8 1 4 / 2 5 / 3 6", "u8 4 1 / 5 2 / 6 3",

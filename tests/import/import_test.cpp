@@ -65,6 +65,24 @@ TEST_CASE("auto finds the channel with the shape, at every depth") {
   }
 }
 
+TEST_CASE("premultiplied colour reads as its straight twin does") {
+  const auto premultiplied = [](const Floats& samples, Channel channel) {
+    Pixels pixels = Picture({2, 2}, 2, samples);
+    pixels.Meaning().premultiplied = true;
+    return UnormsOf(std::move(Import(pixels.View(), {.channel = channel})->plane));
+  };
+  for (const float ink : {0.5F, 1.0F}) {
+    for (const Channel channel : {Channel::kAuto, Channel::kGray, Channel::kMasked}) {
+      CHECK(premultiplied({0.125F, 0.25F, 0.25F, 0.5F, ink, 1, 0.5F, 1}, channel) ==
+            Quad(Floats{0.5F, 0.25F, 0.5F, 0.5F, ink, 1, 0.5F, 1}, {.channel = channel}));
+    }
+  }
+  // Saved straight against the format's rule, and one shape copied to every channel.
+  const Unorms shape{0, 16384, 32768, 65535};
+  CHECK(premultiplied({1, 0, 1, 0.25F, 1, 0.5F, 1, 1}, Channel::kAuto) == shape);
+  CHECK(premultiplied({0, 0, 0.25F, 0.25F, 0.5F, 0.5F, 1, 1}, Channel::kGray) == shape);
+}
+
 TEST_CASE("a change in the last pixel is noticed") {
   Bytes bytes(3 * 70 * 4, 255);
   bytes.back() = 0;
@@ -165,7 +183,7 @@ TEST_CASE("findings at their thresholds") {
   CHECK(framed(1311, 0) == "hard-border");
   CHECK(framed(58981, 0) == "hard-border");
   CHECK(framed(58982, 0) == "inverted hard-border");
-  CHECK(framed(65535, 65534) == "inverted hard-border");
+  CHECK(framed(65535, 58982) == "hard-border");
   CHECK(framed(65535, 65535) == "hard-border");
 
   const auto with_levels = [](int side, int levels) {

@@ -23,6 +23,7 @@ class Corpus(ToolTest):
     def test_pngsuite(self):
         rows = expectations("pngsuite")
         for channel in ("auto", "red", "alpha"):
+            compared = 0
             for result, row in self.encode(rows, "--channel", channel, status=3):
                 with self.subTest(row["file"], channel=channel):
                     self.assertEqual("error" in result, row["side"] == "refused")
@@ -30,7 +31,25 @@ class Corpus(ToolTest):
                         continue
                     self.assertEqual((result["side"], result["bits"]),
                                      (int(row["side"]), int(row["bits"])))
-                    self.assertIn(row.get(f"hash_{channel}", "-"), ("-", result["hash"]))
+                    # The table has no hash for auto, so go by the channel that it says it read.
+                    column = "hash_" + result["channel"].replace("gray", "red")
+                    if row.get(column, "-") != "-":
+                        self.assertEqual(result["hash"], row[column])
+                        compared += 1
+            self.assertGreater(compared, 100, channel)
+
+    def test_made(self):
+        made = CORPUS / "made"
+        for name in ("gray-ink.exr", "gray-ink.tif"):
+            self.tsbm("diff", made / "gray-ink.png", made / name, "--tolerance", 400)
+        for name, right in (("two-parts.exr", "6e1d1c032c7d6d7e"),
+                            ("sparse.tif", "a2bbcd156517a506")):
+            self.assertIn(right, self.tsbm("hash", made / name).out)
+        for name in ("htj2k.exr", "one-bit.tga"):
+            self.assertIn("cannot read", self.tsbm("hash", made / name, status=3).err)
+        for name in ("solid-square.png", "frame.gbr", "gray-ink.exr", "gray-ink.tif"):
+            findings = self.tsbm("check", made / name, "--json").json["findings"]
+            self.assertFalse({"inverted", "two-shapes"} & set(findings), name)
 
     def test_brushes(self):
         rows = expectations("brushes")

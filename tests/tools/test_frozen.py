@@ -15,6 +15,9 @@ class Version1(ToolTest):
         for name in ("crater8.tsbm", "ridge16.tsbm"):
             self.assertEqual(self.tsbm("encode", name, "-o", "-").raw, self.read(name))
 
+    def test_jpegs(self):
+        self.assertEqual(self.tsbm("hash", "--check", "jpeg-hashes.txt").out.count(": OK"), 2)
+
     def test_strokes(self):
         result = self.tsbm("sculpt", "terrain.strokes", "--size", "65x49", "-o", "a.png", "--json")
         self.assertEqual(result.json["hash"], "86fcc868e40cac83")

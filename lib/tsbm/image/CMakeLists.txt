@@ -15,51 +15,27 @@ if(missing)
   return()
 endif()
 
-tsbm_add_part(image
-  SOURCES
-    read_image.cpp
-    write_png.cpp
-    write_uncompressed.cpp
-    detail/bmp_reader.cpp
-    detail/foreign_formats.cpp
-    detail/gbr_reader.cpp
-    detail/inflate.cpp
-    detail/jpeg_reader.cpp
-    detail/jpeg_scan.cpp
-    detail/netpbm_reader.cpp
-    detail/palette.cpp
-    detail/png_chunks.cpp
-    detail/png_reader.cpp
-    detail/png_unfilter.cpp
-    detail/psd_reader.cpp
-    detail/psd_sections.cpp
-    detail/raw_reader.cpp
-    detail/reader.cpp
-    detail/samples.cpp
-    detail/stb_decoder.cpp
-    detail/tga_reader.cpp
-    detail/writer.cpp
-  AVX2_SOURCES
-    detail/png_unfilter_avx2.cpp)
+tsbm_add_part(image SOURCES
+  read_image.cpp detail/codec.cpp detail/samples.cpp detail/stb.cpp
+  formats/bmp.cpp formats/gbr.cpp formats/jpeg/read.cpp formats/jpeg/scan.cpp formats/missing.cpp
+  formats/netpbm.cpp formats/png/read.cpp formats/png/unfilter.cpp
+  formats/png/write.cpp formats/psd.cpp formats/raw.cpp formats/tga.cpp
+  AVX2_SOURCES formats/png/unfilter_avx2.cpp)
 target_include_directories(tsbm_image SYSTEM PRIVATE
   ${TSBM_STB_INCLUDE_DIR} ${TSBM_DEFLATE_INCLUDE_DIR})
 target_link_libraries(tsbm_image PUBLIC tsbm::import PRIVATE tsbm_deflate)
 # stb_image's JPEG arithmetic can overflow on coefficients that no encoder would write.
-set_source_files_properties(detail/stb_decoder.cpp PROPERTIES
+set_source_files_properties(detail/stb.cpp PROPERTIES
   COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-fwrapv>)
 
 if(TSBM_WITH_EXR)
   target_sources(tsbm_image PRIVATE
-    write_exr.cpp detail/exr_channels.cpp detail/exr_reader.cpp detail/exr_structure.cpp)
+    formats/exr/read.cpp formats/exr/structure.cpp formats/exr/write.cpp)
+  target_compile_definitions(tsbm_image PRIVATE TSBM_WITH_EXR)
   target_link_libraries(tsbm_image PRIVATE OpenEXR::OpenEXR)
-else()
-  target_sources(tsbm_image PRIVATE detail/without_exr.cpp)
 endif()
-
 if(TSBM_WITH_TIFF)
-  target_sources(tsbm_image PRIVATE
-    detail/tiff_blocks.cpp detail/tiff_file.cpp detail/tiff_reader.cpp detail/tiff_samples.cpp)
+  target_sources(tsbm_image PRIVATE formats/tiff/blocks.cpp formats/tiff/file.cpp formats/tiff/read.cpp)
+  target_compile_definitions(tsbm_image PRIVATE TSBM_WITH_TIFF)
   target_link_libraries(tsbm_image PRIVATE TIFF::TIFF)
-else()
-  target_sources(tsbm_image PRIVATE detail/without_tiff.cpp)
 endif()

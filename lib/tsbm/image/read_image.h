@@ -35,6 +35,22 @@ struct Image {
 /// Samples come as stored: no gamma, no profile, and alpha neither applied nor divided out.
 Result<Image> ReadImage(std::span<const std::uint8_t> bytes, const ReadOptions& options = {});
 
+/// The same, for a caller that has no more use for the bytes, beyond their signature. It may
+/// overwrite them, which saves as much memory again as a PNG's file takes.
+Result<Image> ReadImageInPlace(std::span<std::uint8_t> bytes, const ReadOptions& options = {});
+
+/// Refuses a picture past the limit, or raw samples that fit no size, from a file's length and its
+/// first few thousand bytes, so that the rest need not be read. Passing promises nothing.
+Result<void> CheckImageStart(std::span<const std::uint8_t> start, std::uint64_t file_bytes,
+                             const ReadOptions& options = {});
+
+struct ImageFormat {
+  std::string_view name;        ///< As Image::format gives it.
+  std::string_view extensions;  ///< Such as ".tif .tiff".
+};
+/// Every format that is read, for help and file dialogs.
+std::vector<ImageFormat> ImageFormats();
+
 /// Whether a file of this name is one that ReadImage is meant for, in any letter case.
 bool HasImageExtension(std::string_view name);
 

@@ -5,6 +5,5 @@ if(missing)
 endif()
 
 tsbm_add_part(import SOURCES
-  channel.cpp depth.cpp extract.cpp findings.cpp fit.cpp fixes.cpp import.cpp resample.cpp)
-target_sources(tsbm_import PRIVATE options_file.cpp)
+  channel.cpp extract.cpp findings.cpp fit.cpp fixes.cpp import.cpp options_file.cpp)
 target_link_libraries(tsbm_import PUBLIC tsbm::mask)

@@ -1,6 +1,7 @@
 // Which channel holds the shape.
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "tsbm/base/detail/cpu.h"
@@ -127,7 +128,46 @@ Channel Choose(const PixelView& pixels, Channel wanted) {
   return colour;
 }
 
+template <typename L>
+std::optional<Pixels> Straighten(const PixelView& pixels) {
+  using Sample = typename L::Sample;
+  const auto each_colour = [&](auto visit) {
+    for (int y = 0; y < pixels.size.height; ++y) {
+      const Sample* pixel = pixels.Row<Sample>(y);
+      for (int x = 0; x < pixels.size.width; ++x, pixel += L::kChannels) {
+        for (int c = 0; c < L::kAlpha; ++c) visit(pixel[c], pixel[L::kAlpha], c == L::kAlpha - 1);
+      }
+    }
+  };
+  bool copies_alpha = true;
+  double top = L::kWhite;
+  each_colour([&](double colour, double alpha, bool) {
+    copies_alpha &= colour == alpha;
+    if (colour > L::kWhite) top = std::max(top, 2 * colour);
+  });
+  if (copies_alpha) return std::nullopt;
+
+  Pixels straight(pixels.size, L::kChannels, pixels.type);
+  Sample* out = straight.Samples<Sample>().data();
+  bool allowed = true;
+  each_colour([&](double colour, double alpha, bool last) {
+    const double share = alpha / L::kWhite;
+    allowed &= std::abs(colour) <= top * (share + 1.0 / 64);
+    const double divided = share > 0 ? std::max(-top, std::min(top, colour / share)) : 0;
+    *out++ = static_cast<Sample>(L::kFloat ? divided : divided + 0.5);
+    if (last) *out++ = static_cast<Sample>(alpha);
+  });
+  return allowed ? std::optional(std::move(straight)) : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Pixels> detail::Straightened(const PixelView& pixels) {
+  if (!pixels.meaning.premultiplied || pixels.channels % 2 != 0) return std::nullopt;
+  return WithLayout(pixels, [&]<typename L>(L) {
+    return FindVarying<L>(pixels)[L::kAlpha] ? Straighten<L>(pixels) : std::nullopt;
+  });
+}
 
 std::string_view Name(Channel channel) {
   constexpr std::string_view kNames[] = {"auto", "gray",  "red",  "green",
@@ -137,7 +177,9 @@ std::string_view Name(Channel channel) {
 
 Channel ChooseChannel(const PixelView& pixels, Channel wanted) {
   if (wanted != Channel::kAuto && wanted != Channel::kGray) return wanted;
-  return detail::WithLayout(pixels, [&]<typename L>(L) { return Choose<L>(pixels, wanted); });
+  const std::optional<Pixels> straight = detail::Straightened(pixels);
+  const PixelView view = straight ? straight->View() : pixels;
+  return detail::WithLayout(view, [&]<typename L>(L) { return Choose<L>(view, wanted); });
 }
 
 }  // namespace tsbm

@@ -6,7 +6,7 @@
 
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/import/detail/dispatch.h"
-#include "tsbm/import/detail/float_range.h"
+#include "tsbm/import/detail/inspect.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm {
@@ -30,7 +30,7 @@ Reading PlanReading(const PixelView& pixels, Channel channel) {
     case Channel::kLuma:
       return {pixels.channels >= 3 ? Reading::kLuma : Reading::kOne};
     case Channel::kMasked:
-      return {has_alpha ? Reading::kMasked : Reading::kOne,
+      return {has_alpha && !pixels.meaning.premultiplied ? Reading::kMasked : Reading::kOne,
               detail::ColourIndex(pixels, ChooseChannel(pixels, Channel::kGray))};
     default:
       return {Reading::kOne, detail::ColourIndex(pixels, channel)};
@@ -191,6 +191,11 @@ Error detail::NeedsRange(Range found) {
 
 Result<Extracted> ExtractPlane(const PixelView& pixels, Channel channel,
                                std::optional<Range> range) {
+  channel = ChooseChannel(pixels, channel);
+  if (channel != Channel::kAlpha && channel != Channel::kMasked) {
+    const std::optional<Pixels> straight = detail::Straightened(pixels);
+    if (straight) return ExtractPlane(straight->View(), channel, range);
+  }
   const Reading reading = PlanReading(pixels, channel);
   if (pixels.type != SampleType::kF32) {
     return Extracted{detail::WithLayout(pixels, [&]<typename L>(L) {

@@ -10,22 +10,30 @@ namespace {
 
 constexpr std::uint32_t kWhite = 65535;
 
+// Whether every sample of an area lies from `low` to `high`, on the scale of 0 to 65535.
 template <typename Sample>
-bool IsConstant(const PixelView& plane, Region area) {
-  const std::vector<Sample> first(area.size.width, plane.Row<Sample>(area.row)[area.col]);
+bool AllWithin(const PixelView& plane, Region area, std::uint32_t low, std::uint32_t high) {
   for (int y = area.row; y < area.row + area.size.height; ++y) {
-    if (!std::equal(first.begin(), first.end(), plane.Row<Sample>(y) + area.col)) return false;
+    const auto row =
+        std::ranges::minmax(std::span(plane.Row<Sample>(y) + area.col, area.size.width));
+    if (detail::Unorm(row.min) < low || detail::Unorm(row.max) > high) return false;
   }
   return true;
 }
 
+// The outermost ring of an area, on the scale of 0 to 65535.
 template <typename Sample>
-bool IsNearlyWhite(const PixelView& plane, Region area) {
-  for (int y = area.row; y < area.row + area.size.height; ++y) {
-    const std::span row(plane.Row<Sample>(y) + area.col, area.size.width);
-    if (10 * detail::Unorm(std::ranges::min(row)) < 9 * kWhite) return false;
+std::vector<std::uint16_t> Border(const PixelView& plane, Region area) {
+  const Size size = area.size;
+  std::vector<std::uint16_t> border;
+  for (int y = 0; y < size.height; ++y) {
+    const Sample* row = plane.Row<Sample>(area.row + y) + area.col;
+    const int step = y == 0 || y == size.height - 1 ? 1 : std::max(1, size.width - 1);
+    for (int x = 0; x < size.width; x += step) {
+      border.push_back(static_cast<std::uint16_t>(detail::Unorm(row[x])));
+    }
   }
-  return true;
+  return border;
 }
 
 std::uint32_t TwiceTheMedian(std::vector<std::uint16_t>& values) {
@@ -36,18 +44,16 @@ std::uint32_t TwiceTheMedian(std::vector<std::uint16_t>& values) {
 
 template <typename Sample>
 void InspectShapeOf(const PixelView& plane, Region picture, std::vector<Finding>& findings) {
-  if (plane.Row<Sample>(0)[0] == 0 && IsConstant<Sample>(plane, {0, 0, plane.size})) {
+  if (AllWithin<Sample>(plane, {0, 0, plane.size}, 0, 0)) {
     findings.push_back(
         {FindingCode::kBlank, "every sample is zero; try another --channel, or --invert"});
     return;
   }
-  std::vector<std::uint16_t> border = detail::Border(plane, picture);
-  if (10 * TwiceTheMedian(border) >= 18 * kWhite && !IsConstant<Sample>(plane, picture)) {
-    findings.push_back(
-        {FindingCode::kInverted,
-         IsNearlyWhite<Sample>(plane, picture)
-             ? "it is nearly all white; unless it is meant to be solid, try --invert --normalize"
-             : "the border is white, as if the shape were drawn in black; try --invert"});
+  std::vector<std::uint16_t> border = Border<Sample>(plane, picture);
+  if (10 * TwiceTheMedian(border) >= 18 * kWhite &&
+      !AllWithin<Sample>(plane, picture, 9 * kWhite / 10 + 1, kWhite)) {
+    findings.push_back({FindingCode::kInverted,
+                        "the border is white, as if the shape were drawn in black; try --invert"});
   }
   if (const std::uint32_t highest = std::ranges::max(border); 50 * highest > kWhite) {
     findings.push_back(
@@ -68,20 +74,6 @@ std::string_view Name(FindingCode code) {
 
 bool SuggestsMisread(FindingCode code) {
   return code != FindingCode::kHardBorder && code != FindingCode::kFewLevels;
-}
-
-std::vector<std::uint16_t> detail::Border(const PixelView& plane, Region area) {
-  const Size size = area.size;
-  std::vector<std::uint16_t> border;
-  WithPlaneLayout(plane, [&]<typename L>(L) {
-    for (int y = 0; y < size.height; ++y) {
-      const auto* row = plane.Row<typename L::Sample>(area.row + y) + area.col;
-      const int step = y == 0 || y == size.height - 1 ? 1 : std::max(1, size.width - 1);
-      for (int x = 0; x < size.width; x += step)
-        border.push_back(static_cast<std::uint16_t>(Unorm(row[x])));
-    }
-  });
-  return border;
 }
 
 void detail::InspectShape(const PixelView& plane, Region picture, std::vector<Finding>& findings) {

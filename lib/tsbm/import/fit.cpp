@@ -1,15 +1,120 @@
-// Where a picture lies in its square, and the weights that take it there.
+// Where a picture lies in its square, and the resampler that takes it there.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <string>
 #include <utility>
+#include <vector>
 
-#include "tsbm/import/detail/resample.h"
+#include "tsbm/base/detail/cpu.h"
+#include "tsbm/import/detail/dispatch.h"
 #include "tsbm/import/steps.h"
 #include "tsbm/mask/brush_mask.h"
 
 namespace tsbm {
 namespace {
+
+// One axis of a separable filter. Output sample i is the sum, over t below `taps`, of source
+// sample first[i] + t times weights[i * taps + t], divided by `unit`, which is even.
+struct AxisFilter {
+  std::size_t taps = 0;
+  std::int64_t unit = 0;
+  std::vector<int> first;
+  std::vector<double> weights;  // Whole numbers.
+};
+
+// Every product and sum here is a whole number below 2^48, which a double holds exactly. So this
+// is integer arithmetic that every processor can vectorise, and the order of the sums is free.
+
+// Output rows are made a few at a time, so that the pass along them has a vector to work on.
+constexpr int kRowsAtOnce = 4;
+
+template <typename Sample>
+void FilterDown(const PixelView& plane, const AxisFilter& down, int y, std::span<double> sums) {
+  constexpr double kToUnorm = detail::Unorm(Sample{1});
+  const double* weights = &down.weights[y * down.taps];
+  // Two taps a pass halve the traffic to `sums`, and two are all that enlarging has.
+  for (std::size_t t = 0; t < down.taps; t += 2) {
+    const bool pair = t + 1 < down.taps;
+    const int row = down.first[y] + static_cast<int>(t);
+    const Sample* upper = plane.Row<Sample>(row);
+    const Sample* lower = plane.Row<Sample>(pair ? row + 1 : row);
+    const double upper_weight = weights[t] * kToUnorm;
+    const double lower_weight = pair ? weights[t + 1] * kToUnorm : 0;
+    const auto term = [&](std::size_t x) {
+      return upper[x] * upper_weight + lower[x] * lower_weight;
+    };
+    if (t == 0) {
+      for (std::size_t x = 0; x < sums.size(); ++x) sums[x] = term(x);
+    } else {
+      for (std::size_t x = 0; x < sums.size(); ++x) sums[x] += term(x);
+    }
+  }
+}
+
+// kTaps is the filter's, or 0 if that is not known until run time.
+template <std::size_t kTaps>
+void FilterAcross(const double* columns, const AxisFilter& across, double unit, std::int32_t* out) {
+  const std::size_t taps = kTaps != 0 ? kTaps : across.taps;
+  // The extra half keeps each quotient far enough from a whole number that multiplying by the
+  // reciprocal, and cutting off the fraction, is exact division.
+  const double bias = unit / 2 + 0.5;
+  const double reciprocal = 1 / unit;
+  const double* weight = across.weights.data();
+  for (const int first : across.first) {
+    std::array<double, kRowsAtOnce> sums;
+    sums.fill(bias);
+    const double* column = columns + first * kRowsAtOnce;
+    for (std::size_t t = 0; t < taps; ++t, ++weight, column += kRowsAtOnce) {
+      for (int r = 0; r < kRowsAtOnce; ++r) sums[r] += column[r] * *weight;
+    }
+    for (const double sum : sums) *out++ = static_cast<std::int32_t>(sum * reciprocal);
+  }
+}
+
+template <typename Sample>
+void ResampleInto(const PixelView& plane, const AxisFilter& across, const AxisFilter& down,
+                  Pixels& result) {
+  const std::size_t width = plane.size.width;
+  const std::size_t new_width = across.first.size();
+  const auto unit = static_cast<double>(across.unit * down.unit);
+  std::vector<double> rows(kRowsAtOnce * width);
+  // In these two, the rows' samples of one column lie together.
+  std::vector<double> columns(kRowsAtOnce * width);
+  std::vector<std::int32_t> new_columns(kRowsAtOnce * new_width);
+
+  const int new_height = result.Dimensions().height;
+  for (int top = 0; top < new_height; top += kRowsAtOnce) {
+    const int count = std::min(kRowsAtOnce, new_height - top);
+    detail::Vectorised([&] {
+      for (int r = 0; r < count; ++r)
+        FilterDown<Sample>(plane, down, top + r, {&rows[r * width], width});
+      for (std::size_t x = 0; x < width; ++x) {
+        for (int r = 0; r < kRowsAtOnce; ++r) columns[x * kRowsAtOnce + r] = rows[r * width + x];
+      }
+      if (across.taps == 2) {
+        FilterAcross<2>(columns.data(), across, unit, new_columns.data());
+      } else {
+        FilterAcross<0>(columns.data(), across, unit, new_columns.data());
+      }
+      for (int r = 0; r < count; ++r) {
+        std::uint16_t* out = &result.Samples<std::uint16_t>()[(top + r) * new_width];
+        for (std::size_t x = 0; x < new_width; ++x) {
+          out[x] = static_cast<std::uint16_t>(new_columns[x * kRowsAtOnce + r]);
+        }
+      }
+    });
+  }
+}
+
+// A 16-bit plane of the exact weighted sums, each rounded once, half up.
+Pixels Resample(const PixelView& plane, const AxisFilter& across, const AxisFilter& down) {
+  const Size size{static_cast<int>(across.first.size()), static_cast<int>(down.first.size())};
+  Pixels result(size, 1, SampleType::kU16);
+  detail::WithPlaneLayout(
+      plane, [&]<typename L>(L) { ResampleInto<typename L::Sample>(plane, across, down, result); });
+  return result;
+}
 
 // Along one axis, `span` source samples about the picture's centre become the `side` of the square.
 // Positions count 1 / (2 * side) of a source sample from the picture's edge, so all are whole.
@@ -42,7 +147,7 @@ std::pair<Axis, Axis> Axes(Size picture, int side, FitMode mode) {
   return {axis(picture.width), axis(picture.height)};
 }
 
-detail::AxisFilter AreaFilter(const Axis& axis) {
+AxisFilter AreaFilter(const Axis& axis) {
   const std::int64_t width = axis.SourceWidth();
   const auto source_at = [&](std::int64_t position) {
     return std::clamp<std::int64_t>(position / width, 0, axis.length - 1);
@@ -51,7 +156,7 @@ detail::AxisFilter AreaFilter(const Axis& axis) {
   for (std::int64_t i = 0; i < axis.side; ++i) {
     taps = std::max(taps, source_at(axis.Start(i + 1) - 1) - source_at(axis.Start(i)) + 1);
   }
-  detail::AxisFilter filter{static_cast<std::size_t>(taps), axis.OutputWidth(), {}, {}};
+  AxisFilter filter{static_cast<std::size_t>(taps), axis.OutputWidth(), {}, {}};
   for (std::int64_t i = 0; i < axis.side; ++i) {
     const std::int64_t first = std::min(source_at(axis.Start(i)), axis.length - taps);
     filter.first.push_back(static_cast<int>(first));
@@ -62,11 +167,11 @@ detail::AxisFilter AreaFilter(const Axis& axis) {
   return filter;
 }
 
-detail::AxisFilter BilinearFilter(const Axis& axis) {
+AxisFilter BilinearFilter(const Axis& axis) {
   constexpr std::int64_t kUnit = 32768;  // A multiple of every SourceWidth.
   const std::int64_t width = axis.SourceWidth();
   const std::int64_t taps = std::min<std::int64_t>(2, axis.length);
-  detail::AxisFilter filter{static_cast<std::size_t>(taps), kUnit, {}, {}};
+  AxisFilter filter{static_cast<std::size_t>(taps), kUnit, {}, {}};
   for (std::int64_t i = 0; i < axis.side; ++i) {
     // From the first source sample's centre to this one's, held inside the picture.
     const auto centre = std::clamp<std::int64_t>(axis.Start(i) + axis.span - axis.side, 0,
@@ -82,7 +187,7 @@ detail::AxisFilter BilinearFilter(const Axis& axis) {
   return filter;
 }
 
-detail::AxisFilter Filter(const Axis& axis) {
+AxisFilter Filter(const Axis& axis) {
   return axis.span >= axis.side ? AreaFilter(axis) : BilinearFilter(axis);
 }
 
@@ -114,13 +219,13 @@ Result<int> ChooseSide(Size size) {
 
 Pixels Fit(const PixelView& plane, int side, FitMode mode) {
   const auto [across, down] = Axes(plane.size, side, mode);
-  return detail::Resample(plane, Filter(across), Filter(down));
+  return Resample(plane, Filter(across), Filter(down));
 }
 
 Pixels ResizeByArea(const PixelView& plane, Size size) {
   const auto [width, height] = plane.size;
-  return detail::Resample(plane, AreaFilter({width, width, size.width}),
-                          AreaFilter({height, height, size.height}));
+  return Resample(plane, AreaFilter({width, width, size.width}),
+                  AreaFilter({height, height, size.height}));
 }
 
 Region FittedRegion(Size picture, int side, FitMode mode) {

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "tsbm/base/units.h"
-#include "tsbm/import/detail/float_range.h"
 #include "tsbm/import/detail/inspect.h"
 #include "tsbm/import/steps.h"
 #include "tsbm/mask/detail/content_hash.h"
@@ -84,6 +83,9 @@ Result<Imported> ImportFrom(const PixelView& pixels, Pixels* owner, const Import
   SetDepth(plane, options.bits != 0 ? options.bits : deep || result.resampled ? 16 : 8);
 
   detail::InspectShape(plane.View(), picture, findings);
+  if (pixels.meaning.white_paints && !options.invert) {
+    std::erase_if(findings, [](const Finding& f) { return f.code == FindingCode::kInverted; });
+  }
   for (Finding& finding : findings) {
     if (finding.code != FindingCode::kInverted || !options.invert) continue;
     finding.message = "the border is white after inverting; try without --invert";

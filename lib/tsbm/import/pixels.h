@@ -26,6 +26,12 @@ struct Size {
   friend bool operator==(Size, Size) = default;
 };
 
+/// What a file says of its samples, beyond their values.
+struct SampleMeaning {
+  bool premultiplied = false;  ///< The colour has been multiplied by alpha already.
+  bool white_paints = false;   ///< The format fixes the polarity, so `inverted` is not reported.
+};
+
 /// Someone else's pixels: top row first, channels interleaved, aligned for their type.
 struct PixelView {
   const void* data = nullptr;
@@ -33,6 +39,7 @@ struct PixelView {
   int channels = 1;  ///< 1 gray, 2 gray and alpha, 3 RGB, 4 RGBA.
   SampleType type = SampleType::kU8;
   std::size_t row_bytes = 0;  ///< From one row to the next; 0 if there is no padding.
+  SampleMeaning meaning{};
 
   template <typename Sample>
   const Sample* Row(int y) const {
@@ -60,7 +67,8 @@ class Pixels {
   Size Dimensions() const { return size_; }
   int Channels() const { return channels_; }
   SampleType Type() const { return type_; }
-  PixelView View() const { return {buffer_.data(), size_, channels_, type_}; }
+  PixelView View() const { return {buffer_.data(), size_, channels_, type_, 0, meaning_}; }
+  SampleMeaning& Meaning() { return meaning_; }
 
   /// `Sample` is the type that Type() names.
   template <typename Sample>
@@ -85,6 +93,7 @@ class Pixels {
   int channels_ = 1;
   SampleType type_ = SampleType::kU8;
   ByteBuffer buffer_;
+  SampleMeaning meaning_;
 };
 
 }  // namespace tsbm

@@ -9,7 +9,6 @@
 #include "common/io/files.h"
 #include "inputs.h"
 #include "options.h"
-#include "tsbm/image/detail/read_in_place.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {
@@ -88,7 +87,7 @@ Image ReadPicture(const std::string& path, const Settings& settings, Ration* rat
       ration->Take(bytes + ImportBytes(size, settings.import));
     };
   }
-  Result<Image> image = detail::ReadImageInPlace({file.data(), file.size()}, options);
+  Result<Image> image = ReadImageInPlace({file.data(), file.size()}, options);
   if (image) return std::move(*image);
   const bool unknown = image.error().code == ErrorCode::kUnknownFormat;
   if (AsText(file.bytes()).starts_with("TSBM") || (unknown && HasMaskExtension(path))) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <type_traits>
 
 #include "tsbm/import/options.h"
@@ -47,6 +48,11 @@ inline int ColourIndex(const PixelView& pixels, Channel channel) {
   if (pixels.channels < 3) return 0;
   return channel == Channel::kBlue ? 2 : channel == Channel::kGreen ? 1 : 0;
 }
+
+/// Premultiplied pixels with their alpha divided out. Nothing if alpha is constant, if the
+/// colour is a mere copy of alpha, or if it is brighter than alpha allows and so never was
+/// multiplied.
+std::optional<Pixels> Straightened(const PixelView& pixels);
 
 /// An integer sample on the scale of 0 to 65535.
 constexpr std::uint32_t Unorm(std::uint8_t sample) { return 257U * sample; }

@@ -1,0 +1,218 @@
+// What a TIFF's tags say that its samples mean.
+
+#include <algorithm>
+#include <numeric>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tsbm/image/detail/readers.h"
+#include "tsbm/image/detail/samples.h"
+#include "tsbm/image/formats/tiff/tiff.h"
+
+namespace tsbm::detail {
+namespace {
+
+struct Layout {
+  Size size;
+  int photometric = 0;
+  int format = 0;
+  int bits = 0;
+  TiffSampleKind kind{};
+  std::vector<int> samples;  // Of a pixel: the colours, then any alpha.
+  bool premultiplied = false;
+
+  // libtiff turns these into RGB for us.
+  bool NeedsConverting() const {
+    return photometric == PHOTOMETRIC_YCBCR || photometric == PHOTOMETRIC_SEPARATED;
+  }
+};
+
+// Some files put a thumbnail first.
+void SkipThumbnails(const TiffFile& file) {
+  constexpr int kMostThumbnails = 16;
+  for (int i = 0; i < kMostThumbnails; ++i) {
+    if ((file.Tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) == 0) return;
+    if (TIFFReadDirectory(file.Handle()) == 0) break;
+  }
+  TIFFSetDirectory(file.Handle(), 0);
+}
+
+struct TiffAlpha {
+  int sample;
+  bool associated = false;
+};
+
+// The first extra sample that is declared as alpha, or else the only extra sample.
+std::optional<TiffAlpha> FindAlpha(const TiffFile& file, int colours, int samples) {
+  std::uint16_t extras = 0;
+  const std::uint16_t* meanings = nullptr;
+  TIFFGetField(file.Handle(), TIFFTAG_EXTRASAMPLES, &extras, &meanings);
+  for (int i = 0; i < extras; ++i) {
+    const int sample = samples - extras + i;
+    if (meanings[i] != EXTRASAMPLE_UNSPECIFIED && sample >= colours) {
+      return TiffAlpha{sample, meanings[i] == EXTRASAMPLE_ASSOCALPHA};
+    }
+  }
+  return samples == colours + 1 ? std::optional(TiffAlpha{colours}) : std::nullopt;
+}
+
+// 0 for a kind of colour that we do not read.
+int ColoursOf(const Layout& layout) {
+  switch (layout.photometric) {
+    case PHOTOMETRIC_MINISBLACK:
+    case PHOTOMETRIC_MINISWHITE:
+    case PHOTOMETRIC_MASK:
+      return 1;
+    case PHOTOMETRIC_PALETTE:
+      return layout.kind.type != SampleType::kF32 ? 1 : 0;
+    case PHOTOMETRIC_RGB:
+      return 3;
+    case PHOTOMETRIC_YCBCR:
+      return layout.bits == 8 ? 3 : 0;
+    case PHOTOMETRIC_SEPARATED:
+      return layout.bits == 8 ? 4 : 0;
+    default:
+      return 0;
+  }
+}
+
+Result<Layout> ReadLayout(const TiffFile& file) {
+  const Result<Size> size = CheckSize("TIFF", file.Tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                                      file.Tag<std::uint32_t>(TIFFTAG_IMAGELENGTH));
+  if (!size) return size.error();
+  const int samples = file.Tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
+  const auto compression = file.Tag<std::uint16_t>(TIFFTAG_COMPRESSION);
+  Layout layout{.size = *size,
+                .photometric = file.Tag<std::uint16_t>(
+                    TIFFTAG_PHOTOMETRIC, samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK),
+                .format = file.Tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT),
+                .bits = file.Tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)};
+  if (TIFFIsCODECConfigured(compression) == 0) {
+    return Unsupported("a TIFF with compression " + std::to_string(compression),
+                       "save it with LZW or ZIP");
+  }
+  if (layout.photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG &&
+      file.Tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG) {
+    TIFFSetField(file.Handle(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    layout.photometric = PHOTOMETRIC_RGB;
+  }
+
+  const std::optional<TiffSampleKind> kind = FindTiffSampleKind(layout.format, layout.bits);
+  if (!kind) {
+    return Unsupported("a TIFF of " + std::to_string(layout.bits) + "-bit samples in format " +
+                           std::to_string(layout.format),
+                       "save it with 8 or 16 bits, or as float");
+  }
+  layout.kind = *kind;
+  const int colours = ColoursOf(layout);
+  const std::optional<TiffAlpha> alpha = FindAlpha(file, colours, samples);
+  const bool wide_indices = layout.photometric == PHOTOMETRIC_PALETTE && layout.bits > 8;
+  if (colours == 0 || (alpha && (layout.NeedsConverting() || wide_indices))) {
+    return Unsupported("a TIFF in Lab, deep or transparent CMYK, or another such colour space",
+                       "change its mode to grayscale or RGB");
+  }
+  if (samples < colours) return Corrupt("TIFF", "it has too few samples for its colours");
+  layout.samples.resize(colours);
+  std::iota(layout.samples.begin(), layout.samples.end(), 0);
+  if (alpha) layout.samples.push_back(alpha->sample);
+  layout.premultiplied = alpha && alpha->associated;
+  return layout;
+}
+
+Result<Pixels> ReadConverted(TiffFile& file, Size size) {
+  Pixels rgba(size, 4, SampleType::kU8);
+  auto* words = reinterpret_cast<std::uint32_t*>(rgba.Bytes().data());
+  // Asked for the file's own orientation, libtiff moves nothing.
+  if (TIFFReadRGBAImageOriented(file.Handle(), size.width, size.height, words,
+                                file.Tag<std::uint16_t>(TIFFTAG_ORIENTATION), 1) == 0 ||
+      file.IsDamaged()) {
+    return file.Failure();
+  }
+  CopyInByteOrder(rgba.Bytes(), rgba.Bytes().data(), 4, /*big_endian=*/false);
+  return DropAlpha(rgba);
+}
+
+Result<Pixels> LookUpColours(const TiffFile& file, const Pixels& indices, int bits) {
+  const std::uint16_t* maps[3] = {};
+  if (TIFFGetField(file.Handle(), TIFFTAG_COLORMAP, &maps[0], &maps[1], &maps[2]) == 0) {
+    return Corrupt("TIFF", "its palette is missing");
+  }
+  std::vector<Colour> palette(std::size_t{1} << bits);
+  unsigned used_bits = 0;
+  for (std::size_t i = 0; i < palette.size(); ++i) {
+    palette[i] = {maps[0][i], maps[1][i], maps[2][i], 65535};
+    used_bits |= maps[0][i] | maps[1][i] | maps[2][i];
+  }
+  // Writers often leave 8-bit colours in one byte of the 16.
+  if (used_bits < 256 || used_bits % 256 == 0) {
+    const int shift = used_bits < 256 ? 0 : 8;
+    for (Colour& c : palette) c = Colour8(c[0] >> shift, c[1] >> shift, c[2] >> shift);
+  }
+  if (indices.Channels() == 1) return ApplyPalette("TIFF", indices, palette);
+
+  // An index and its alpha are looked up as one 16-bit index.
+  std::vector<Colour> pairs(256 * palette.size());
+  for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+    pairs[pair] = palette[pair / 256];
+    pairs[pair][3] = 257 * Rescaled<std::uint8_t>(pair % 256, palette.size() - 1);
+  }
+  return ApplyPalette(
+      "TIFF", CopyPixels(indices.Bytes(), indices.Dimensions(), 1, SampleType::kU16, true), pairs);
+}
+
+template <typename Sample>
+void InvertGray(Pixels& pixels, Sample white) {
+  const std::span<Sample> samples = pixels.Samples<Sample>();
+  for (std::size_t at = 0; at < samples.size(); at += pixels.Channels()) {
+    samples[at] = static_cast<Sample>(white - samples[at]);
+  }
+}
+
+Result<Pixels> ReadStored(TiffFile& file, const Layout& layout) {
+  Result<Pixels> pixels = ReadTiffBlocks(file, layout.size, layout.samples, layout.kind);
+  if (!pixels) return pixels;
+  if (layout.photometric == PHOTOMETRIC_PALETTE) return LookUpColours(file, *pixels, layout.bits);
+
+  const SampleType type = pixels->Type();
+  if (type != SampleType::kF32) {
+    static_cast<void>(RescaleToWholeRange(*pixels, (1U << layout.bits) - 1));  // None can be above.
+  } else if (layout.bits == 32 && layout.format != SAMPLEFORMAT_IEEEFP) {
+    WideIntegersToFloats(*pixels, layout.format == SAMPLEFORMAT_INT);
+  }
+  if (layout.photometric == PHOTOMETRIC_MINISWHITE) {
+    if (type == SampleType::kU8) InvertGray<std::uint8_t>(*pixels, 255);
+    if (type == SampleType::kU16) InvertGray<std::uint16_t>(*pixels, 65535);
+    if (type == SampleType::kF32) InvertGray<float>(*pixels, 1);
+  }
+  return pixels;
+}
+
+}  // namespace
+
+Result<Pixels> ReadTiff(Bytes file, const ReadOptions& options) {
+  TiffFile tiff(file);
+  if (tiff.Handle() == nullptr) return tiff.Failure();
+  SkipThumbnails(tiff);
+  const Result<Layout> layout = ReadLayout(tiff);
+  if (tiff.IsDamaged()) return tiff.Failure();
+  if (!layout) return layout.error();
+  if (const Status held = CheckTiffBlocks(tiff, layout->size); !held) return held.error();
+
+  const int orientation = tiff.Tag<std::uint16_t>(TIFFTAG_ORIENTATION);
+  const bool widened = layout->NeedsConverting() || layout->photometric == PHOTOMETRIC_PALETTE;
+  const std::size_t pixel_bytes =
+      widened ? 4 : layout->samples.size() * SampleBytes(layout->kind.type);
+  Announce(options, UprightSize(layout->size, orientation), 2 * layout->size.Area() * pixel_bytes);
+
+  tiff.StartDecoding();
+  if (const Status sound = CheckTiffDeflate(tiff, layout->size); !sound) return sound.error();
+  Result<Pixels> pixels =
+      layout->NeedsConverting() ? ReadConverted(tiff, layout->size) : ReadStored(tiff, *layout);
+  if (!pixels) return pixels;
+  pixels = Upright(std::move(*pixels), orientation);
+  pixels->Meaning().premultiplied = layout->premultiplied;
+  return pixels;
+}
+
+}  // namespace tsbm::detail
