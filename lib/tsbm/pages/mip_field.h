@@ -5,12 +5,49 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
-#include "tsbm/pages/detail/block.h"
-#include "tsbm/pages/detail/mip_geometry.h"
 #include "tsbm/pages/storage.h"
 
 namespace tsbm {
+
+/// The pages from `begin` up to, but not including, `end`.
+struct PageRun {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+
+  TSBM_ISA constexpr std::uint64_t Length() const { return end - begin; }
+};
+
+/// The shape of a binary tree, apart from its bits. Mip 0 is the root, and the last mip has a slot
+/// for each of `leaves`.
+struct MipShape {
+  std::uint64_t leaves;
+
+  TSBM_ISA constexpr std::uint64_t Levels() const {
+    return leaves == 0 ? 0 : detail::Width(leaves - 1) + 1;
+  }
+  /// The leaves below each slot of a mip, but for a ragged last one.
+  TSBM_ISA constexpr std::uint64_t Span(std::uint64_t mip) const {
+    return std::uint64_t{1} << (Levels() - 1 - mip);
+  }
+  /// 0 if there is no such mip.
+  TSBM_ISA constexpr std::uint64_t Slots(std::uint64_t mip) const {
+    return mip < Levels() ? ((leaves - 1) >> (Levels() - 1 - mip)) + 1 : 0;
+  }
+  /// The elements that the mips before `mip` take, each starting on one of its own.
+  TSBM_ISA constexpr std::uint64_t Offset(std::uint64_t mip,
+                                          std::uint64_t slots_per_element) const {
+    std::uint64_t elements = 0;
+    while (mip-- > 0) elements += detail::DivideUp(Slots(mip), slots_per_element);
+    return elements;
+  }
+  /// The leaves below a slot that exists.
+  TSBM_ISA constexpr PageRun PagesOf(std::uint64_t mip, std::uint64_t slot) const {
+    const std::uint64_t end = (slot + 1) * Span(mip);
+    return {slot * Span(mip), end < leaves ? end : leaves};
+  }
+};
 
 /// A binary tree of bits, addressed by (mip, slot, bit). Mip 0 is the root, and each mip has half
 /// the slots of the one below, rounded up. Slots fill an element from its low bits and never
@@ -27,48 +64,64 @@ class MipField {
   static constexpr std::uint64_t SlotsPerElement = BitsPerElement / BitsPerSlot;
 
   /// The elements in all the mips of a field whose last mip has `slots`.
-  static constexpr std::uint64_t GetTotalNumElements(std::uint64_t slots) {
-    const detail::MipGeometry geometry{slots};
-    return geometry.Offset(geometry.Levels(), SlotsPerElement);
+  TSBM_ISA static constexpr std::uint64_t GetTotalNumElements(std::uint64_t slots) {
+    const MipShape shape{slots};
+    return shape.Offset(shape.Levels(), SlotsPerElement);
   }
   /// The size of the buffer that BufferStorage needs, or 0 unless there are 1 to 2^47 slots.
-  static constexpr std::uint64_t StorageBytes(std::uint64_t slots) {
-    return detail::MipGeometry{slots}.Levels() <= kMaxLevels ? GetTotalNumElements(slots) : 0;
+  TSBM_ISA static constexpr std::uint64_t StorageBytes(std::uint64_t slots) {
+    return MipShape{slots}.Levels() <= kMaxLevels ? GetTotalNumElements(slots) : 0;
   }
 
   /// All bits start clear. If the storage cannot hold them, the field has no slots and tests false.
-  constexpr explicit MipField(std::uint64_t slots, Storage storage = {})
-      : block_(storage, StorageBytes(slots)), geometry_{block_ ? slots : 0} {
+  TSBM_ISA constexpr explicit MipField(std::uint64_t slots, Storage storage = {})
+      : block_(storage, StorageBytes(slots)), shape_{block_ ? slots : 0} {
     for (std::uint64_t mip = 0; mip < NumLevels(); ++mip) {
-      offsets_[mip] = geometry_.Offset(mip, SlotsPerElement);
+      offsets_[mip] = shape_.Offset(mip, SlotsPerElement);
     }
   }
+  TSBM_ISA constexpr MipField(const MipField&) = default;
+  TSBM_ISA constexpr MipField& operator=(const MipField&) = default;
+  /// The field moved from has no slots, and tests false.
+  TSBM_ISA constexpr MipField(MipField&& other) noexcept
+      : block_(std::move(other.block_)),
+        shape_{std::exchange(other.shape_.leaves, 0U)},
+        offsets_(other.offsets_) {}
+  TSBM_ISA constexpr MipField& operator=(MipField&& other) noexcept {
+    block_ = std::move(other.block_);
+    shape_.leaves = std::exchange(other.shape_.leaves, 0U);
+    offsets_ = other.offsets_;
+    return *this;
+  }
+  TSBM_ISA ~MipField() = default;
 
-  constexpr explicit operator bool() const { return NumSlots() != 0; }
+  TSBM_ISA constexpr explicit operator bool() const { return NumSlots() != 0; }
 
   /// In the last mip.
-  constexpr std::uint64_t NumSlots() const { return geometry_.leaves; }
+  TSBM_ISA constexpr std::uint64_t NumSlots() const { return shape_.leaves; }
   /// In any mip; 0 if there is no such mip.
-  constexpr std::uint64_t NumSlots(std::uint64_t mip) const { return geometry_.Slots(mip); }
-  constexpr std::uint64_t NumLevels() const { return geometry_.Levels(); }
-  constexpr std::uint64_t NumElements() const { return GetTotalNumElements(NumSlots()); }
+  TSBM_ISA constexpr std::uint64_t NumSlots(std::uint64_t mip) const { return shape_.Slots(mip); }
+  TSBM_ISA constexpr std::uint64_t NumLevels() const { return shape_.Levels(); }
+  TSBM_ISA constexpr std::uint64_t NumElements() const { return GetTotalNumElements(NumSlots()); }
   /// NumElements of them, root first.
-  constexpr FMipFieldElement* Elements() { return block_.data(); }
-  constexpr const FMipFieldElement* Elements() const { return block_.data(); }
+  TSBM_ISA constexpr FMipFieldElement* Elements() { return block_.data(); }
+  TSBM_ISA constexpr const FMipFieldElement* Elements() const { return block_.data(); }
   /// The element that each mip starts on.
-  constexpr std::span<const std::uint64_t> MipLevelOffsets() const {
+  TSBM_ISA constexpr std::span<const std::uint64_t> MipLevelOffsets() const {
     return {offsets_.data(), static_cast<std::size_t>(NumLevels())};
   }
 
   /// Finds a bit: it is `Elements()[element] & mask`.
-  constexpr void AddressSingleMipBit(std::uint64_t mip, std::uint64_t slot, std::uint64_t bit,
-                                     std::uint64_t& element, FMipFieldElement& mask) const {
+  TSBM_ISA constexpr void AddressSingleMipBit(std::uint64_t mip, std::uint64_t slot,
+                                              std::uint64_t bit, std::uint64_t& element,
+                                              FMipFieldElement& mask) const {
     assert(slot < NumSlots(mip) && bit < BitsPerSlot);
     element = offsets_[mip] + slot / SlotsPerElement;
     mask = static_cast<FMipFieldElement>(1U << (slot % SlotsPerElement * BitsPerSlot + bit));
   }
 
-  constexpr bool GetMipBit(std::uint64_t mip, std::uint64_t slot, std::uint64_t bit) const {
+  TSBM_ISA constexpr bool GetMipBit(std::uint64_t mip, std::uint64_t slot,
+                                    std::uint64_t bit) const {
     std::uint64_t element = 0;
     FMipFieldElement mask = 0;
     AddressSingleMipBit(mip, slot, bit, element, mask);
@@ -76,7 +129,8 @@ class MipField {
   }
 
   /// Changes that bit alone, and returns what it was.
-  constexpr bool SetMipBit(std::uint64_t mip, std::uint64_t slot, std::uint64_t bit, bool value) {
+  TSBM_ISA constexpr bool SetMipBit(std::uint64_t mip, std::uint64_t slot, std::uint64_t bit,
+                                    bool value) {
     std::uint64_t element = 0;
     FMipFieldElement mask = 0;
     AddressSingleMipBit(mip, slot, bit, element, mask);
@@ -88,12 +142,13 @@ class MipField {
  private:
   static constexpr std::size_t kMaxLevels = 48;
 
-  static constexpr std::uint64_t InlineBytes(std::uint64_t slots, std::size_t /*alignments*/) {
+  TSBM_ISA static constexpr std::uint64_t InlineBytes(std::uint64_t slots,
+                                                      std::size_t /*alignments*/) {
     return StorageBytes(slots);
   }
 
   detail::Block<Storage, &InlineBytes> block_;
-  detail::MipGeometry geometry_;
+  MipShape shape_;
   std::array<std::uint64_t, kMaxLevels> offsets_{};
 };
 

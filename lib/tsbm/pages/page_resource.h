@@ -1,4 +1,4 @@
-// The one header of tsbm::pages that needs exceptions.
+// Pages of memory for the standard containers. Without exceptions, what would throw aborts.
 #pragma once
 
 #include <algorithm>
@@ -6,15 +6,21 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <memory_resource>
 #include <mutex>
 #include <new>
 #include <optional>
 #include <span>
 #include <stdexcept>
-#include <vector>
 
-#include "tsbm/pages/mip_field_allocator.h"
+#include "tsbm/pages/first_fit/allocator.h"
+
+#if defined(__cpp_exceptions)
+#define TSBM_THROW(error) throw error
+#else
+#define TSBM_THROW(error) std::abort()
+#endif
 
 namespace tsbm {
 
@@ -29,81 +35,102 @@ class PageResource : public std::pmr::memory_resource {
   /// `storage`, of Allocator::StorageBytes(pages), or on the heap if that is empty.
   /// Throws std::invalid_argument for another page size, no pages or too many, or too little
   /// storage.
-  PageResource(std::span<std::byte> memory, std::size_t page_size, BufferStorage storage = {})
+  TSBM_ISA PageResource(std::span<std::byte> memory, std::size_t page_size,
+                        BufferStorage storage = {})
       : page_size_(page_size),
         memory_(WholePages(memory, page_size)),
-        own_storage_(storage.bytes.empty() ? Allocator::StorageBytes(NumPages()) : 0),
-        allocator_(NumPages(), storage.bytes.empty() ? BufferStorage{own_storage_} : storage) {
-    if (!allocator_) throw std::invalid_argument("PageResource: the storage is too small");
+        own_storage_({}, storage.bytes.empty() ? Allocator::StorageBytes(NumPages()) : 0),
+        allocator_(NumPages(), storage.bytes.empty() ? OwnStorage() : storage) {
+    if (storage.bytes.empty() && !own_storage_) TSBM_THROW(std::bad_alloc());
+    if (!allocator_) TSBM_THROW(std::invalid_argument("PageResource: the storage is too small"));
   }
 
-  std::size_t PageSize() const { return page_size_; }
+  TSBM_ISA std::size_t PageSize() const { return page_size_; }
   /// The page that holds an address that this resource gave out.
-  std::uint64_t PageOf(const void* address) const {
+  TSBM_ISA std::uint64_t PageOf(const void* address) const {
     return (Address(address) - Address(memory_.data())) / page_size_;
   }
 
-  /// Returns `look(allocator)`, called under the lock, so `look` must not use the resource.
-  template <typename Look>
-  auto Inspect(Look look) const {
-    const std::lock_guard lock(mutex_);
-    return look(allocator_);
-  }
-
- private:
-  static std::uintptr_t Address(const void* pointer) {
-    return reinterpret_cast<std::uintptr_t>(pointer);
-  }
-
-  static std::span<std::byte> WholePages(std::span<std::byte> memory, std::size_t page_size) {
-    if (!std::has_single_bit(page_size)) {
-      throw std::invalid_argument("PageResource: the page size must be a power of two");
-    }
-    const std::size_t skip = (0 - Address(memory.data())) % page_size;
-    const std::size_t pages = skip < memory.size() ? (memory.size() - skip) / page_size : 0;
-    if (Allocator::StorageBytes(pages) == 0) {
-      throw std::invalid_argument("PageResource: the memory must hold 1 to 2^32 aligned pages");
-    }
-    return memory.subspan(skip, pages * page_size);
-  }
-
-  std::uint64_t NumPages() const { return memory_.size() / page_size_; }
-
-  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+  /// As `allocate`, but null if there is no room.
+  TSBM_ISA void* TryAllocate(std::size_t bytes, std::size_t alignment) noexcept {
     const std::uint64_t count = (std::max)(detail::DivideUp(bytes, page_size_), std::uint64_t{1});
     const std::uint64_t step = detail::DivideUp(alignment, page_size_);
     const std::uint64_t first_aligned = (0 - Address(memory_.data())) % alignment / page_size_;
     const std::lock_guard lock(mutex_);
     const auto first = first_aligned == 0 ? allocator_.Allocate(count, step)
                                           : AllocateOffset(count, step, first_aligned);
-    if (!first) throw std::bad_alloc();
-    return memory_.data() + *first * page_size_;
+    return first ? memory_.data() + *first * page_size_ : nullptr;
+  }
+
+  /// Returns `look(allocator)`, called under the lock, so `look` must not use the resource.
+  template <typename Look>
+  TSBM_ISA auto Inspect(Look look) const {
+    const std::lock_guard lock(mutex_);
+    return look(allocator_);
+  }
+
+ private:
+  TSBM_ISA static std::uintptr_t Address(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+  }
+
+  TSBM_ISA static std::span<std::byte> WholePages(std::span<std::byte> memory,
+                                                  std::size_t page_size) {
+    if (!std::has_single_bit(page_size)) {
+      TSBM_THROW(std::invalid_argument("PageResource: the page size must be a power of two"));
+    }
+    const std::size_t skip = (0 - Address(memory.data())) % page_size;
+    const std::size_t pages = skip < memory.size() ? (memory.size() - skip) / page_size : 0;
+    if (Allocator::StorageBytes(pages) == 0) {
+      TSBM_THROW(
+          std::invalid_argument("PageResource: the memory must hold 1 to 2^32 aligned pages"));
+    }
+    return memory.subspan(skip, pages * page_size);
+  }
+
+  TSBM_ISA std::uint64_t NumPages() const { return memory_.size() / page_size_; }
+
+  TSBM_ISA BufferStorage OwnStorage() const {
+    const auto size = static_cast<std::size_t>(Allocator::StorageBytes(NumPages()));
+    return {{own_storage_.data(), own_storage_ ? size : 0}};
   }
 
   /// For an alignment that page 0 lacks: tries in turn each page that has it.
-  std::optional<std::uint64_t> AllocateOffset(std::uint64_t count, std::uint64_t step,
-                                              std::uint64_t first) {
+  TSBM_ISA std::optional<std::uint64_t> AllocateOffset(std::uint64_t count, std::uint64_t step,
+                                                       std::uint64_t first) {
     for (; first < NumPages(); first += step) {
       if (allocator_.Reserve(first, count)) return first;
     }
     return std::nullopt;
   }
 
-  void do_deallocate(void* address, std::size_t /*bytes*/, std::size_t /*alignment*/) override {
+  TSBM_ISA void Deallocate(void* address) {
     const std::lock_guard lock(mutex_);
     [[maybe_unused]] const bool freed = allocator_.Free(PageOf(address));
     assert(freed);
   }
 
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    void* const address = (this->*allocate_)(bytes, alignment);
+    if (address == nullptr) TSBM_THROW(std::bad_alloc());
+    return address;
+  }
+  void do_deallocate(void* address, std::size_t /*bytes*/, std::size_t /*alignment*/) override {
+    (this->*deallocate_)(address);
+  }
   bool do_is_equal(const std::pmr::memory_resource& other) const noexcept override {
     return this == &other;
   }
 
   const std::size_t page_size_;
   const std::span<std::byte> memory_;
-  std::vector<std::uint8_t> own_storage_;
+  detail::Block<HeapStorage, nullptr> own_storage_;
   mutable std::mutex mutex_;
   Allocator allocator_;
+  // A program has one table of virtual functions, from any of its files. These are of the file that
+  // made the object, and so of its -m flags.
+  decltype(&PageResource::TryAllocate) allocate_ = &PageResource::TryAllocate;
+  decltype(&PageResource::Deallocate) deallocate_ = &PageResource::Deallocate;
 };
 
 }  // namespace tsbm

@@ -1,24 +1,120 @@
-// Where a MipField or a MipFieldAllocator keeps its bits.
+// Where a MipField or an allocator keeps its bits.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <span>
+#include <type_traits>
+#include <utility>
+
+#include "tsbm/pages/detail/bits.h"
 
 namespace tsbm {
 
-/// Inside the object, which can then be a `constinit` global. There is room for `MaxCount` slots
-/// or pages, and for an allocator's `MaxAlignments` declared alignments.
+/// Inside the object. There is room for `MaxCount` slots or pages, and for an allocator's
+/// `MaxAlignments` declared alignments.
 template <std::uint64_t MaxCount, std::size_t MaxAlignments = 0>
 struct InlineStorage {};
 
 /// In the caller's bytes, which need no alignment, are cleared, and must outlive the object.
-/// The object's static StorageBytes says how many it takes.
+/// The object's static StorageBytes says how many it takes. For a `constinit` object, leave them as
+/// a static array starts: zeros.
 struct BufferStorage {
   std::span<std::uint8_t> bytes;
 };
 
-/// In one block from calloc, taken on construction.
-struct HeapStorage {};
+/// In blocks from an allocator of your own, to which the storage is a handle. Acquire gives `size`
+/// bytes of zeros at any alignment, or null; Release takes them back.
+template <typename Storage>
+concept DynamicStorage =
+    std::copyable<Storage> && requires(Storage storage, std::uint8_t* bytes, std::size_t size) {
+      { storage.Acquire(size) } -> std::same_as<std::uint8_t*>;
+      storage.Release(bytes, size);
+    };
 
+/// In one block from calloc, of which the system commits only the parts that get written.
+struct HeapStorage {
+  TSBM_ISA static std::uint8_t* Acquire(std::size_t size) {
+    return static_cast<std::uint8_t*>(std::calloc(size, 1));
+  }
+  TSBM_ISA static void Release(std::uint8_t* bytes, std::size_t /*size*/) { std::free(bytes); }
+};
+
+namespace detail {
+
+/// `size` bytes of zeros. It tests false if the size is 0 or the storage cannot hold it.
+/// `BytesFor(count, alignments)` is how much room InlineStorage sets aside.
+template <typename Storage, auto BytesFor>
+class Block {
+  static_assert(DynamicStorage<Storage>, "see tsbm/pages/storage.h for the kinds of storage");
+
+ public:
+  TSBM_ISA Block(Storage storage, std::uint64_t size)
+      : storage_(storage),
+        size_(static_cast<std::size_t>(size)),
+        bytes_(size == 0 || size > SIZE_MAX / 2 ? nullptr : storage_.Acquire(size_)) {}
+  TSBM_ISA Block(Block&& other) noexcept
+      : storage_(other.storage_), size_(other.size_), bytes_(std::exchange(other.bytes_, {})) {}
+  TSBM_ISA Block& operator=(Block other) noexcept {
+    std::swap(storage_, other.storage_);
+    std::swap(size_, other.size_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  TSBM_ISA ~Block() {
+    if (bytes_ != nullptr) storage_.Release(bytes_, size_);
+  }
+
+  TSBM_ISA explicit operator bool() const { return bytes_ != nullptr; }
+  TSBM_ISA std::uint8_t* data() const { return bytes_; }
+
+ private:
+  Storage storage_;
+  std::size_t size_;
+  std::uint8_t* bytes_;
+};
+
+template <std::uint64_t MaxCount, std::size_t MaxAlignments, auto BytesFor>
+class Block<InlineStorage<MaxCount, MaxAlignments>, BytesFor> {
+ public:
+  TSBM_ISA constexpr Block(InlineStorage<MaxCount, MaxAlignments>, std::uint64_t size)
+      : fits_(size != 0 && size <= kCapacity) {}
+
+  TSBM_ISA constexpr explicit operator bool() const { return fits_; }
+  TSBM_ISA constexpr std::uint8_t* data() { return bytes_.data(); }
+  TSBM_ISA constexpr const std::uint8_t* data() const { return bytes_.data(); }
+
+ private:
+  static constexpr std::size_t kCapacity = BytesFor(MaxCount, MaxAlignments);
+  static_assert(kCapacity != 0, "InlineStorage: the count is 0, or an argument is past its limit");
+
+  alignas(32) std::array<std::uint8_t, kCapacity> bytes_{};
+  bool fits_;
+};
+
+template <auto BytesFor>
+class Block<BufferStorage, BytesFor> {
+ public:
+  TSBM_ISA constexpr Block(BufferStorage storage, std::uint64_t size) {
+    if (size == 0 || size > storage.bytes.size()) return;
+    bytes_ = storage.bytes;
+    if (!std::is_constant_evaluated()) std::memset(data(), 0, static_cast<std::size_t>(size));
+#if defined(__GNUC__)  // A compiler may clear a constexpr function's array, but not a static one.
+    else if (__builtin_constant_p(*storage.bytes.data()))
+      std::fill_n(data(), size, std::uint8_t{0});
+#endif
+  }
+
+  TSBM_ISA constexpr explicit operator bool() const { return !bytes_.empty(); }
+  TSBM_ISA constexpr std::uint8_t* data() const { return bytes_.data(); }
+
+ private:
+  std::span<std::uint8_t> bytes_{};
+};
+
+}  // namespace detail
 }  // namespace tsbm

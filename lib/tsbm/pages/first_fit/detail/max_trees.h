@@ -1,8 +1,9 @@
-// A node of a max tree: 32 bytes of unsigned lanes. All of the allocator's vector code is here,
-// and is chosen by what the including program is compiled for.
+// Trees that find the first leaf holding at least a given value. All of the allocator's vector
+// code is here, and is chosen by what the including file is compiled for.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "tsbm/pages/detail/bits.h"
@@ -15,6 +16,7 @@
 
 namespace tsbm::detail {
 
+/// A node is this many bytes of unsigned lanes.
 inline constexpr std::uint64_t kNodeBytes = 32;
 
 template <typename T>
@@ -22,7 +24,7 @@ struct PortableLanes {
   static constexpr std::uint64_t kCount = kNodeBytes / sizeof(T);
 
   /// A bit for each lane that holds `least` or more.
-  static std::uint32_t AtLeast(const std::uint8_t* node, T least) {
+  TSBM_ISA static std::uint32_t AtLeast(const std::uint8_t* node, T least) {
     std::uint32_t found = 0;
     for (std::uint64_t lane = 0; lane < kCount; ++lane) {
       found |= std::uint32_t{Load<T>(node + lane * sizeof(T)) >= least} << lane;
@@ -30,13 +32,17 @@ struct PortableLanes {
     return found;
   }
 
+  TSBM_ISA static T Max(const std::uint8_t* node) {
+    T most = 0;
+    for (std::uint64_t i = 0; i < kCount; ++i)
+      most = (std::max)(most, Load<T>(node + i * sizeof(T)));
+    return most;
+  }
+
   /// Stores one lane, and returns the largest that the node then holds.
-  static T Replace(std::uint8_t* node, std::uint64_t lane, T value) {
+  TSBM_ISA static T Replace(std::uint8_t* node, std::uint64_t lane, T value) {
     Store(node + lane * sizeof(T), value);
-    for (std::uint64_t i = 0; i < kCount; ++i) {
-      value = (std::max)(value, Load<T>(node + i * sizeof(T)));
-    }
-    return value;
+    return Max(node);
   }
 };
 
@@ -50,7 +56,7 @@ struct Lanes : PortableLanes<T> {};
 
 /// Stores one lane of `values` in a node, and returns the node with that lane clear.
 template <typename T>
-TSBM_INLINE __m256i StoreLane(std::uint8_t* node, std::uint64_t lane, __m256i values) {
+static inline __m256i StoreLane(std::uint8_t* node, std::uint64_t lane, __m256i values) {
   constexpr std::uint64_t kOneLane = kOnes >> (64 - 8 * sizeof(T));
   alignas(64) static constexpr std::uint64_t kWindow[8] = {0, 0, 0, 0, kOneLane};
   const auto* const window = reinterpret_cast<const std::uint8_t*>(kWindow) + 32 - lane * sizeof(T);
@@ -142,5 +148,105 @@ struct Lanes<std::uint8_t> {
 };
 
 #endif
+
+/// Any number of trees of one shape, end to end, in which each lane of a node holds the largest
+/// lane of the node below it. They start as zeros, and a search is for 1 or more. The busy walks
+/// recurse through `Level`, which unrolls them.
+template <typename T, unsigned MostLevels>
+class MaxTrees {
+ public:
+  TSBM_ISA constexpr MaxTrees() = default;
+  TSBM_ISA MaxTrees(std::uint8_t* bytes, std::uint64_t leaves) {
+    do {
+      levels_[num_levels_++] = bytes + tree_bytes_;
+      leaves = DivideUp(leaves, kFanOut);
+      tree_bytes_ += leaves * kNodeBytes;
+    } while (leaves > 1);
+  }
+
+  TSBM_ISA static constexpr std::uint64_t TreeBytes(std::uint64_t leaves) {
+    const std::uint64_t nodes = DivideUp(leaves, kFanOut);
+    return nodes * kNodeBytes + (nodes > 1 ? TreeBytes(nodes) : 0);
+  }
+
+  TSBM_INLINE T Leaf(unsigned tree, std::uint64_t leaf) const {
+    return Load<T>(Nodes(tree, 0) + leaf * sizeof(T));
+  }
+
+  TSBM_ISA T Max(unsigned tree) const {
+    return PortableLanes<T>::Max(Nodes(tree, num_levels_ - 1));
+  }
+
+  /// The first leaf that holds `least` or more, or kNowhere.
+  template <unsigned Level = 0>
+  TSBM_INLINE std::uint64_t First(unsigned tree, T least) const {
+    std::uint64_t node = 0;
+    if constexpr (Level + 1 < MostLevels) {
+      if (Level + 1 < num_levels_) node = First<Level + 1>(tree, least);
+      if (node == kNowhere) return kNowhere;
+    }
+    const std::uint32_t found = AtLeast(tree, Level, node, least);
+    return found == 0 ? kNowhere : node * kFanOut + Lowest(found);
+  }
+
+  /// The next such leaf after `leaf`, or kNowhere.
+  TSBM_INLINE std::uint64_t Next(unsigned tree, std::uint64_t leaf, T least) const {
+    for (unsigned level = 0; level < num_levels_; ++level, leaf /= kFanOut) {
+      const std::uint64_t lane = leaf % kFanOut;
+      const std::uint64_t found = AtLeast(tree, level, leaf / kFanOut, least) & BitsAbove(lane);
+      if (found == 0) continue;
+      leaf = leaf - lane + Lowest(found);
+      while (level-- > 0) leaf = leaf * kFanOut + Lowest(AtLeast(tree, level, leaf, least));
+      return leaf;
+    }
+    return kNowhere;
+  }
+
+  template <unsigned Level = 0>
+  TSBM_INLINE void Set(unsigned tree, std::uint64_t leaf, T value) {
+    std::uint8_t* const node = Nodes(tree, Level) + leaf / kFanOut * kNodeBytes;
+    value = Lanes<T>::Replace(node, leaf % kFanOut, value);
+    if constexpr (Level + 1 < MostLevels) {
+      if (Level + 1 < num_levels_) Set<Level + 1>(tree, leaf / kFanOut, value);
+    }
+  }
+
+  /// Sets a leaf unless it holds more, which is cheaper than Set.
+  template <unsigned Level = 0>
+  TSBM_INLINE void Raise(unsigned tree, std::uint64_t leaf, T value) {
+    std::uint8_t* const lane = Nodes(tree, Level) + leaf * sizeof(T);
+    Store(lane, (std::max)(value, Load<T>(lane)));
+    if constexpr (Level + 1 < MostLevels) {
+      if (Level + 1 < num_levels_) Raise<Level + 1>(tree, leaf / kFanOut, value);
+    }
+  }
+
+  TSBM_ISA bool Validate(unsigned tree, std::uint64_t leaves) const {
+    for (unsigned level = 1; level < num_levels_; ++level) {
+      leaves = DivideUp(leaves, kFanOut);
+      for (std::uint64_t lane = 0; lane < leaves; ++lane) {
+        const T most = PortableLanes<T>::Max(Nodes(tree, level - 1) + lane * kNodeBytes);
+        if (Load<T>(Nodes(tree, level) + lane * sizeof(T)) != most) return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  static constexpr std::uint64_t kFanOut = Lanes<T>::kCount;
+
+  TSBM_INLINE std::uint8_t* Nodes(unsigned tree, unsigned level) const {
+    return levels_[level] + tree * tree_bytes_;
+  }
+
+  TSBM_INLINE std::uint32_t AtLeast(unsigned tree, unsigned level, std::uint64_t node,
+                                    T least) const {
+    return Lanes<T>::AtLeast(Nodes(tree, level) + node * kNodeBytes, least);
+  }
+
+  unsigned num_levels_ = 0;
+  std::uint64_t tree_bytes_ = 0;
+  std::array<std::uint8_t*, MostLevels> levels_{};  // Of the first tree, leaves first.
+};
 
 }  // namespace tsbm::detail

@@ -5,12 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <type_traits>
 #include <utility>
 
-#include "tsbm/pages/detail/bits.h"
-#include "tsbm/pages/detail/page_map.h"
-#include "tsbm/pages/detail/run_index.h"
+#include "tsbm/pages/first_fit/detail/page_map.h"
+#include "tsbm/pages/first_fit/detail/run_index.h"
 
 namespace tsbm::detail {
 
@@ -21,31 +19,35 @@ namespace tsbm::detail {
 /// run to be changed twice running. It may shrink to nothing, and grow again from there.
 class FirstFit {
  public:
-  static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
-    return kNodeBytes - 1 + RunIndex::Bytes(pages, alignments) + PageMap::Bytes(pages);
+  TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
+    return kNodeBytes - 1 + IndexOffset(pages) + RunIndex::Bytes(pages, alignments) +
+           PageMap::TreeBytes(pages);
   }
 
   /// A heap of no pages.
-  constexpr FirstFit() = default;
+  TSBM_ISA constexpr FirstFit() = default;
   /// Over clear bytes.
-  constexpr FirstFit(std::uint8_t* bytes, std::uint64_t pages,
-                     std::span<const std::uint64_t> alignments)
-      : pages_(pages),
-        open_{0, pages},
-        free_(pages),
-        index_(Aligned(bytes), pages, alignments),
-        map_(Aligned(bytes) + RunIndex::Bytes(pages, alignments.size()), pages) {}
+  TSBM_ISA FirstFit(std::uint8_t* bytes, std::uint64_t pages,
+                    std::span<const std::uint64_t> alignments)
+      : pages_(pages), open_{0, pages}, free_(pages) {
+    std::uint8_t* const words = bytes + (0 - reinterpret_cast<std::uintptr_t>(bytes)) % kNodeBytes;
+    std::uint8_t* const index = words + IndexOffset(pages);
+    index_ = RunIndex(index, pages, alignments);
+    map_ = PageMap(words, index + RunIndex::Bytes(pages, alignments.size()), pages);
+    map_.Mark<true>({pages, pages + 1});
+  }
 
-  constexpr std::uint64_t Pages() const { return pages_; }
-  constexpr std::uint64_t FreePages() const { return free_; }
-  const PageMap& Map() const { return map_; }
+  TSBM_ISA constexpr std::uint64_t Pages() const { return pages_; }
+  TSBM_ISA constexpr std::uint64_t FreePages() const { return free_; }
+  TSBM_ISA const PageMap& Map() const { return map_; }
 
-  std::uint64_t LargestFreeRun() const {
+  TSBM_ISA std::uint64_t LargestFreeRun() const {
     return free_ == 0 ? 0 : (std::max)({index_.Longest(), open_.Length(), std::uint64_t{1}});
   }
 
   /// Returns the first page, or kNowhere. The count is 1 to FreePages.
   TSBM_INLINE std::uint64_t Allocate(std::uint64_t count, std::uint64_t alignment) {
+    assert(count != 0 && count <= free_);
     if (alignment == 1 && count >= none_before_open_ && count <= open_.Length()) return Bump(count);
     if (index_.HasDeclared()) return AllocateAligned<true>(count, alignment);
     if (alignment != 1) return AllocateAligned<false>(count, alignment);
@@ -53,9 +55,9 @@ class FirstFit {
   }
 
   /// Allocates exactly these pages, if they are free.
-  bool Reserve(Run wanted) {
+  TSBM_ISA bool Reserve(PageRun wanted) {
     if (map_.FreeFrom(wanted.begin) != wanted.begin) return false;
-    const Run run = map_.FreeAround(wanted.begin);
+    const PageRun run = map_.FreeAround(wanted.begin);
     if (run.end < wanted.end) return false;
     index_.HasDeclared() ? Take<true>({run}, wanted) : Take<false>({run}, wanted);
     return true;
@@ -71,12 +73,28 @@ class FirstFit {
     Notice({first, first + 1});
   }
 
+  TSBM_ISA bool Validate() const {
+    if (pages_ == 0) return free_ == 0;
+    if (!map_.Validate(pages_)) return false;
+    std::uint64_t free = 0;
+    bool met_open = false;
+    PageRun run{};  // The free pages before each allocation, and before the one past the end.
+    for (; run.begin <= pages_; run.begin = map_.EndOfAllocation(run.end)) {
+      run.end = map_.EndOfFree(run.begin);
+      if (!map_.StartsAllocation(run.end) || map_.BeginOfFree(run.end) != run.begin) return false;
+      if (run.begin < open_.begin && run.Length() >= none_before_open_) return false;
+      met_open |= run.begin == open_.begin && run.end == open_.end;
+      free += run.Length();
+    }
+    return run.end == pages_ && met_open && free == free_ &&
+           index_.Validate(map_, pages_, open_.end);
+  }
+
  private:
   using Found = RunIndex::Found;
 
-  static constexpr std::uint8_t* Aligned(std::uint8_t* bytes) {
-    if (std::is_constant_evaluated()) return bytes;
-    return bytes + (0 - reinterpret_cast<std::uintptr_t>(bytes)) % kNodeBytes;
+  TSBM_ISA static constexpr std::uint64_t IndexOffset(std::uint64_t pages) {
+    return AlignUp(PageMap::WordBytes(pages), kNodeBytes);
   }
 
   /// Allocates the front of the open run.
@@ -121,7 +139,7 @@ class FirstFit {
   }
 
   /// The first free run with an aligned page.
-  Found FindPage(std::uint64_t alignment) const {
+  TSBM_ISA Found FindPage(std::uint64_t alignment) const {
     for (std::uint64_t page = map_.FirstFree(); page < pages_;) {
       const std::uint64_t aligned = AlignUp(page, alignment);
       if (aligned == page) return {map_.FreeAround(page)};
@@ -146,8 +164,9 @@ class FirstFit {
 
   /// Allocates a part of a free run.
   template <bool Declared>
-  TSBM_INLINE void Take(Found found, Run part) {
-    const Run run = found.run;
+  TSBM_INLINE void Take(Found found, PageRun part) {
+    const PageRun run = found.run;
+    assert(run.begin <= part.begin && part.end <= run.end && map_.IsUsed(run.end));
     if (run.end != open_.end && IsInDemand(run, run.end - 1)) {
       Open<Declared>(run);
       Forget<Declared>(run);
@@ -164,7 +183,7 @@ class FirstFit {
 
   template <bool Declared>
   TSBM_INLINE void Release(std::uint64_t first) {
-    const Run freed{first, map_.EndOfAllocation(first)};
+    const PageRun freed{first, map_.EndOfAllocation(first)};
     free_ += freed.Length();
     if (first == open_.end || freed.end == open_.begin) return JoinOpen<Declared>(freed);
     Merge<Declared>(freed);
@@ -172,9 +191,9 @@ class FirstFit {
 
   /// Frees pages, and files them with the free runs on either side.
   template <bool Declared>
-  TSBM_NOINLINE void Merge(Run freed) {
+  TSBM_NOINLINE void Merge(PageRun freed) {
     const std::uint64_t first = freed.begin;
-    const Run merged{map_.BeginOfFree(first), map_.EndOfFree(freed.end)};
+    const PageRun merged{map_.BeginOfFree(first), map_.EndOfFree(freed.end)};
     map_.Mark<false>(freed);
     if (IsInDemand(merged, first)) {
       Open<Declared>(merged);
@@ -190,9 +209,10 @@ class FirstFit {
 
   /// Frees pages that touch the open run.
   template <bool Declared>
-  TSBM_NOINLINE void JoinOpen(Run freed) {
+  TSBM_NOINLINE void JoinOpen(PageRun freed) {
+    assert(freed.begin == open_.end || freed.end == open_.begin);
     map_.Mark<false>(freed);
-    Run beyond;  // The free pages on its other side.
+    PageRun beyond{};  // The free pages on its other side.
     if (freed.begin == open_.end) {
       open_.end = map_.IsUsed(freed.end) ? freed.end : map_.EndOfFree(freed.end);
       beyond = {freed.end, open_.end};
@@ -204,39 +224,39 @@ class FirstFit {
   }
 
   /// Whether a run is long, and was also the last long one to change. `page` is to know it by.
-  TSBM_INLINE bool IsInDemand(Run run, std::uint64_t page) {
+  TSBM_INLINE bool IsInDemand(PageRun run, std::uint64_t page) {
     return run.Length() >= RunIndex::kLong &&
            std::exchange(last_large_, page) - run.begin < run.Length();
   }
 
   template <bool Declared>
-  TSBM_INLINE void File(Run run) {
+  TSBM_INLINE void File(PageRun run) {
     index_.Add<Declared>(run);
     Notice(run);
   }
 
   /// Keeps none_before_open_ true of a run that has appeared or grown.
-  TSBM_INLINE void Notice(Run run) {
+  TSBM_INLINE void Notice(PageRun run) {
     if (run.Length() >= none_before_open_ && run.begin < open_.begin) {
       none_before_open_ = run.Length() + 1;
     }
   }
 
   template <bool Declared>
-  TSBM_INLINE void Forget(Run run) {
+  TSBM_INLINE void Forget(PageRun run) {
     index_.Shrink<Declared>(map_, {run}, 0, open_.end);
   }
 
   /// Files the open run, and puts another in its place.
   template <bool Declared>
-  TSBM_NOINLINE void Open(Run run) {
+  TSBM_NOINLINE void Open(PageRun run) {
     index_.Add<Declared>(open_);
     open_ = run;
     none_before_open_ = kNowhere;
   }
 
   std::uint64_t pages_ = 0;
-  Run open_;
+  PageRun open_{};
   std::uint64_t last_large_ = kNowhere;  // A page of the long run that last changed.
   std::uint64_t none_before_open_ = 1;   // No run before the open one is this long, or longer.
   std::uint64_t free_ = 0;

@@ -7,14 +7,13 @@
 #include <cstdint>
 #include <span>
 
-#include "tsbm/pages/detail/bits.h"
-#include "tsbm/pages/detail/max_trees.h"
-#include "tsbm/pages/detail/page_map.h"
+#include "tsbm/pages/first_fit/detail/max_trees.h"
+#include "tsbm/pages/first_fit/detail/page_map.h"
 
 namespace tsbm::detail {
 
 /// The pages of a run from its first aligned one on.
-TSBM_INLINE constexpr std::uint64_t Room(Run run, std::uint64_t alignment) {
+TSBM_INLINE constexpr std::uint64_t Room(PageRun run, std::uint64_t alignment) {
   return run.end - (std::min)(AlignUp(run.begin, alignment), run.end);
 }
 
@@ -34,15 +33,15 @@ class RunIndex {
   static constexpr std::size_t kMaxAlignments = 4;
   static constexpr std::uint64_t kLong = 256;
 
-  static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
+  TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
     return (alignments + 1) * (ShortTrees::TreeBytes(PageMap::Words(pages)) +
                                LongTrees::TreeBytes(DivideUp(pages, kLong)));
   }
 
-  constexpr RunIndex() = default;
-  /// Over clear bytes, with no runs.
-  constexpr RunIndex(std::uint8_t* bytes, std::uint64_t pages,
-                     std::span<const std::uint64_t> alignments)
+  TSBM_ISA constexpr RunIndex() = default;
+  /// Clear bytes are an index with no runs.
+  TSBM_ISA RunIndex(std::uint8_t* bytes, std::uint64_t pages,
+                    std::span<const std::uint64_t> alignments)
       : short_(bytes, PageMap::Words(pages)),
         long_(bytes + (alignments.size() + 1) * ShortTrees::TreeBytes(PageMap::Words(pages)),
               DivideUp(pages, kLong)) {
@@ -51,20 +50,20 @@ class RunIndex {
     }
   }
 
-  bool HasDeclared() const { return num_trees_ > 1; }
+  TSBM_ISA bool HasDeclared() const { return num_trees_ > 1; }
 
   template <bool Declared>
   static constexpr std::uint64_t kShortest = Declared ? 1 : 2;
 
   /// A free run, or none, which lies after every other.
   struct Found {
-    Run run{kNowhere, kNowhere};
+    PageRun run{kNowhere, kNowhere};
     bool alone = false;  ///< Whether it is known to be the only run that ends in its word.
   };
 
   /// Files a run that is new, or that has grown at the front.
   template <bool Declared>
-  TSBM_INLINE void Add(Run run) {
+  TSBM_INLINE void Add(PageRun run) {
     short_.Raise(0, run.end / 64, Capped(Unaligned<Declared>(run)));
     for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
       short_.Raise(tree, run.end / 64, Capped(Room(run, alignments_[tree])));
@@ -76,14 +75,17 @@ class RunIndex {
   template <bool Declared>
   TSBM_INLINE void Shrink(const PageMap& map, Found found, std::uint64_t left,
                           std::uint64_t absent) {
-    const Run rest{found.run.end - left, found.run.end};
+    const PageRun rest{found.run.end - left, found.run.end};
     if (found.alone) {
       short_.Set(0, rest.end / 64, Capped(Unaligned<Declared>(rest)));
       for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
         short_.Set(tree, rest.end / 64, Capped(Room(rest, alignments_[tree])));
       }
     } else if (Declared || left < kLong) {  // Otherwise the short leaf stays at its cap.
-      Recount<Declared>(map, rest.end / 64, absent);
+      const Rooms most = MostRoom<Declared>(map, rest.end / 64, absent);
+      for (unsigned tree = 0; tree < (Declared ? num_trees_ : 1); ++tree) {
+        short_.Set(tree, rest.end / 64, Capped(most[tree]));
+      }
     }
     if (found.run.Length() >= kLong) SetLong(rest);
   }
@@ -91,6 +93,7 @@ class RunIndex {
   /// The first run with room for `count` pages, at least kShortest. It may be the absent run.
   template <bool Declared>
   TSBM_INLINE Found Find(const PageMap& map, std::uint64_t count, std::uint64_t alignment) const {
+    assert(Declared == HasDeclared() && count >= kShortest<Declared>);
     const unsigned tree = Declared ? TreeFor(alignment) : 0;
     if (count >= kLong) return {FindLong(map, tree, count, alignment)};
     const auto least = static_cast<std::uint8_t>(count);
@@ -100,34 +103,56 @@ class RunIndex {
       // Most words end one run, and then the leaf is its length.
       const std::uint64_t length = short_.Leaf(0, word);
       if ((ends & (ends - 1)) == 0 && length < kLong - 1) {
-        const Run run{word * 64 + Lowest(ends) - length, word * 64 + Lowest(ends)};
+        const PageRun run{word * 64 + Lowest(ends) - length, word * 64 + Lowest(ends)};
         if (alignment == 1 || Room(run, alignment) >= count) return {run, true};
         continue;
       }
-      Found found;
-      const auto fits = [&](Run run) { return Room(found.run = run, alignment) >= count; };
+      Found found{};
+      const auto fits = [&](PageRun run) { return Room(found.run = run, alignment) >= count; };
       if (map.AnyRun(word, ends, fits)) return found;
     }
     return {};
   }
 
   /// The length of the longest filed run.
-  std::uint64_t Longest() const {
+  TSBM_ISA std::uint64_t Longest() const {
     const std::uint64_t less_one = long_.Max(0);
     return less_one != 0 ? less_one + 1 : short_.Max(0);
   }
 
+  /// Whether it holds just the runs of a valid map.
+  TSBM_ISA bool Validate(const PageMap& map, std::uint64_t pages, std::uint64_t absent) const {
+    bool valid = true;
+    for (std::uint64_t page = 0; page <= pages; page += 64) {
+      const Rooms most = HasDeclared() ? MostRoom<true>(map, page / 64, absent)
+                                       : MostRoom<false>(map, page / 64, absent);
+      const bool has_long_leaf = page % kLong == 0 && page < pages;
+      PageRun run = has_long_leaf && map.FreeFrom(page) == page ? map.FreeAround(page) : PageRun{};
+      if (run.end == absent || run.end > page + kLong) run = {};
+      for (unsigned tree = 0; tree < num_trees_; ++tree) {
+        valid &= short_.Leaf(tree, page / 64) == Capped(most[tree]) &&
+                 (!has_long_leaf || long_.Leaf(tree, page / kLong) == LongLeaf(tree, run));
+      }
+    }
+    for (unsigned tree = 0; tree < num_trees_; ++tree) {
+      valid &= short_.Validate(tree, PageMap::Words(pages)) &&
+               long_.Validate(tree, DivideUp(pages, kLong));
+    }
+    return valid;
+  }
+
  private:
+  using Rooms = std::array<std::uint64_t, kMaxAlignments + 1>;  // By tree.
   // Deep enough for 2^32 pages.
   using ShortTrees = MaxTrees<std::uint8_t, 6>;
   using LongTrees = MaxTrees<std::uint32_t, 8>;
 
   /// What the tree of alignment 1 holds for a run.
   template <bool Declared>
-  static constexpr std::uint64_t Unaligned(Run run) {
+  TSBM_ISA constexpr std::uint64_t Unaligned(PageRun run) const {
     return run.Length() - (!Declared && run.Length() == 1);
   }
-  static constexpr std::uint8_t Capped(std::uint64_t room) {
+  TSBM_ISA static constexpr std::uint8_t Capped(std::uint64_t room) {
     return static_cast<std::uint8_t>((std::min)(room, kLong - 1));
   }
 
@@ -141,11 +166,11 @@ class RunIndex {
     return best;
   }
 
-  /// Sets a word's short leaves from the map.
+  /// What a word's short leaves should hold, before the cap.
   template <bool Declared>
-  TSBM_INLINE void Recount(const PageMap& map, std::uint64_t word, std::uint64_t absent) {
-    std::array<std::uint64_t, kMaxAlignments + 1> most{};
-    const auto count = [&](Run run) {
+  TSBM_INLINE Rooms MostRoom(const PageMap& map, std::uint64_t word, std::uint64_t absent) const {
+    Rooms most{};
+    const auto count = [&](PageRun run) {
       if (run.end == absent) return false;
       most[0] = (std::max)(most[0], Unaligned<Declared>(run));
       for (unsigned tree = 1; Declared && tree < num_trees_; ++tree) {
@@ -155,34 +180,35 @@ class RunIndex {
     };
     const std::uint64_t ends = map.RunEnds(word, kShortest<Declared>);
     if (ends != 0) map.AnyRun(word, ends, count);
-    for (unsigned tree = 0; tree < (Declared ? num_trees_ : 1); ++tree) {
-      short_.Set(tree, word, Capped(most[tree]));
-    }
+    return most;
   }
 
-  TSBM_NOINLINE void SetLong(Run run) {
+  TSBM_ISA std::uint32_t LongLeaf(unsigned tree, PageRun run) const {
+    const std::uint64_t room = Room(run, alignments_[tree]);
+    return room < kLong ? 0 : static_cast<std::uint32_t>(room - 1);
+  }
+
+  TSBM_NOINLINE void SetLong(PageRun run) {
     for (unsigned tree = 0; tree < num_trees_; ++tree) {
-      const std::uint64_t room = Room(run, alignments_[tree]);
-      long_.Set(tree, (run.end - 1) / kLong,
-                room < kLong ? 0 : static_cast<std::uint32_t>(room - 1));
+      long_.Set(tree, (run.end - 1) / kLong, LongLeaf(tree, run));
     }
   }
 
-  TSBM_NOINLINE Run FindLong(const PageMap& map, unsigned tree, std::uint64_t count,
-                             std::uint64_t alignment) const {
+  TSBM_NOINLINE PageRun FindLong(const PageMap& map, unsigned tree, std::uint64_t count,
+                                 std::uint64_t alignment) const {
     const auto least = static_cast<std::uint32_t>(count - 1);
     for (std::uint64_t leaf = long_.First(tree, least); leaf != kNowhere;
          leaf = long_.Next(tree, leaf, least)) {
       const std::uint64_t end = map.EndOfFree(leaf * kLong);  // It covers its leaf's first page.
-      const Run run{end - 1 - long_.Leaf(0, leaf), end};
+      const PageRun run{end - 1 - long_.Leaf(0, leaf), end};
       if (Room(run, alignment) >= count) return run;
     }
-    return Found().run;
+    return Found{}.run;
   }
 
   ShortTrees short_;
   unsigned num_trees_ = 1;
-  std::array<std::uint64_t, kMaxAlignments + 1> alignments_{1};
+  Rooms alignments_{1};
   LongTrees long_;
 };
 

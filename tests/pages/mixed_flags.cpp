@@ -1,0 +1,30 @@
+// Compiled twice: for AVX2 as Newer, which is linked first and never run, and plainly as main.
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include "tsbm/pages/page_resource.h"
+
+using Heap = tsbm::MipFieldAllocator<tsbm::HeapStorage>;
+template class tsbm::MipFieldAllocator<tsbm::HeapStorage>;
+
+static bool UseEverything(Heap& heap) {
+  static std::array<std::byte, 4096> memory;
+  tsbm::PageResource resource(memory, 64);
+  std::pmr::memory_resource* volatile unknown = &resource;
+  unknown->deallocate(unknown->allocate(100), 100);
+  tsbm::MipField<tsbm::HeapStorage, 2> first_field(heap.NumPages());
+  auto field = std::move(first_field);
+  return heap.Allocate(300) == 0U && heap.Allocate(3, 4) == 300U && heap.Free(0) &&
+         heap.Allocate(7) == 0U && heap.Snapshot(field) && heap.Validate();
+}
+
+bool Newer(Heap& heap);  // The type has one name in both.
+#if defined(__AVX2__)
+bool Newer(Heap& heap) { return UseEverything(heap); }
+#else
+int main(int argc, char**) {
+  Heap heap(5000, {4});
+  return (argc > 1 ? Newer(heap) : UseEverything(heap)) ? 0 : 1;
+}
+#endif
