@@ -7,7 +7,7 @@ mipfield-script - scripts and traces for the page allocator
 # DESCRIPTION
 
 *mipfield sim* runs scripts. *mipfield replay* runs scripts and tables of
-lifetimes, and tells them apart by their content.
+lifetimes. A file is a script if all of it reads as one, and otherwise a table.
 
 Both are UTF-8 or UTF-16, with or without a byte order mark, and with any line
 ending. Keywords and column names may be in any letter case, and blank lines are
@@ -51,22 +51,28 @@ free "shadow map"
 
 # TABLES OF LIFETIMES
 
-A table is a CSV whose header names these columns, in any order:
+A table is a CSV whose header names these columns, in any order. The other
+spellings are those of google/minimalloc. Other columns are ignored.
 
-*id*
+*id*, *buffer_id* or *buffer*
 	A name for reports and pictures. It need not be unique.
 
-*lower*, *upper*
+*lower*, *start* or *begin*; *upper* or *end*
 	Whole numbers in any unit of time. The allocation is live from *lower* until
-	*upper*, which may not be earlier.
+	just before *upper*, or through *end*.
 
 *size*
 	Bytes, bare or with *K*, *M* or *G*. They round up to whole pages.
 
-Other columns are ignored; for alignment, use a script. Each row is two
-operations. At equal times frees come first, and then rows in the order of the
-file. A row whose size is 0 or empty, or whose times are equal, is skipped and
-counted.
+*alignment* or *align*
+	Optional, and in bytes: the first page starts on a multiple of it.
+
+*gaps*
+	Not read; a note says so.
+
+Each row is two operations. At equal times frees come first, and then rows in
+the order of the file. A row with no duration, or whose size is 0 or empty, is
+skipped and counted.
 
 ```
 id,lower,upper,size
@@ -74,13 +80,17 @@ heightmap,0,600,8M
 upload,5,9,358400
 ```
 
-Cells are parted by commas, semicolons, tabs or *|*, as in the header. A cell may
-be in double quotes, with a quote inside it doubled. Title lines may stand
-above the header. Empty rows, *#* comments and a repeated header are ignored. A
-row with the id *total* whose size is the sum of those above is refused.
-
-A number may end in zero decimals, as in *12.0*. Forms that could be misread are
-refused: *1.000*, *1,024* and *1E+06*.
+- The header is the first line that names the four columns; lines above it are
+  titles. It may start with *#*, as NumPy writes it, if no other does. A later
+  header replaces it.
+- Cells are parted by commas, semicolons, tabs or *|*, as in the header. A cell
+  may be in double quotes, with a quote inside it doubled.
+- Empty rows are ignored, and so are comments: lines that start with *#* and a
+  blank, with *##*, or with *#* if no cell is a number. So *#12* can be an id.
+- A row is refused if it ends before its times or size, has more cells than the
+  header, or has the id *total* and the sum of the sizes above.
+- A number may end in zero decimals, as in *12.0*, and a size may be *1.5M*.
+  Forms that could be misread are refused: *1.000*, *1,024* and *1E+06*.
 
 # SEE ALSO
 

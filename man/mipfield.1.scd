@@ -45,7 +45,8 @@ key unless each is the owner's whole name. After a single step, *^* marks the
 pages that changed, and a terminal highlights the slots that did.
 
 A tree too wide for the terminal shows its upper mips. A column is then several
-pages, lettered for whoever holds most of them, and *--focus* opens a subtree.
+pages, lettered for whichever of its first 16 owners holds most, and *--focus*
+opens a subtree.
 
 # SHARED OPTIONS
 

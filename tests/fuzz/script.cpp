@@ -1,7 +1,6 @@
 // Any script that parses is run on a small heap, and drawn. The owners must add up to what is used.
 #include <cstdlib>
 
-#include "mipfield/script.h"
 #include "mipfield/simulation.h"
 #include "tsbm/base/text.h"
 

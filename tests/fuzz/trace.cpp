@@ -1,9 +1,7 @@
 // Any trace that parses is replayed and drawn. A table frees all that it allocates.
 #include <cstdlib>
 
-#include "mipfield/lifetimes.h"
-#include "mipfield/simulation.h"
-#include "mipfield/timeline.h"
+#include "mipfield/render/timeline.h"
 #include "tsbm/base/text.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -7,6 +7,9 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC)
   if(TSBM_RUNS_AVX2)
     tsbm_add_test(pages_avx2 SOURCES first_fit_test.cpp LIBRARIES tsbm::pages)
     target_compile_options(pages_avx2_test PRIVATE -mavx2)
+    add_test(NAME pages_mixed_flags COMMAND ${CMAKE_COMMAND} -DCXX=${CMAKE_CXX_COMPILER}
+      -DLIB=${PROJECT_SOURCE_DIR}/lib -P ${CMAKE_CURRENT_SOURCE_DIR}/mixed_flags.cmake)
+    set_tests_properties(pages_mixed_flags PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
   endif()
 endif()
 

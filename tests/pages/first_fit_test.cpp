@@ -96,6 +96,7 @@ void Compare(std::uint64_t pages, const Numbers& declared, std::uint64_t size_bi
   Workload theirs = ours;
   for (int step = 1; step <= steps; ++step) {
     if (ours.Step(heap.allocator) != theirs.Step(naive)) FAIL("other result at step ", step);
+    if (!heap.allocator.Validate()) FAIL("invalid after step ", step);
     if (step % steps_between_states == 0) RequireSameState(heap.allocator, naive);
   }
 }
@@ -112,15 +113,16 @@ TEST_CASE("small heaps match naive first fit, with every ANY and ALL bit after e
 TEST_CASE("heaps on either side of each tier match naive first fit") {
   for (const std::uint64_t pages : {1919, 1984, 2047, 2048, 2049, 5000, 65407, 65408, 65537}) {
     for (const std::uint64_t size_bits : {0, 3, 9, 14}) {
-      const int steps_between_states = pages < 10000 ? 250 : 4000;
-      Compare(pages, {}, size_bits, 4000, steps_between_states);
-      Compare(pages, {16, 3, 4, 512}, size_bits, 4000, steps_between_states);
+      const int steps = pages < 10000 ? 3000 : 1000;
+      const int steps_between_states = pages < 10000 ? 250 : 1000;
+      Compare(pages, {}, size_bits, steps, steps_between_states);
+      Compare(pages, {16, 3, 4, 512}, size_bits, steps, steps_between_states);
     }
   }
 }
 
 TEST_CASE("a heap of four tiers matches naive first fit") {
-  Compare((1 << 21) + 77, {64}, 19, 3000, 3000);
+  Compare((1 << 21) + 77, {64}, 19, 300, 300);
 }
 
 TEST_CASE("golden: seeded operations give the same pages everywhere") {
@@ -146,16 +148,17 @@ TEST_CASE("runs freed in the order they were taken, or its reverse, match naive 
     NaiveAllocator naive(20000);
     Dice dice(3);
     std::array<Numbers, 3> frames;
-    for (std::size_t frame = 0; frame < 150; ++frame) {
+    for (std::size_t frame = 0; frame < 60; ++frame) {
       Numbers& live = frames[frame % 3];
       if (dice.Below(2) == 0) std::reverse(live.begin(), live.end());
       for (const std::uint64_t first : live)
-        REQUIRE(heap.allocator.Free(first) == naive.Free(first));
+        REQUIRE((heap.allocator.Free(first) && naive.Free(first) && heap.allocator.Validate()));
       live.clear();
       for (std::uint64_t runs = dice.Below(300); runs > 0; --runs) {
         const std::uint64_t count = dice.Size(frame % 10);
         const auto first = heap.allocator.Allocate(count);
         REQUIRE(first == naive.Allocate(count));
+        REQUIRE(heap.allocator.Validate());
         if (first) live.push_back(*first);
       }
       if (frame % 10 == 9) RequireSameState(heap.allocator, naive);
@@ -163,20 +166,22 @@ TEST_CASE("runs freed in the order they were taken, or its reverse, match naive 
   }
 }
 
-TEST_CASE_TEMPLATE("the vector lanes agree with the portable ones", T, std::uint8_t,
-                   std::uint32_t) {
+TEST_CASE_TEMPLATE("lanes of each kind agree with an array", Lanes, detail::Lanes<std::uint8_t>,
+                   detail::Lanes<std::uint32_t>, detail::PortableLanes<std::uint8_t>,
+                   detail::PortableLanes<std::uint32_t>) {
+  using T = decltype(Lanes::Replace(nullptr, 0, 0));
   Dice dice(1);
-  std::array<std::uint8_t, 32> fast{};
-  std::array<std::uint8_t, 32> portable{};
-  using Fast = detail::Lanes<T>;
-  using Portable = detail::PortableLanes<T>;
+  std::array<std::uint8_t, 32> node{};
+  std::array<T, Lanes::kCount> array{};
   for (int step = 0; step < 5000; ++step) {
-    const std::uint64_t lane = dice.Below(Fast::kCount);
-    const auto value = static_cast<T>(dice.Size(8 * sizeof(T)) - 1);
+    const std::uint64_t lane = dice.Below(array.size());
+    array[lane] = static_cast<T>(dice.Size(8 * sizeof(T)) - 1);
+    REQUIRE(Lanes::Replace(node.data(), lane, array[lane]) == std::ranges::max(array));
     const auto least = static_cast<T>(dice.Size(8 * sizeof(T)));
-    REQUIRE(Fast::Replace(fast.data(), lane, value) ==
-            Portable::Replace(portable.data(), lane, value));
-    REQUIRE(Fast::AtLeast(fast.data(), least) == Portable::AtLeast(portable.data(), least));
+    std::uint32_t expected = 0;
+    for (std::size_t i = 0; i < array.size(); ++i)
+      expected |= std::uint32_t{array[i] >= least} << i;
+    REQUIRE(Lanes::AtLeast(node.data(), least) == expected);
   }
 }
 

@@ -78,6 +78,10 @@ TEST_CASE("what storage cannot hold tests false, and is safe to use") {
   CHECK(!MipFieldAllocator<InlineStorage<64>>(64, {4}));
   CHECK(MipFieldAllocator<InlineStorage<64, 1>>(64, {4}).NumPages() == 64);
 
+  MipField<HeapStorage, 1> moved_from(32);
+  const auto moved_to = std::move(moved_from);
+  CHECK((moved_to && !moved_from));  // NOLINT(bugprone-use-after-move)
+
   MipFieldAllocator<BufferStorage> none(64, BufferStorage{nine});
   CHECK_FALSE(none.Allocate(1));
   CHECK_FALSE(none.Reserve(0, 1));
@@ -112,6 +116,9 @@ TEST_CASE("bad calls are refused and change nothing") {
   CHECK_FALSE(allocator.All(0, 1));
   CHECK((bytes == before));
   CHECK(allocator.UsedPages() == 701);
+  CHECK(allocator.Validate());
+  std::fill_n(&bytes[40], 32, 1);
+  CHECK_FALSE(allocator.Validate());
 }
 
 TEST_CASE("the largest heap works to its last page") {
@@ -172,6 +179,7 @@ TEST_CASE("a page resource aligns addresses, wherever its memory starts") {
   CHECK(resource.PageOf(&memory[4096]) == 15);
   CHECK_THROWS_AS(static_cast<void>(resource.allocate(1, 4096)), std::bad_alloc);
   CHECK_THROWS_AS(static_cast<void>(resource.allocate(4096)), std::bad_alloc);
+  CHECK(resource.TryAllocate(4096, 1) == nullptr);
   resource.deallocate(&memory[4096], 4096, 4096);
   CHECK(resource.allocate(4096) == &memory[1536]);
   CHECK(resource.is_equal(resource));

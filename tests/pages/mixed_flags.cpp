@@ -9,10 +9,12 @@ using Heap = tsbm::MipFieldAllocator<tsbm::HeapStorage>;
 template class tsbm::MipFieldAllocator<tsbm::HeapStorage>;
 
 static bool UseEverything(Heap& heap) {
+#if defined(__OPTIMIZE__)  // Otherwise the constructor of std::mutex is shared, which is not ours.
   static std::array<std::byte, 4096> memory;
   tsbm::PageResource resource(memory, 64);
   std::pmr::memory_resource* volatile unknown = &resource;
   unknown->deallocate(unknown->allocate(100), 100);
+#endif
   tsbm::MipField<tsbm::HeapStorage, 2> first_field(heap.NumPages());
   auto field = std::move(first_field);
   return heap.Allocate(300) == 0U && heap.Allocate(3, 4) == 300U && heap.Free(0) &&

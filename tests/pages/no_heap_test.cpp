@@ -20,7 +20,10 @@ namespace {
 
 constexpr std::uint64_t kPages = 1 << 16;
 constinit tsbm::MipFieldAllocator<tsbm::InlineStorage<kPages, 1>> allocator(kPages, {16});
-constinit tsbm::MipField<tsbm::InlineStorage<kPages>, 2> field(kPages);
+std::uint8_t bytes[tsbm::MipFieldAllocator<tsbm::BufferStorage>::StorageBytes(2 * kPages)];
+constinit tsbm::MipFieldAllocator larger(2 * kPages, tsbm::BufferStorage{bytes});
+std::uint8_t bits[tsbm::MipField<tsbm::BufferStorage, 2>::StorageBytes(kPages)];
+constinit tsbm::MipField<tsbm::BufferStorage, 2> field(kPages, {bits});
 
 /// What malloc and its kin have handed out, where the C library will tell.
 std::size_t MallocBytes() {
@@ -33,9 +36,8 @@ std::size_t MallocBytes() {
 
 bool UseEverything() {
   const std::size_t before = MallocBytes();
-  static std::uint8_t bytes[tsbm::MipFieldAllocator<tsbm::BufferStorage>::StorageBytes(2 * kPages)];
-  tsbm::MipFieldAllocator larger(2 * kPages, tsbm::BufferStorage{bytes});
-  return allocator.Allocate(3) == 0U && allocator.Allocate(5000, 16) == 16U &&
+  return larger.LargestFreeRun() == 2 * kPages && !larger.Any(0, 0) && !larger.Free(0) &&
+         allocator.Allocate(3) == 0U && allocator.Allocate(5000, 16) == 16U &&
          allocator.Reserve(kPages - 1, 1) && allocator.Resize(0, 16) && allocator.Free(16) &&
          allocator.Snapshot(field) && field.GetMipBit(12, 0, tsbm::kAllBit) &&
          allocator.CopyTo(larger) && larger.UsedPages() == 17 && MallocBytes() == before;

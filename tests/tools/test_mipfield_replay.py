@@ -40,11 +40,21 @@ class Replay(ToolTest):
         reordered = "".join(",".join(line.split(",")[::-1]) + ",x\n" for line in TABLE.split())
         quoted = "".join('"' + line.replace(",", '","') + '"\r\n' for line in TABLE.split())
         for text in [TABLE, TABLE.upper(), TABLE.replace(",", "; "), reordered, quoted,
+                     "# " + TABLE, "#,id,lower,upper,size" + TABLE[19:-1].replace("\n", "\n1,"),
+                     "Alloc of level 3\nid, size and more\nBy, id, lower, upper, size\n" + TABLE,
+                     TABLE + "# e,0,9,409600\n#note, this\n", TABLE.replace("\na", "\n#1"),
+                     TABLE.replace("4097", "0.0041M"), TABLE.replace("id,lower", "buffer_id,begin"),
                      TABLE.replace(",", "\t").encode("utf-16"), TABLE.encode("utf-8-sig"),
                      "Level one,,,\n\n" + TABLE + ",,,\n# end\n", TABLE.replace(",5,", ",5.0,"),
                      TABLE.replace("8192", "8K").replace("a,", '"a,\n""1""",'),
                      TABLE + "id,lower,upper,size\nnone,1,2,0\nblank,1,2,\nnever,3,3,1\n"]:
             self.assertEqual(peaks(self.replay(text, "--json").json), [8, 6, 6, 0], text)
+
+    def test_the_columns_of_minimalloc(self):
+        text = "id,start,end,size,alignment,gaps\na,0,2,2,,1-1\nb,2,4,8,12\n"
+        got = self.replay(text, "--page-size", 8, "--json")
+        self.assertEqual(peaks(got.json), [4, 2, 4, 0])  # 24 bytes is the first aligned page.
+        self.assertIn("gaps are not read", got.err)
 
     def test_the_first_failure_has_its_reason(self):
         got = self.replay(TABLE, "--pages", 5, "--json").json
@@ -62,7 +72,8 @@ class Replay(ToolTest):
 
     def test_a_wrong_row_is_named(self):
         for row, cause in [("e,1,2,many", "size is 'many'"), ("e,1,2,-1", "size"),
-                           ("e,1", "upper is ''"), ("e,3,2,1", "before"), ("e,1,2,1,024", "cells"),
+                           ("e,1,2", "3 cells"), ("e,3,2,1", "before"), ("e,1,2,1,024", "cells"),
+                           ("#5,x,2,1", "lower is 'x'"), ("e,1,2,1.5", "size"), ("e,1,2,1.500K", "size"),
                            ("e,1,2,1.000", "plain digits"), ('"e,1,2,3', "quote"),
                            (f"e,1,2,{2**50}", "--page-size"), ("Total,10,32,24578", "total")]:
             err = self.replay(f"{TABLE}{row}\n", status=3).err
@@ -71,6 +82,7 @@ class Replay(ToolTest):
         self.replay(f"{TABLE}# a, b, c, d\nTotal,0,5,4096\n")
         self.assertIn("no column 'size'", self.replay("id,lower,upper\n", status=3).err)
         self.assertIn("no header", self.replay("a,0,5,4097\n", status=3).err)
+        self.assertRegex(self.replay('{"a": [1, 2]}', status=3).err, "JSON.*script.*CSV")
         self.assertEqual(self.replay("free a", "--json", status=3).json["path"], "t.csv")
 
     def test_the_picture_has_a_box_for_each_allocation(self):

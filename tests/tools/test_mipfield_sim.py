@@ -59,7 +59,7 @@ class Sim(ToolTest):
                 used[first:first + count] = [False] * count
                 script.append(f"free n{gone}")
             else:
-                count, align = dice.randint(1, 20), dice.choice([1, 1, 2, 3, 5, 8, 16])
+                count, align = dice.randint(1, 20), dice.choice([1, 2, dice.randint(1, 60)])
                 first = next((page for page in range(0, 302 - count, align)
                               if not any(used[page:page + count])), None)
                 if first is not None:
@@ -67,7 +67,9 @@ class Sim(ToolTest):
                     used[first:first + count] = [True] * count
                 script.append(f"alloc n{name} {count} align {align}")
             results.append(first)
-        got = self.sim(301, "--json", "--script", self.write("a.ops", "\n".join(script))).json
+        run = self.sim(301, "--json", "--script", "-", stdin="\n".join(script))
+        self.assertIn("only 32 alignments", run.err)
+        got = run.json
         self.assertEqual(got["results"], results)
         self.assertEqual((got["any"], got["all"]), (mips(used, any), mips(used, all)))
         self.assertEqual((got["used"], got["free"]), (sum(used), 301 - sum(used)))

@@ -29,22 +29,22 @@ struct Mark {
 class Layout {
  public:
   explicit Layout(const LayoutOptions& options)
-      : geometry_{options.pages}, bits_(options.bits), slots_per_element_(8 / bits_) {
+      : shape_{options.pages}, bits_(options.bits), slots_per_element_(8 / bits_) {
     if (!options.mark.empty()) mark_ = Locate({options.mark[0], options.mark[1]}, options.mark[2]);
   }
 
   Json ToJson() const {
     Json mips = Json::array();
-    for (std::uint64_t mip = 0; mip < geometry_.Levels(); ++mip) {
+    for (std::uint64_t mip = 0; mip < shape_.Levels(); ++mip) {
       mips.emplace_back(Json{{"mip", mip},
-                             {"slots", geometry_.Slots(mip)},
+                             {"slots", shape_.Slots(mip)},
                              {"offset", Offset(mip)},
                              {"elements", Offset(mip + 1) - Offset(mip)}});
     }
-    Json json = {{"pages", geometry_.leaves},
+    Json json = {{"pages", shape_.leaves},
                  {"bits", bits_},
-                 {"levels", geometry_.Levels()},
-                 {"elements", Offset(geometry_.Levels())},
+                 {"levels", shape_.Levels()},
+                 {"elements", Offset(shape_.Levels())},
                  {"mips", std::move(mips)}};
     if (mark_) {
       json["mark"] = Json{{"first_page", mark_->pages.begin},
@@ -56,13 +56,13 @@ class Layout {
   }
 
   void Show(const TreeDiagram& diagram) const {
-    Print("{} at {} a slot: {}, {} of one byte\n\n", Count(geometry_.leaves, "page"),
-          Count(bits_, "bit"), Count(geometry_.Levels(), "level"),
-          Count(Offset(geometry_.Levels()), "element"));
+    Print("{} at {} a slot: {}, {} of one byte\n\n", Count(shape_.leaves, "page"),
+          Count(bits_, "bit"), Count(shape_.Levels(), "level"),
+          Count(Offset(shape_.Levels()), "element"));
     constexpr std::string_view kRow = "{:>3}{:>12}{:>12}{:>12}{:>12}\n";
     Print(kRow, "Mip", "Slots", "Pages each", "Offset", "Elements");
-    for (std::uint64_t mip = 0; mip < geometry_.Levels(); ++mip) {
-      Print(kRow, mip, geometry_.Slots(mip), geometry_.Below(mip, 0).Length(), Offset(mip),
+    for (std::uint64_t mip = 0; mip < shape_.Levels(); ++mip) {
+      Print(kRow, mip, shape_.Slots(mip), shape_.PagesOf(mip, 0).Length(), Offset(mip),
             Offset(mip + 1) - Offset(mip));
     }
     const auto marked = [this](Slot slot) {
@@ -77,23 +77,21 @@ class Layout {
   }
 
  private:
-  std::uint64_t Offset(std::uint64_t mip) const {
-    return geometry_.Offset(mip, slots_per_element_);
-  }
+  std::uint64_t Offset(std::uint64_t mip) const { return shape_.Offset(mip, slots_per_element_); }
 
   Mark Locate(Slot slot, std::uint64_t bit) const {
-    RequireSlot(geometry_.leaves, slot, "--mark");
+    RequireSlot(shape_.leaves, slot, "--mark");
     if (bit >= bits_) {
       throw UsageFailure(
           fmt::format("--mark: there is no bit {}; a slot has {}, from 0 (see --bits)", bit,
                       Count(bits_, "bit")));
     }
-    return {slot, bit, geometry_.Below(slot.mip, slot.slot),
+    return {slot, bit, shape_.PagesOf(slot.mip, slot.slot),
             Offset(slot.mip) + slot.slot / slots_per_element_,
             1U << (slot.slot % slots_per_element_ * bits_ + bit)};
   }
 
-  detail::MipGeometry geometry_;
+  MipShape shape_;
   std::uint64_t bits_;
   std::uint64_t slots_per_element_;
   std::optional<Mark> mark_;

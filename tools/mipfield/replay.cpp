@@ -6,10 +6,7 @@
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "mipfield/commands.h"
-#include "mipfield/lifetimes.h"
-#include "mipfield/script.h"
-#include "mipfield/simulation.h"
-#include "mipfield/timeline.h"
+#include "mipfield/render/timeline.h"
 #include "tsbm/base/units.h"
 
 namespace tsbm::cli {
@@ -125,6 +122,7 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
   }
   try {
     const Trace trace = Must(ParseTrace(ReadTextFile(path), options.page_size));
+    for (const std::string& note : trace.notes) NoteAbout(path, note);
     if (trace.operations.empty()) Note("mipfield: the trace has no operations");
     std::optional<Timeline> timeline;
     if (!options.svg.empty()) timeline.emplace(trace);

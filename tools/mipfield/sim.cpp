@@ -1,4 +1,8 @@
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <cerrno>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -7,9 +11,7 @@
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "mipfield/commands.h"
-#include "mipfield/script.h"
 #include "mipfield/simulation.h"
-#include "mipfield/typed_lines.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
@@ -141,17 +143,49 @@ void MustForArgument(const Status& status, const Operands& operands) {
                                         unquoted ? ", in quotes" : "")});
 }
 
-// A slip at the keyboard is reported, and does not end the run.
+// False at the end of the input.
+bool ReadMore(std::string& pending) {
+  Flush();
+  std::array<char, 1 << 16> chunk;
+  ssize_t got = 0;
+  while ((got = read(STDIN_FILENO, chunk.data(), chunk.size())) < 0) {
+    if (errno != EINTR) throw SystemFailure("read", "-", errno);
+  }
+  pending.append(chunk.data(), got);
+  return got > 0;
+}
+
+// Answers standard input as it arrives. A slip at the keyboard is reported, and does not end the
+// run.
 void RunTypedLines(const SimOptions& options, ScriptReader& reader, const Trace& trace,
                    Narrator& narrator) {
-  const bool typed = InputIsTerminal();
+  const bool typed = isatty(STDIN_FILENO) != 0;
   if (typed) Note("Type operations such as 'alloc a 3' and 'free a'. Ctrl-D ends.");
-  ForEachTypedLine([&](std::string_view line, std::int64_t number) {
-    Status status = reader.ReadLine(line, number);
-    if (status) status = narrator.RunTo(trace.operations.size(), typed || options.each);
-    if (!status && typed) return Note(status.error().message);
-    Must(status, "-");
-  });
+  std::string pending;
+  std::int64_t number = 0;
+  for (bool more = true; more;) {
+    more = ReadMore(pending);
+    std::size_t whole = more ? pending.rfind('\n') + 1 : pending.size();
+    if (whole == 0 && pending.size() > kMaxLineBytes + 1) {
+      const std::size_t last_return = pending.rfind('\r', pending.size() - 2);
+      whole = last_return == std::string::npos ? pending.size() : last_return + 1;
+    }
+    Result<std::string> text = DecodeText(AsBytes(pending).first(whole));
+    if (!text || !std::string_view(pending).substr(0, whole).ends_with(*text)) {
+      while (more) more = ReadMore(pending);  // What decoding changes cannot be cut at a byte.
+      text = DecodeText(AsBytes(pending));
+    }
+    pending.erase(0, whole);
+    const std::string decoded = Must(std::move(text), "-");
+    for (LineReader lines(decoded); !lines.AtEnd();) {
+      const Result<std::string_view> line = lines.Next();
+      ++number;
+      if (!line) throw InputFailure({line.error().code, line.error().message, number}, "-");
+      Status status = reader.ReadLine(*line, number);
+      if (status) status = narrator.RunTo(trace.operations.size(), typed || options.each);
+      typed && !status ? Note(status.error().message) : Must(status, "-");
+    }
+  }
 }
 
 Exit Sim(const SimOptions& options, const Operands& operands) {

@@ -1,8 +1,7 @@
 #include "mipfield/simulation.h"
 
 #include <algorithm>
-#include <functional>
-#include <map>
+#include <utility>
 
 #include "common/io/console.h"
 #include "tsbm/base/text.h"
@@ -10,33 +9,12 @@
 namespace tsbm::cli {
 namespace {
 
-std::vector<std::uint64_t> CommonestAlignments(const Trace& trace) {
-  std::map<std::uint64_t, std::size_t> uses;
-  std::vector<std::uint64_t> alignments;
-  for (const Operation& operation : trace.operations) {
-    if (operation.verb != Verb::kAlloc || operation.argument == 1) continue;
-    if (uses[operation.argument]++ == 0) alignments.push_back(operation.argument);
-  }
-  std::ranges::sort(alignments, std::greater(), [&](std::uint64_t each) { return uses[each]; });
-  alignments.resize(std::min(alignments.size(), kMaxDeclaredAlignments));
-  return alignments;
-}
+constexpr std::size_t kMostTwins = 8;
 
 // The pages that a reserve or a resize asks for. Two numbers below 2^63 cannot overflow.
 Run Wanted(const Operation& operation, Run held) {
   const std::uint64_t first = operation.verb == Verb::kReserve ? operation.argument : held.begin;
   return {first, first + operation.count};
-}
-
-// The first used page from `page` on, which must exist: up past free slots, then down.
-std::uint64_t FirstUsed(const Simulation::Allocator& heap, std::uint64_t page) {
-  const std::uint64_t leaves = heap.NumLevels() - 1;
-  Slot at{leaves, page};
-  while (!heap.Any(at.mip, at.slot)) {
-    at = at.slot % 2 == 0 ? Slot{at.mip, at.slot + 1} : Slot{at.mip - 1, at.slot / 2 + 1};
-  }
-  for (; at.mip < leaves; ++at.mip) at.slot = 2 * at.slot + !heap.Any(at.mip + 1, 2 * at.slot);
-  return at.slot;
 }
 
 }  // namespace
@@ -54,25 +32,48 @@ Change Step::Changed() const {
 }
 
 Simulation::Simulation(const Trace& trace, std::uint64_t pages)
-    : trace_(trace), grows_(pages == 0), declared_(CommonestAlignments(trace)) {
-  Rebuild(grows_ ? 1024 : pages);
+    : trace_(trace), grows_(pages == 0) {
+  Rebuild(twins_[0], grows_ ? 1024 : pages);
 }
 
-void Simulation::Rebuild(std::uint64_t pages) {
-  auto larger = std::make_unique<Allocator>(pages, declared_);
-  if (!*larger || (allocator_ && !allocator_->CopyTo(*larger))) throw NoMemoryForPages(pages);
-  allocator_ = std::move(larger);
+void Simulation::Rebuild(Twin& twin, std::uint64_t pages) {
+  auto fresh = std::make_unique<Allocator>(pages, twin.declared);
+  if (!*fresh || (twins_[0].allocator && !Heap().CopyTo(*fresh))) throw NoMemoryForPages(pages);
+  twin.allocator = std::move(fresh);
+}
+
+Simulation::Allocator& Simulation::TwinFor(std::uint64_t alignment) {
+  for (const Twin& twin : twins_) {
+    if (alignment == 1 || std::ranges::count(twin.declared, alignment) > 0) return *twin.allocator;
+  }
+  const bool full = twins_.back().declared.size() == kMaxDeclaredAlignments;
+  if (!full || twins_.size() < kMostTwins) {
+    if (full) twins_.emplace_back();
+    twins_.back().declared.push_back(alignment);
+    Rebuild(twins_.back(), Heap().NumPages());
+  } else if (!std::exchange(noted_alignments_, true)) {
+    Note(
+        fmt::format("mipfield: only {} alignments get an index, and a request for another steps "
+                    "over every misaligned hole; if this is slow, round them to powers of two",
+                    kMostTwins * kMaxDeclaredAlignments));
+  }
+  return *twins_.back().allocator;
 }
 
 std::optional<std::uint64_t> Simulation::Request(const Operation& operation, Run held) {
+  std::optional<std::uint64_t> first = Wanted(operation, held).begin;
+  Allocator* placed = nullptr;
   if (operation.verb == Verb::kAlloc) {
-    return allocator_->Allocate(operation.count, operation.argument);
+    placed = &TwinFor(operation.argument);
+    first = placed->Allocate(operation.count, operation.argument);
   }
-  const std::uint64_t first = Wanted(operation, held).begin;
-  const bool granted = operation.verb == Verb::kReserve
-                           ? allocator_->Reserve(first, operation.count)
-                           : allocator_->Resize(first, operation.count);
-  return granted ? std::optional(first) : std::nullopt;
+  for (const auto& [declared, heap] : twins_) {
+    if (!first || heap.get() == placed) continue;
+    const bool granted = operation.verb == Verb::kResize ? heap->Resize(*first, operation.count)
+                                                         : heap->Reserve(*first, operation.count);
+    if (!granted) return std::nullopt;
+  }
+  return first;
 }
 
 Result<Step> Simulation::Apply(const Operation& operation) {
@@ -88,7 +89,8 @@ Result<Step> Simulation::Apply(const Operation& operation) {
   }
   if (!is_new && before.Length() == 0) return Step{};
   if (operation.verb == Verb::kFree) {
-    allocator_->Free(before.begin);
+    for (const Twin& twin : twins_) twin.allocator->Free(before.begin);
+    owners_.erase(before.begin);
     return Step{before, held = {}};
   }
 
@@ -102,11 +104,12 @@ Result<Step> Simulation::Apply(const Operation& operation) {
                                trace_.timed ? "; use a larger --page-size" : ""),
                    operation.line};
     }
-    Rebuild(Heap().NumPages() * 2);
+    for (Twin& twin : twins_) Rebuild(twin, twin.allocator->NumPages() * 2);
     first = Request(operation, before);
   }
   if (!first) return Step{before, before, true};
   held = {*first, *first + operation.count};
+  owners_[*first] = {trace_.names[operation.name], held, operation.name};
   peak_live_ = std::max(peak_live_, Heap().UsedPages());
   peak_end_ = std::max(peak_end_, held.end);
   return Step{before, held};
@@ -126,15 +129,8 @@ std::string Simulation::WhyNoRoom(const Operation& operation) const {
   if (wanted.end > Heap().NumPages()) {
     return fmt::format("past the end: the last page is {}", Heap().NumPages() - 1);
   }
-  return fmt::format("page {} is in use", FirstUsed(Heap(), std::max(wanted.begin, held.end)));
-}
-
-HeapView Simulation::View() const {
-  std::vector<Owner> owners;
-  for (std::size_t name = 0; name < held_.size(); ++name) {
-    if (held_[name].Length() > 0) owners.push_back({trace_.names[name], held_[name]});
-  }
-  return {Heap(), std::move(owners)};
+  const std::uint64_t from = std::max(wanted.begin, held.end);
+  return fmt::format("page {} is in use", std::max(from, FirstEndingAfter(owners_, from)->first));
 }
 
 }  // namespace tsbm::cli

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/diagram/heap_view.h"
-#include "mipfield/trace.h"
+#include "mipfield/io/trace.h"
 
 namespace tsbm::cli {
 
@@ -27,8 +27,8 @@ class Simulation {
  public:
   using Allocator = MipFieldAllocator<HeapStorage>;
 
-  /// With 0 pages, the heap grows to make room. The trace must outlive this, and may grow too; its
-  /// commonest alignments so far are declared. Throws Failure if memory is short.
+  /// With 0 pages, the heap grows to make room. The trace must outlive this, and may grow too.
+  /// Throws Failure if memory is short.
   Simulation(const Trace& trace, std::uint64_t pages);
 
   /// Any operation but show. It is an error to allocate a live name, or to outgrow the limit.
@@ -36,19 +36,27 @@ class Simulation {
   /// The reason that the operation just applied found no room.
   std::string WhyNoRoom(const Operation& operation) const;
 
-  const Allocator& Heap() const { return *allocator_; }
-  HeapView View() const;
+  const Allocator& Heap() const { return *twins_[0].allocator; }
+  HeapView View() const { return {Heap(), owners_}; }
   std::uint64_t PeakLive() const { return peak_live_; }
   std::uint64_t PeakEnd() const { return peak_end_; }
 
  private:
-  void Rebuild(std::uint64_t pages);
+  /// One allocator indexes four alignments, so each four get another, with the same allocations.
+  struct Twin {
+    std::vector<std::uint64_t> declared;
+    std::unique_ptr<Allocator> allocator;
+  };
+
+  void Rebuild(Twin& twin, std::uint64_t pages);
+  Allocator& TwinFor(std::uint64_t alignment);
   std::optional<std::uint64_t> Request(const Operation& operation, Run held);
 
   const Trace& trace_;
   const bool grows_;
-  const std::vector<std::uint64_t> declared_;
-  std::unique_ptr<Allocator> allocator_;
+  std::vector<Twin> twins_{1};
+  bool noted_alignments_ = false;
+  Owners owners_;
   std::vector<Run> held_;  // By name.
   std::uint64_t peak_live_ = 0;
   std::uint64_t peak_end_ = 0;

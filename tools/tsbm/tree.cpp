@@ -34,7 +34,7 @@ constexpr std::uint64_t kPagesOnScreen = 32;
 // Two bytes for each sample of each level.
 std::uint64_t PagesFor(const MaskFacts& facts, std::uint64_t page_size) {
   const auto side = static_cast<std::uint64_t>(facts.side);
-  return detail::DivideUp((4 * side * side - 1) / 3 * 2, page_size);
+  return DivideUp((4 * side * side - 1) / 3 * 2, page_size);
 }
 
 std::uint64_t PagesFor(const Masks& masks, std::uint64_t page_size) {
@@ -79,7 +79,7 @@ Exit PlaceAndDraw(Masks& masks, std::uint64_t pages, std::uint64_t page_size,
   const Arena arena(pages, page_size);
   PageResource resource(arena.Bytes(), page_size);
   std::vector<BrushMask::Ptr> held;
-  std::vector<Owner> owners;
+  Owners owners;
   Exit exit = Exit::kDone;
   for (auto& [facts, plane] : masks) {
     const std::uint64_t count = PagesFor(facts, page_size);
@@ -93,10 +93,10 @@ Exit PlaceAndDraw(Masks& masks, std::uint64_t pages, std::uint64_t page_size,
     }
     held.push_back(Must(MakeMask(std::exchange(plane, {}), &resource), facts.path));
     const std::uint64_t first = resource.PageOf(held.back()->LevelTexels(0));
-    owners.push_back({facts.path, {first, first + count}});
+    owners[first] = {facts.path, {first, first + count}, held.size()};
   }
   resource.Inspect([&](const PageResource::Allocator& heap) {
-    const HeapView view(heap, std::move(owners));
+    const HeapView view(heap, owners);
     if (options.batch.json) {
       Json json = view.ToJson();
       json["page_size"] = page_size;

@@ -22,12 +22,22 @@ struct Tag {
   char letter = '?';  // Stays so if the letters run out.
 };
 
-// A name of one letter is its own tag. Others get their initial if it is spare, or else any.
-std::vector<Tag> TagOwners(const std::vector<Owner>& owners, Run shown) {
+// A name of one letter is its own tag. Others get their initial if it is spare, or else any. Only
+// the first few owners in each column are looked at, so that a drawing's cost is bounded.
+std::vector<Tag> TagOwners(const Owners& owners, const TreeDiagram& diagram, bool& crowded) {
+  constexpr int kMostInColumn = 16;
   std::vector<Tag> tags;
-  for (const Owner& owner : owners) {
-    if (Overlap(owner.pages, shown) > 0) tags.push_back({&owner});
+  const Run shown = diagram.Pages();
+  for (std::uint64_t page = shown.begin; page < shown.end; page += diagram.ColumnPages()) {
+    auto owner = FirstEndingAfter(owners, page);
+    for (int seen = 0; owner != owners.end() && owner->first < page + diagram.ColumnPages();
+         ++owner) {
+      crowded |= ++seen > kMostInColumn;
+      if (seen > kMostInColumn) break;
+      if (tags.empty() || tags.back().owner != &owner->second) tags.push_back({&owner->second});
+    }
   }
+  std::ranges::sort(tags, {}, [](const Tag& tag) { return tag.owner->order; });
   std::string spare(kLetters);
   const auto offer = [&](const auto& wish) {
     for (Tag& tag : tags) {
@@ -53,7 +63,7 @@ char MainOwner(const std::vector<Tag>& tags, Run column) {
 }
 
 // On a terminal it stops short of scrolling away the `lines_above`.
-std::string Key(const std::vector<Tag>& tags, std::ptrdiff_t lines_above) {
+std::string Key(const std::vector<Tag>& tags, bool crowded, std::ptrdiff_t lines_above) {
   std::ptrdiff_t room = OutputIsTerminal()
                             ? std::max<std::ptrdiff_t>(6, TerminalRows() - lines_above - 5)
                             : std::ssize(tags);
@@ -69,23 +79,37 @@ std::string Key(const std::vector<Tag>& tags, std::ptrdiff_t lines_above) {
                           Printable(owner->name));
     }
   }
+  if (crowded) return text + "     and more, which --json lists\n";
   return untagged == 0 ? text : text + fmt::format("     {} more, which --json lists\n", untagged);
 }
 
 }  // namespace
 
+Owners::const_iterator FirstEndingAfter(const Owners& owners, std::uint64_t page) {
+  const auto next = owners.upper_bound(page);
+  return next != owners.begin() && std::prev(next)->second.pages.end > page ? std::prev(next)
+                                                                            : next;
+}
+
+// Whether the pages of a slot, but for some, all have this symbol.
+bool HeapView::IsAllBut(Slot slot, Run except, char symbol) const {
+  if (slot.slot >= MipShape{pages_}.Slots(slot.mip)) return true;
+  const Run pages = MipShape{pages_}.PagesOf(slot.mip, slot.slot);
+  if (Overlap(pages, except) == 0) return Symbol(slot) == symbol;
+  return Overlap(pages, except) == pages.Length() ||
+         (IsAllBut({slot.mip + 1, 2 * slot.slot}, except, symbol) &&
+          IsAllBut({slot.mip + 1, 2 * slot.slot + 1}, except, symbol));
+}
+
 std::string HeapView::Draw(Slot focus, Change change) const {
   const TreeDiagram diagram(pages_, focus);
-  const std::vector<Tag> tags = TagOwners(owners_, diagram.Pages());
+  bool crowded = false;
+  const std::vector<Tag> tags = TagOwners(owners_, diagram, crowded);
 
   // A slot changed unless it was mixed and still is.
   const auto changed = [&](Slot slot) {
-    const Run below = detail::MipGeometry{pages_}.Below(slot.mip, slot.slot);
-    const std::uint64_t moved = Overlap(below, change.pages);
-    if (moved == 0 || Symbol(slot) != '+') return moved != 0;
-    std::uint64_t used = 0;
-    for (const Tag& tag : tags) used += Overlap(below, tag.owner->pages);
-    return change.taken ? used == moved : used + moved == below.Length();
+    return Overlap(MipShape{pages_}.PagesOf(slot.mip, slot.slot), change.pages) > 0 &&
+           (Symbol(slot) != '+' || IsAllBut(slot, change.pages, change.taken ? '.' : '#'));
   };
   std::string text =
       diagram.Draw([this](Slot slot) { return Symbol(slot); },
@@ -98,7 +122,7 @@ std::string HeapView::Draw(Slot focus, Change change) const {
     return tag.owner->name == std::string(1, tag.letter);
   };
   if (!hint.empty() || !std::ranges::all_of(tags, speaks_for_itself))
-    text += Key(tags, std::ranges::count(text, '\n'));
+    text += Key(tags, crowded, std::ranges::count(text, '\n'));
   return text + hint;
 }
 
@@ -112,10 +136,10 @@ Json HeapView::ToJson() const {
                {"used", used_},
                {"free", pages_ - used_},
                {"largest_free", largest_free_}};
-  const auto mips = [geometry = detail::MipGeometry{pages_}](const auto& is_set) {
+  const auto mips = [shape = MipShape{pages_}](const auto& is_set) {
     Json strings = Json::array();
-    for (std::uint64_t mip = 0; mip < geometry.Levels(); ++mip) {
-      std::string bits(geometry.Slots(mip), '0');
+    for (std::uint64_t mip = 0; mip < shape.Levels(); ++mip) {
+      std::string bits(shape.Slots(mip), '0');
       for (std::size_t slot = 0; slot < bits.size(); ++slot) {
         if (is_set(Slot{mip, slot})) bits[slot] = '1';
       }
@@ -128,9 +152,12 @@ Json HeapView::ToJson() const {
     json["all"] = mips(all_);
   }
   Json allocations = Json::array();
-  for (const auto& [name, pages] : owners_) {
-    allocations.emplace_back(
-        Json{{"name", name}, {"first_page", pages.begin}, {"pages", pages.Length()}});
+  std::map<std::size_t, const Owner*> in_order;
+  for (const auto& [first, owner] : owners_) in_order[owner.order] = &owner;
+  for (const auto& [order, owner] : in_order) {
+    allocations.push_back({{"name", owner->name},
+                           {"first_page", owner->pages.begin},
+                           {"pages", owner->pages.Length()}});
   }
   json["allocations"] = std::move(allocations);
   return json;

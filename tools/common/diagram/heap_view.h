@@ -3,9 +3,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "common/diagram/tree_diagram.h"
 #include "common/io/json.h"
@@ -19,7 +19,11 @@ inline constexpr std::string_view kSlotKey =
 struct Owner {
   std::string name;
   Run pages;
+  std::size_t order = 0;  ///< Earlier owners are listed first, and get first pick of the letters.
 };
+using Owners = std::map<std::uint64_t, Owner>;  ///< By first page.
+
+Owners::const_iterator FirstEndingAfter(const Owners& owners, std::uint64_t page);
 
 /// The pages that the last operation took, or gave up.
 struct Change {
@@ -29,15 +33,15 @@ struct Change {
 
 class HeapView {
  public:
-  /// The allocator must outlive the view. Earlier owners get first pick of the letters.
+  /// Both must outlive the view.
   template <typename Storage>
-  HeapView(const MipFieldAllocator<Storage>& allocator, std::vector<Owner> owners)
+  HeapView(const MipFieldAllocator<Storage>& allocator, const Owners& owners)
       : pages_(allocator.NumPages()),
         used_(allocator.UsedPages()),
         largest_free_(allocator.LargestFreeRun()),
         any_([&allocator](Slot at) { return allocator.Any(at.mip, at.slot); }),
         all_([&allocator](Slot at) { return allocator.All(at.mip, at.slot); }),
-        owners_(std::move(owners)) {}
+        owners_(owners) {}
 
   /// The tree, with the owners' letters under it and a key to them. It points out a `change`.
   std::string Draw(Slot focus, Change change = {}) const;
@@ -47,13 +51,14 @@ class HeapView {
 
  private:
   char Symbol(Slot slot) const { return all_(slot) ? '#' : any_(slot) ? '+' : '.'; }
+  bool IsAllBut(Slot slot, Run except, char symbol) const;
 
   std::uint64_t pages_;
   std::uint64_t used_;
   std::uint64_t largest_free_;
   std::function<bool(Slot)> any_;
   std::function<bool(Slot)> all_;
-  std::vector<Owner> owners_;
+  const Owners& owners_;
 };
 
 /// For an allocator that tests false though its page count is within the limit.

@@ -22,7 +22,7 @@ std::string Line(std::string text) {
 }  // namespace
 
 TreeDiagram::TreeDiagram(std::uint64_t pages, Slot focus)
-    : geometry_{pages}, focus_(focus), last_mip_(geometry_.Levels() - 1) {
+    : shape_{pages}, focus_(focus), last_mip_(shape_.Levels() - 1) {
   RequireSlot(pages, focus, "--focus");
   const auto columns = static_cast<std::size_t>(TerminalColumns());
   while (last_mip_ > focus.mip + 1 && Width() + kMargin > columns) --last_mip_;
@@ -31,15 +31,15 @@ TreeDiagram::TreeDiagram(std::uint64_t pages, Slot focus)
 std::vector<Slot> TreeDiagram::Slots() const {
   std::vector<Slot> slots;
   for (std::uint64_t mip = focus_.mip; mip <= last_mip_; ++mip) {
-    for (std::uint64_t page = Pages().begin; page < Pages().end; page += geometry_.Span(mip)) {
-      slots.push_back({mip, page / geometry_.Span(mip)});
+    for (std::uint64_t page = Pages().begin; page < Pages().end; page += shape_.Span(mip)) {
+      slots.push_back({mip, page / shape_.Span(mip)});
     }
   }
   return slots;
 }
 
 std::size_t TreeDiagram::Centre(Slot slot) const {
-  const Run below = geometry_.Below(slot.mip, slot.slot);
+  const Run below = shape_.PagesOf(slot.mip, slot.slot);
   return (below.begin - Pages().begin) / ColumnPages() +
          (below.end - 1 - Pages().begin) / ColumnPages();
 }
@@ -65,7 +65,7 @@ std::string TreeDiagram::Draw(const std::function<char(Slot)>& symbol,
   for (const Caption& caption : captions) {
     std::string line;
     for (const Slot slot : slots) {
-      if (slot.mip == last_mip_) line += {caption(geometry_.Below(slot.mip, slot.slot)), ' '};
+      if (slot.mip == last_mip_) line += {caption(shape_.PagesOf(slot.mip, slot.slot)), ' '};
     }
     if (line.find_first_not_of(' ') != std::string::npos) text += Line(line);
   }
@@ -98,33 +98,33 @@ std::string TreeDiagram::Ruler() const {
 std::string TreeDiagram::Hint(std::uint64_t page) const {
   if (ColumnPages() == 1) return "";
   const std::uint64_t depth = last_mip_ - focus_.mip;
-  const std::uint64_t mip = std::min(last_mip_, geometry_.Levels() - 1 - depth);
-  const std::uint64_t slot = std::clamp(page, Pages().begin, Pages().end - 1) / geometry_.Span(mip);
+  const std::uint64_t mip = std::min(last_mip_, shape_.Levels() - 1 - depth);
+  const std::uint64_t slot = std::clamp(page, Pages().begin, Pages().end - 1) / shape_.Span(mip);
   return fmt::format("A column is {} pages. --focus {},{} opens {}.\n", ColumnPages(), mip, slot,
-                     PagesText(geometry_.Below(mip, slot)));
+                     PagesText(shape_.PagesOf(mip, slot)));
 }
 
 void RequireSlot(std::uint64_t pages, Slot slot, std::string_view flag) {
-  const detail::MipGeometry geometry{pages};
-  if (slot.mip >= geometry.Levels()) {
-    throw UsageFailure(fmt::format("{}: there is no mip {}; the last is {}", flag, slot.mip,
-                                   geometry.Levels() - 1));
+  const MipShape shape{pages};
+  if (slot.mip >= shape.Levels()) {
+    throw UsageFailure(
+        fmt::format("{}: there is no mip {}; the last is {}", flag, slot.mip, shape.Levels() - 1));
   }
-  if (slot.slot >= geometry.Slots(slot.mip)) {
+  if (slot.slot >= shape.Slots(slot.mip)) {
     throw UsageFailure(fmt::format("{}: mip {} has no slot {}; its last is {}", flag, slot.mip,
-                                   slot.slot, geometry.Slots(slot.mip) - 1));
+                                   slot.slot, shape.Slots(slot.mip) - 1));
   }
 }
 
 Result<std::vector<std::uint64_t>> ParseAddress(std::string_view text, std::string_view form) {
-  const Error wrong{ErrorCode::kBadValue, fmt::format("{} is not {}, in whole numbers from 0",
-                                                      Quoted(text), form)};
+  const Error wrong{ErrorCode::kBadValue,
+                    fmt::format("{} is not {}, in whole numbers from 0", Quoted(text), form)};
   if (std::ranges::count(text, ',') != std::ranges::count(form, ',')) return wrong;
   std::vector<std::uint64_t> numbers;
   for (std::size_t begin = 0; begin <= text.size();) {
     const std::size_t end = std::min(text.find(',', begin), text.size());
     const auto number = ParseInteger(Trim(text.substr(begin, end - begin)), 0,
-                                             std::numeric_limits<std::int64_t>::max());
+                                     std::numeric_limits<std::int64_t>::max());
     if (!number) return wrong;
     numbers.push_back(*number);
     begin = end + 1;

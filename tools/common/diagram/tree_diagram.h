@@ -8,11 +8,15 @@
 #include <vector>
 
 #include "common/cli/command.h"
-#include "tsbm/pages/detail/mip_geometry.h"
+#include "tsbm/pages/mip_field.h"
 
 namespace tsbm::cli {
 
-using detail::Run;
+using Run = PageRun;
+
+constexpr std::uint64_t DivideUp(std::uint64_t value, std::uint64_t divisor) {
+  return value / divisor + (value % divisor != 0);
+}
 
 struct Slot {
   std::uint64_t mip = 0;
@@ -28,8 +32,9 @@ class TreeDiagram {
   TreeDiagram(std::uint64_t pages, Slot focus);
 
   /// The pages under the diagram.
-  Run Pages() const { return geometry_.Below(focus_.mip, focus_.slot); }
-  std::vector<Slot> Slots() const;
+  Run Pages() const { return shape_.PagesOf(focus_.mip, focus_.slot); }
+  /// The pages under each of its columns.
+  std::uint64_t ColumnPages() const { return shape_.Span(last_mip_); }
 
   /// The `stressed` slots stand out on a terminal that takes colour.
   std::string Draw(const std::function<char(Slot)>& symbol, const std::vector<Caption>& captions,
@@ -39,13 +44,13 @@ class TreeDiagram {
   std::string Hint(std::uint64_t page) const;
 
  private:
-  std::uint64_t ColumnPages() const { return geometry_.Span(last_mip_); }
-  std::uint64_t Columns() const { return detail::DivideUp(Pages().Length(), ColumnPages()); }
+  std::vector<Slot> Slots() const;
+  std::uint64_t Columns() const { return DivideUp(Pages().Length(), ColumnPages()); }
   std::size_t Width() const { return 2 * Columns() - 1; }
   std::size_t Centre(Slot slot) const;
   std::string Ruler() const;
 
-  detail::MipGeometry geometry_;
+  MipShape shape_;
   Slot focus_;
   std::uint64_t last_mip_;
 };

@@ -1,16 +1,38 @@
-// Scripts: an operation to a line.
+// Scripts and tables of lifetimes, and what both become: a list of operations.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "mipfield/trace.h"
 #include "tsbm/base/result.h"
 
 namespace tsbm::cli {
+
+enum class Verb : std::uint8_t { kAlloc, kReserve, kResize, kFree, kShow };
+
+struct Operation {
+  Verb verb = Verb::kShow;
+  std::size_t name = 0;  ///< In Trace::names.
+  std::uint64_t count = 0;
+  std::uint64_t argument = 1;  ///< The alignment of kAlloc, or the first page of kReserve.
+  std::int64_t line = 0;
+  std::int64_t time = 0;  ///< In a script, the operation's position.
+};
+
+struct Trace {
+  std::vector<Operation> operations;
+  std::vector<std::string> names;  ///< A name that is freed and used again is here twice.
+  bool timed = false;              ///< Whether times came from the file.
+  std::uint64_t skipped_rows = 0;
+  std::vector<std::string> notes;  ///< What the user should know of how it was read.
+};
+
+/// Decoded text, which may be untrusted: a script, or else a table.
+Result<Trace> ParseTrace(std::string_view text, std::uint64_t page_size);
 
 /// Adds to a trace as text arrives, which may be untrusted.
 class ScriptReader {

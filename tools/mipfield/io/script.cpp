@@ -1,11 +1,11 @@
-#include "mipfield/script.h"
-
+// Scripts: an operation to a line.
 #include <algorithm>
 #include <array>
 #include <limits>
 
-#include "common/io/console.h"
 #include "common/cli/help.h"
+#include "common/io/console.h"
+#include "mipfield/io/trace.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
@@ -87,9 +87,9 @@ Status ScriptReader::ResolveName(Operation& operation) {
   }
   const auto entry = known_.find(name);
   if (entry == known_.end()) {
-    return Error{ErrorCode::kBadText,
-                 fmt::format("unknown name {}: it was never allocated, or is already freed",
-                             Quoted(name))};
+    return Error{
+        ErrorCode::kBadText,
+        fmt::format("unknown name {}: it was never allocated, or is already freed", Quoted(name))};
   }
   operation.name = entry->second;
   if (operation.verb == Verb::kFree) known_.erase(entry);

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "mipfield/simulation.h"
-#include "mipfield/trace.h"
 
 namespace tsbm::cli {
 

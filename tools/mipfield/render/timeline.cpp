@@ -1,4 +1,4 @@
-#include "mipfield/timeline.h"
+#include "mipfield/render/timeline.h"
 
 #include <algorithm>
 #include <array>
