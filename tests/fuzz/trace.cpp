@@ -1,4 +1,4 @@
-// Any trace that parses is replayed and drawn. A table frees all that it allocates.
+// Any script or table that parses is replayed and drawn. The owners must add up to what is used.
 #include <cstdlib>
 
 #include "mipfield/render/timeline.h"
@@ -10,15 +10,23 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (!text) return 0;
   const auto trace = ParseTrace(*text, 1 + size % 64);
   if (!trace) return 0;
-  Simulation simulation(*trace, 100'000);
+  Simulation simulation(*trace, 1 + size * size % 9001);
   Timeline timeline(*trace);
+  std::uint64_t used = 0;
+  Change change;
   for (const Operation& operation : trace->operations) {
+    OperationText(operation, *trace);
     if (operation.verb == Verb::kShow) continue;
     const auto step = simulation.Apply(operation);
     if (!step) return 0;
+    if (step->no_room) simulation.WhyNoRoom(operation);
+    used += step->after.Length() - step->before.Length();
+    if (used != simulation.Heap().UsedPages()) std::abort();
+    change = step->Changed();
     timeline.Record(operation, *step, simulation.Heap().UsedPages());
   }
-  if (trace->timed && simulation.Heap().UsedPages() != 0) std::abort();
+  if ((trace->timed && used != 0) || !simulation.Heap().Validate()) std::abort();
+  simulation.View().Draw({}, change);
   timeline.Svg("", "", simulation.PeakEnd());
   return 0;
 }

@@ -83,7 +83,4 @@ PageOutcome PlayOnVma(const PageWorkload& workload);
 /// What VMA holds from malloc when it has played.
 std::uint64_t VmaMetadataBytes(const PageWorkload& workload);
 
-/// The rows that time single calls in states built to hurt.
-void RunSlowestCalls(const Report& report);
-
 }  // namespace tsbm::bench

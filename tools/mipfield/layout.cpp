@@ -17,85 +17,57 @@ struct LayoutOptions {
   bool json = false;
 };
 
-struct Mark {
-  Slot slot;
-  std::uint64_t bit;
-  Run pages;
-  std::uint64_t element;
-  unsigned mask;
-};
-
 // A field's shape, which needs none of its storage.
-class Layout {
- public:
-  explicit Layout(const LayoutOptions& options)
-      : shape_{options.pages}, bits_(options.bits), slots_per_element_(8 / bits_) {
-    if (!options.mark.empty()) mark_ = Locate({options.mark[0], options.mark[1]}, options.mark[2]);
+Exit Layout(const LayoutOptions& options) {
+  const MipShape shape{options.pages};
+  const std::uint64_t bits = options.bits;
+  const auto offset = [&](std::uint64_t mip) { return shape.Offset(mip, 8 / bits); };
+  const std::uint64_t elements = offset(shape.Levels());
+  Json json = {
+      {"pages", options.pages}, {"bits", bits}, {"levels", shape.Levels()}, {"elements", elements}};
+  constexpr std::string_view kRow = "{:>3}{:>12}{:>12}{:>12}{:>12}\n";
+  std::string table = fmt::format(kRow, "Mip", "Slots", "Pages each", "Offset", "Elements");
+  for (std::uint64_t mip = 0; mip < shape.Levels(); ++mip) {
+    const std::uint64_t own = offset(mip + 1) - offset(mip);
+    json["mips"].push_back(
+        {{"mip", mip}, {"slots", shape.Slots(mip)}, {"offset", offset(mip)}, {"elements", own}});
+    table +=
+        fmt::format(kRow, mip, shape.Slots(mip), shape.PagesOf(mip, 0).Length(), offset(mip), own);
   }
 
-  Json ToJson() const {
-    Json mips = Json::array();
-    for (std::uint64_t mip = 0; mip < shape_.Levels(); ++mip) {
-      mips.emplace_back(Json{{"mip", mip},
-                             {"slots", shape_.Slots(mip)},
-                             {"offset", Offset(mip)},
-                             {"elements", Offset(mip + 1) - Offset(mip)}});
-    }
-    Json json = {{"pages", shape_.leaves},
-                 {"bits", bits_},
-                 {"levels", shape_.Levels()},
-                 {"elements", Offset(shape_.Levels())},
-                 {"mips", std::move(mips)}};
-    if (mark_) {
-      json["mark"] = Json{{"first_page", mark_->pages.begin},
-                          {"pages", mark_->pages.Length()},
-                          {"element", mark_->element},
-                          {"mask", mark_->mask}};
-    }
-    return json;
-  }
-
-  void Show(const TreeDiagram& diagram) const {
-    Print("{} at {} a slot: {}, {} of one byte\n\n", Count(shape_.leaves, "page"),
-          Count(bits_, "bit"), Count(shape_.Levels(), "level"),
-          Count(Offset(shape_.Levels()), "element"));
-    constexpr std::string_view kRow = "{:>3}{:>12}{:>12}{:>12}{:>12}\n";
-    Print(kRow, "Mip", "Slots", "Pages each", "Offset", "Elements");
-    for (std::uint64_t mip = 0; mip < shape_.Levels(); ++mip) {
-      Print(kRow, mip, shape_.Slots(mip), shape_.PagesOf(mip, 0).Length(), Offset(mip),
-            Offset(mip + 1) - Offset(mip));
-    }
-    const auto marked = [this](Slot slot) {
-      return mark_ && slot.mip == mark_->slot.mip && slot.slot == mark_->slot.slot;
-    };
-    Print("\n{}{}", diagram.Draw([&](Slot slot) { return marked(slot) ? '*' : '1'; }, {}, marked),
-          diagram.Hint(mark_ ? mark_->pages.begin : 0));
-    if (mark_) {
-      Print("* ({}, {}, {}) stands for {}. It is mask {:#04x} of element {}.\n", mark_->slot.mip,
-            mark_->slot.slot, mark_->bit, PagesText(mark_->pages), mark_->mask, mark_->element);
-    }
-  }
-
- private:
-  std::uint64_t Offset(std::uint64_t mip) const { return shape_.Offset(mip, slots_per_element_); }
-
-  Mark Locate(Slot slot, std::uint64_t bit) const {
-    RequireSlot(shape_.leaves, slot, "--mark");
-    if (bit >= bits_) {
+  std::optional<Slot> star;
+  Run pages;
+  std::string legend;
+  if (!options.mark.empty()) {
+    star = {options.mark[0], options.mark[1]};
+    const std::uint64_t bit = options.mark[2];
+    RequireSlot(options.pages, *star, "--mark");
+    if (bit >= bits) {
       throw UsageFailure(
           fmt::format("--mark: there is no bit {}; a slot has {}, from 0 (see --bits)", bit,
-                      Count(bits_, "bit")));
+                      Count(bits, "bit")));
     }
-    return {slot, bit, shape_.PagesOf(slot.mip, slot.slot),
-            Offset(slot.mip) + slot.slot / slots_per_element_,
-            1U << (slot.slot % slots_per_element_ * bits_ + bit)};
+    pages = shape.PagesOf(star->mip, star->slot);
+    const std::uint64_t element = offset(star->mip) + star->slot / (8 / bits);
+    const unsigned mask = 1U << (star->slot % (8 / bits) * bits + bit);
+    json["mark"] = {{"first_page", pages.begin},
+                    {"pages", pages.Length()},
+                    {"element", element},
+                    {"mask", mask}};
+    legend = fmt::format("* ({}, {}, {}) stands for {}. It is mask {:#04x} of element {}.\n",
+                         star->mip, star->slot, bit, PagesText(pages), mask, element);
   }
 
-  MipShape shape_;
-  std::uint64_t bits_;
-  std::uint64_t slots_per_element_;
-  std::optional<Mark> mark_;
-};
+  const TreeDiagram diagram(options.pages, options.focus);
+  const auto marked = [&](Slot slot) { return slot == star; };
+  options.json
+      ? PrintJson(json)
+      : Print("{} at {} a slot: {}, {} of one byte\n\n{}\n{}{}{}", Count(options.pages, "page"),
+              Count(bits, "bit"), Count(shape.Levels(), "level"), Count(elements, "element"), table,
+              diagram.Draw([&](Slot slot) { return marked(slot) ? '*' : '1'; }, {}, marked),
+              diagram.Hint(pages.begin), legend);
+  return Exit::kDone;
+}
 
 }  // namespace
 
@@ -116,12 +88,7 @@ Command LayoutCommand() {
                       Flag("--json", options->json, "Print the geometry as JSON")},
           .examples = {"mipfield layout --pages 32 --mark 3,6,0",
                        "mipfield layout --pages 1000 --bits 2 --json"},
-          .run = [options](const Operands&) {
-            const Layout layout(*options);
-            const TreeDiagram diagram(options->pages, options->focus);
-            options->json ? PrintJson(layout.ToJson()) : layout.Show(diagram);
-            return Exit::kDone;
-          }};
+          .run = [options](const Operands&) { return Layout(*options); }};
 }
 
 }  // namespace tsbm::cli

@@ -20,69 +20,43 @@ struct ReplayOptions {
   bool json = false;
 };
 
-struct Refusal {
-  Operation operation;
-  std::string reason;
-  std::uint64_t free;
-  std::uint64_t largest_free;
-};
+// The share of the pages reached that perfect packing would not have needed.
+double Fragmentation(const Simulation& run) {
+  const auto end = static_cast<double>(run.PeakEnd());
+  return end == 0 ? 0 : (end - static_cast<double>(run.PeakLive())) / end;
+}
 
 struct Outcome {
   std::uint64_t operations = 0;
   std::uint64_t failed = 0;
-  std::optional<Refusal> first_failure;
-  std::uint64_t peak_live = 0;
-  std::uint64_t peak_end = 0;
-
-  // The share of the pages reached that perfect packing would not have needed.
-  double Fragmentation() const {
-    return peak_end == 0
-               ? 0
-               : static_cast<double>(peak_end - peak_live) / static_cast<double>(peak_end);
-  }
+  Json first_failure;
+  std::string first_failure_text;
 };
 
-Outcome Play(const Trace& trace, std::uint64_t pages, std::optional<Timeline>& timeline,
-             const std::string& path) {
-  Simulation simulation(trace, pages);
+Outcome Play(const Trace& trace, Simulation& run, std::optional<Timeline>& timeline) {
   Outcome outcome;
   for (const Operation& operation : trace.operations) {
     if (operation.verb == Verb::kShow) continue;
-    const Step step = Must(simulation.Apply(operation), path);
-    const Simulation::Allocator& heap = simulation.Heap();
+    const Step step = Must(run.Apply(operation));
     ++outcome.operations;
-    if (step.no_room && outcome.failed++ == 0) {
-      outcome.first_failure = {operation, simulation.WhyNoRoom(operation), heap.FreePages(),
-                               heap.LargestFreeRun()};
-    }
-    if (timeline) timeline->Record(operation, step, heap.UsedPages());
+    if (timeline) timeline->Record(operation, step, run.Heap().UsedPages());
+    if (!step.no_room || outcome.failed++ > 0) continue;
+    outcome.first_failure = {{"line", operation.line},
+                             {"name", trace.names[operation.name]},
+                             {"pages", operation.count},
+                             {"free", run.Heap().FreePages()},
+                             {"largest_free", run.Heap().LargestFreeRun()},
+                             {"reason", run.WhyNoRoom(operation)}};
+    outcome.first_failure_text =
+        fmt::format("first failure  line {}{}: {}\n               {}\n", operation.line,
+                    trace.timed ? fmt::format(", at time {}", operation.time) : "",
+                    OperationText(operation, trace), run.WhyNoRoom(operation));
   }
-  outcome.peak_live = simulation.PeakLive();
-  outcome.peak_end = simulation.PeakEnd();
   return outcome;
 }
 
-Json ToJson(const Outcome& outcome, const Trace& trace, const ReplayOptions& options,
-            const std::string& path) {
-  Json first_failure;
-  if (const auto& refusal = outcome.first_failure) {
-    first_failure = Json{
-        {"line", refusal->operation.line},       {"name", trace.names[refusal->operation.name]},
-        {"pages", refusal->operation.count},     {"free", refusal->free},
-        {"largest_free", refusal->largest_free}, {"reason", refusal->reason}};
-  }
-  return {{"path", path},
-          {"page_size", options.page_size},
-          {"operations", outcome.operations},
-          {"skipped", trace.skipped_rows},
-          {"peak_live", outcome.peak_live},
-          {"peak_end", outcome.peak_end},
-          {"fragmentation", outcome.Fragmentation()},
-          {"failed", outcome.failed},
-          {"first_failure", first_failure}};
-}
-
-void Show(const Outcome& outcome, const Trace& trace, const ReplayOptions& options) {
+void Show(const Outcome& outcome, const Simulation& run, const Trace& trace,
+          const ReplayOptions& options) {
   const auto size = [&](std::uint64_t pages) {
     const bool overflows = pages > ~std::uint64_t{0} / options.page_size;
     return fmt::format("{} ({})", Count(pages, "page"),
@@ -95,15 +69,9 @@ void Show(const Outcome& outcome, const Trace& trace, const ReplayOptions& optio
   Print("heap           {}\n",
         options.pages > 0 ? size(options.pages)
                           : "room for all, in pages of " + ByteSizeText(options.page_size));
-  Print("peak live      {}\npeak end       {}\n", size(outcome.peak_live), size(outcome.peak_end));
-  Print("fragmentation  {:.1f}% of the peak end\n", 100 * outcome.Fragmentation());
-  Print("failed         {}\n", outcome.failed);
-  if (const auto& refusal = outcome.first_failure) {
-    const Operation& operation = refusal->operation;
-    Print("first failure  line {}{}: {}\n               {}\n", operation.line,
-          trace.timed ? fmt::format(", at time {}", operation.time) : "",
-          OperationText(operation, trace), refusal->reason);
-  }
+  Print("peak live      {}\npeak end       {}\n", size(run.PeakLive()), size(run.PeakEnd()));
+  Print("fragmentation  {:.1f}% of the peak end\n", 100 * Fragmentation(run));
+  Print("failed         {}\n{}", outcome.failed, outcome.first_failure_text);
 }
 
 Exit Replay(const ReplayOptions& options, const Operands& operands) {
@@ -126,19 +94,30 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
     if (trace.operations.empty()) Note("mipfield: the trace has no operations");
     std::optional<Timeline> timeline;
     if (!options.svg.empty()) timeline.emplace(trace);
-    const Outcome outcome = Play(trace, options.pages, timeline, path);
+    Simulation run(trace, options.pages);
+    const Outcome outcome = Play(trace, run, timeline);
     if (timeline) {
       const std::string subtitle =
           fmt::format("Pages of {}: peak live {}, peak end {}, fragmentation {:.1f}%, failed {}",
-                      ByteSizeText(options.page_size), outcome.peak_live, outcome.peak_end,
-                      100 * outcome.Fragmentation(), outcome.failed);
+                      ByteSizeText(options.page_size), run.PeakLive(), run.PeakEnd(),
+                      100 * Fragmentation(run), outcome.failed);
       // The whole heap, unless it is mostly untouched.
-      const std::uint64_t top = std::clamp(options.pages, outcome.peak_end, 2 * outcome.peak_end);
+      const std::uint64_t top = std::clamp(options.pages, run.PeakEnd(), 2 * run.PeakEnd());
       WriteFile(options.svg,
                 {AsBytes(timeline->Svg(path == "-" ? "standard input" : path, subtitle, top))});
     }
-    if (options.json) PrintJson(ToJson(outcome, trace, options, path));
-    if (!options.json && options.svg != "-") Show(outcome, trace, options);
+    if (options.json) {
+      PrintJson({{"path", path},
+                 {"page_size", options.page_size},
+                 {"operations", outcome.operations},
+                 {"skipped", trace.skipped_rows},
+                 {"peak_live", run.PeakLive()},
+                 {"peak_end", run.PeakEnd()},
+                 {"fragmentation", Fragmentation(run)},
+                 {"failed", outcome.failed},
+                 {"first_failure", outcome.first_failure}});
+    }
+    if (!options.json && options.svg != "-") Show(outcome, run, trace, options);
   } catch (...) {
     throw CurrentFailure(path);
   }

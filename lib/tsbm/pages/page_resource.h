@@ -13,6 +13,7 @@
 #include <optional>
 #include <span>
 #include <stdexcept>
+#include <vector>
 
 #include "tsbm/pages/first_fit/allocator.h"
 
@@ -39,9 +40,8 @@ class PageResource : public std::pmr::memory_resource {
                         BufferStorage storage = {})
       : page_size_(page_size),
         memory_(WholePages(memory, page_size)),
-        own_storage_({}, storage.bytes.empty() ? Allocator::StorageBytes(NumPages()) : 0),
-        allocator_(NumPages(), storage.bytes.empty() ? OwnStorage() : storage) {
-    if (storage.bytes.empty() && !own_storage_) TSBM_THROW(std::bad_alloc());
+        own_storage_(storage.bytes.empty() ? Allocator::StorageBytes(NumPages()) : 0),
+        allocator_(NumPages(), storage.bytes.empty() ? BufferStorage{own_storage_} : storage) {
     if (!allocator_) TSBM_THROW(std::invalid_argument("PageResource: the storage is too small"));
   }
 
@@ -90,11 +90,6 @@ class PageResource : public std::pmr::memory_resource {
 
   TSBM_ISA std::uint64_t NumPages() const { return memory_.size() / page_size_; }
 
-  TSBM_ISA BufferStorage OwnStorage() const {
-    const auto size = static_cast<std::size_t>(Allocator::StorageBytes(NumPages()));
-    return {{own_storage_.data(), own_storage_ ? size : 0}};
-  }
-
   /// For an alignment that page 0 lacks: tries in turn each page that has it.
   TSBM_ISA std::optional<std::uint64_t> AllocateOffset(std::uint64_t count, std::uint64_t step,
                                                        std::uint64_t first) {
@@ -124,7 +119,7 @@ class PageResource : public std::pmr::memory_resource {
 
   const std::size_t page_size_;
   const std::span<std::byte> memory_;
-  detail::Block<HeapStorage, nullptr> own_storage_;
+  std::vector<std::uint8_t> own_storage_;
   mutable std::mutex mutex_;
   Allocator allocator_;
   // A program has one table of virtual functions, from any of its files. These are of the file that

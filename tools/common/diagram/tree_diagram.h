@@ -21,6 +21,8 @@ constexpr std::uint64_t DivideUp(std::uint64_t value, std::uint64_t divisor) {
 struct Slot {
   std::uint64_t mip = 0;
   std::uint64_t slot = 0;
+
+  bool operator==(const Slot&) const = default;
 };
 
 /// A line under the last mip, with a character for the pages of each column.
