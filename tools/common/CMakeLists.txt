@@ -4,7 +4,6 @@ add_library(tsbm_cli STATIC
   cli/failure.cpp
   io/files.cpp
   diagram/heap_view.cpp
-  cli/help.cpp
   io/json.cpp
   diagram/tree_diagram.cpp
 )

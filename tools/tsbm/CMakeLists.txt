@@ -15,17 +15,14 @@ add_executable(tsbm_tool
   show.cpp
   tree.cpp
   io/batch.cpp
-  io/import_flags.cpp
   io/inputs.cpp
   io/load.cpp
   io/load_strokes.cpp
   io/options.cpp
   io/own_output.cpp
   io/save.cpp
-  render/contact_sheet.cpp
   render/hillshade.cpp
   render/preview.cpp
 )
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
-target_include_directories(tsbm_tool PRIVATE .)
 target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::brush tsbm::image)

@@ -1,11 +1,4 @@
-#include <memory>
-
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/json.h"
-#include "io/batch.h"
-#include "io/load.h"
-#include "io/options.h"
 
 namespace tsbm::cli {
 namespace {

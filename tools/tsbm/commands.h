@@ -1,7 +1,19 @@
-// The subcommands, each defined in the file of its name.
+// The subcommands, each defined in the file of its name, and what they are all made of.
 #pragma once
 
+#include <algorithm>
+#include <memory>
+
 #include "common/cli/command.h"
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "common/io/json.h"
+#include "io/batch.h"
+#include "io/load.h"
+#include "io/options.h"
+#include "io/save.h"
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 

@@ -1,16 +1,5 @@
-#include <algorithm>
-#include <memory>
-#include <vector>
-
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/files.h"
-#include "common/io/json.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "io/save.h"
 #include "render/preview.h"
-#include "tsbm/base/units.h"
 #include "tsbm/brush/brush_text.h"
 
 namespace tsbm::cli {

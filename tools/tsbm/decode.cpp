@@ -1,19 +1,9 @@
-#include <algorithm>
 #include <filesystem>
-#include <memory>
 
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/files.h"
-#include "common/io/json.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "io/save.h"
 
 namespace tsbm::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct DecodeOptions {
   std::string output;
@@ -47,21 +37,16 @@ Exit Decode(const DecodeOptions& options, const Operands& operands) {
   const MaskFacts exported = FactsOf(output, plane);
   const std::vector<std::uint8_t> bytes = PlaneBytes(std::move(plane), format);
   std::error_code missing;
-  const bool in_the_way = output != "-" && !fs::is_other(output, missing) &&
-                          !fs::is_directory(output, missing) &&
-                          fs::exists(fs::symlink_status(output, missing));
-  if (in_the_way && !options.force && !FileHolds(output, {bytes})) {
+  if (output != "-" && !options.force && std::filesystem::is_regular_file(output, missing) &&
+      !FileHolds(output, {bytes})) {
     throw WouldOverwrite(output, "the file exists, and may be an artist's original");
   }
   const bool changed = WriteFile(output, {bytes});
 
   if (options.json) {
-    PrintJson({{"path", path},
-               {"output", output},
-               {"hash", HashText(exported.hash)},
-               {"level", level},
-               {"side", exported.side},
-               {"bits", exported.bits}});
+    Json record = RecordOf(exported);
+    record.update({{"path", path}, {"output", output}, {"level", level}});
+    PrintJson(record);
   } else if (output != "-") {
     Print("{}, level {}{}\n", Headline(exported), level, changed ? "" : " (unchanged)");
   }

@@ -1,14 +1,6 @@
-#include <algorithm>
 #include <cmath>
-#include <memory>
 
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/files.h"
-#include "common/io/json.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "io/save.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {
@@ -62,20 +54,14 @@ Pixels DrawDifference(Samples a, Samples b, int side, int tolerance, int largest
 }
 
 void PrintDiffJson(const MaskFacts& a, const MaskFacts& b, const std::optional<Difference>& found) {
-  const auto describe = [](const MaskFacts& facts) {
-    return Json{{"path", facts.path},
-                {"hash", HashText(facts.hash)},
-                {"side", facts.side},
-                {"bits", facts.bits}};
-  };
   const bool located = found && found->largest > 0;
   PrintJson({{"same", found && found->count == 0},
              {"max_difference", found ? Json(found->largest) : Json()},
              {"differing", found ? Json(found->count) : Json()},
              {"col", located ? Json(found->largest_at % a.side) : Json()},
              {"row", located ? Json(found->largest_at / a.side) : Json()},
-             {"a", describe(a)},
-             {"b", describe(b)}});
+             {"a", RecordOf(a)},
+             {"b", RecordOf(b)}});
 }
 
 std::string Verdict(Samples a, Samples b, int side, const Difference& found, int tolerance) {

@@ -1,16 +1,7 @@
-#include <algorithm>
 #include <filesystem>
 #include <map>
-#include <memory>
 
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/files.h"
-#include "common/io/json.h"
-#include "io/batch.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "io/save.h"
 
 namespace tsbm::cli {
 namespace {
@@ -114,17 +105,14 @@ Written StageMask(LoadedMask& mask, const std::string& path, bool force, Ration&
 void PrintResult(const MaskFacts& facts, const std::string& output, const Written& written,
                  bool json) {
   if (json) {
-    PrintJson({{"path", facts.path},
-               {"output", output},
-               {"hash", HashText(facts.hash)},
-               {"side", facts.side},
-               {"bits", facts.bits},
-               {"channel", Name(facts.channel)},
-               {"resampled", facts.resampled},
-               {"findings", FindingCodes(facts.findings)},
-               {"changed", written.commit != nullptr},
-               {"old_hash", written.old_hash ? Json(HashText(*written.old_hash)) : Json()}});
-    return;
+    Json record = RecordOf(facts);
+    record.update({{"output", output},
+                   {"channel", Name(facts.channel)},
+                   {"resampled", facts.resampled},
+                   {"findings", FindingCodes(facts.findings)},
+                   {"changed", written.commit != nullptr},
+                   {"old_hash", written.old_hash ? Json(HashText(*written.old_hash)) : Json()}});
+    return PrintJson(record);
   }
   std::string line = fmt::format("{}  {}  {}, {}", HashText(facts.hash), Printable(output),
                                  ShapeText(facts), facts.origin);

@@ -1,18 +1,9 @@
-#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <set>
 
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/files.h"
-#include "common/io/json.h"
-#include "io/batch.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "tsbm/base/text.h"
 
 namespace tsbm::cli {
 namespace {

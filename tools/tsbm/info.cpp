@@ -1,14 +1,6 @@
-#include <algorithm>
 #include <array>
-#include <memory>
 
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/json.h"
-#include "io/batch.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "render/statistics.h"
 
 namespace tsbm::cli {
 namespace {
@@ -42,8 +34,8 @@ std::vector<std::uint16_t> OutermostRing(std::span<const std::uint16_t> texels, 
 Summary Summarise(const LoadedMask& loaded) {
   const BrushMask::Ptr mask = Must(MakeMask(loaded.plane));
   const std::span texels(mask->LevelTexels(0), loaded.plane.Dimensions().Area());
-  Summary summary{mask->Levels(), mask->Bytes(), Measure(texels, std::identity{}),
-                  Measure(OutermostRing(texels, mask->Side()), std::identity{})};
+  Summary summary{mask->Levels(), mask->Bytes(), Measure(texels),
+                  Measure(OutermostRing(texels, mask->Side()))};
   std::vector<std::uint32_t> counts(kValues);
   for (const std::uint16_t u : texels) ++counts[u];
   for (std::size_t u = 0; u < kValues; ++u) {
@@ -88,18 +80,16 @@ void PrintInfo(const MaskFacts& facts, const Summary& summary) {
 }
 
 void PrintInfoJson(const MaskFacts& facts, const Summary& summary) {
-  PrintJson({{"path", facts.path},
-             {"hash", HashText(facts.hash)},
-             {"side", facts.side},
-             {"bits", facts.bits},
-             {"levels", summary.levels},
-             {"bytes", summary.bytes},
-             {"min", summary.samples.min},
-             {"max", summary.samples.max},
-             {"mean", summary.samples.mean},
-             {"distinct", summary.distinct},
-             {"border_max", summary.border.max},
-             {"histogram", summary.histogram}});
+  Json record = RecordOf(facts);
+  record.update({{"levels", summary.levels},
+                 {"bytes", summary.bytes},
+                 {"min", summary.samples.min},
+                 {"max", summary.samples.max},
+                 {"mean", summary.samples.mean},
+                 {"distinct", summary.distinct},
+                 {"border_max", summary.border.max},
+                 {"histogram", summary.histogram}});
+  PrintJson(record);
 }
 
 Exit Info(const InfoOptions& options, const Operands& operands) {

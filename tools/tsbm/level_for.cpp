@@ -1,13 +1,4 @@
-#include <algorithm>
-#include <memory>
-
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/json.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "tsbm/base/text.h"
-#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {

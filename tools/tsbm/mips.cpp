@@ -1,15 +1,4 @@
-#include <fmt/format.h>
-
-#include <memory>
-
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/json.h"
-#include "io/batch.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "render/statistics.h"
-#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {
@@ -33,9 +22,6 @@ struct Level {
   bool q16;
 
   std::uint32_t Value(std::uint32_t u) const { return q16 ? u + (u >> 15) : u; }
-  Statistics Measured() const {
-    return Measure(samples, [this](std::uint32_t u) { return Value(u); });
-  }
 };
 
 std::vector<Level> ChosenLevels(const MipsOptions& options, const BrushMask& mask) {
@@ -50,16 +36,13 @@ std::vector<Level> ChosenLevels(const MipsOptions& options, const BrushMask& mas
 
 void PrintMipsJson(const MipsOptions& options, const MaskFacts& facts, const BrushMask& mask) {
   const std::vector<Level> levels = ChosenLevels(options, mask);
-  Json object = {{"path", facts.path},
-                 {"hash", HashText(facts.hash)},
-                 {"side", facts.side},
-                 {"bits", facts.bits}};
+  Json object = RecordOf(facts);
   if (options.cell_mm != 0) {
     object["level_for"] = mask.LevelFor(options.half_side_mm, options.cell_mm);
   }
   OpenJson(std::move(object), "levels");
   for (const Level& level : levels) {
-    const Statistics statistics = level.Measured();
+    const Statistics statistics = Measure(level.samples, level.q16);
     const Json entry = {{"level", level.number},
                         {"side", level.side},
                         {"min", statistics.min},
@@ -96,7 +79,7 @@ void PrintMips(const MipsOptions& options, const MaskFacts& facts, const BrushMa
   Print("{}\n", Headline(facts));
   Write("level   side    min    max      mean\n");
   for (const Level& level : levels) {
-    const Statistics statistics = level.Measured();
+    const Statistics statistics = Measure(level.samples, level.q16);
     Print("{:>5} {:>6} {:>6} {:>6} {:>9.1f}", level.number, level.side, statistics.min,
           statistics.max, statistics.mean);
     if (options.cell_mm != 0 &&

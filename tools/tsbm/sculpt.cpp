@@ -1,17 +1,5 @@
-#include <algorithm>
-#include <memory>
-#include <optional>
-#include <vector>
-
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/files.h"
-#include "common/io/json.h"
-#include "io/inputs.h"
-#include "io/load.h"
 #include "io/load_strokes.h"
-#include "io/options.h"
-#include "io/save.h"
 #include "render/hillshade.h"
 #include "tsbm/brush/heightmap.h"
 #include "tsbm/import/steps.h"

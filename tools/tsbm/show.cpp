@@ -1,15 +1,10 @@
-#include <algorithm>
+#include <stb_easy_font.h>
+
 #include <bit>
-#include <memory>
+#include <cmath>
+#include <filesystem>
 
 #include "commands.h"
-#include "common/io/console.h"
-#include "common/io/files.h"
-#include "io/batch.h"
-#include "io/load.h"
-#include "io/options.h"
-#include "io/save.h"
-#include "render/contact_sheet.h"
 #include "render/preview.h"
 
 namespace tsbm::cli {
@@ -23,6 +18,8 @@ struct ShowOptions {
   BatchOptions batch;
   ImportFlags import;
 };
+
+constexpr std::uint8_t kBackground = 40;
 
 struct Portrait {
   Pixels picture;
@@ -66,22 +63,117 @@ Exit DrawAll(const ShowOptions& options, const std::vector<Input>& inputs, Size 
   });
 }
 
+// The font has printable ASCII alone.
+std::string Drawable(std::string_view text) {
+  std::string drawable;
+  while (!text.empty()) {
+    drawable += text[0] >= ' ' && text[0] <= '~' ? text[0] : '?';
+    text.remove_prefix(std::max<std::size_t>(Utf8Length(text), 1));
+  }
+  return drawable;
+}
+
+// Drops letters from the middle, since names in a set tend to differ at the end.
+std::string Shortened(const std::string& text, int width) {
+  std::string shown = text;
+  for (std::size_t kept = text.size(); stb_easy_font_width(shown.data()) > width && kept > 0;) {
+    --kept;
+    shown = text.substr(0, kept / 2) + "..." + text.substr(text.size() - (kept + 1) / 2);
+  }
+  return shown;
+}
+
+// A grid of labelled pictures, filled in reading order.
+class ContactSheet {
+ public:
+  // Pictures shrink as there are more of them, so that the sheet is never past an image's limit.
+  ContactSheet(std::size_t count, bool wide) {
+    const auto most = [](int length) { return (kMaxImageSide - kGap) / length; };
+    std::size_t capacity = 0;
+    for (int side = count <= 2 ? 512 : count <= 20 ? 256 : 128; count > capacity; side /= 2) {
+      if (side < 64) {
+        throw InputFailure(
+            {ErrorCode::kPastLimit,
+             fmt::format("a sheet holds at most {} masks, not {}; show fewer at a time", capacity,
+                         count)});
+      }
+      picture_ = {wide ? 2 * side + 16 : side, side};
+      text_scale_ = side >= 256 ? 2 : 1;
+      cell_ = {picture_.width + kGap, side + 4 + 3 * kLineHeight * text_scale_ + kGap};
+      capacity = Size{most(cell_.width), most(cell_.height)}.Area();
+    }
+    // Somewhat wider than high, as screens are.
+    const auto groups_of = [n = static_cast<int>(count)](int size) {
+      return (n + size - 1) / size;
+    };
+    const double across = std::sqrt(1.4 * static_cast<double>(count) * cell_.height / cell_.width);
+    columns_ =
+        std::min(groups_of(groups_of(static_cast<int>(std::ceil(across)))), most(cell_.width));
+    sheet_ = Blank({kGap + columns_ * cell_.width, kGap + groups_of(columns_) * cell_.height},
+                   kBackground);
+  }
+
+  Size Room() const { return picture_; }
+  int Count() const { return count_; }
+  // The rows that were used.
+  PixelView View() const {
+    PixelView view = sheet_.View();
+    view.size.height = kGap + (count_ + columns_ - 1) / columns_ * cell_.height;
+    return view;
+  }
+
+  void Add(const PixelView& picture, const MaskFacts& facts) {
+    const int col = kGap + count_ % columns_ * cell_.width;
+    const int top = kGap + count_ / columns_ * cell_.height;
+    ++count_;
+    Paste(picture, sheet_, col, top);
+    const int row = top + picture_.height + 4;
+    const int line = kLineHeight * text_scale_;
+    Label(Drawable(std::filesystem::path(facts.path).filename().string()), col, row, 255);
+    Label(ShapeText(facts), col, row + line, 170);
+    Label(HashText(facts.hash), col, row + 2 * line, 170);
+  }
+
+ private:
+  static constexpr int kGap = 12;
+  static constexpr int kLineHeight = 11;
+
+  void Label(std::string text, int col, int row, std::uint8_t gray) {
+    // The font gives each letter as rectangles, of four corners each, clockwise from the top left.
+    struct Corner {
+      float x, y, z;
+      std::uint32_t colour;
+    };
+    constexpr std::size_t kMostCornersInALetter = 64;
+    text = Shortened(text, picture_.width / text_scale_);
+    std::vector<Corner> corners(text.size() * kMostCornersInALetter);
+    const int rectangles = stb_easy_font_print(0, 0, text.data(), nullptr, corners.data(),
+                                               static_cast<int>(corners.size() * sizeof(Corner)));
+    const auto scaled = [this](float length) { return static_cast<int>(length) * text_scale_; };
+    for (int i = 0; i < rectangles; ++i) {
+      const Corner& from = corners[4 * i];
+      const Corner& to = corners[4 * i + 2];
+      Paste(Blank({scaled(to.x - from.x), scaled(to.y - from.y)}, gray).View(), sheet_,
+            col + scaled(from.x), row + scaled(from.y));
+    }
+  }
+
+  Size picture_;
+  int text_scale_ = 1;
+  Size cell_;
+  int columns_;
+  int count_ = 0;
+  Pixels sheet_;
+};
+
 Exit SaveSheet(const ShowOptions& options, const Operands& operands) {
   const std::vector<Input> inputs = MaskInputs(operands);
-  for (const Input& input : inputs) {
-    if (!options.force) RefuseToOverwrite(input.path, options.output);
+  if (!options.force) {
+    for (const Input& input : inputs) RefuseToOverwrite(input.path, options.output);
+    RequireOwn(options.output, "show", operands);
   }
-  if (!options.force) RequireOwn(options.output, "show", operands);
-  const auto room_for = [&](int side) { return Size{options.mips ? 2 * side + 16 : side, side}; };
-  Size room = room_for(inputs.size() <= 2 ? 512 : inputs.size() <= 20 ? 256 : 128);
-  if (inputs.size() > ContactSheet::Capacity(room)) room = room_for(64);
-  if (const std::size_t most = ContactSheet::Capacity(room); inputs.size() > most) {
-    throw InputFailure({ErrorCode::kPastLimit,
-                        fmt::format("a sheet holds at most {} masks, not {}; show fewer at a time",
-                                    most, inputs.size())});
-  }
-  ContactSheet sheet(inputs.size(), room);
-  const Exit exit = DrawAll(options, inputs, room, ContactSheet::kBackground,
+  ContactSheet sheet(inputs.size(), options.mips);
+  const Exit exit = DrawAll(options, inputs, sheet.Room(), kBackground,
                             [&](const MaskFacts& facts, const Portrait& portrait) {
                               sheet.Add(portrait.picture.View(), facts);
                             });
@@ -99,8 +191,7 @@ Exit Show(const ShowOptions& options, const Operands& operands) {
     RequirePngName(options.output);
     return SaveSheet(options, operands);
   }
-  return DrawAll(options, MaskInputs(operands), PreviewRoom(2),
-                 UseColour() ? ContactSheet::kBackground : 0,
+  return DrawAll(options, MaskInputs(operands), PreviewRoom(2), UseColour() ? kBackground : 0,
                  [](const MaskFacts& facts, const Portrait& portrait) {
                    Print("{}{}\n", Headline(facts), portrait.caption);
                    PrintPreview(portrait.picture.View());

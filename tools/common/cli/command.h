@@ -65,6 +65,9 @@ struct Program {
 /// Throws Failure.
 Operands ParseOptions(const std::vector<Option>& options, const std::vector<std::string>& words);
 
+/// "; did you mean 'NAME'?" if one of `names` is close to `word`, else nothing.
+std::string DidYouMean(std::string_view word, const std::vector<std::string>& names);
+
 /// All of main(). A thrown Failure is reported, as JSON too if --json was given.
 int RunProgram(const Program& program, int argc, char** argv);
 

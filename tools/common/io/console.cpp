@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "common/cli/help.h"
 #include "common/io/json.h"
 #include "tsbm/base/units.h"
 
@@ -141,6 +140,25 @@ std::string Printable(std::string_view text) {
     text.remove_prefix(character.size());
   }
   return printable;
+}
+
+std::string Wrap(std::string lead, std::string_view text, std::size_t indent, std::size_t columns) {
+  std::string wrapped = std::move(lead);
+  std::size_t column = wrapped.size();
+  for (bool first = true; !text.empty(); first = false) {
+    const std::string_view word = text.substr(0, text.find(' '));
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+    if (!first && column + 1 + word.size() > columns) {
+      wrapped.append(1, '\n').append(indent, ' ');
+      column = indent;
+    } else if (!first) {
+      wrapped += ' ';
+      ++column;
+    }
+    wrapped += word;
+    column += word.size();
+  }
+  return wrapped + '\n';
 }
 
 std::string Count(std::uint64_t count, std::string_view noun) {

@@ -28,14 +28,16 @@ constexpr std::size_t kChunk = std::size_t{1} << 16;
 // An open file, and the name that failures go by.
 class Descriptor {
  public:
-  Descriptor(int number, std::string path) : number_(number), path_(std::move(path)) {}
+  Descriptor(int number, const char* action, std::string path)
+      : number_(number), path_(std::move(path)) {
+    if (number < 0) throw SystemFailure(action, path_, errno);
+  }
+  explicit Descriptor(const std::string& path)
+      : Descriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY), "read", path) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (IsOpen()) close(number_);
-  }
+  ~Descriptor() { close(number_); }
 
-  bool IsOpen() const { return number_ >= 0; }
   int Number() const { return number_; }
 
   // Stops short only at the end of the file.
@@ -103,9 +105,7 @@ fs::path ThroughLinks(fs::path path) {
 class Draft {
  public:
   explicit Draft(const std::string& path)
-      : path_(path), target_(ThroughLinks(path)), file_(Open(), path) {
-    if (!file_.IsOpen()) throw SystemFailure("write", path, errno);
-  }
+      : path_(path), target_(ThroughLinks(path)), file_(Open(), "write", path) {}
   ~Draft() {
     if (named_) unlink(name_.c_str());
   }
@@ -167,18 +167,14 @@ class Draft {
 }  // namespace
 
 ByteBuffer ReadStart(const std::string& path, std::size_t most) {
-  const Descriptor file(open(path.c_str(), O_RDONLY), path);
-  if (!file.IsOpen()) throw SystemFailure("read", path, errno);
   ByteBuffer bytes(most);
-  return Resized(bytes, file.Read(bytes.data(), most));
+  return Resized(bytes, Descriptor(path).Read(bytes.data(), most));
 }
 
 ByteBuffer ReadFile(const std::string& path) {
-  const Descriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY), path);
+  const Descriptor file(path);
   struct stat status{};
-  if (!file.IsOpen() || fstat(file.Number(), &status) != 0) {
-    throw SystemFailure("read", path, errno);
-  }
+  fstat(file.Number(), &status);
   // A plain file is read in one go. A pipe's size is not known, so its buffer grows.
   ByteBuffer bytes(S_ISREG(status.st_mode) ? status.st_size : 0);
   std::size_t size = file.Read(bytes.data(), bytes.size());
@@ -198,9 +194,8 @@ bool FileHolds(const std::string& path, Pieces pieces) {
   std::size_t size = 0;
   for (const ByteSpan piece : pieces) size += piece.size();
   std::error_code not_plain;
-  if (size != fs::file_size(path, not_plain)) return false;
-  const Descriptor file(open(path.c_str(), O_RDONLY), path);
-  if (!file.IsOpen()) return false;
+  if (size != fs::file_size(path, not_plain) || access(path.c_str(), R_OK) != 0) return false;
+  const Descriptor file(path);
   std::vector<std::uint8_t> chunk(kChunk);
   for (ByteSpan rest : pieces) {
     while (!rest.empty()) {
@@ -221,9 +216,7 @@ std::function<void()> StageFile(const std::string& path, Pieces pieces) {
   if (stat(path.c_str(), &old) != 0) {
     if (errno != ENOENT) throw SystemFailure("write", path, errno);  // Such as a loop of links.
   } else if (!S_ISREG(old.st_mode)) {
-    const Descriptor stream(open(path.c_str(), O_WRONLY), path);  // It must not become a file.
-    if (!stream.IsOpen()) throw SystemFailure("write", path, errno);
-    stream.Write(pieces);
+    Descriptor(open(path.c_str(), O_WRONLY), "write", path).Write(pieces);  // A device stays one.
     return [] {};
   } else if (FileHolds(path, pieces)) {
     return nullptr;
@@ -244,8 +237,9 @@ bool WriteFile(const std::string& path, Pieces pieces) {
 void SyncFolders() {
   for (const auto& [device, disk] : disks) {
     for (const fs::path& folder : disk.folders) {
-      const Descriptor names(open(folder.c_str(), O_RDONLY), folder);
-      if (names.IsOpen() && Sync(names, folder, disk.folders.size())) break;
+      if (access(folder.c_str(), R_OK) == 0 &&
+          Sync(Descriptor(folder), folder, disk.folders.size()))
+        break;
     }
   }
 }

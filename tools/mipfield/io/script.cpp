@@ -3,7 +3,7 @@
 #include <array>
 #include <limits>
 
-#include "common/cli/help.h"
+#include "common/cli/command.h"
 #include "common/io/console.h"
 #include "mipfield/io/trace.h"
 #include "tsbm/base/text.h"

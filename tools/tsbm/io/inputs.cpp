@@ -5,9 +5,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "common/io/console.h"
-#include "import_flags.h"
+#include "options.h"
 #include "tsbm/base/text.h"
 #include "tsbm/image/read_image.h"
 
@@ -25,46 +26,31 @@ void NoteIfOrphan(const fs::path& options_file) {
   NoteAbout(options_file, "no image goes with it; name it in full, as in hill.png.tsbm-options");
 }
 
-class FolderWalk {
- public:
-  FolderWalk(Listing& listing, Wanted wanted) : listing_(listing), wanted_(wanted) {}
-
-  void Enter(const fs::path& folder, const fs::path& relative) {
-    // Links are followed, except back into a folder that is being read.
-    const std::string identity = Identity(folder);
-    if (std::ranges::count(open_folders_, identity) != 0) return;
-    open_folders_.push_back(identity);
-    std::error_code problem;
-    for (fs::directory_iterator entry(folder, problem);
-         !problem && entry != fs::directory_iterator(); entry.increment(problem)) {
-      Visit(*entry, relative / entry->path().filename());
-    }
-    if (problem)
-      listing_.inputs.push_back({folder, "", SystemFailure("read", folder, problem.value())});
-    open_folders_.pop_back();
-  }
-
- private:
-  void Visit(const fs::directory_entry& entry, const fs::path& relative) {
-    const std::string name = entry.path().filename();
+// Links are followed, except back into one of the folders that this one is `within`.
+void Walk(const fs::path& folder, const fs::path& relative, Wanted wanted, Listing& listing,
+          std::set<std::string> within = {}) {
+  if (!within.insert(Identity(folder)).second) return;
+  std::error_code problem;
+  for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end;
+       entry.increment(problem)) {
+    const std::string name = entry->path().filename();
     const bool hidden = name.starts_with('.');
-    if (!hidden && Extension(name) == kOptionsFileSuffix) return NoteIfOrphan(entry.path());
-    const bool wanted =
-        HasImageExtension(name) || (wanted_ == Wanted::kMasksAndImages && HasMaskExtension(name));
+    const bool fits =
+        HasImageExtension(name) || (wanted == Wanted::kMasksAndImages && HasMaskExtension(name));
     std::error_code broken_link;  // Listed, so that reading it reports what is wrong.
-    if (!hidden && entry.is_directory(broken_link)) {
-      Enter(entry.path(), relative);
-    } else if (!hidden && wanted && !entry.is_other(broken_link)) {
-      listing_.inputs.push_back({entry.path(), relative});
+    if (!hidden && Extension(name) == kOptionsFileSuffix) {
+      NoteIfOrphan(entry->path());
+    } else if (!hidden && entry->is_directory(broken_link)) {
+      Walk(entry->path(), relative / name, wanted, listing, within);
+    } else if (!hidden && fits && !entry->is_other(broken_link)) {
+      listing.inputs.push_back({entry->path(), relative / name});
     } else {
-      listing_.Skip(name);
+      listing.Skip(name);
     }
   }
-
-  Listing& listing_;
-  Wanted wanted_;
-  std::vector<std::string> open_folders_;
-};
+  if (problem)
+    listing.inputs.push_back({folder, "", SystemFailure("read", folder, problem.value())});
+}
 
 Operands DefaultOperands() {
   struct stat input{};
@@ -119,7 +105,7 @@ Listing ListInputs(const Operands& operands, Wanted wanted) {
     }
     listing.has_folder = true;
     const auto before = static_cast<std::ptrdiff_t>(inputs.size());
-    FolderWalk(listing, wanted).Enter(operand, "");
+    Walk(operand, "", wanted, listing);
     std::ranges::sort(inputs.begin() + before, inputs.end(), {}, &Input::path);
     if (std::ssize(inputs) > before) continue;
     const char* what = wanted == Wanted::kImages ? "images" : "masks or images";

@@ -8,7 +8,6 @@
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "inputs.h"
-#include "options.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {
@@ -142,6 +141,13 @@ MaskFacts FactsOf(const std::string& path, const Pixels& plane) {
           8 * static_cast<int>(SampleBytes(plane.Type()))};
 }
 
+Json RecordOf(const MaskFacts& facts) {
+  return {{"path", facts.path},
+          {"hash", HashText(facts.hash)},
+          {"side", facts.side},
+          {"bits", facts.bits}};
+}
+
 std::size_t MipBytes(const MaskFacts& facts) { return 3 * Size{facts.side, facts.side}.Area(); }
 
 std::string Headline(const MaskFacts& facts) {
@@ -157,6 +163,19 @@ std::vector<std::string_view> FindingCodes(const std::vector<Finding>& findings)
   codes.reserve(findings.size());
   for (const Finding& finding : findings) codes.emplace_back(Name(finding.code));
   return codes;
+}
+
+Statistics Measure(std::span<const std::uint16_t> samples, bool q16) {
+  Statistics statistics;
+  std::uint64_t sum = 0;
+  for (const std::uint32_t u : samples) {
+    const std::uint32_t value = q16 ? u + (u >> 15) : u;
+    statistics.min = std::min(statistics.min, value);
+    statistics.max = std::max(statistics.max, value);
+    sum += value;
+  }
+  statistics.mean = static_cast<double>(sum) / static_cast<double>(samples.size());
+  return statistics;
 }
 
 }  // namespace tsbm::cli

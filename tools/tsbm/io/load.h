@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "batch.h"
-#include "import_flags.h"
+#include "common/io/json.h"
+#include "options.h"
 #include "tsbm/image/read_image.h"
 #include "tsbm/import/import.h"
 
@@ -54,6 +55,8 @@ BrushMask::Ptr OpenMask(const std::string& path, const ImportFlags& flags,
 
 /// The path, hash, side and bits of a square plane.
 MaskFacts FactsOf(const std::string& path, const Pixels& plane);
+/// The same four, as JSON.
+Json RecordOf(const MaskFacts& facts);
 /// About what MakeMask sets aside.
 std::size_t MipBytes(const MaskFacts& facts);
 /// "256x256 16-bit".
@@ -61,5 +64,13 @@ std::string ShapeText(const MaskFacts& facts);
 /// The hash, the path and the shape: how every command introduces a mask.
 std::string Headline(const MaskFacts& facts);
 std::vector<std::string_view> FindingCodes(const std::vector<Finding>& findings);
+
+struct Statistics {
+  std::uint32_t min = UINT32_MAX;
+  std::uint32_t max = 0;
+  double mean = 0;
+};
+/// Of one or more samples, on a scale of 0 to 65535, or with `q16` to 65536.
+Statistics Measure(std::span<const std::uint16_t> samples, bool q16 = false);
 
 }  // namespace tsbm::cli

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "common/cli/command.h"
-#include "tsbm/import/pixels.h"
+#include "tsbm/import/options_file.h"
 
 namespace tsbm::cli {
 
@@ -26,5 +26,31 @@ const std::string& OnlyOperand(const Operands& operands, std::string_view what);
 
 /// "300x200".
 std::string SizeText(Size size);
+
+inline constexpr std::string_view kOptionsFileSuffix = ".tsbm-options";
+
+/// What one picture is imported with.
+struct Settings : ImportSettings {
+  bool any_given = false;    ///< On the command line.
+  std::string options_file;  ///< The one that had a say, if any did.
+};
+
+class ImportFlags {
+ public:
+  /// A command's own options, followed by the import flags. Only `explained` ones have help.
+  std::vector<Option> After(std::vector<Option> own, bool explained = false);
+  /// Just the named ones, explained, for a command that reads pictures that are not masks.
+  std::vector<Option> Only(const std::vector<std::string_view>& names);
+
+  const Settings& FromCommandLine() const { return settings_; }
+  /// The image's options file, if it has one, under the command line's flags. Throws Failure.
+  Settings For(const std::string& image_path) const;
+
+ private:
+  Option OptionFor(const ImportFlag& flag);
+
+  Settings settings_;
+  std::vector<std::pair<const ImportFlag*, std::string>> given_;
+};
 
 }  // namespace tsbm::cli
