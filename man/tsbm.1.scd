@@ -31,10 +31,10 @@ Results go to standard output; notes, progress and errors go to standard error.
 In a file name, control characters and bytes that are not UTF-8 are printed as
 *\\x*_NN_.
 
-A file is written whole or not at all, and is not touched if it would not
-change. A read-only file is not replaced. If standard output is closed early, a
-command ends quietly; *encode*, *check* and *hash --check* finish their work
-first.
+A file is written whole or not at all, is on the disk when the command ends, and
+is not touched if it would not change. A link is written through. A read-only
+file is not replaced. If standard output is closed early, a command ends
+quietly; *encode*, *check* and *hash --check* finish their work first.
 
 A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 *0.5m*. A _SIZE_ is bytes, bare or with *K*, *M* or *G*.
@@ -51,7 +51,13 @@ A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 
 *--force*
 	Replace what is in the way. Without it no command overwrites its own input,
-	*encode* replaces only masks, and *decode* replaces nothing.
+	*encode* replaces only masks, *decode* replaces nothing, and the others replace
+	only their own output, so that *-o \*.png* costs no picture.
+
+	A command knows its output by a mark: a text chunk in a PNG, and on Linux the
+	extended attribute _user.tsbm_ on other files. An unmarked file is replaced if
+	it is raw or is byte for byte as *tsbm* encodes its pixels, unless an operand
+	has the same extension and so a wildcard may have named it.
 
 # COMMANDS
 
@@ -80,8 +86,8 @@ starts with a backslash has escapes in its path.
 
 *--check* _LIST_
 	Check each file of such a list, or of one from *xxhsum -H3*. Paths are from
-	the current folder. If masks are given, check just those, and fail any that is
-	not listed.
+	the current folder, and may have backslashes. If masks are given, check just
+	those, and fail any that is not listed.
 
 *--duplicates*
 	Print only the sets of files that share a hash, with a blank line between
@@ -371,7 +377,8 @@ The highest that was met.
 
 A mask's side is at most 16384; that of an image, a heightmap or a dab, 16385.
 Lengths are at most 10^12 mm, and a dab's half-side 8192 cells. A line of text
-is at most 1 MiB, and a stroke file 10^7 dabs.
+is at most 1 MiB, and a stroke file 10^7 dabs. A contact sheet holds 30,960
+masks, or 14,976 with *--mips*.
 
 # EXAMPLES
 

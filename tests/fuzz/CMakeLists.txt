@@ -11,6 +11,7 @@ function(tsbm_add_fuzzer name)
 endfunction()
 
 tsbm_add_fuzzer(canonical tsbm::mask)
+tsbm_add_fuzzer(options tsbm::import)
 
 find_package(ZLIB REQUIRED)
 tsbm_add_fuzzer(png tsbm::image ZLIB::ZLIB)

@@ -69,6 +69,13 @@ class Hash(MaskTest):
         self.assertIn("list:3: ", self.tsbm("hash", "--check", "list", status=3).err)
         self.tsbm("hash", "--check", "-", stdin="\n", status=3)
 
+    def test_check_finds_a_path_as_windows_spells_it(self):
+        self.write("m/h.tsbm", QUAD)
+        for words in ([], ["m"]):
+            self.tsbm("hash", "--check", "-", *words, stdin=f"{QUAD_HASH}  m\\h.tsbm\r\n")
+        self.write("m\\h.tsbm", mask(1, [0]))  # A file of that very name wins.
+        self.tsbm("hash", "--check", "-", stdin=f"{QUAD_HASH}  m\\h.tsbm", status=1)
+
     def test_duplicates(self):
         self.write("quad.png", png(2, 2, [0, 255, 128, 1]))
         self.assertEqual(self.tsbm("hash", "--duplicates", ".", "quad.png").out, "")
