@@ -29,16 +29,17 @@ def cone(side, white=65535):
             for y in range(side) for x in range(side)]
 
 
-def png(width, height, samples, bits=8):
-    def chunk(body):
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+def png_chunk(body):
+    return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
+
+def png(width, height, samples, bits=8):
     pitch = len(samples) // height
     rows = b"".join(b"\0" + packed(samples[at:at + pitch], bits, ">")
                     for at in range(0, len(samples), pitch))
     header = struct.pack(">IIBBxxx", width, height, bits, COLOUR_TYPES[pitch // width])
-    return (PNG_SIGNATURE + chunk(b"IHDR" + header) + chunk(b"IDAT" + zlib.compress(rows))
-            + chunk(b"IEND"))
+    return (PNG_SIGNATURE + png_chunk(b"IHDR" + header) + png_chunk(b"IDAT" + zlib.compress(rows))
+            + png_chunk(b"IEND"))
 
 
 def read_png(data):

@@ -58,7 +58,7 @@ class Outputs(ToolTest):
 
     def test_a_sheet_without_its_mark_is_as_the_first_release_wrote_it(self):
         sheet = self.tsbm("show", "a.png", "-o", "-").raw
-        self.assertEqual(sheet[33:63], png_chunk(b"tEXt", b"Software\0tsbm show"))
+        self.assertEqual(sheet[33:63], png_chunk(b"tEXtSoftware\0tsbm show"))
         self.write("old.png", sheet[:33] + sheet[63:])
         self.tsbm("show", "a.png", "b.png", "-o", "old.png")
 

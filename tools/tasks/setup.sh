@@ -9,7 +9,8 @@ cores=$(getconf _NPROCESSORS_ONLN)
 mipfield_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev)
 tsbm_packages=("${mipfield_packages[@]}" libxxhash-dev libstb-dev libdeflate-dev libopenexr-dev
   libtiff-dev)
-test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash)
+test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash
+  strace)
 clang_packages=(clang-19 libclang-rt-19-dev)
 peer_packages=(libopencv-imgproc-dev libpng-dev libvips-tools imagemagick netpbm)
 
