@@ -321,8 +321,8 @@ samples, not counting padding while that is known.
 	Every sample is zero. Try another *--channel*.
 
 *inverted*
-	The mask is not constant, and its border's median is 90% or more. Try
-	*--invert*.
+	The border's median is 90% or more, and some sample is under 90%. Never for a
+	format that fixes the polarity, such as GBR. Try *--invert*.
 
 *two-shapes*
 	Colour and alpha both hold a shape, and were multiplied. Choose with

@@ -69,6 +69,12 @@ class OneImage(ToolTest):
         self.tsbm("encode", "absent.png", status=4)
         self.assertEqual(self.files(), sorted(cases))
 
+    def test_an_oversize_file_is_refused_unread(self):
+        for name, start in (("a.r16", b""), ("b.pgm", b"P5 262144 262144 65535\n")):
+            with self.write(name, start).open("ab") as sparse:
+                sparse.truncate(len(start) + 2 * 262144 ** 2)  # More than memory holds.
+            self.assertIn("limit of 16385", self.tsbm("encode", name, status=3).err)
+
     def test_a_mask_is_skipped_unless_sent_elsewhere(self):
         self.write("a.tsbm", CONE_MASK)
         self.assertIn("1 skipped", self.tsbm("encode", "a.tsbm").err)

@@ -174,17 +174,20 @@ Exit Encode(const EncodeOptions& options, const Operands& operands) {
 
 Command EncodeCommand() {
   const auto options = std::make_shared<EncodeOptions>();
+  std::string extensions;
+  for (const ImageFormat& format : ImageFormats())
+    extensions += fmt::format(" {}", format.extensions);
   return {
       .name = "encode",
       .summary = "Turn images into masks",
       .operands = "IMAGE|DIR...",
-      .description =
-          "Writes NAME.tsbm beside each image, and prints its hash and what was decided. Reads "
-          "PNG, EXR, TIFF, PSD, TGA, BMP, JPEG, PGM, PPM, GBR, and raw .r8, .r16, .raw and "
-          ".r32.\n\n"
+      .description = fmt::format(
+          "Writes NAME.tsbm beside each image, and prints its hash and what was decided. "
+          "Reads{}.\n\n"
           "Import options in a text file NAME.EXT.tsbm-options apply to the image beside it; those "
           "on the command line win, --invert=no among them. Only masks are replaced, and only if "
           "they would change.",
+          extensions),
       .options = options->import.After(
           {TextOption("-o,--output", "PATH", options->output,
                       "The mask's file, or a folder/ in which to mirror the inputs"),

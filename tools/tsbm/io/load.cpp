@@ -14,6 +14,7 @@ namespace tsbm::cli {
 namespace {
 
 constexpr std::string_view kMaskFormat = "mask";
+constexpr std::size_t kLargeFile = 1 << 20;  // Worth a look at its start before it is read.
 
 Failure DamagedMask(Error error, const std::string& path) {
   error.message += error.code == ErrorCode::kBadVersion ? "; a later tsbm may read it"
@@ -71,7 +72,12 @@ LoadedMask ImportImage(const std::string& path, Image image, const Settings& set
 Image ReadPicture(const std::string& path, const Settings& settings, Ration* ration) {
   std::error_code no_size;
   const std::uintmax_t file_size = std::filesystem::file_size(path, no_size);
-  if (ration != nullptr && !no_size) ration->Take(file_size);
+  ReadOptions options{path, settings.raw_size, settings.big_endian, {}};
+  if (path != "-" && !no_size) {
+    if (file_size > kLargeFile)
+      Must(CheckImageStart(ReadStart(path, 4096).bytes(), file_size, options), path);
+    if (ration != nullptr) ration->Take(file_size);
+  }
   ByteBuffer file = ReadFile(path);
   if (file.size() == 0 && !HasMaskExtension(path)) {
     throw InputFailure({ErrorCode::kUnknownFormat, "it is empty; give a mask or an image"}, path);
@@ -80,7 +86,6 @@ Image ReadPicture(const std::string& path, const Settings& settings, Ration* rat
   const Result<MaskShape> shape = MaskShape::Of(file.bytes());
   if (shape) return {PlaneOfMask(std::move(file), *shape), kMaskFormat, {}};
 
-  ReadOptions options{path, settings.raw_size, settings.big_endian, {}};
   if (ration != nullptr) {
     options.before_allocating = [&](Size size, std::size_t bytes) {
       ration->Take(bytes + ImportBytes(size, settings.import));
