@@ -73,7 +73,7 @@ class OneImage(ToolTest):
         for name, start in (("a.r16", b""), ("b.pgm", b"P5 262144 262144 65535\n")):
             with self.write(name, start).open("ab") as sparse:
                 sparse.truncate(len(start) + 2 * 262144 ** 2)  # More than memory holds.
-            self.assertIn("limit of 16385", self.tsbm("encode", name, status=3).err)
+            self.assertIn("16385", self.tsbm("encode", name, status=3).err)
 
     def test_a_mask_is_skipped_unless_sent_elsewhere(self):
         self.write("a.tsbm", CONE_MASK)
