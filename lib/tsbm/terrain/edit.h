@@ -1,0 +1,150 @@
+// Edits: what a game sends, and an editor saves, in place of heights. tsbm-strokes(5) says what
+// each field means, and exactly what it does to a post.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tsbm/brush/brush.h"
+
+namespace tsbm {
+
+/// A post is 0 to 65535 units, with 16 bits of fraction. Amounts are on the same scale.
+inline constexpr std::int64_t kPostUnit = 65536;
+inline constexpr std::uint32_t kPostMax = 0xffff0000;
+inline constexpr std::uint32_t kShareOne = 65536;  ///< Of a strength, a jitter or a zero.
+inline constexpr std::string_view kHeightLayer = "height";
+inline constexpr int kMaxLayers = 16;  ///< Besides height.
+
+/// A rectangle of posts that may be as large as a world.
+struct PostRegion {
+  std::int64_t col0 = 0;
+  std::int64_t row0 = 0;
+  std::int64_t cols = 0;
+  std::int64_t rows = 0;
+
+  friend bool operator==(const PostRegion&, const PostRegion&) = default;
+};
+
+/// What everyone who shares a world agrees on before the first edit.
+struct WorldSpec {
+  std::int64_t cell_mm = 0;
+  PostRegion bounds;        ///< Up to 2^31 a side. A stroke file may leave it all 0.
+  std::int64_t low_mm = 0;  ///< What 0 and 65535 units stand for. Both 0 for no real heights.
+  std::int64_t high_mm = 0;
+  std::uint32_t base = 0;           ///< Where heights start. Other layers start at 0.
+  std::vector<std::string> layers;  ///< Besides height, in the order first named.
+
+  bool HasHeights() const { return low_mm != high_mm; }
+  // From real lengths, for a spec that has heights.
+  std::int64_t Level(std::int64_t height_mm) const;
+  std::int64_t Rise(std::int64_t length_mm) const;
+  std::int64_t TerraceStep(std::int64_t length_mm) const;
+  /// The height that a post stands for, or with no real heights, its share of the range.
+  double Metres(std::int64_t post) const;
+
+  friend bool operator==(const WorldSpec&, const WorldSpec&) = default;
+};
+
+enum class EditMode : std::uint8_t { kRaise, kLower, kSet, kMax, kFill, kCut, kSmooth, kTerrace };
+
+struct EditAmount {
+  std::int64_t value = 0;  ///< A rise for kRaise and kLower, and otherwise a level.
+  bool ground = false;     ///< For kSet, kFill and kCut: `value` is a rise from the ground.
+
+  friend bool operator==(const EditAmount&, const EditAmount&) = default;
+};
+
+/// Full weight from `low` to `high`, falling to none over `feather` outside them.
+struct EditFilter {
+  std::int64_t low = INT64_MIN;
+  std::int64_t high = INT64_MAX;
+  std::int64_t feather = 0;
+
+  bool IsSet() const { return low != INT64_MIN || high != INT64_MAX; }
+  friend bool operator==(const EditFilter&, const EditFilter&) = default;
+};
+
+/// A `brush` line. Angles have 2^32 to a turn, as MaskAngleFromDegrees gives them.
+struct EditBrush {
+  Brush shape;
+  std::vector<std::uint64_t> more_masks;  ///< Each dab picks among shape.MaskHash and these.
+  EditMode mode = EditMode::kRaise;
+  EditAmount amount;
+  std::uint32_t strength = kShareOne;
+  /// Up to 32 bytes of lower-case letters, digits, '-', '_', '.' and what is not ASCII.
+  std::string layer = std::string(kHeightLayer);
+  bool pile = true;
+  bool cubic = false;
+  bool follow = false;
+  std::uint32_t zero = 0;
+  std::int64_t radius_mm = 0;  ///< For kSmooth; at least one cell is used.
+  std::int64_t step = 0;       ///< For kTerrace, with 32 bits of fraction: see TerraceStep.
+  std::uint32_t riser = 1 << 22;  ///< For kTerrace, where 2^24 is the whole step.
+  EditFilter height;              ///< In levels.
+  EditFilter slope;               ///< In angles.
+  std::int64_t jitter_position_mm = 0;
+  std::uint32_t jitter_angle = 0;  ///< Up to half a turn.
+  std::uint32_t jitter_size = 0;
+  std::uint32_t jitter_amount = 0;
+  std::uint32_t seed = 0;
+
+  friend bool operator==(const EditBrush&, const EditBrush&) = default;
+};
+
+/// What a point does not give, it takes from the brush.
+struct EditPoint {
+  WorldPoint at;
+  std::optional<std::uint32_t> strength;
+  std::optional<std::int64_t> half_side_mm;
+  std::optional<EditAmount> amount;
+  std::uint32_t dabs = 0;  ///< On a stroke: this many more, on the spot.
+
+  friend bool operator==(const EditPoint&, const EditPoint&) = default;
+};
+
+enum class EditKind : std::uint8_t { kStroke, kPath, kScatter, kUndo, kRedo };
+
+/// A `dab` is a stroke of one point. A scatter has two, its corners; undo and redo have none.
+struct Edit {
+  EditKind kind = EditKind::kStroke;
+  EditBrush brush;
+  std::vector<EditPoint> points;
+  std::int64_t spacing_mm = 0;
+  bool curve = false;
+  std::int64_t line = 0;  ///< In a stroke file or a log, for errors. It is not compared or saved.
+
+  /// Those that the edit needs, in a registry, to be applied.
+  std::vector<std::uint64_t> Masks() const;
+
+  friend bool operator==(const Edit& a, const Edit& b) {
+    return a.kind == b.kind && a.brush == b.brush && a.points == b.points &&
+           a.spacing_mm == b.spacing_mm && a.curve == b.curve;
+  }
+};
+
+/// Everything that a stroke file or a log says.
+struct EditList {
+  WorldSpec spec;
+  std::vector<Edit> edits;
+
+  friend bool operator==(const EditList&, const EditList&) = default;
+};
+
+struct EditCost {
+  PostRegion bounds;      ///< No post outside these changes.
+  std::int64_t dabs = 0;  ///< In all, also outside the world. For a scatter, its squares.
+  /// An estimate of the time, from above: a post of a plain dab, about a nanosecond, counts 1.
+  std::int64_t work = 0;
+};
+
+/// Checks an edit, which may be untrusted, and says what it would cost within the spec's bounds, if
+/// it has any. That takes time for each point, but not for each dab or post. Refuses a field with
+/// no meaning (kBadValue), and one past a limit or more work than `most_work` (kPastLimit).
+Result<EditCost> CostOf(const Edit& edit, const WorldSpec& spec,
+                        std::int64_t most_work = INT64_MAX);
+
+}  // namespace tsbm

@@ -1,0 +1,138 @@
+// Terrain of any size that can be edited live, undone, streamed, and kept in step with a peer.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tsbm/base/executor.h"
+#include "tsbm/terrain/edit.h"
+
+namespace tsbm {
+
+inline constexpr int kWorldTileSide = 64;
+inline constexpr std::size_t kWorldTilePosts = 4096;
+inline constexpr std::size_t kWorldTileBytes = 16384;
+
+/// The tile whose first post is (64 x, 64 y).
+struct TileKey {
+  std::string layer;
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+
+  friend auto operator<=>(const TileKey&, const TileKey&) = default;
+};
+
+/// What a tile of these posts adds, modulo 2^64, to the hash of a world. 0 if it is at its base.
+std::uint64_t TileHash(const WorldSpec& spec, const TileKey& key,
+                       std::span<const std::uint32_t, kWorldTilePosts> posts);
+
+/// The functions are called on the thread that called the world, and must not call it back.
+struct WorldOptions {
+  std::size_t budget_bytes = SIZE_MAX;             ///< For all tiles, those kept for undo too.
+  std::size_t undo_bytes = std::size_t{64} << 20;  ///< Past this, the oldest edits become final.
+  std::int64_t most_work = INT64_MAX;              ///< Of one edit, as CostOf counts it.
+
+  /// Supplies a tile, as it was last stored or else as it starts. `posts` arrives at its base.
+  std::function<Result<void>(const TileKey&, std::span<std::uint32_t> posts)> load_tile;
+  /// Takes back a changed tile, to make room. Without it, only unchanged tiles are dropped.
+  std::function<Result<void>(const TileKey&, std::span<const std::uint32_t> posts)> store_tile;
+  std::uint64_t starting_hash = 0;  ///< The sum of TileHash over all that load_tile starts with.
+
+  /// Gives kWorldTileBytes, aligned as operator new does, or null. Set both or neither.
+  std::function<void*()> allocate_tile;
+  std::function<void(void*)> free_tile;
+  /// Sets those two from a PageResource, or the like, which must outlive the world.
+  template <typename Resource>
+  void TakeTilesFrom(Resource& resource) {
+    allocate_tile = [&resource] { return resource.TryAllocate(kWorldTileBytes, 64); };
+    free_tile = [&resource](void* tile) { resource.deallocate(tile, kWorldTileBytes, 64); };
+  }
+
+  Executor executor;  ///< The posts do not depend on it.
+};
+
+struct WorldChange {
+  std::string layer;
+  PostRegion posts;  ///< Within one tile.
+};
+
+namespace detail {
+class Editor;
+}
+
+/// Layers of posts, of which only the tiles that edits touched take memory. One thread at a time
+/// may use it. A call that fails changes nothing: edits and bytes may be untrusted, and any call
+/// that needs a tile may give kOverBudget, or the error of load_tile or store_tile.
+class World {
+ public:
+  /// `masks` must outlive the world, which keeps alive every mask that it has been edited with.
+  static Result<World> Make(WorldSpec spec, const BrushMaskRegistry& masks,
+                            WorldOptions options = {});
+  World(World&&) noexcept;
+  World& operator=(World&&) noexcept;
+  ~World();
+
+  const WorldSpec& Spec() const;  ///< Its layers grow as edits name them.
+  std::size_t Bytes() const;      ///< Of the tiles in memory, those kept for undo too.
+
+  /// Refuses what CostOf does, a mask that the registry lacks (kUnknownHash), and an undo or redo
+  /// that the history does not hold (kCannotUndo). A live stroke stays on top of the edit, unless
+  /// it is this very edit, come back from a server, which ends it.
+  Result<void> Apply(const Edit& edit);
+  Result<void> Undo() { return Apply({.kind = EditKind::kUndo}); }
+  Result<void> Redo() { return Apply({.kind = EditKind::kRedo}); }
+  bool CanUndo() const;
+  bool CanRedo() const;
+
+  // A live stroke starts with one point or more, and gives exactly what applying it whole would.
+  // Until it ends, only Read and TakeChanges show it.
+  Result<void> BeginStroke(Edit stroke);
+  Result<void> ExtendStroke(const EditPoint& point);
+  Result<void> RestStroke(std::uint32_t dabs = 1);  ///< On the last point.
+  Result<Edit> EndStroke();                         ///< Returns it, to send and to log.
+  void CancelStroke();
+  const Edit* LiveStroke() const;  ///< So far, or null.
+
+  /// What has changed since the last call, by any means.
+  std::vector<WorldChange> TakeChanges();
+
+  // Rows start `pitch` apart; 0 means region.cols. Past the world's edge lie the edge's posts.
+  // 16-bit posts are rounded half up. Floats are WorldSpec::Metres, or 0 to 1 on other layers.
+  Result<void> Read(std::string_view layer, const PostRegion& region,
+                    std::span<std::uint32_t> exact, std::size_t pitch = 0);
+  Result<void> Read(std::string_view layer, const PostRegion& region,
+                    std::span<std::uint16_t> rounded, std::size_t pitch = 0);
+  Result<void> Read(std::string_view layer, const PostRegion& region, std::span<float> real,
+                    std::size_t pitch = 0);
+
+  /// Of the exact posts of every layer, whatever made them. It is kept up, so it costs nothing.
+  std::uint64_t Hash() const;
+  /// The same, as if all posts outside the region were at their base.
+  Result<std::uint64_t> Hash(const PostRegion& region);
+  Result<std::uint64_t> Hash(const TileKey& key);
+
+  /// The tiles that this world has changed, with their hashes, as bytes for a peer.
+  std::vector<std::uint8_t> Inventory() const;
+  /// The tiles to send to the peer whose inventory this is. For no bytes, all that have changed.
+  Result<std::vector<TileKey>> Differences(std::span<const std::uint8_t> inventory);
+  Result<std::vector<std::uint8_t>> SaveTile(const TileKey& key);
+  /// Refuses bytes that are not a whole saved tile (kDamaged). Makes all edits so far final.
+  Result<void> RestoreTile(std::span<const std::uint8_t> saved);
+  /// Gives store_tile every tile that it has not seen as it is now. Hash() then starts the next
+  /// world on that store.
+  Result<void> StoreAll();
+
+ private:
+  friend class Replay;
+  explicit World(std::unique_ptr<detail::Editor> editor);
+
+  std::unique_ptr<detail::Editor> editor_;
+};
+
+}  // namespace tsbm
