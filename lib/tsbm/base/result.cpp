@@ -25,6 +25,8 @@ std::string_view Name(ErrorCode code) {
     case ErrorCode::kBadText:           return "bad-text";
     case ErrorCode::kBadValue:          return "bad-value";
     case ErrorCode::kPastLimit:         return "past-limit";
+    case ErrorCode::kDamaged:           return "damaged";
+    case ErrorCode::kCannotUndo:        return "cannot-undo";
       // clang-format on
   }
   return "unknown";

@@ -37,6 +37,9 @@ enum class ErrorCode {
   kBadText,
   kBadValue,
   kPastLimit,
+  // Worlds.
+  kDamaged,
+  kCannotUndo,
 };
 
 /// The code's stable name, such as "bad-magic".

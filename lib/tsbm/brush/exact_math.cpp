@@ -1,5 +1,9 @@
 #include "tsbm/brush/detail/exact_math.h"
 
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
 namespace tsbm::detail {
 namespace {
 
@@ -27,6 +31,38 @@ Direction InFirstOctant(std::uint32_t angle) {
 }
 
 }  // namespace
+
+std::int64_t LengthOf(std::int64_t x, std::int64_t y) {
+  const std::uint64_t across = static_cast<std::uint64_t>(std::abs(x)) << 20;
+  const std::uint64_t down = static_cast<std::uint64_t>(std::abs(y)) << 20;
+  const Wide square = Multiply(across, across) + Multiply(down, down);
+  // Start a little below a guess, and find the last bits one by one.
+  const auto guess = static_cast<std::uint64_t>(
+      std::sqrt(static_cast<double>(square.high) * 0x1p64 + static_cast<double>(square.low)));
+  const std::uint64_t doubt = std::bit_ceil((guess >> 49) + 2);
+  std::uint64_t root = guess - std::min(guess, doubt);
+  for (std::uint64_t bit = doubt; bit != 0; bit >>= 1) {
+    if (Multiply(root + bit, root + bit) <= square) root += bit;
+  }
+  return static_cast<std::int64_t>(root);
+}
+
+std::uint32_t AngleOf(std::int64_t x, std::int64_t y) {
+  // A least-squares fit to atan(t) / t in powers of t^2, from the highest.
+  constexpr std::int64_t kFit[] = {-2'704'563,  14'694'193,  -37'844'775,  65'624'972,
+                                   -94'957'942, 136'323'363, -227'829'097, 683'564'761};
+  const std::int64_t across = std::abs(x);
+  const std::int64_t down = std::abs(y);
+  if (across == 0 && down == 0) return 0;
+  const std::int64_t t = RoundRatio(std::min(across, down), 1 << 30, std::max(across, down));
+  const std::int64_t t_squared = t * t >> 30;
+  std::int64_t sum = 0;
+  for (const std::int64_t term : kFit) sum = term + (sum * t_squared >> 30);
+  auto angle = static_cast<std::uint32_t>((sum * t + (1 << 29)) >> 30);
+  if (down > across) angle = kQuarterTurn - angle;
+  if (x < 0) angle = 2 * kQuarterTurn - angle;
+  return y < 0 ? 0 - angle : angle;
+}
 
 Direction DirectionOf(std::uint32_t angle) {
   const std::uint32_t rest = angle % kQuarterTurn;

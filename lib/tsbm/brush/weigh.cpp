@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tsbm/base/detail/cpu.h"
+
 namespace tsbm::detail {
 namespace {
 
@@ -92,15 +94,59 @@ void FindSamples(const Shape shape, const Tile& tile, int row, int begin, int en
   }
 }
 
+// For each post along one axis, the four texels around it and their shares, which sum to 65536.
+struct Taps {
+  int32_t index[4][kTileSide];
+  uint32_t share[4][kTileSide];
+};
+
+void FindTaps(const int32_t* by_col, int32_t by_row, int side_bits, int begin, int end,
+              Taps& taps) {
+  const int dropped = 15 - side_bits;
+  const int32_t last = (1 << side_bits) - 1;
+  const auto sixth_of_cube = [](uint32_t f) {
+    return (static_cast<uint32_t>(std::uint64_t{f} * f * f >> 32) + 3) / 6;
+  };
+  for (int col = begin; col < end; ++col) {
+    const auto from_middle = static_cast<int32_t>(Sum(by_col[col], by_row) + (1U << (dropped - 1)));
+    const int32_t place = (from_middle >> dropped) + (last << 15);
+    const uint32_t f = place & 65535;
+    const auto dip = static_cast<uint32_t>(std::uint64_t{f * f} * (131072 - f) >> 32);
+    taps.share[0][col] = sixth_of_cube(65536 - f);
+    taps.share[1][col] = (262147 - 3 * dip) / 6;
+    taps.share[3][col] = sixth_of_cube(f);
+    taps.share[2][col] = 65536 - taps.share[0][col] - taps.share[1][col] - taps.share[3][col];
+    for (int k = 0; k < 4; ++k) {
+      taps.index[k][col] = std::min(std::max((place >> 16) + k - 1, 0), last);
+    }
+  }
+}
+
+void FindCubicSamples(const Shape shape, const Tile& tile, int row, int begin, int end,
+                      uint32_t* samples) {
+  Taps across;
+  Taps down;
+  FindTaps(tile.cols.x, tile.rows.x[row], shape.side_bits, begin, end, across);
+  FindTaps(tile.cols.y, tile.rows.y[row], shape.side_bits, begin, end, down);
+  std::fill(samples + begin, samples + end, 0);
+  for (int j = 0; j < 4; ++j) {
+    for (int col = begin; col < end; ++col) {
+      const std::uint16_t* texels = shape.texels + (down.index[j][col] << shape.side_bits);
+      uint32_t along = 32768;
+      for (int i = 0; i < 4; ++i) along += texels[across.index[i][col]] * across.share[i][col];
+      samples[col] += (along >> 16) * down.share[j][col];
+    }
+  }
+}
+
 // The product in Q16, stretched by one part in 65536 so that white is exactly one.
 uint32_t Weight(uint32_t falloff, uint32_t sample) {
   const auto product = static_cast<uint32_t>(std::uint64_t{falloff} * sample >> 32);
   return (product + (product >> 16) + (1 << 13)) >> 14;
 }
 
-}  // namespace
-
-void WeighScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+template <auto Sample>
+void WeighRows(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
   int32_t falloff[kTileSide];
   uint32_t samples[kTileSide];
   std::fill_n(samples, tile.cols.count, uint32_t{*shape.texels} << 16);  // All, for a side of 1.
@@ -110,9 +156,19 @@ void WeighScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::s
     int end = tile.cols.count;
     while (begin < end && falloff[begin] == 0) ++begin;
     while (begin < end && falloff[end - 1] == 0) --end;
-    if (shape.side_bits > 0) FindSamples(shape, tile, row, begin, end, samples);
+    if (shape.side_bits > 0) Sample(shape, tile, row, begin, end, samples);
     std::transform(falloff, falloff + tile.cols.count, samples, weights + row * pitch, Weight);
   }
+}
+
+}  // namespace
+
+void WeighScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+  WeighRows<FindSamples>(shape, tile, weights, pitch);
+}
+
+void WeighCubic(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+  Vectorised([&] { WeighRows<FindCubicSamples>(shape, tile, weights, pitch); });
 }
 
 }  // namespace tsbm::detail

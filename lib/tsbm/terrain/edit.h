@@ -81,8 +81,8 @@ struct EditBrush {
   bool cubic = false;
   bool follow = false;
   std::uint32_t zero = 0;
-  std::int64_t radius_mm = 0;  ///< For kSmooth; at least one cell is used.
-  std::int64_t step = 0;       ///< For kTerrace, with 32 bits of fraction: see TerraceStep.
+  std::int64_t radius_mm = 0;     ///< For kSmooth; at least one cell is used.
+  std::int64_t step = 0;          ///< For kTerrace, with 32 bits of fraction: see TerraceStep.
   std::uint32_t riser = 1 << 22;  ///< For kTerrace, where 2^24 is the whole step.
   EditFilter height;              ///< In levels.
   EditFilter slope;               ///< In angles.

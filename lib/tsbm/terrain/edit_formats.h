@@ -22,6 +22,9 @@ Result<EditList> ParseEdits(std::string_view text, const MaskLoader& load_mask =
 /// and an edit with more points than a line of 1 MiB holds.
 Result<std::string> WriteEdits(const EditList& list);
 
+/// COL,ROW,WxH, as a `bounds` line has it.
+Result<PostRegion> ParseRegion(std::string_view text);
+
 /// One record, with its checksum: to send, and to append to a log.
 std::vector<std::uint8_t> EncodeEdit(const Edit& edit);
 /// From exactly one record, or kDamaged. Whether the edit makes sense is for a world to say.

@@ -7,8 +7,31 @@
 #include "tsbm/base/detail/byte_order.h"
 #include "tsbm/base/units.h"
 #include "tsbm/mask/detail/content_hash.h"
+#include "tsbm/terrain/detail/rules.h"
+#include "tsbm/terrain/detail/sculptor.h"
 
 namespace tsbm {
+namespace {
+
+// Tiles that are windows on one buffer. A StrokeList never asks for posts as they were before.
+class DenseCanvas final : public detail::Canvas {
+ public:
+  DenseCanvas(std::uint32_t* posts, std::size_t width) : posts_(posts), width_(width) {}
+
+  Result<std::uint32_t*> Write(detail::TileId id, const detail::Box&) override { return At(id); }
+  Result<const std::uint32_t*> Read(detail::TileId id, bool) override { return At(id); }
+  std::size_t Pitch() const override { return width_; }
+
+ private:
+  std::uint32_t* At(detail::TileId id) const {
+    return posts_ + id.Posts().y0 * width_ + id.Posts().x0;
+  }
+
+  std::uint32_t* posts_;
+  std::size_t width_;
+};
+
+}  // namespace
 
 Heightmap::Heightmap(int width, int height)
     : width_(width), height_(height), posts_(sizeof(std::uint32_t) * width * height) {}
@@ -33,6 +56,48 @@ Result<Heightmap> Heightmap::Make(int width, int height, std::span<const std::ui
   std::transform(heights.begin(), heights.end(), map.Exact().begin(),
                  [](std::uint32_t whole) { return whole << 16; });
   return map;
+}
+
+Result<SculptReport> Heightmap::Sculpt(const StrokeList& strokes, const BrushMaskRegistry& masks,
+                                       const SculptOptions& options) {
+  const WorldSpec spec{strokes.cell_mm, {0, 0, width_, height_}};
+  SculptReport report;
+  detail::MaskShelf shelf;
+  detail::Course course;
+  Edit edit;
+  for (const BrushPass& pass : strokes.passes) {
+    edit.brush = detail::BrushOf(pass);
+    Status sound = detail::CheckBrush(pass.brush, spec.cell_mm);
+    if (pass.mode > StrokeMode::kMax) {
+      sound = Error{ErrorCode::kBadValue, "the mode is not raise, lower, set or max"};
+    }
+    if (sound) sound = shelf.Stock(edit, masks);
+    for (auto stroke = pass.strokes.begin(); sound && stroke != pass.strokes.end(); ++stroke) {
+      detail::SetStroke(*stroke, edit);
+      sound = detail::CheckEdit(edit, spec);
+      if (sound) sound = detail::CountDabs(edit, spec, course, report.dabs);
+    }
+    if (!sound) return detail::AtLine(sound.error(), pass.line);
+  }
+
+  const detail::Box bounds = detail::Box::Of(spec.bounds);
+  const auto tiles = static_cast<int>(bounds.Tiles().Cols() * bounds.Tiles().Rows());
+  const Executor executor = StartThreads(std::min({options.threads, tiles, 128}));
+  const detail::Wanted everything(bounds, bounds);
+  DenseCanvas canvas(Exact().data(), width_);
+  detail::Sculptor sculptor(spec, canvas, shelf, executor);
+  if (options.progress) sculptor.on_batch = [&] { options.progress(sculptor.dabs, report.dabs); };
+  // Nothing from here on allocates or fails.
+  for (const BrushPass& pass : strokes.passes) {
+    edit.brush = detail::BrushOf(pass);
+    for (const Stroke& stroke : pass.strokes) {
+      detail::SetStroke(stroke, edit);
+      static_cast<void>(sculptor.Apply(edit, 0, everything));
+    }
+  }
+  static_cast<void>(sculptor.Flush());
+  return SculptReport{report.dabs, report.dabs - sculptor.dabs, sculptor.saturation.low,
+                      sculptor.saturation.high};
 }
 
 std::span<std::uint32_t> Heightmap::Exact() {

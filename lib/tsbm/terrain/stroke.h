@@ -69,7 +69,8 @@ using MaskLoader = std::function<Result<std::uint64_t>(std::string_view path)>;
 
 /// Reads a whole stroke file from its bytes, UTF-8 or UTF-16, which may be untrusted. An error has
 /// the line at fault. Without a loader, masks must be named by hash. Heightmap::Sculpt can refuse
-/// the result only for a hash that it cannot find.
+/// the result only for a hash that it cannot find. What a StrokeList cannot hold is refused:
+/// ParseEdits reads every stroke file.
 Result<StrokeList> ParseStrokes(std::string_view text, const MaskLoader& load_mask = {});
 
 }  // namespace tsbm

@@ -82,8 +82,8 @@ class World {
   std::size_t Bytes() const;      ///< Of the tiles in memory, those kept for undo too.
 
   /// Refuses what CostOf does, a mask that the registry lacks (kUnknownHash), and an undo or redo
-  /// that the history does not hold (kCannotUndo). A live stroke stays on top of the edit, unless
-  /// it is this very edit, come back from a server, which ends it.
+  /// that the history does not hold (kCannotUndo). A live stroke stays on top of the edit, if
+  /// there is still room for it. If it is this very edit, come back from a server, it ends.
   Result<void> Apply(const Edit& edit);
   Result<void> Undo() { return Apply({.kind = EditKind::kUndo}); }
   Result<void> Redo() { return Apply({.kind = EditKind::kRedo}); }

@@ -59,6 +59,8 @@ struct Tile {
 /// Writes a weight for every post of the tile, with rows `pitch` apart.
 void WeighScalar(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
 void WeighAvx2(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
+/// The same, with the mask read as a cubic B-spline.
+void WeighCubic(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
 
 /// `mask` is null for none, and otherwise must outlive the shape.
 Shape ShapeOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask);

@@ -59,6 +59,19 @@ inline std::int64_t FloorRootOfProduct(std::int64_t a, std::int64_t b) {
   return guess - (CrossDifference(a, b, guess, guess) < 0 ? 1 : 0);
 }
 
+/// Rounded down, for a value up to 2^63.
+inline std::int64_t FloorRoot(std::uint64_t value) {
+  const auto guess = static_cast<std::uint64_t>(std::sqrt(static_cast<double>(value)) + 0.25);
+  return static_cast<std::int64_t>(guess - (guess * guess > value ? 1 : 0));
+}
+
+/// The length of (x, y) with 20 bits of fraction, rounded down. Each is within 2^41.
+std::int64_t LengthOf(std::int64_t x, std::int64_t y);
+
+/// The angle of (x, y), or 0 for none, with 2^32 to a turn. It is within 40 units, and exact at
+/// each eighth of a turn.
+std::uint32_t AngleOf(std::int64_t x, std::int64_t y);
+
 /// In Q31.
 struct Direction {
   std::int64_t cos;

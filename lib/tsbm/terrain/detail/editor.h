@@ -1,0 +1,72 @@
+// What a World holds, and how it carries out edits whole or not at all.
+#pragma once
+
+#include <list>
+#include <optional>
+
+#include "tsbm/terrain/detail/sculptor.h"
+#include "tsbm/terrain/detail/tiles.h"
+
+namespace tsbm::detail {
+
+class Editor {
+ public:
+  /// Checks both, for a world with the bounds of the spec.
+  static Result<std::unique_ptr<Editor>> Make(WorldSpec spec, const BrushMaskRegistry& masks,
+                                              WorldOptions options);
+  Editor(WorldSpec checked_spec, const BrushMaskRegistry& registry, WorldOptions checked_options);
+  ~Editor();
+
+  Status Apply(const Edit& edit);
+  /// Makes a change. If it crosses the live stroke, that is lifted first and drawn again after, or
+  /// lost if there is no longer room for it.
+  Status Beneath(bool crosses, const std::function<Status()>& change);
+  /// The tiles that the live stroke has read or written.
+  Box Drawn() const { return live_ ? TilesAround(live_->edit, live_->estimate) : Box{}; }
+  bool CanStep(EditKind kind) const { return !(kind == EditKind::kUndo ? undo_ : redo_).empty(); }
+  /// Makes every edit so far final.
+  void DropHistory() { TrimHistory(0); }
+
+  Status Begin(Edit stroke);
+  Status Extend(const EditPoint& point);
+  Status Rest(std::uint32_t dabs);
+  Result<Edit> End();
+  void Cancel();
+  const Edit* Live() const { return live_ ? &live_->edit : nullptr; }
+
+  WorldSpec spec;
+  const WorldOptions options;
+  MaskShelf masks;
+  Tiles tiles;
+  Sculptor sculptor;
+
+ private:
+  using History = std::list<Tiles::Journal>;  // The next to be used is last.
+
+  struct LiveStroke {
+    Edit edit;
+    Course course;
+    Estimate estimate;
+  };
+
+  Result<Estimate> Admit(const Edit& edit);
+  Status CheckCost(const Estimate& estimate) const;
+  Box TilesAround(const Edit& edit, const Estimate& estimate) const;
+  Status Step(EditKind kind);
+  Status Carve(const Edit& edit);
+  Status Commit(const Edit& edit, std::size_t mark);
+  void TrimHistory(std::size_t most_bytes);
+  template <typename Advance>
+  Status Draw(Advance advance);
+
+  const BrushMaskRegistry& registry_;
+  const Wanted everything_;
+  Course course_;
+  std::optional<LiveStroke> live_;
+  History undo_;
+  History redo_;
+  std::size_t history_bytes_ = 0;
+  bool forgotten_ = false;  // Some history is gone.
+};
+
+}  // namespace tsbm::detail

@@ -1,0 +1,236 @@
+#include "tsbm/terrain/detail/editor.h"
+
+#include <algorithm>
+
+#include "tsbm/terrain/detail/rules.h"
+#include "tsbm/terrain/replay.h"
+
+namespace tsbm::detail {
+namespace {
+
+Error NoLiveStroke() { return {ErrorCode::kBadValue, "no stroke has been begun"}; }
+
+}  // namespace
+
+Result<std::unique_ptr<Editor>> Editor::Make(WorldSpec spec, const BrushMaskRegistry& masks,
+                                             WorldOptions options) {
+  if (Status sound = CheckSpec(spec); !sound) return sound.error();
+  if (spec.bounds == PostRegion{}) return Error{ErrorCode::kBadValue, "a world needs bounds"};
+  if (!options.allocate_tile != !options.free_tile) {
+    return Error{ErrorCode::kBadValue, "give both allocate_tile and free_tile, or neither"};
+  }
+  if (options.store_tile && !options.load_tile) {
+    return Error{ErrorCode::kBadValue, "store_tile needs a load_tile, to get the tiles back"};
+  }
+  return std::make_unique<Editor>(std::move(spec), masks, std::move(options));
+}
+
+Editor::Editor(WorldSpec checked_spec, const BrushMaskRegistry& registry,
+               WorldOptions checked_options)
+    : spec(std::move(checked_spec)),
+      options(std::move(checked_options)),
+      tiles(spec, options),
+      sculptor(spec, tiles, masks, options.executor),
+      registry_(registry),
+      everything_(Box::Of(spec.bounds), Box::Of(spec.bounds)) {}
+
+Editor::~Editor() { DropHistory(); }
+
+Status Editor::CheckCost(const Estimate& estimate) const {
+  if (Status cheap = CheckWork(estimate, options.most_work); !cheap) return cheap;
+  if (estimate.dabs > kMaxComputedDabs) return TooManyDabs();
+  return {};
+}
+
+Result<Estimate> Editor::Admit(const Edit& edit) {
+  if (Status sound = CheckEdit(edit, spec); !sound) return sound.error();
+  const Estimate estimate = EstimateOf(edit, spec, options.most_work, course_);
+  if (Status cheap = CheckCost(estimate); !cheap) return cheap.error();
+  if (Status stocked = masks.Stock(edit, registry_); !stocked) return stocked.error();
+  return estimate;
+}
+
+// All that an edit reads or writes.
+Box Editor::TilesAround(const Edit& edit, const Estimate& estimate) const {
+  if (estimate.extent.Empty()) return {};
+  const Box read = estimate.extent.Grown(SmoothingRadius(edit.brush, spec.cell_mm) + 1);
+  return read.ClampedTo(everything_.bounds).Tiles();
+}
+
+Status Editor::Apply(const Edit& edit) {
+  if (live_ && live_->edit == edit) {
+    const auto ended = End();
+    return ended ? Status{} : ended.error();
+  }
+  const Box drawn = Drawn();
+  bool crosses = false;
+  if (!IsStep(edit)) {
+    const auto estimate = Admit(edit);
+    if (!estimate) return estimate.error();
+    crosses = drawn.Meets(TilesAround(edit, *estimate));
+  } else if (CanStep(edit.kind)) {
+    for (const Tiles::Entry& entry : (edit.kind == EditKind::kUndo ? undo_ : redo_).back()) {
+      crosses = crosses || drawn.Meets(entry.box.Tiles());
+    }
+  }
+  return Beneath(crosses, [&] { return IsStep(edit) ? Step(edit.kind) : Carve(edit); });
+}
+
+Status Editor::Beneath(bool crosses, const std::function<Status()>& change) {
+  if (!crosses || !live_) return change();
+  Edit stroke = std::move(live_->edit);
+  Cancel();
+  Status done = change();
+  static_cast<void>(Begin(std::move(stroke)));
+  return done;
+}
+
+Status Editor::Carve(const Edit& edit) {
+  const std::size_t mark = tiles.Mark();
+  Unless committed([&] {
+    sculptor.Abandon();
+    tiles.RollBack(mark);
+  });
+  tiles.Release();
+  Status status = sculptor.Apply(edit, tiles.LayerOf(edit.brush.layer), everything_);
+  if (status) status = sculptor.Flush();
+  if (status) status = Commit(edit, mark);
+  committed.dismissed = static_cast<bool>(status);
+  return status;
+}
+
+Status Editor::Commit(const Edit& edit, std::size_t mark) {
+  // What can fail comes first.
+  History fresh(1);
+  fresh.back().reserve(tiles.Mark() - mark);
+  if (Status named = NameLayer(edit.brush.layer, spec); !named) return named;
+  tiles.Commit(mark, fresh.back());
+  history_bytes_ += Tiles::BytesOf(fresh.back());
+  undo_.splice(undo_.end(), fresh);
+  for (; !redo_.empty(); redo_.pop_back()) {
+    history_bytes_ -= Tiles::BytesOf(redo_.back());
+    tiles.Discard(redo_.back());
+  }
+  TrimHistory(options.undo_bytes);
+  return {};
+}
+
+Status Editor::Step(EditKind kind) {
+  History& from = kind == EditKind::kUndo ? undo_ : redo_;
+  History& to = kind == EditKind::kUndo ? redo_ : undo_;
+  if (from.empty()) {
+    return Error{ErrorCode::kCannotUndo,
+                 std::string("there is nothing to ") + (kind == EditKind::kUndo ? "undo" : "redo") +
+                     (forgotten_ ? " in what is left of the history; mend by tiles" : "")};
+  }
+  const std::size_t bytes = Tiles::BytesOf(from.back());
+  tiles.Release();
+  if (Status done = tiles.Exchange(from.back()); !done) return done;
+  history_bytes_ += Tiles::BytesOf(from.back()) - bytes;
+  to.splice(to.end(), from, std::prev(from.end()));
+  TrimHistory(options.undo_bytes);
+  return {};
+}
+
+void Editor::TrimHistory(std::size_t most_bytes) {
+  forgotten_ = forgotten_ || most_bytes == 0;
+  while (history_bytes_ > most_bytes) {
+    History& history = undo_.empty() ? redo_ : undo_;
+    history_bytes_ -= Tiles::BytesOf(history.front());
+    tiles.Discard(history.front());
+    history.pop_front();
+    forgotten_ = true;
+  }
+}
+
+// One step of the live stroke. A rehearsal fetches every tile, so that the real thing cannot stop
+// half way. If it throws all the same, the stroke is cancelled.
+template <typename Advance>
+Status Editor::Draw(Advance advance) {
+  LiveStroke& live = *live_;
+  const Course::Pen pen = live.course.pen;
+  const std::size_t mark = tiles.Mark();
+  bool spoiled = false;
+  tiles.Release();
+  Unless drawn([&] {
+    sculptor.Abandon();
+    sculptor.rehearsing = tiles.holding = false;
+    live.course.pen = pen;
+    if (spoiled) tiles.Rehash();
+    spoiled ? Cancel() : tiles.RollBack(mark);
+  });
+
+  live.course.Clear();
+  advance(live.course);
+  Estimate estimate = live.estimate;
+  live.course.AddTo(estimate, everything_.bounds);
+  Status status = CheckCost(estimate);
+  tiles.holding = true;
+  for (const bool rehearsal : {true, false}) {
+    if (!status) return status;
+    sculptor.rehearsing = rehearsal;
+    spoiled = !rehearsal;
+    status = sculptor.Begin(live.edit, tiles.LayerOf(live.edit.brush.layer), everything_);
+    if (status) status = sculptor.Lay(live.course);
+    if (status) status = sculptor.Flush();
+  }
+  assert(status);
+  tiles.holding = false;
+  tiles.Rehash();
+  live.estimate = estimate;
+  drawn.dismissed = true;
+  return {};
+}
+
+Status Editor::Begin(Edit stroke) {
+  if (live_) return Error{ErrorCode::kBadValue, "a stroke is under way; end or cancel it first"};
+  if (stroke.kind != EditKind::kStroke)
+    return Error{ErrorCode::kBadValue, "only a stroke can be live"};
+  if (Status spacing = CheckLength("the spacing", stroke.spacing_mm); !spacing) return spacing;
+  if (const auto estimate = Admit(stroke); !estimate) return estimate.error();
+  live_.emplace(LiveStroke{std::move(stroke)});
+  Unless begun([&] { Cancel(); });
+  live_->course.Start(live_->edit, spec.cell_mm);
+  Status status = Draw([](Course& course) {
+    for (const EditPoint& point : course.Source().points) course.Add(point);
+  });
+  begun.dismissed = static_cast<bool>(status);
+  return status;
+}
+
+Status Editor::Extend(const EditPoint& point) {
+  if (!live_) return NoLiveStroke();
+  std::vector<EditPoint>& points = live_->edit.points;
+  Status status = CheckEditPoint(point, points.back().at, live_->edit, spec);
+  if (!status) return status;
+  points.push_back(point);
+  Unless drawn([&] {
+    if (live_) points.pop_back();
+  });
+  status = Draw([&](Course& course) { course.Add(points.back()); });
+  drawn.dismissed = static_cast<bool>(status);
+  return status;
+}
+
+Status Editor::Rest(std::uint32_t dabs) {
+  if (!live_) return NoLiveStroke();
+  Status status = Draw([&](Course& course) { course.Rest(dabs); });
+  if (status) live_->edit.points.back().dabs += dabs;
+  return status;
+}
+
+Result<Edit> Editor::End() {
+  if (!live_) return NoLiveStroke();
+  if (Status room = CheckRoomFor(live_->edit.brush.layer, spec); !room) return room.error();
+  if (Status drawn = Draw([](Course& course) { course.Finish(); }); !drawn) return drawn.error();
+  Unless ended([&] { Cancel(); });
+  if (Status done = Commit(live_->edit, 0); !done) return done.error();
+  return std::move(live_->edit);
+}
+
+void Editor::Cancel() {
+  tiles.RollBack(0);
+  live_.reset();
+}
+
+}  // namespace tsbm::detail

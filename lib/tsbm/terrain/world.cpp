@@ -1,0 +1,229 @@
+// A world's face: reading its posts, and trading its tiles with a peer. The editor does the edits.
+#include "tsbm/terrain/world.h"
+
+#include <algorithm>
+#include <set>
+
+#include "tsbm/terrain/detail/editor.h"
+#include "tsbm/terrain/detail/records.h"
+#include "tsbm/terrain/detail/rules.h"
+
+namespace tsbm {
+namespace {
+
+using detail::Box;
+using detail::TileId;
+
+Status CheckKey(const TileKey& key, const WorldSpec& spec) {
+  const Box tiles = Box::Of(spec.bounds).Tiles();
+  if (key.x < tiles.x0 || key.x >= tiles.x1 || key.y < tiles.y0 || key.y >= tiles.y1) {
+    return Error{ErrorCode::kBadValue, "the tile lies outside the world"};
+  }
+  return detail::CheckLayerName(key.layer);
+}
+
+template <typename Post, typename Convert>
+Status ReadPosts(detail::Editor& editor, std::string_view layer, const PostRegion& region,
+                 std::span<Post> out, std::size_t pitch, Convert convert) {
+  if (Status name = detail::CheckLayerName(layer); !name) return name;
+  if (Status sound = detail::CheckRegion(region); !sound) return sound;
+  const auto cols = static_cast<std::uint64_t>(region.cols);
+  if (pitch == 0) pitch = static_cast<std::size_t>(cols);
+  if (cols > pitch || cols > out.size() ||
+      static_cast<std::uint64_t>(region.rows - 1) > (out.size() - cols) / pitch) {
+    return Error{ErrorCode::kBadValue, "the buffer cannot hold every post asked for"};
+  }
+  const Box box = Box::Of(region);
+  Status status;
+  std::vector<const std::uint32_t*> pool;
+  detail::ForEachTile(editor.tiles.FindLayer(layer), box, [&](TileId id) {
+    const Box part = box & id.Posts();
+    editor.tiles.Release();
+    pool.clear();
+    const auto view =
+        detail::View::Of(editor.tiles, id.layer, false, part, Box::Of(editor.spec.bounds), pool);
+    if (!view) return static_cast<bool>(status = view.error());
+    std::uint32_t row[kWorldTileSide];
+    for (std::int64_t y = part.y0; y < part.y1; ++y) {
+      view->CopyRow(y, part.x0, part.x1, row);
+      std::transform(row, row + part.Cols(), &out[(y - box.y0) * pitch + (part.x0 - box.x0)],
+                     convert);
+    }
+    return true;
+  });
+  return status;
+}
+
+// A saved tile holds what each post differs by from this guess, which is small on smooth ground.
+std::uint32_t Predicted(const std::uint32_t* posts, std::size_t i) {
+  const bool left = i % kWorldTileSide != 0;
+  if (i < kWorldTileSide) return left ? posts[i - 1] : 0;
+  return posts[i - kWorldTileSide] + (left ? posts[i - 1] - posts[i - kWorldTileSide - 1] : 0);
+}
+
+void WriteKey(const TileKey& key, detail::RecordWriter& writer) {
+  writer.Text(key.layer);
+  writer.Signed(key.x);
+  writer.Signed(key.y);
+}
+
+TileKey ReadKey(detail::RecordReader& reader) {
+  return {reader.Text(), reader.Signed(), reader.Signed()};
+}
+
+}  // namespace
+
+std::uint64_t TileHash(const WorldSpec& spec, const TileKey& key,
+                       std::span<const std::uint32_t, kWorldTilePosts> posts) {
+  if (!CheckKey(key, spec)) return 0;
+  return detail::HashOfTile(key.layer, {0, key.y, key.x}, posts.data(),
+                            key.layer == kHeightLayer ? spec.base : 0, Box::Of(spec.bounds));
+}
+
+Result<World> World::Make(WorldSpec spec, const BrushMaskRegistry& masks, WorldOptions options) {
+  auto editor = detail::Editor::Make(std::move(spec), masks, std::move(options));
+  if (!editor) return editor.error();
+  return World(std::move(*editor));
+}
+
+World::World(std::unique_ptr<detail::Editor> editor) : editor_(std::move(editor)) {}
+World::World(World&&) noexcept = default;
+World& World::operator=(World&&) noexcept = default;
+World::~World() = default;
+
+const WorldSpec& World::Spec() const { return editor_->spec; }
+std::size_t World::Bytes() const { return editor_->tiles.Bytes(); }
+Status World::Apply(const Edit& edit) { return editor_->Apply(edit); }
+bool World::CanUndo() const { return editor_->CanStep(EditKind::kUndo); }
+bool World::CanRedo() const { return editor_->CanStep(EditKind::kRedo); }
+Status World::BeginStroke(Edit stroke) { return editor_->Begin(std::move(stroke)); }
+Status World::ExtendStroke(const EditPoint& point) { return editor_->Extend(point); }
+Status World::RestStroke(std::uint32_t dabs) { return editor_->Rest(dabs); }
+Result<Edit> World::EndStroke() { return editor_->End(); }
+void World::CancelStroke() { editor_->Cancel(); }
+const Edit* World::LiveStroke() const { return editor_->Live(); }
+std::vector<WorldChange> World::TakeChanges() { return editor_->tiles.TakeChanges(); }
+std::uint64_t World::Hash() const { return editor_->tiles.Hash(); }
+Status World::StoreAll() { return editor_->tiles.StoreAll(); }
+
+Status World::Read(std::string_view layer, const PostRegion& region, std::span<std::uint32_t> exact,
+                   std::size_t pitch) {
+  return ReadPosts(*editor_, layer, region, exact, pitch, [](std::uint32_t post) { return post; });
+}
+
+Status World::Read(std::string_view layer, const PostRegion& region,
+                   std::span<std::uint16_t> rounded, std::size_t pitch) {
+  return ReadPosts(*editor_, layer, region, rounded, pitch, [](std::uint32_t post) {
+    return static_cast<std::uint16_t>((post + 32768) >> 16);
+  });
+}
+
+Status World::Read(std::string_view layer, const PostRegion& region, std::span<float> real,
+                   std::size_t pitch) {
+  const WorldSpec shares;
+  const WorldSpec& scale = layer == kHeightLayer ? Spec() : shares;
+  return ReadPosts(*editor_, layer, region, real, pitch,
+                   [&](std::uint32_t post) { return static_cast<float>(scale.Metres(post)); });
+}
+
+Result<std::uint64_t> World::Hash(const PostRegion& region) {
+  if (Status sound = detail::CheckRegion(region); !sound) return sound.error();
+  auto sum = editor_->tiles.Hash(0, Box::Of(region));
+  for (const std::string& layer : Spec().layers) {
+    if (!sum) break;
+    const auto more = editor_->tiles.Hash(editor_->tiles.FindLayer(layer), Box::Of(region));
+    sum = more ? *sum + *more : more;
+  }
+  return sum;
+}
+
+Result<std::uint64_t> World::Hash(const TileKey& key) {
+  if (Status sound = CheckKey(key, Spec()); !sound) return sound.error();
+  return editor_->tiles.Hash(editor_->tiles.FindLayer(key.layer), TileId{0, key.y, key.x}.Posts());
+}
+
+std::vector<std::uint8_t> World::Inventory() const {
+  detail::RecordWriter writer{{detail::kInventoryTag}};
+  for (const auto& [id, slot] : editor_->tiles.Slots()) {
+    if (!slot.changed || !id.Posts().Meets(Box::Of(Spec().bounds))) continue;
+    WriteKey(editor_->tiles.KeyOf(id), writer);
+    writer.Fixed(slot.counted);
+  }
+  return writer.Record();
+}
+
+Result<std::vector<TileKey>> World::Differences(std::span<const std::uint8_t> inventory) {
+  std::set<TileKey> keys;
+  for (const auto& [id, slot] : editor_->tiles.Slots()) {
+    // The peer has a tile as it started unless it lists it. With no loader, that is its base.
+    const bool moved = slot.changed && (slot.counted != 0 || editor_->options.load_tile);
+    if (moved && id.Posts().Meets(Box::Of(Spec().bounds))) keys.insert(editor_->tiles.KeyOf(id));
+  }
+  if (!inventory.empty()) {
+    auto reader = detail::RecordReader::Only(inventory, "the inventory");
+    if (!reader) return reader.error();
+    if (reader->Number() != detail::kInventoryTag) return detail::Unreadable("the inventory");
+    while (reader->Left() > 0) {
+      TileKey key = ReadKey(*reader);
+      const auto theirs = reader->Fixed<std::uint64_t>();
+      const auto ours = Hash(key);
+      if (!ours) return ours.error();
+      if (*ours == theirs) {
+        keys.erase(key);
+      } else {
+        keys.insert(std::move(key));
+      }
+    }
+    if (!reader->Done()) return detail::Unreadable("the inventory");
+  }
+  return std::vector(keys.begin(), keys.end());
+}
+
+Result<std::vector<std::uint8_t>> World::SaveTile(const TileKey& key) {
+  if (Status sound = CheckKey(key, Spec()); !sound) return sound.error();
+  const TileId id{editor_->tiles.FindLayer(key.layer), key.y, key.x};
+  editor_->tiles.Release();
+  const auto tile = editor_->tiles.Read(id, true);
+  if (!tile) return tile.error();
+  std::vector<std::uint32_t> posts(kWorldTilePosts, editor_->tiles.BaseOf(id.layer));
+  const Box inside = id.Posts() & Box::Of(Spec().bounds);
+  for (std::int64_t y = inside.y0; y < inside.y1; ++y) {
+    const std::size_t row = detail::OffsetInTile(inside.x0, y, kWorldTileSide);
+    std::copy_n(*tile + row, inside.Cols(), &posts[row]);
+  }
+  detail::RecordWriter writer{{detail::kTileTag}};
+  WriteKey(key, writer);
+  for (std::size_t i = 0; i < kWorldTilePosts; ++i) {
+    writer.Signed(static_cast<std::int32_t>(posts[i] - Predicted(posts.data(), i)));
+  }
+  return writer.Record();
+}
+
+Status World::RestoreTile(std::span<const std::uint8_t> saved) {
+  auto reader = detail::RecordReader::Only(saved, "the saved tile");
+  if (!reader) return reader.error();
+  const bool tagged = reader->Number() == detail::kTileTag;
+  const TileKey key = ReadKey(*reader);
+  std::vector<std::uint32_t> posts(kWorldTilePosts);
+  for (std::size_t i = 0; i < kWorldTilePosts; ++i) {
+    posts[i] = Predicted(posts.data(), i) + static_cast<std::uint32_t>(reader->Signed());
+  }
+  if (!tagged || !reader->Done() || std::ranges::max(posts) > kPostMax) {
+    return detail::Unreadable("the saved tile");
+  }
+  if (Status sound = CheckKey(key, Spec()); !sound) return sound;
+  WorldSpec named = Spec();
+  if (Status room = detail::NameLayer(key.layer, named); !room) return room;
+
+  return editor_->Beneath(editor_->Drawn().Meets({key.x, key.y, key.x + 1, key.y + 1}), [&] {
+    editor_->tiles.Release();
+    Status replaced =
+        editor_->tiles.Replace({editor_->tiles.LayerOf(key.layer), key.y, key.x}, posts.data());
+    if (!replaced) return replaced;
+    editor_->spec.layers.swap(named.layers);
+    editor_->DropHistory();
+    return replaced;
+  });
+}
+
+}  // namespace tsbm
