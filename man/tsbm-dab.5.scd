@@ -167,6 +167,24 @@ V        = along(j) * (2^16 - fy) + along(j + 1) * fy
 u[_i_, _j_] is the sample in column _i_ and row _j_. One past the last column or
 row is only ever multiplied by 0.
 
+With *sampling*=*cubic*, _V_ comes from the cubic B-spline over four by four samples,
+whose columns and rows are clamped to the level. Each axis has 16 bits of fraction, and
+the bounds under ACCURACY grow by 2:
+
+```
+spot(p) = (((p + 2^30) * S * 2^16 + 2^30) >> 31) - 2^15
+i = spot(x) >> 16                   j = spot(y) >> 16
+
+b(p, k), with f = spot(p) mod 2^16:
+    k = 0:  (((2^16 - f)^3 >> 32) + 3) // 6
+    k = 1:  (2^18 + 3 - 3 * (f^2 * (2^17 - f) >> 32)) // 6
+    k = 3:  ((f^3 >> 32) + 3) // 6
+    k = 2:  2^16 less the other three
+
+along(j) = (2^15 + the sum of u[i + k - 1, j] * b(x, k)) >> 16
+V        = the sum of along(j + k - 1) * b(y, k)
+```
+
 ## Weight
 
 ```

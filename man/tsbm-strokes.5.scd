@@ -2,128 +2,457 @@ tsbm-strokes(5)
 
 # NAME
 
-tsbm-strokes - brush strokes that replay to the same heightmap everywhere
+tsbm-strokes - edits that replay to the same terrain everywhere
 
 # SYNOPSIS
 
 ```
 cell 1m
-brush mask=masks/hill.tsbm half-side=40m angle=30 amount=2000
-dab 100m,120m
-stroke spacing=10m 10m,10m 200m,80m 220m,200m
+heights -50m 550m
+base 20m
+brush mask=ridge.png half-side=300m amount=200m pile=no jitter-angle=180
+stroke spacing=110m curve=yes 600m,400m 1000m,250m,strength=0.7 1400m,380m
+brush half-side=20m hardness=0.1 mode=cut amount=ground-6m
+path curve=yes 1000m,520m 1080m,800m,half-side=35m 900m,1100m,amount=12m
+brush half-side=1100m falloff=none layer=rock mode=set amount=100% slope=32:
+dab 1024m,1024m
 ```
 
 # DESCRIPTION
 
-*tsbm sculpt* replays a stroke file on a heightmap, line by line. Post (_col_,
-_row_) of the heightmap stands at _col_ and _row_ times the cell, so X runs to the
-right of a picture and Y runs down it. Dabs may hang over the edge.
+A stroke file is a list of edits to a world: layers of posts, of which one is
+*height*. *tsbm sculpt* replays it. Post (_col_, _row_) stands at _col_ and _row_
+times the cell, so X runs to the right of a picture and Y runs down it. A post is
+from 0 to 65535 units, with 16 bits of fraction. Edits may hang over the world's
+edge, and reading past the edge gives the edge's post.
 
 The file is UTF-8, or UTF-16 as PowerShell saves it, with any line endings. Blanks
 part the words of a line, except inside double quotes. A *#* that starts a word
-starts a comment. Keywords, keys, named values and units may be in any letter case.
+starts a comment. All but the paths of masks may be in any letter case.
 
-A _length_ is a whole number of millimetres, written bare or with *mm*, *cm* or
-*m*: 500, 50cm and 0.5m are the same. A _point_ is two lengths of either sign, with
-a comma and no space between them.
+# VALUES
+
+_length_
+	A whole number of millimetres, written bare or with *mm*, *cm* or *m*: 500, 50cm
+	and 0.5m are the same.
+
+_share_
+	From 0 to 1, or from 0% to 100%.
+
+_amount_
+	Bare units, with any fraction; a share of the range, as 40%; or, in a file with a
+	*heights* line, a length with its unit. It is a _rise_, or difference, for *raise*
+	and *lower*, and otherwise a _level_. Lengths convert in the same way on every
+	layer.
+
+	For *set*, *fill* and *cut* it may be *ground*, *ground+*_rise_ or
+	*ground-*_rise_: the nearest post of the brush's layer, as it was before the edit.
+	A stroke reads it at its first point, a path at each point, and a scatter under
+	each dab. A point that gives its own amount reads it there.
+
+_point_
+	X and Y, two lengths of either sign, with a comma and no space between them. After
+	more commas it may give its own *half-side*, *strength* and *amount*, as in
+	10m,20m,strength=0.5. What it does not give is the brush's. Between points they
+	change linearly with distance.
+
+	On a stroke, *dabs*=_N_ lays _N_ more dabs on the point, as a resting pen does. No
+	other dab moves.
 
 # LINES
 
 *cell* _length_
-	The distance between posts. It comes before the first dab, and cannot change.
+	The distance between posts. It comes before the first edit, and cannot change.
+
+*heights* _length_ _length_
+	What 0 and 65535 units stand for.
+
+*base* _level_
+	Where heights start when no heightmap is given; 0 units by default. Other layers
+	start at 0.
+
+*bounds* _COL,ROW,WxH_
+	The world's edges, in posts, in place of *--size*. These three lines come before
+	the first brush.
 
 *brush* _key_=_value_...
 	Replaces the brush. Nothing carries over from the one before.
 
+Each of the next four lines is one _edit_.
+
 *dab* _point_
 	One dab, centred there.
 
-*stroke* *spacing*=_length_ _point_...
-	A dab at the first point, and another after each _length_ along the path
-	through the points. The last point has a dab only if the spacing lands there.
+*stroke* *spacing*=_length_ \[*curve*=*yes*] _point_...
+	A dab at the first point, and another after each _length_ along the way through
+	the points. The last point has a dab only if the spacing lands there. With
+	*curve*, the way passes through every point with no corner or loop.
+
+*path* \[*curve*=*yes*] _point_...
+	One sweep with no dabs, for roads, ramps and rivers. A post is projected on each
+	segment, clamped to its ends, and _r_ is its distance over the half-side there.
+	The least _r_ wins, the earliest on a tie, and gives the strength and the amount.
+	The weight is the falloff at _r_, and *none* is 1 up to _r_ = 1. The brush's masks,
+	angle, jitter, *pile* and *zero* play no part.
+
+*scatter* *spacing*=_length_ _point_ _point_
+	One dab at a chance place in each square of that side, counted from the first
+	corner toward the second. Those outside the rectangle are dropped.
+
+*undo*, *redo*
+	Takes back the last edit in force, or restores the last one taken back. A new edit
+	leaves nothing to redo. The brush stays as it is.
 
 # BRUSH KEYS
 
 *half-side*=_length_
 	From the brush's centre to the middle of a side. Required.
 
-*amount*=_N_
-	In units of height, a whole number from 0 to 65535. Required.
+*amount*=_amount_
+	Required, except to smooth or terrace.
+
+*mode*=_name_
+	With _w_ the weight times the strength and the filters, _a_ the amount and _h_ the
+	post:
+
+```
+raise    h + a w                 the default
+lower    h - a w
+set      h + (a - h) w
+max      the larger of h and a w
+fill     h + max(a - h, 0) w     with ground+X, sits on any ground
+cut      h + min(a - h, 0) w
+smooth   h + (mean - h) w
+terrace  h + (T - h) w
+```
+
+*radius*=_length_
+	For *smooth*. The _mean_ is that of the square of posts within so many whole
+	cells, from 1, the default, to 256, as they were before this dab.
+
+*step*=_rise_, *riser*=_share_
+	For *terrace*, which needs a step. With _h_ / _step_ = _n_ + _f_, counted from 0 m,
+	_t_ = clamp((_f_ - 1/2) / _riser_ + 1/2, 0, 1) and _T_ = _step_ (_n_ + 3 _t_^2 - 2
+	_t_^3). The riser is 0.25 by default.
+
+*strength*=_share_
+	1 by default.
+
+*pile*=*yes*|*no*
+	With *no*, each dab works from the posts as they were before the edit, and a post
+	keeps the result that moved it farthest. Depth then does not depend on spacing.
+	Wherever *yes* and *no* are taken, so are *true* and *false*.
 
 *mask*=_hash_|_path_
-	Sixteen hex digits are a hash, which *tsbm sculpt* looks for among the masks
-	and images below each *--masks* folder, and among the .tsbm files beside the
-	stroke file. Anything else is the path of a mask or an image, relative to the
-	stroke file, in double quotes if it has spaces. By default, or with a hash of
-	all zeros, there is no mask.
+	Sixteen hex digits are a hash, which *tsbm sculpt* looks for in each *--masks*,
+	and among the .tsbm files beside the stroke file. Anything else is the path of a
+	mask or an image, relative to the stroke file, in double quotes if it has spaces.
+	By default, or with a hash of all zeros, there is no mask. If the key is repeated,
+	each dab picks one by chance.
 
-*angle*=_degrees_
-	Turns the mask from +X toward +Y, which looks clockwise in a picture. 0 by
-	default.
+*angle*=_degrees_, *mirror*=*yes*|*no*
+	The mask's columns are reversed if it is mirrored. It is then turned from +X
+	toward +Y, which looks clockwise in a picture.
 
-*mirror*=*yes*|*no*
-	Reverses the mask's columns before it is turned. *no* by default. *true* and
-	*false* are accepted too.
+*follow*=*yes*|*no*
+	Adds the stroke's direction to the angle.
 
-*falloff*=*smooth*|*linear*|*none*
-	*smooth*, the default, and *linear* fade out to a circle. *none* keeps the
-	whole square.
+*falloff*=*smooth*|*linear*|*none*, *hardness*=_share_
+	*smooth*, the default, and *linear* fade out to a circle, from a core of full
+	weight that is 0.5 of the radius by default. *none* keeps the whole square.
 
-*hardness*=_share_
-	How much of the radius has full weight, from 0 to 1. 0.5 by default.
+*sampling*=*linear*|*cubic*
+	*cubic* is the cubic B-spline over the mask's samples, so that a magnified mask
+	shows no facets. It takes several times as long.
 
-*mode*=*raise*|*lower*|*set*|*max*
-	*raise*, the default, adds the amount times the weight, and *lower* takes it
-	away. *set* draws heights toward the amount. *max* lifts them to the amount
-	times the weight, so that its dabs do not pile up.
+*zero*=_share_
+	For *raise* and *lower* with a mid-gray mask _M_, the gray that does nothing, up to
+	0.99. The weight is the falloff times (_M_ - _zero_) / (1 - _zero_), so darker
+	parts work the other way.
+
+*layer*=_name_
+	Works on that layer in place of *height*. A name is up to 32 bytes of letters,
+	digits, -, \_ and full stops. A file may name 16.
+
+*height*=_level_:_level_, *height-feather*=_rise_++
+*slope*=_degrees_:_degrees_, *slope-feather*=_degrees_
+	Filters, with either end optional: 1 inside, and falling linearly to 0 over the
+	feather outside. They read *height* as it was before the edit. Slope comes from
+	central differences, and needs a *heights* line.
+
+*jitter-position*=_length_, *jitter-angle*=_degrees_
+	Moves each dab up to that far in any direction, or turns it up to that much either
+	way, at most 180.
+
+*jitter-size*=_share_, *jitter-amount*=_share_
+	Makes each dab up to that share smaller, or weaker. So that it means the same in
+	every mode, the second takes its share from the strength.
+
+*seed*=_N_
+	From 0, the default, to 2^32 - 1. Chance depends only on the seed, the stroke's
+	first point and the dab's number, or on a scatter's square. No other line disturbs
+	it.
+
+# ACCURACY
+
+One dab or path leaves a post within 8 units of the formulas above, or within 1% of
+the change where a slope filter feathers. At full weight it is within 1/16 of a unit.
+The bound grows as *tsbm-dab*(5) says for a hardness between 0.9 and 1, and by
+1 / (2 - 2 _zero_) for a *zero* above 0.5. A post within 1/2^24 of the half-side, or
+1/2^29 of a segment's length, of a path's hard edge or of a tie may fall either way.
 
 # ARITHMETIC
 
 Everything here is in integers of unlimited size, with the notation of
-*tsbm-dab*(5), which gives the weights.
+*tsbm-dab*(5). Lengths are millimetres, angles have 2^32 to a turn, and shares have
+2^16 to 1. A post runs from 0 to _top_ = 65535 \* 2^16.
+
+```
+len(v)            = isqrt((vx^2 + vy^2) * 2^40)
+scale(v, p, q)    = (round(vx * p / q), round(vy * p / q))
+part(a, b, s, L)  = a + round((b - a) * s / L), or a if s is 0
+times(v, w)       = (v * w + 2^15) >> 16
+```
+
+## Values
+
+Decimal numbers are read as the nearest IEEE double _d_, and these lines alone are
+worked out in doubles, from left to right. A share in percent is first divided by 100.
+
+```
+share            round(d * 2^16); hardness and riser, round(d * 2^24)
+units            round(d * 2^16)
+percent          round(d * 65535 / 100 * 2^16)
+```
+
+With _range_ = _high_ - _low_ from the *heights* line:
+
+```
+rise(length)  = round(clamp(length, -2^14 range, 2^14 range) * top / range)
+level(length) = rise(length - low)
+```
+
+A *step* has 16 more bits of fraction: 2^32 in place of 2^16, and _top_ \* 2^16 in
+place of _top_.
+
+## Directions
+
+```
+angle(x, y):
+    if x and y are 0, give 0
+    t = round(min(|x|, |y|) * 2^30 / max(|x|, |y|))
+    v = 0
+    for c in -2704563, 14694193, -37844775, 65624972,
+             -94957942, 136323363, -227829097, 683564761:
+        v = c + (v * (t * t >> 30) >> 30)
+    a = (v * t + 2^29) >> 30
+    if |y| > |x|: a = 2^30 - a
+    if x < 0:     a = 2^31 - a
+    if y < 0:     a = -a
+    give a mod 2^32
+```
+
+## Spans and segments
+
+A _span_ joins each point to the next one at another place. Where a place is
+repeated, the span that arrives has the values of its first point, and the one that
+leaves has those of its last. A straight span is one _segment_, and so is a curve of
+only one span. Otherwise, for the span from A to B, with P the place before A and Q
+the one after B:
+
+```
+unit(v) = scale(v, 2^50, len(v))
+handle(i, o):
+    m = unit(i) + unit(o)
+    if len(m) < 2^34: m = (-unit(i)y, unit(i)x)
+    reach = isqrt((L >> 10) * (min(len(i), len(o)) >> 10))
+    give scale(m, reach * 2^10, 3 * len(m))
+
+d = B - A                       L = len(d)
+e = handle(A - P, d)            f = d - handle(d, Q - B)
+if there is no P: e = scale(f, 1, 2)
+if there is no Q: f = scale(e + d, 1, 2)
+
+bend = len(f - 2 e) + len(d + e - 2 f)
+n = 1 + min(256 * bend // L, (L >> 20) // max(cell, 32), 511)
+corner(i) = A + scale(3 i (n - i) ((n - i) e + i f) + i^3 d, 1, n^3)
+```
+
+The segments join corners 0 to _n_, leaving out any of no length. A span's length _S_
+is the sum of their *len*. At a distance _s_ along it, the half-side, the strength
+and the amount are each part(A's, B's, _s_, _S_), with any ground added first. The
+ground at X is in column (2 X + _cell_) // (2 _cell_), and likewise for Y.
 
 ## Where dabs fall
 
-Distances along a path have 20 bits of fraction. A stroke puts a dab on its first
-point and sets _next_ = _spacing_ \* 2^20. Then, for each segment from A to B:
+A stroke puts dab 0 on its first point and sets _next_ = _spacing_ \* 2^20. Then, for
+each segment from A to B, with the dabs numbered on:
 
 ```
-length = isqrt(((Bx - Ax)^2 + (By - Ay)^2) * 2^40)
-while next <= length:
-    dab at Ax + round((Bx - Ax) * next / length),
-           Ay + round((By - Ay) * next / length)
+while next <= len(B - A):
+    dab at A + scale(B - A, next, len(B - A))
     next = next + spacing * 2^20
-next = next - length
+next = next - len(B - A)
 ```
 
-Cutting a path into as many as a million segments moves no dab by more than 1 mm
-along either axis.
+Cutting a way into as many as a million segments moves no dab by more than 1 mm along
+either axis.
 
-## What a dab does
+With *follow*, angle(B - A) is added to each dab's angle. A stroke that has a span
+then starts with _next_ = 0, so that dab 0 lies on the first segment; on one that has
+none, dab 0 comes last, at the last point.
 
-Heights have 16 bits of fraction, so that weak dabs add up: _h_ starts as the
-heightmap's value times 2^16. With _w_ the post's weight, from 0 to 65536:
+The dabs of *dabs*=_N_ are numbered -1, -2 and so on through the stroke, and have
+their point's values. With *follow* they gain the angle from the place before, if
+there is one. They come as soon as a live stroke could lay them: after the span that
+arrives at their place, or on a curve, before it.
+
+A scatter from A to B has ceil(|Bx - Ax| / _spacing_) squares across, and likewise
+down. They are laid row after row. With each sign that of B - A, square (_i_, _j_) has:
 
 ```
-raise:  h = min(h + amount * w, 65535 * 2^16)
-lower:  h = max(h - amount * w, 0)
-set:    h = h + (((amount * 2^16 - h) * w + 2^15) >> 16)
-max:    h = max(h, amount * w)
+origin = (Ax +- i * spacing, Ay +- j * spacing)        number = 0
+dab at origin + (+- below(spacing, 0), +- below(spacing, 1)),
+    unless that is beyond B
 ```
 
-After the last dab, each height becomes (_h_ + 2^15) >> 16.
+## Chance
 
-## The heightmap's hash
+This is modulo 2^64, with *xor* after the shift. A stroke's _origin_ is its first point.
 
-The hash function of *tsbm*(5), over the width and the height as 32 bits each and
-then the heights as 16 bits each, row after row, all little-endian.
+```
+mix(z):
+    z = z + 0x9e3779b97f4a7c15
+    z = (z xor z >> 30) * 0xbf58476d1ce4e5b9
+    z = (z xor z >> 27) * 0x94d049bb133111eb
+    give z xor z >> 31
+
+key = mix(mix(mix(mix(seed) + origin x) + origin y) + number)
+u(c) = mix(key + c) >> 32
+```
+
+And this is not:
+
+```
+below(n, c) = n * u(c) >> 32
+
+the mask is number below(count of masks, 2), from 0
+distance  = jitter-position * isqrt(u(3)) >> 16
+centre   += scale((cosine, sine) of the angle u(4), distance, 2^31)
+angle    += below(2 * jitter-angle, 5) - jitter-angle
+half-side -= half-side * below(jitter-size, 6) >> 16
+strength  -= strength * below(jitter-amount, 7) >> 16
+```
+
+A scatter's dab reads the ground under its centre after this.
+
+## A dab's weight
+
+*tsbm-dab*(5) gives _W_, from 0 to 2^16. With *zero*, and _W0_ the weight that the
+dab would have with no mask:
+
+```
+W = round((W * 2^16 - W0 * zero) * round(2^40 / (2^16 - zero)) / 2^40)
+```
+
+Then _w_ = times(_W_, _strength_).
+
+## A path's weight
+
+A segment from A to B has half-sides _H0_ and _H1_ at its ends, and strengths and
+amounts likewise. A path with no span is one segment of no length at its last point,
+with _u_ = (2^30, 0). For the post at X:
+
+```
+u = unit(B - A)                 E = (B - A) . u
+forward = (X - A) . u
+
+if 0 <= forward <= E:
+    t = round(forward * 2^30 / E), or 0 if forward is 0
+    sideways = |(X - A)x * uy - (X - A)y * ux|
+    r = round(sideways * 2^24 / (H0 * 2^30 + (H1 - H0) * t))
+else, with V and H those of the nearer end, and t = 0 or 2^30:
+    r = isqrt(round(|X - V|^2 * 2^48 / H^2)), if |X - V|^2 <= H^2
+```
+
+An end is left out where a neighbouring segment is sure to be as near. The start
+counts only if there is no segment before, or one of that segment's half-sides is less
+than _H0_. The end counts only if there is no segment after, or one of that segment's
+half-sides is less than _H1_, or the post's _forward_ on that segment is below 0. The
+earliest of the least _r_ wins, if that is at most 2^24:
+
+```
+at(a, b) = a + (((b - a) * (t >> 2) + 2^27) >> 28)
+
+ring = 2^24 - hardness
+F = 2^16 for none, or if 2^24 - r >= ring; otherwise
+    linear: round((2^24 - r) * 2^16 / ring)
+    smooth: (F^2 * (3 * 2^16 - 2 F) + 2^31) >> 32, of that
+w = times(F, at(strengths))         a = at(amounts)
+```
+
+## Filters
+
+With _h_ the heights before the edit, and a filter that is not set giving 2^16:
+
+```
+pass(v): d = the distance from v to the filter's range
+         give 2^16 if d is 0; 0 if d >= feather;
+         otherwise round((feather - d) * 2^16 / feather)
+
+gx = |h[col + 1, row] - h[col - 1, row]| >> 1, and gy likewise
+slope = angle(max(rise(cell), 1), isqrt(gx^2 + gy^2))
+w = times(w, times(pass(h), pass(slope)))
+```
+
+## Modes
+
+```
+raise:    h + times(a, w)
+lower:    h - times(a, w)
+max:      max(h, times(a, w))
+set:      h + times(a - h, w)
+fill:     h + times(max(a - h, 0), w)
+cut:      h + times(min(a - h, 0), w)
+smooth:   as set, with a = round(sum of the square / its count)
+terrace:  as set, with
+    Z = level(0 m), or 0 with no heights line
+    m = ((h - Z) * 2^16) mod step
+    R = max(round(step * riser / 2^24), 1)
+    t = round(clamp(m - (step - R) // 2, 0, R) * 2^30 / R)
+    s = (t * t >> 30) * (3 * 2^30 - 2 t) >> 30
+    a = h - (m >> 16) + ((step >> 16) * s >> 30)
+```
+
+The result is clamped to 0 and _top_. With *pile*=*no*, it replaces the post only if
+it is farther than the post from what the post was before the edit. A 16-bit height is
+(_h_ + 2^15) >> 16.
+
+## Hashes
+
+Both use the hash function of *tsbm*(5), over little-endian numbers.
+
+A heightmap's hash is over its width and height as 32 bits each, and then its 16-bit
+heights, row after row.
+
+The exact hash of a world, or of a window on it, is the sum modulo 2^64 over the tiles
+of every layer. Tile (_x_, _y_) is the 64 by 64 posts from (64 _x_, 64 _y_), with those
+outside the window taken to be at the layer's base. If all are at the base, it adds
+nothing. Otherwise it adds the hash of _x_ and _y_ as 64 bits each, the layer's name,
+and the posts as 32 bits each, row after row.
 
 # LIMITS
 
 A length or coordinate is at most 10^12 mm, and a half-side at most 8192 cells. A
-line is at most 1 MiB, and a file makes at most 10^7 dabs. A dab costs only the
-posts that it covers on the heightmap, whose sides are at most 16385.
+world is at most 2^31 posts a side, and its heights lie within 16384 times their range
+of 0 m. A line is at most 1 MiB, and a brush has at most 256 masks. Neighbouring
+points of a path or a curve are at most 1000 km apart along either axis, which is also
+the most *jitter-position*. A path's half-side is at most 100 km, and a scatter at most
+2^31 squares a side.
+
+At most 10^7 dabs are computed for one window. Those that it does not depend on do not
+count, and a dab costs only the posts that it does depend on.
 
 # SEE ALSO
 
-*tsbm*(1), *tsbm*(5), *tsbm-dab*(5)
+*tsbm*(1), *tsbm*(5), *tsbm-dab*(5), *tsbm-edits*(5)

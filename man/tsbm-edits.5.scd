@@ -1,0 +1,115 @@
+tsbm-edits(5)
+
+# NAME
+
+tsbm-edits - edits, edit logs and saved tiles as bytes
+
+# DESCRIPTION
+
+These are the byte forms of what *tsbm-strokes*(5) describes. A game sends single
+records, and appends the same bytes to a log, a file whose name ends in *.edits*.
+*tsbm strokes* turns a log into text and back, and *tsbm sculpt* replays either.
+
+A _number_ is seven bits to a byte, the lowest first, with the top bit set on all but
+the last byte. A _signed_ is the number 2 _v_ for _v_ >= 0, and otherwise -2 _v_ - 1. A
+_text_ is its length as a number, and then its bytes. Whatever has a fixed size is
+little-endian.
+
+# RECORDS
+
+```
+number    the length of the body
+bytes     the body, whose first byte is its tag
+4 bytes   the low 32 bits of the hash of all the above
+```
+
+The hash is that of *tsbm*(5). A tag also stands for a version: a body that changes its
+form gets a new tag, and a tag that is not known is refused.
+
+```
+0 stroke or dab    1 path    2 scatter    3 undo    4 redo
+16 a log's header    17 a saved tile    18 an inventory
+```
+
+The checksum catches accidents, and anyone can forge it. What it guards is still
+checked.
+
+# LOGS
+
+The bytes 0x89, E, D and T; the version, 1, as a byte; a header record; and a record for
+each edit, undo and redo. A log that is cut or damaged gives back every record before
+the fault.
+
+After its tag, the header has a signed each for the cell, the column, row, width and
+height of the bounds, the low and high heights, and the base. Bounds or heights that are
+not set are zeros. A text for each layer that is named so far follows, to the end.
+
+# EDITS
+
+Undo and redo are their tags alone. The others go on:
+
+```
+number    bit i says that value i is not its default
+signed    each such value, in order
+number    how many masks, or 0 for just the hash 0
+8 bytes   each mask's hash
+text      the layer, or nothing for height
+number    how many points
+1 byte    which points have which values
+          the columns
+```
+
+The values are on the scales of *tsbm-strokes*(5), with yes as 1. The default is 0 where
+none is given here.
+
+```
+ 0 half-side          10 amount is ground   20 zero
+ 1 amount             11 radius             21 step
+ 2 spacing            12 follow             22 riser, 2^22
+ 3 mode               13 sampling is cubic  23 lowest height, -2^63
+ 4 hardness, 2^23     14 mirror             24 highest, 2^63 - 1
+ 5 angle              15 seed               25 height-feather
+ 6 pile, 1            16 jitter-angle       26 lowest slope, -2^63
+ 7 curve              17 jitter-size        27 highest, 2^63 - 1
+ 8 strength, 2^16     18 jitter-position    28 slope-feather
+ 9 falloff, 2         19 jitter-amount
+```
+
+Modes count from 0 as raise, lower, set, max, fill, cut, smooth and terrace, and falloffs
+as none, linear and smooth.
+
+The columns are X, Y, strength, half-side, amount and dabs. An amount is doubled, with 1
+added if it is from the ground, and dabs=0 counts as not given. Every point has an X and
+a Y. For the other four, two bits of the byte each, from the lowest, say that no point (0),
+every point (1) or some points (2) have it. A column that any point has is:
+
+```
+bits      for some points only: one a point, set if it has a value
+signed    the first value
+number    if there are more: the width w of the widest step,
+          and for X and Y at least 4
+bits      w for each step from one value to the next,
+          folded as a signed is
+```
+
+Bits fill bytes from the lowest, and each run of them ends with its byte. An edit has
+only one form, and any other is refused.
+
+A mouse stroke with pressure takes about 40 bytes and 6 a point. It stays within 8 a
+point for steps of up to 4 km.
+
+# SAVED TILES
+
+After the tag come the layer as a text, and the tile's _x_ and _y_ as signeds. Each of
+the 4096 posts follows, row after row, as a signed: the post less a guess, modulo 2^32 and
+from -2^31. The guess is left + above - above-left, where a post outside the tile is 0.
+Posts outside the world are saved at their base.
+
+# INVENTORIES
+
+After the tag, for each tile that a world has changed, come its layer, _x_ and _y_ as
+above, and 8 bytes: what it adds to the exact hash.
+
+# SEE ALSO
+
+*tsbm*(1), *tsbm*(5), *tsbm-strokes*(5)
