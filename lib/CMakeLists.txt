@@ -9,7 +9,7 @@ string(REGEX REPLACE "[. \"]" "" tsbm_extensions "${tsbm_extensions}")
 list(JOIN tsbm_extensions "|" tsbm_extensions)
 set_property(GLOBAL PROPERTY TSBM_IMAGE_EXTENSIONS "${tsbm_extensions}")
 
-set(tsbm_parts base pages mask brush terrain import)
+set(tsbm_parts base pages mask pack brush terrain import)
 if(TSBM_BUILD_IMAGE)
   list(APPEND tsbm_parts image)
 endif()

@@ -12,7 +12,7 @@ foreach(part IN LISTS tsbm_parts)
   install(TARGETS tsbm_${part} EXPORT tsbm-${part} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT tsbm-${part} NAMESPACE tsbm:: DESTINATION ${config_dir})
   install(DIRECTORY tsbm/${part} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers
-    FILES_MATCHING PATTERN *.h REGEX "/(image|import|mask)/(detail|formats)" EXCLUDE)
+    FILES_MATCHING PATTERN *.h REGEX "/(image|import|mask|pack)/(detail|formats)" EXCLUDE)
 endforeach()
 install(FILES tsbm/reference_names.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers)
 

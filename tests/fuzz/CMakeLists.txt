@@ -10,6 +10,7 @@ function(tsbm_add_fuzzer name)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
+tsbm_add_fuzzer(pack tsbm::pack)
 tsbm_add_fuzzer(canonical tsbm::mask)
 tsbm_add_fuzzer(options tsbm::import)
 

@@ -27,6 +27,8 @@ std::string_view Name(ErrorCode code) {
     case ErrorCode::kPastLimit:         return "past-limit";
     case ErrorCode::kDamaged:           return "damaged";
     case ErrorCode::kCannotUndo:        return "cannot-undo";
+    case ErrorCode::kCorruptPack:       return "corrupt-pack";
+    case ErrorCode::kUnknownName:       return "unknown-name";
       // clang-format on
   }
   return "unknown";

@@ -40,6 +40,9 @@ enum class ErrorCode {
   // Worlds.
   kDamaged,
   kCannotUndo,
+  // Packs.
+  kCorruptPack,
+  kUnknownName,
 };
 
 /// The code's stable name, such as "bad-magic".

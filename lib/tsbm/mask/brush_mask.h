@@ -39,6 +39,10 @@ struct MaskShape {
   int LevelFor(std::int64_t half_side_mm, std::int64_t cell_mm) const;
 };
 
+namespace detail {
+struct MaskCodec;
+}
+
 /// A square of 8- or 16-bit samples with its mips, named by the hash of its content.
 /// It never changes once made, so any thread may read it.
 class BrushMask {
@@ -82,6 +86,8 @@ class BrushMask {
   bool SameSamples(const BrushMask& other) const;
 
  private:
+  friend detail::MaskCodec;  // Unpacks straight into the texels.
+
   BrushMask(int side, int bits, std::uint64_t hash, std::pmr::memory_resource* resource);
 
   template <typename Load>

@@ -1,0 +1,8 @@
+if(NOT TSBM_WITH_ZSTD)
+  tsbm_add_test(pack SOURCES without_zstd_test.cpp LIBRARIES tsbm::pack)
+  return()
+endif()
+include(${PROJECT_SOURCE_DIR}/lib/cmake/zstd.cmake)
+tsbm_add_test(pack SOURCES pack_test.cpp LIBRARIES tsbm::pack tsbm_zstd)
+target_include_directories(pack_test SYSTEM PRIVATE ${TSBM_ZSTD_INCLUDE_DIR} ${TSBM_XXHASH_INCLUDE_DIR})
+target_compile_definitions(pack_test PRIVATE TSBM_FROZEN_DIR="${PROJECT_SOURCE_DIR}/tests/frozen")
