@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <atomic>
 #include <thread>
 
@@ -44,6 +45,28 @@ TEST_CASE("the budget refuses until unused masks are dropped") {
   CHECK(registry.DropUnused() == 1);
   CHECK(registry.Find(kept->Hash()).get() == kept.get());
   CHECK(registry.Add(Flat(3)));
+}
+
+TEST_CASE("masks are listed and removed, and a pinned one stays") {
+  BrushMaskRegistry registry;
+  std::vector<std::uint64_t> hashes(5);
+  for (int gray = 0; gray < 5; ++gray) hashes[gray] = (*registry.Add(Flat(gray)))->Hash();
+  std::ranges::sort(hashes);
+  CHECK(registry.Hashes() == hashes);
+
+  const BrushMask::Ptr in_use = registry.Find(hashes[0]);
+  CHECK(registry.Remove(hashes[0]));
+  CHECK(registry.Bytes() == 4 * in_use->Bytes());
+  CHECK_FALSE(registry.Remove(hashes[0]));
+  CHECK_FALSE(registry.Pin(hashes[0]));
+
+  CHECK(registry.Pin(hashes[1]));
+  CHECK_FALSE(registry.Remove(hashes[1]));
+  CHECK(registry.DropUnused() == 3);
+  CHECK(registry.Hashes() == std::vector{hashes[1]});
+  CHECK(registry.Unpin(hashes[1]));
+  CHECK(registry.DropUnused() == 1);
+  CHECK(registry.Bytes() == 0);
 }
 
 TEST_CASE("threads add, find, read and drop at once") {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <shared_mutex>
 #include <unordered_map>
+#include <vector>
 
 #include "tsbm/mask/brush_mask.h"
 
@@ -20,15 +21,30 @@ class BrushMaskRegistry {
   Result<BrushMask::Ptr> Add(BrushMask::Ptr mask);
   /// Null if the hash is not held.
   BrushMask::Ptr Find(std::uint64_t hash) const;
-  /// Forgets the masks that no one else holds, and returns how many.
+  /// Those held, rising.
+  std::vector<std::uint64_t> Hashes() const;
+
+  /// Forgets a mask, which lives on for whoever has it. False if it is not held, or is pinned.
+  bool Remove(std::uint64_t hash);
+  /// Forgets the masks that are not pinned and that no one else holds, and returns how many.
   std::size_t DropUnused();
+  /// A pinned mask stays until it is unpinned. Pins are not counted. False if it is not held.
+  bool Pin(std::uint64_t hash) { return SetPinned(hash, true); }
+  bool Unpin(std::uint64_t hash) { return SetPinned(hash, false); }
 
   std::size_t Count() const;
   std::size_t Bytes() const;
 
  private:
+  struct Held {
+    BrushMask::Ptr mask;
+    bool pinned = false;
+  };
+
+  bool SetPinned(std::uint64_t hash, bool pinned);
+
   mutable std::shared_mutex mutex_;
-  std::unordered_map<std::uint64_t, BrushMask::Ptr> masks_;
+  std::unordered_map<std::uint64_t, Held> masks_;
   std::size_t bytes_ = 0;
   const std::size_t budget_;
 };
