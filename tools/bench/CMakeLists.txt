@@ -23,11 +23,12 @@ if(TSBM_VMA_INCLUDE_DIR)
   target_include_directories(tsbm_bench_pages SYSTEM PRIVATE ${TSBM_VMA_INCLUDE_DIR})
 endif()
 
-# libpng makes the pictures that the tsbm command is timed on.
+# libpng makes the pictures that the tsbm command and packs are timed on.
 find_package(PNG QUIET)
 if(PNG_FOUND AND TARGET tsbm_tool)
-  target_sources(tsbm_bench PRIVATE encode.cpp process.cpp terrain_png.cpp)
-  target_link_libraries(tsbm_bench PRIVATE PNG::PNG)
+  target_sources(tsbm_bench PRIVATE encode.cpp pack.cpp process.cpp terrain_png.cpp)
+  target_link_libraries(tsbm_bench PRIVATE PNG::PNG tsbm::pack)
+  target_include_directories(tsbm_bench SYSTEM PRIVATE ${TSBM_STB_INCLUDE_DIR})
   set_source_files_properties(dabs.cpp encode.cpp PROPERTIES
     COMPILE_DEFINITIONS TSBM_TOOL="$<TARGET_FILE:tsbm_tool>")
   set_property(SOURCE dabs.cpp APPEND PROPERTY

@@ -121,7 +121,7 @@ void RacePeers(const Report& report, const std::string& name, const std::string&
 void RunGenerated(const Report& report, const std::string& name, const TerrainPng& kind) {
   if (!report.Wants(name)) return;
   const Scratch scratch;
-  SaveTerrainPng(kind, scratch / "in.png");
+  cli::WriteFile(scratch / "in.png", {MakeTerrainPng(kind)});
   RacePeers(report, name, scratch / "in.png", kind);
 }
 
@@ -140,7 +140,7 @@ void RunStartUp(const Report& report, const std::string& name) {
   if (!IsInstalled("vips")) return report.Skip(name, "install libvips-tools");
   const Scratch scratch;
   constexpr TerrainPng kSmall{64, 8, 1};
-  SaveTerrainPng(kSmall, scratch / "in.png");
+  cli::WriteFile(scratch / "in.png", {MakeTerrainPng(kSmall)});
   const Contender encode = Ours(scratch / "in.png", scratch / "in.tsbm");
   const Contender vips = Peers(scratch / "in.png", kSmall, scratch)[0];
   encode();
@@ -156,7 +156,7 @@ void RunFolder(const Report& report, const std::string& name) {
   constexpr int kFiles = 64;
   const Scratch scratch;
   fs::create_directory(scratch / "in");
-  SaveTerrainPng({1024, 16, 1}, scratch / "one.png");
+  cli::WriteFile(scratch / "one.png", {MakeTerrainPng({1024, 16, 1})});
   for (int i = 0; i < kFiles; ++i) {
     fs::copy_file(scratch / "one.png", scratch / fmt::format("in/{}.png", i));
   }
@@ -179,7 +179,7 @@ void RunScale(const Report& report, int side) {
   if (!report.Wants(name)) return;
   const Scratch scratch;
   // At zlib's default level, the largest would take minutes to make.
-  SaveTerrainPng({side, 16, 1, /*zlib_level=*/1}, scratch / "in.png");
+  cli::WriteFile(scratch / "in.png", {MakeTerrainPng({side, 16, 1, /*zlib_level=*/1})});
   const double seconds = Race({Ours(scratch / "in.png", scratch / "in.tsbm")}, 5)[0];
   report.Figure(name, seconds * 1e9 / side / side, "ns a sample");
 }

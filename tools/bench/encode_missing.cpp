@@ -1,10 +1,14 @@
-// Takes the place of encode.cpp where that cannot be built.
+// Takes the place of encode.cpp and pack.cpp where they cannot be built.
 #include "bench/harness.h"
 
 namespace tsbm::bench {
 
 void RunEncode(const Report& report) {
   if (report.Wants("encode/")) report.Skip("encode/", "install libpng-dev, and build tsbm too");
+}
+
+void RunPack(const Report& report) {
+  if (report.Wants("pack/load")) report.Skip("pack/load", "install libpng-dev, and build tsbm too");
 }
 
 }  // namespace tsbm::bench

@@ -40,6 +40,7 @@ class Report {
 // The groups of rows, one a file.
 void RunPages(const Report& report);
 void RunMips(const Report& report);
+void RunPack(const Report& report);
 void RunImport(const Report& report);
 void RunDabs(const Report& report);
 void RunEncode(const Report& report);

@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
     const bench::Report report(filters.empty() ? "" : filters[0], json);
     bench::RunPages(report);
     bench::RunMips(report);
+    bench::RunPack(report);
     bench::RunImport(report);
     bench::RunDabs(report);
     bench::RunEncode(report);

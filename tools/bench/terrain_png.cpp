@@ -3,13 +3,9 @@
 #include <png.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdint>
-#include <cstdio>
 #include <utility>
 #include <vector>
-
-#include "common/cli/failure.h"
 
 namespace tsbm::bench {
 namespace {
@@ -54,12 +50,15 @@ std::vector<float> Heights(int side, int y) {
 
 }  // namespace
 
-void SaveTerrainPng(const TerrainPng& picture, const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
-  if (file == nullptr) throw cli::SystemFailure("write", path, errno);
+std::vector<std::uint8_t> MakeTerrainPng(const TerrainPng& picture) {
+  std::vector<std::uint8_t> file;
+  const auto append = [](png_structp png, png_bytep bytes, std::size_t size) {
+    auto& out = *static_cast<std::vector<std::uint8_t>*>(png_get_io_ptr(png));
+    out.insert(out.end(), bytes, bytes + size);
+  };
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
   png_infop info = png_create_info_struct(png);
-  png_init_io(png, file);
+  png_set_write_fn(png, &file, append, [](png_structp) {});
   png_set_compression_level(png, picture.zlib_level);
   png_set_IHDR(png, info, picture.side, picture.side, picture.bits,
                picture.channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGBA,
@@ -79,7 +78,7 @@ void SaveTerrainPng(const TerrainPng& picture, const std::string& path) {
   }
   png_write_end(png, info);
   png_destroy_write_struct(&png, &info);
-  std::fclose(file);
+  return file;
 }
 
 }  // namespace tsbm::bench

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string>
+#include <cstdint>
+#include <vector>
 
 namespace tsbm::bench {
 
@@ -11,8 +12,8 @@ struct TerrainPng {
   int zlib_level = 6;
 };
 
-/// Saves a round, rough hill as libpng does by default, with a filter chosen for each row. It is as
+/// A round, rough hill as libpng saves it by default, with a filter chosen for each row. It is as
 /// rough from pixel to pixel at any size.
-void SaveTerrainPng(const TerrainPng& picture, const std::string& path);
+std::vector<std::uint8_t> MakeTerrainPng(const TerrainPng& picture);
 
 }  // namespace tsbm::bench
