@@ -1,17 +1,23 @@
+# tsbm_add_masks(TARGET SOURCE_DIR images PACK brushes.tsbmpack [OPTIONS --side 512 ...])
 # tsbm_add_masks(TARGET SOURCE_DIR images OUTPUT_DIR masks [OPTIONS --side 512 ...])
 #
-# Adds TARGET to the default build. It mirrors the images below SOURCE_DIR as masks below
-# OUTPUT_DIR, encodes one again only when it, its options file or OPTIONS change, and removes the
-# mask of an image that has gone. The two folders are relative to the current source and binary
-# folders. The command is tsbm::tsbm, or else TSBM_EXECUTABLE, which is looked for on the PATH.
+# Adds TARGET to the default build. With PACK, it packs what `tsbm pack` finds in SOURCE_DIR, which
+# may be a set, and does so again when a file there comes, goes or changes. With OUTPUT_DIR, it
+# mirrors the single images below SOURCE_DIR as masks, encodes one again only when it changes, and
+# removes the mask of an image that has gone. Both heed OPTIONS and every options file that applies.
+# The source is relative to the current source folder, and the output to the current binary folder.
+# The command is tsbm::tsbm, or else TSBM_EXECUTABLE, which is looked for on the PATH.
 function(tsbm_add_masks target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE_DIR;OUTPUT_DIR" "OPTIONS")
-  if(NOT arg_SOURCE_DIR OR NOT arg_OUTPUT_DIR OR arg_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "Usage: tsbm_add_masks(TARGET SOURCE_DIR dir OUTPUT_DIR dir [OPTIONS ...])")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SOURCE_DIR;OUTPUT_DIR;PACK" "OPTIONS")
+  if(NOT arg_SOURCE_DIR OR arg_UNPARSED_ARGUMENTS OR (arg_OUTPUT_DIR AND arg_PACK)
+      OR NOT (arg_OUTPUT_DIR OR arg_PACK))
+    message(FATAL_ERROR
+      "Usage: tsbm_add_masks(TARGET SOURCE_DIR dir OUTPUT_DIR dir|PACK file [OPTIONS ...])")
   endif()
   get_filename_component(from "${arg_SOURCE_DIR}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_SOURCE_DIR}")
-  get_filename_component(to "${arg_OUTPUT_DIR}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
-  if(NOT IS_DIRECTORY "${from}")
+  get_filename_component(to "${arg_OUTPUT_DIR}${arg_PACK}" ABSOLUTE
+    BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  if(NOT IS_DIRECTORY "${from}" AND NOT (arg_PACK AND EXISTS "${from}"))
     message(FATAL_ERROR "tsbm_add_masks: there is no folder ${from}")
   endif()
   if(TARGET tsbm::tsbm AND NOT CMAKE_CROSSCOMPILING)
@@ -19,6 +25,37 @@ function(tsbm_add_masks target)
   else()
     find_program(TSBM_EXECUTABLE tsbm REQUIRED)
     set(tsbm "${TSBM_EXECUTABLE}")
+  endif()
+
+  # The options files of the folders within, and of those above up to a repository's root.
+  file(GLOB_RECURSE folder_options FOLLOW_SYMLINKS CONFIGURE_DEPENDS "${from}/.tsbm-options")
+  set(folder "${from}")
+  get_filename_component(parent "${folder}" DIRECTORY)
+  while(NOT EXISTS "${folder}/.git" AND NOT parent STREQUAL folder)
+    set(folder "${parent}")
+    get_filename_component(parent "${folder}" DIRECTORY)
+    file(GLOB above CONFIGURE_DEPENDS "${folder}/.tsbm-options")
+    list(APPEND folder_options ${above})
+  endwhile()
+
+  if(arg_PACK)
+    file(GLOB_RECURSE inputs FOLLOW_SYMLINKS CONFIGURE_DEPENDS "${from}/*")
+    if(NOT IS_DIRECTORY "${from}")
+      file(GLOB inputs CONFIGURE_DEPENDS "${from}" "${from}.tsbm-options")
+    endif()
+    list(APPEND inputs ${folder_options})
+    list(REMOVE_ITEM inputs "${to}")
+    # Rewritten only when it differs, this makes the loss of a file a change that builds notice.
+    set(listing "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.inputs")
+    file(CONFIGURE OUTPUT "${listing}" CONTENT "@inputs@" @ONLY)
+    add_custom_command(OUTPUT "${to}"
+      COMMAND ${tsbm} pack "${from}" -o "${to}" ${arg_OPTIONS}
+      COMMAND "${CMAKE_COMMAND}" -E touch "${to}"
+      DEPENDS ${inputs} "${listing}"
+      COMMENT "Packing ${arg_SOURCE_DIR}"
+      VERBATIM)
+    add_custom_target(${target} ALL DEPENDS "${to}")
+    return()
   endif()
 
   get_property(extensions GLOBAL PROPERTY TSBM_IMAGE_EXTENSIONS)
@@ -38,6 +75,13 @@ function(tsbm_add_masks target)
     if(EXISTS "${inputs}.tsbm-options")
       list(APPEND inputs "${inputs}.tsbm-options")
     endif()
+    foreach(options IN LISTS folder_options)
+      get_filename_component(folder "${options}" DIRECTORY)
+      cmake_path(IS_PREFIX folder "${from}/${file}" NORMALIZE applies)
+      if(applies)
+        list(APPEND inputs "${options}")
+      endif()
+    endforeach()
     get_filename_component(folder "${mask}" DIRECTORY)
     add_custom_command(OUTPUT "${mask}"
       COMMAND ${tsbm} encode "${from}/${file}" -o "${folder}/" ${arg_OPTIONS}
