@@ -48,7 +48,9 @@ function(tsbm_add_masks target)
     # Rewritten only when it differs, this makes the loss of a file a change that builds notice.
     set(listing "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.inputs")
     file(CONFIGURE OUTPUT "${listing}" CONTENT "@inputs@" @ONLY)
+    get_filename_component(folder "${to}" DIRECTORY)
     add_custom_command(OUTPUT "${to}"
+      COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
       COMMAND ${tsbm} pack "${from}" -o "${to}" ${arg_OPTIONS}
       COMMAND "${CMAKE_COMMAND}" -E touch "${to}"
       DEPENDS ${inputs} "${listing}"
