@@ -22,4 +22,9 @@ if(NOT TSBM_URL)
   target_link_libraries(load_brush PRIVATE tsbm::image)
 
   tsbm_add_masks(masks SOURCE_DIR ../brushes OUTPUT_DIR masks)
+
+  # What a game ships: one file, which the build keeps fresh.
+  tsbm_add_masks(pack SOURCE_DIR ../brushes PACK brushes.tsbmpack)
+  add_executable(load_pack load_pack.cpp)
+  target_link_libraries(load_pack PRIVATE tsbm::pack)
 endif()
