@@ -139,6 +139,7 @@ run_fuzzers() {
     say "fuzzing $name for $seconds seconds"
     mkdir -p "$folder/$name"
     quietly "$folder/bin/fuzz_$name" -max_total_time="$seconds" -max_len=8192 -timeout=20 -verbosity=0 \
-      -print_funcs=0 -artifact_prefix="$folder/$name-" "$folder/$name" "$root/samples" "$root/tests/frozen"
+      -print_funcs=0 ${CI:+-seed=1} -artifact_prefix="$folder/$name-" "$folder/$name" \
+      "$root/samples" "$root/tests/frozen"
   done
 }
