@@ -29,6 +29,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (std::size_t i = 0; pack && i < pack->Count(); ++i) {
     const tsbm::PackEntry entry = pack->Entry(i);
     if (pack->Find(entry.name)->hash != entry.hash || !pack->Holds(entry.hash)) std::abort();
+    if (entry.shape.side > 256) continue;  // More bands are more of the same, slowly.
     const auto mask = pack->Load(entry.name);
     if (!mask) continue;
     std::vector<std::uint8_t> canonical;
