@@ -11,6 +11,7 @@ option(TSBM_BUILD_FUZZERS "Build the libFuzzer targets; needs clang" OFF)
 option(TSBM_WITH_EXR "Read and write EXR, through OpenEXR" ON)
 option(TSBM_WITH_TIFF "Read TIFF, through libtiff" ON)
 option(TSBM_WITH_ZSTD "Write and load packs, through zstd" ON)
+option(TSBM_WITH_ZIP "Read zips and Krita bundles, through libzip" ON)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

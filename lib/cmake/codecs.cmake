@@ -25,3 +25,16 @@ if(TSBM_WITH_TIFF)
     set(tsbm_missing_codec libtiff-dev)
   endif()
 endif()
+
+if(TSBM_WITH_ZIP)
+  # Debian's own CMake package for it fails unless three of its programs are installed too.
+  find_library(TSBM_ZIP_LIBRARY NAMES zip libzip)
+  find_path(TSBM_ZIP_INCLUDE_DIR zipconf.h)
+  if(NOT TSBM_ZIP_LIBRARY OR NOT TSBM_ZIP_INCLUDE_DIR)
+    set(tsbm_missing_codec libzip-dev)
+  elseif(NOT TARGET tsbm_zip)
+    add_library(tsbm_zip UNKNOWN IMPORTED)
+    set_target_properties(tsbm_zip PROPERTIES
+      IMPORTED_LOCATION ${TSBM_ZIP_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${TSBM_ZIP_INCLUDE_DIR})
+  endif()
+endif()

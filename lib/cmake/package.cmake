@@ -12,5 +12,5 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "The tsbm and mipfield commands, with the static C++20 libraries and their headers.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only a program that links tsbm::image or tsbm::pack needs these.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdeflate-dev, libopenexr-dev, libtiff-dev, libzstd-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdeflate-dev, libopenexr-dev, libtiff-dev, libzip-dev, libzstd-dev")
 include(CPack)

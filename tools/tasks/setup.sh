@@ -8,7 +8,7 @@ cores=$(getconf _NPROCESSORS_ONLN)
 # As Debian 12 names them.
 mipfield_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev)
 tsbm_packages=("${mipfield_packages[@]}" libxxhash-dev libstb-dev libdeflate-dev libopenexr-dev
-  libtiff-dev libzstd-dev)
+  libtiff-dev libzip-dev libzstd-dev)
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash
   strace)
 clang_packages=(clang-19 libclang-rt-19-dev)

@@ -16,10 +16,11 @@ if(missing)
 endif()
 
 tsbm_add_part(image SOURCES
-  read_image.cpp detail/codec.cpp detail/samples.cpp detail/stb.cpp
-  formats/bmp.cpp formats/gbr.cpp formats/jpeg/read.cpp formats/jpeg/scan.cpp formats/missing.cpp
-  formats/netpbm.cpp formats/png/read.cpp formats/png/unfilter.cpp
-  formats/png/write.cpp formats/psd.cpp formats/raw.cpp formats/tga.cpp
+  read_image.cpp detail/codec.cpp detail/samples.cpp detail/sets.cpp detail/stb.cpp
+  formats/abr.cpp formats/asc.cpp formats/bmp.cpp formats/gbr.cpp formats/hgt.cpp
+  formats/jpeg/read.cpp formats/jpeg/scan.cpp formats/missing.cpp formats/netpbm.cpp
+  formats/png/read.cpp formats/png/unfilter.cpp formats/png/write.cpp formats/psd.cpp formats/raw.cpp
+  formats/terragen.cpp formats/tga.cpp formats/tiff/write.cpp formats/vbr.cpp
   AVX2_SOURCES formats/png/unfilter_avx2.cpp)
 target_include_directories(tsbm_image SYSTEM PRIVATE
   ${TSBM_STB_INCLUDE_DIR} ${TSBM_DEFLATE_INCLUDE_DIR})
@@ -35,7 +36,13 @@ if(TSBM_WITH_EXR)
   target_link_libraries(tsbm_image PRIVATE OpenEXR::OpenEXR)
 endif()
 if(TSBM_WITH_TIFF)
-  target_sources(tsbm_image PRIVATE formats/tiff/blocks.cpp formats/tiff/file.cpp formats/tiff/read.cpp)
+  target_sources(tsbm_image PRIVATE
+    formats/tiff/blocks.cpp formats/tiff/file.cpp formats/tiff/geo.cpp formats/tiff/read.cpp)
   target_compile_definitions(tsbm_image PRIVATE TSBM_WITH_TIFF)
   target_link_libraries(tsbm_image PRIVATE TIFF::TIFF)
+endif()
+if(TSBM_WITH_ZIP)
+  target_sources(tsbm_image PRIVATE formats/zip.cpp)
+  target_compile_definitions(tsbm_image PRIVATE TSBM_WITH_ZIP)
+  target_link_libraries(tsbm_image PRIVATE tsbm_zip)
 endif()

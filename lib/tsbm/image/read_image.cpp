@@ -7,6 +7,7 @@
 
 #include "tsbm/base/text.h"
 #include "tsbm/image/detail/readers.h"
+#include "tsbm/image/detail/sets.h"
 #include "tsbm/image/formats/png/png.h"
 
 namespace tsbm {
@@ -25,12 +26,16 @@ bool IsPng(Bytes f) {
   return StartsWith(f, "\x89PNG") || StartsWith(Cursor(f, 1).Rest(), "PNG\r\n");
 }
 bool IsTiff(Bytes f) { return StartsWith(f, "II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv); }
+bool IsTerragen(Bytes f) { return StartsWith(f, "TERRAGENTERRAIN "); }
+bool IsVbr(Bytes f) { return StartsWith(f, "GIMP-VBR"); }
+bool IsZip(Bytes f) { return StartsWith(f, "PK\x03\x04", "PK\x05\x06"); }
 
 struct Format {
   std::string_view name;
   std::string_view extensions;
   bool (*has_signature)(Bytes);
   Result<Pixels> (*read)(Bytes, const ReadOptions&);
+  Result<BrushSet> (*list)(const SetFile&, Nesting&) = nullptr;
 };
 
 // Signatures are tried in this order. The build reads the extensions from here, for tsbm_add_masks.
@@ -48,7 +53,15 @@ constexpr Format kFormats[] = {
     {"PFM", ".pfm", [](Bytes f) { return NetpbmName(f) == "PFM"; }, ReadNetpbm},
     {"GBR", ".gbr", IsGbr, ReadGbr},
     {"TGA", ".tga", HasTgaFooter, ReadTga},
+    {"Terragen", ".ter", IsTerragen, ReadTerragen},
+    {"ASC", ".asc", IsAsc, ReadAsc},
+    {"HGT", ".hgt", nullptr, ReadHgt},
     {"raw", ".r8 .r16 .raw .r32", nullptr, nullptr},  // ReadRaw is told its type by the name.
+    {"ABR", ".abr", IsAbr, nullptr, ListAbr},
+    {"VBR", ".vbr", IsVbr, nullptr, ListVbr},
+    {"zip", ".zip", IsZip, nullptr, ListZip},
+    {"Krita bundle", ".bundle", nullptr, nullptr, ListBundle},
+    {"GIH", ".gih", IsGih, nullptr, ListGih},
 };
 
 // Files that people will try, and that we can name but do not read.
@@ -61,7 +74,6 @@ struct Foreign {
 
 constexpr std::string_view kUnpack = "unpack it first";
 constexpr std::string_view kExportPng = "export it as PNG";
-constexpr std::string_view kExportTips = "export each of its tips as PNG";
 constexpr std::string_view kKeepDepth = "convert it to EXR or 16-bit PNG";
 constexpr std::string_view kPull = "run 'git lfs pull' to fetch the picture itself";
 
@@ -74,8 +86,6 @@ constexpr Foreign kForeign[] = {
     {0, "\xabKTX ", "KTX", kKeepDepth},
     {0, "#?RADIANCE", "Radiance HDR", kKeepDepth},
     {0, "#?RGBE", "Radiance HDR", kKeepDepth},
-    {0, "TERRAGENTERRAIN", "a Terragen terrain", kKeepDepth},
-    {4, "8BIMsamp", "an ABR brush set", kExportTips},
     {4, "ftypavi", "AVIF"},
     {4, "ftyphei", "HEIF"},
     {4, "ftypmif1", "HEIF"},
@@ -84,27 +94,17 @@ constexpr Foreign kForeign[] = {
     {4, "jP  \r\n", "JPEG 2000"},
     {0, "qoif", "QOI"},
     {20, "GPAT", "a GIMP pattern", kExportPng},
-    {0, "GIMP-VBR", "a GIMP parametric brush (VBR)", "paint one dab and export that as PNG"},
     {0, "gimp xcf", "a GIMP document (XCF)", kExportPng},
     {0, "%PDF", "PDF", kExportPng},
     {0, "<svg", "SVG", kExportPng},
     {0, "<?xml", "SVG or other XML", kExportPng},
     {0, "<!DOCTYPE html", "a web page", "download the picture itself"},
     {0, "<!doctype html", "a web page", "download the picture itself"},
-    {0, "PK\x03\x04", "a zip archive, such as a Krita bundle", kUnpack},
     {0, "\x1f\x8b", "a gzip archive", kUnpack},
     {0, "7z\xbc\xaf", "a 7z archive", kUnpack},
     {0, "Rar!", "a RAR archive", kUnpack},
     {0, "TSBM", "a mask as an image", "run 'tsbm decode' to make a picture of it"},
 };
-
-// Two lines of text, then a brush.
-bool IsGih(std::string_view text) {
-  const std::size_t name_end = text.substr(0, 1024).find('\n');
-  if (name_end == std::string_view::npos) return false;
-  const std::size_t header_end = text.substr(0, 4096).find('\n', name_end + 1);
-  return header_end != std::string_view::npos && IsGbr(AsBytes(text.substr(header_end + 1)));
-}
 
 // In lower case, with its dot.
 std::string ExtensionOf(std::string_view name) {
@@ -126,21 +126,33 @@ const Format* FormatBySignature(Bytes file) {
   return found != std::end(kFormats) ? found : nullptr;
 }
 
-// Why a file that no reader claims is refused, with its format's name if we know it.
-Error RefuseForeign(Bytes file, std::string_view extension) {
+std::optional<Error> KnownForeign(Bytes file) {
   for (const Foreign& foreign : kForeign) {
     if (AsText(Cursor(file, foreign.at).Rest()).starts_with(foreign.signature)) {
       return Unsupported(foreign.what, foreign.remedy);
     }
   }
-  if (IsGih(AsText(file))) return Unsupported("a GIH animated brush", kExportTips);
-  // The early versions have no signature.
-  if (extension == ".abr") return Unsupported("an ABR brush set", kExportTips);
+  return std::nullopt;
+}
+
+// By its signature. Failing that, by a name that stands for a set, or for ASC in UTF-16.
+const Format* FormatOf(Bytes file, const std::string& extension) {
+  const Format* named = FormatByExtension(extension);
+  const Format* found = FormatBySignature(file);
+  if (found != nullptr) return found->list == ListZip && extension == ".bundle" ? named : found;
+  const bool name_will_do =
+      named != nullptr && (named->list != nullptr || extension == ".asc" || extension == ".hgt");
+  return name_will_do && !file.empty() && !KnownForeign(file) ? named : nullptr;
+}
+
+// Why a file that no reader claims is refused, with its format's name if we know it.
+Error RefuseForeign(Bytes file, std::string_view extension) {
+  if (const std::optional<Error> known = KnownForeign(file)) return *known;
   if (file.empty()) return {ErrorCode::kUnknownFormat, "it is empty; export or download it again"};
   if (extension == ".tga") return Corrupt("TGA", "its header is cut short or makes no sense");
   std::string names;
   for (const Format& format : kFormats) {
-    if (format.read != nullptr) names.append(names.empty() ? "" : ", ").append(format.name);
+    if (format.name != "raw") names.append(names.empty() ? "" : ", ").append(format.name);
   }
   return {ErrorCode::kUnknownFormat,
           "it is none of " + names +
@@ -148,6 +160,10 @@ Error RefuseForeign(Bytes file, std::string_view extension) {
 }
 
 Result<Image> Read(const Format& format, Bytes file, const ReadOptions& options) {
+  if (format.list != nullptr) {
+    return Unsupported("a set (" + std::string(format.name) + ") as one picture",
+                       "name one of its tips, as in PATH#1");
+  }
   Result<Pixels> pixels = format.read(file, options);
   if (!pixels) return pixels.error();
   return Image{std::move(*pixels), format.name};
@@ -179,7 +195,12 @@ Result<Image> ReadImage(std::span<const std::uint8_t> bytes, const ReadOptions& 
   if (const std::optional<SampleType> type = RawTypeOf(extension)) {
     return ReadUnderRawName(bytes, *type, options);
   }
-  if (const Format* format = FormatBySignature(bytes)) return Read(*format, bytes, options);
+  // Heights too can start with any bytes.
+  if (extension == ".hgt" && HgtSize(bytes.size()) &&
+      !StartsWith(bytes, kPngSignature, "version https://")) {
+    return Read(*FormatByExtension(extension), bytes, options);
+  }
+  if (const Format* format = FormatOf(bytes, extension)) return Read(*format, bytes, options);
   // With no name to go by, as from a pipe, the size or the header must do.
   if (extension.empty() && options.raw_size) {
     const std::optional<SampleType> type = RawTypeFor(bytes.size(), *options.raw_size);
@@ -203,10 +224,13 @@ Status CheckImageStart(std::span<const std::uint8_t> start, std::uint64_t file_b
   if (file_bytes <= start.size()) return {};
   const Format* format = FormatBySignature(start);
   if (const std::optional<SampleType> type = RawTypeOf(ExtensionOf(options.name))) {
-    const bool can_only_be_raw = format == nullptr && !HasTgaHeader(start) &&
-                                 RefuseForeign(start, "").code == ErrorCode::kUnknownFormat;
+    const bool can_only_be_raw = format == nullptr && !HasTgaHeader(start) && !KnownForeign(start);
     const Result<Size> size = RawSize(file_bytes, *type, options);
     return !size && can_only_be_raw ? size.error() : Status();
+  }
+  if (ExtensionOf(options.name) == ".hgt") {
+    const Result<Size> size = HgtSize(file_bytes);
+    return !size && size.error().code == ErrorCode::kPastLimit ? size.error() : Status();
   }
   // Every reader weighs the picture's size against the limit before it looks for the samples.
   if (format == nullptr && ExtensionOf(options.name) != ".tga") return {};
@@ -216,10 +240,62 @@ Status CheckImageStart(std::span<const std::uint8_t> start, std::uint64_t file_b
 
 std::vector<ImageFormat> ImageFormats() {
   std::vector<ImageFormat> formats;
-  for (const Format& format : kFormats) formats.push_back({format.name, format.extensions});
+  for (const Format& format : kFormats)
+    formats.push_back({format.name, format.extensions, format.list != nullptr});
   return formats;
 }
 
-bool HasImageExtension(std::string_view name) { return FormatByExtension(ExtensionOf(name)); }
+bool HasImageExtension(std::string_view name) {
+  const Format* format = FormatByExtension(ExtensionOf(name));
+  return format != nullptr && format->list == nullptr;
+}
+
+bool HasSetExtension(std::string_view name) {
+  const Format* format = FormatByExtension(ExtensionOf(name));
+  return format != nullptr && format->list != nullptr && format->extensions != ".zip";
+}
+
+bool IsBrushSet(std::span<const std::uint8_t> start, std::string_view name) {
+  const std::string extension = ExtensionOf(name);
+  const Format* format = FormatOf(start, extension);
+  return format != nullptr && format->list != nullptr && !RawTypeOf(extension) &&
+         extension != ".hgt";
+}
+
+Result<BrushSet> detail::OpenNested(const SetFile& file, std::string_view name, Nesting& nesting) {
+  const Result<ByteBuffer> start = ReadPart(file, 0, 4096);
+  if (!start) return start.error();
+  const Format* format = FormatOf(start->bytes(), ExtensionOf(name));
+  if (format == nullptr) return RefuseForeign(start->bytes(), "");
+  if (format->list == nullptr) {
+    return Error{ErrorCode::kUnknownFormat,
+                 "it is one picture (" + std::string(format->name) + "), and not a set"};
+  }
+  return format->list(file, nesting);
+}
+
+Result<BrushSet> OpenBrushSet(const SetFile& file, std::string_view name) {
+  Nesting nesting;
+  Result<BrushSet> set = OpenNested(file, name, nesting);
+  if (set && set->tips.size() > kMaxTips) {
+    return Error{ErrorCode::kPastLimit,
+                 "the set holds more than the limit of 65536 tips; split it"};
+  }
+  if (!set || !set->tips.empty()) return set;
+  constexpr std::size_t kMostNamed = 8;
+  std::string message = "the set holds no tip that can be read";
+  for (std::size_t i = 0; i < std::min(set->skipped.size(), kMostNamed); ++i) {
+    message.append(i == 0 ? ": " : "; ").append(set->skipped[i]);
+  }
+  return Error{ErrorCode::kUnsupportedFormat, message};
+}
+
+Result<BrushSet> OpenBrushSet(std::span<const std::uint8_t> bytes, std::string_view name) {
+  const auto copy = [bytes](std::uint64_t offset, std::span<std::uint8_t> out) {
+    std::ranges::copy(bytes.subspan(offset, out.size()), out.begin());
+    return true;
+  };
+  return OpenBrushSet(SetFile{bytes.size(), copy}, name);
+}
 
 }  // namespace tsbm

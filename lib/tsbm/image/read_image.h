@@ -16,7 +16,8 @@
 namespace tsbm {
 
 struct ReadOptions {
-  /// The file's name or path. Its extension matters only to raw and TGA, which have no signature.
+  /// The file's name or path. Its extension matters only to raw, TGA and HGT, which have no
+  /// signature.
   std::string name;
   std::optional<Size> raw_size;  ///< Without it, raw samples must make a square.
   bool big_endian = false;       ///< For raw.
@@ -47,6 +48,7 @@ Result<void> CheckImageStart(std::span<const std::uint8_t> start, std::uint64_t 
 struct ImageFormat {
   std::string_view name;        ///< As Image::format gives it.
   std::string_view extensions;  ///< Such as ".tif .tiff".
+  bool is_set = false;          ///< For OpenBrushSet.
 };
 /// Every format that is read, for help and file dialogs.
 std::vector<ImageFormat> ImageFormats();

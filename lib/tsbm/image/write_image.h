@@ -15,7 +15,9 @@ Result<std::vector<std::uint8_t>> WritePng(const PixelView& pixels);
 Result<std::vector<std::uint8_t>> WritePgm(const PixelView& plane);
 /// From one channel of any type: the samples alone, little-endian.
 Result<std::vector<std::uint8_t>> WriteRaw(const PixelView& pixels);
-/// From one channel of floats.
+/// From one channel of any type, uncompressed. It needs no libtiff.
+Result<std::vector<std::uint8_t>> WriteTiff(const PixelView& pixels);
+/// From floats: gray, or red, green and blue.
 Result<std::vector<std::uint8_t>> WriteExr(const PixelView& pixels);
 
 }  // namespace tsbm

@@ -5,5 +5,6 @@ if(missing)
 endif()
 
 tsbm_add_part(import SOURCES
-  channel.cpp extract.cpp findings.cpp fit.cpp fixes.cpp import.cpp options_file.cpp)
+  channel.cpp extract.cpp findings.cpp fit.cpp fixes.cpp heights.cpp import.cpp options_file.cpp
+  own_units.cpp)
 target_link_libraries(tsbm_import PUBLIC tsbm::mask)

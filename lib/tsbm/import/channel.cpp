@@ -170,13 +170,16 @@ std::optional<Pixels> detail::Straightened(const PixelView& pixels) {
 }
 
 std::string_view Name(Channel channel) {
-  constexpr std::string_view kNames[] = {"auto", "gray",  "red",  "green",
-                                         "blue", "alpha", "luma", "masked"};
+  constexpr std::string_view kNames[] = {"auto",  "gray", "red",    "green",     "blue",
+                                         "alpha", "luma", "masked", "terrarium", "mapbox"};
   return kNames[static_cast<int>(channel)];
 }
 
 Channel ChooseChannel(const PixelView& pixels, Channel wanted) {
   if (wanted != Channel::kAuto && wanted != Channel::kGray) return wanted;
+  if (pixels.meaning.elevation && pixels.type == SampleType::kF32) {
+    return pixels.channels < 3 ? Channel::kGray : Channel::kRed;  // The first band.
+  }
   const std::optional<Pixels> straight = detail::Straightened(pixels);
   const PixelView view = straight ? straight->View() : pixels;
   return detail::WithLayout(view, [&]<typename L>(L) { return Choose<L>(view, wanted); });

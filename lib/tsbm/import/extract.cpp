@@ -2,11 +2,12 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <vector>
 
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/import/detail/dispatch.h"
-#include "tsbm/import/detail/inspect.h"
+#include "tsbm/import/detail/stages.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm {
@@ -125,11 +126,7 @@ Result<Range> Extent(const PixelView& pixels, Reading reading) {
   }
   Range found{HUGE_VAL, -HUGE_VAL};
   for (std::size_t x = 0; x < values.size(); ++x) {
-    if (std::isnan(poison[x])) {
-      return Error{ErrorCode::kNotFinite,
-                   "the picture holds NaN or infinity, in column " + std::to_string(x) +
-                       "; repair it where it was made, or read another --channel"};
-    }
+    if (std::isnan(poison[x])) return detail::NotFinite(x);
     found = {std::min(found.low, low[x]), std::max(found.high, high[x])};
   }
   return found;
@@ -167,11 +164,37 @@ Pixels FromFloats(const PixelView& pixels, Reading reading, Range range) {
   return plane;
 }
 
-}  // namespace
-
-Result<Range> detail::FloatExtent(const PixelView& pixels, Channel channel) {
-  return Extent(pixels, PlanReading(pixels, channel));
+// What programs write for "no data", in files that may not say so.
+bool LooksLikeVoid(double value) {
+  return std::abs(value) >= 1e30 || value == -9999 || value == -99999 || value == -32767 ||
+         value == -32768;
 }
+
+// Says what was found, in units of which `white` make 1, and a range that would show it.
+Error NeedsRange(const PixelView& pixels, Reading reading, Range found, double white) {
+  const auto own = [=](double value) { return white != 0 ? std::round(value * white) : value; };
+  const auto text = [](Range range, const char* between) {
+    return detail::FloatText(range.low) + between + detail::FloatText(range.high);
+  };
+  found = {own(found.low), own(found.high)};
+  Range usable{HUGE_VAL, -HUGE_VAL};
+  std::vector<double> values(pixels.size.width);
+  for (int y = 0; y < pixels.size.height; ++y) {
+    ReadFloatRow(pixels, y, reading, own, std::multiplies<double>(), values);
+    for (const double value : values) {
+      if (!LooksLikeVoid(value))
+        usable = {std::min(usable.low, value), std::max(usable.high, value)};
+    }
+  }
+  std::string message =
+      "the samples run from " + text(found, " to ") + ", so black and white are unclear; give ";
+  const bool has_voids = usable.low != found.low || usable.high != found.high;
+  message += has_voids || usable.low == usable.high ? "--range LO:HI" : "--range auto or LO:HI";
+  if (usable.low < usable.high) message += ", such as --range " + text(usable, ":");
+  return {ErrorCode::kNeedsRange, message};
+}
+
+}  // namespace
 
 std::string detail::FloatText(double value) {
   constexpr double kLargest = std::numeric_limits<float>::max();
@@ -180,37 +203,38 @@ std::string detail::FloatText(double value) {
   return {text, std::to_chars(text, text + sizeof text, nearest).ptr};
 }
 
-Error detail::NeedsRange(Range found) {
-  const std::string low = FloatText(found.low);
-  const std::string high = FloatText(found.high);
-  std::string message = "the samples run from " + low + " to " + high +
-                        ", so black and white are unclear; give them with --range LO:HI";
-  if (low != high) message += ", such as --range " + low + ":" + high;
-  return {ErrorCode::kNeedsRange, message};
+Error detail::NotFinite(std::size_t column) {
+  return {ErrorCode::kNotFinite, "the picture holds NaN or infinity, in column " +
+                                     std::to_string(column) +
+                                     "; repair it where it was made, or read another --channel"};
 }
 
-Result<Extracted> ExtractPlane(const PixelView& pixels, Channel channel,
-                               std::optional<Range> range) {
-  channel = ChooseChannel(pixels, channel);
+Result<Extracted> detail::FromPicture(const PixelView& pixels, Channel channel,
+                                      std::optional<Range> range, bool auto_range, Peak peak) {
   if (channel != Channel::kAlpha && channel != Channel::kMasked) {
     const std::optional<Pixels> straight = detail::Straightened(pixels);
-    if (straight) return ExtractPlane(straight->View(), channel, range);
+    if (straight) return FromPicture(straight->View(), channel, range, auto_range, peak);
   }
   const Reading reading = PlanReading(pixels, channel);
   if (pixels.type != SampleType::kF32) {
-    return Extracted{detail::WithLayout(pixels, [&]<typename L>(L) {
+    Pixels plane = detail::WithLayout(pixels, [&]<typename L>(L) {
       if constexpr (L::kFloat) {
         return Pixels();
       } else {
         return FromIntegers<L>(pixels, reading);
       }
-    })};
+    });
+    if (auto_range) Normalize(plane);
+    return Extracted{std::move(plane)};
   }
   const Result<Range> found = Extent(pixels, reading);
   if (!found) return found.error();
+  if (auto_range) range = Range{found->low, found->low < found->high ? found->high : HUGE_VAL};
   if (range) return Extracted{FromFloats(pixels, reading, *range)};
   const double top = std::max(1.0, found->high);
-  if (found->low < -top / 16) return detail::NeedsRange(*found);
+  if (peak == Peak::kRefused ? found->low < 0 || top > 1 : found->low < -top / 16) {
+    return NeedsRange(pixels, reading, *found, pixels.meaning.integer_white);
+  }
   return Extracted{FromFloats(pixels, reading, {0, top}), top};
 }
 

@@ -18,7 +18,13 @@ enum class FindingCode {
   kSwappedBytes,
   kHardBorder,
   kFewLevels,
+  kVoids,
+  kPackedRgb,
+  kFaint,
+  kMidGray,
 };
+
+inline constexpr int kFindingCodes = 11;  ///< How many this release has.
 
 struct Finding {
   FindingCode code;
@@ -29,8 +35,10 @@ struct Finding {
 std::string_view Name(FindingCode code);
 /// Whether it suggests that the import went wrong, rather than that the art could be better.
 bool SuggestsMisread(FindingCode code);
+/// Whether a strict check fails on it. The others only inform.
+bool FailsStrictCheck(FindingCode code);
 
-/// What a plane's samples alone show: blank, inverted, hard-border and few-levels.
+/// What a plane's samples alone show: blank, inverted, hard-border, few-levels, faint, mid-gray.
 std::vector<Finding> Inspect(const PixelView& plane);
 
 }  // namespace tsbm

@@ -2,13 +2,14 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/import/detail/dispatch.h"
-#include "tsbm/import/steps.h"
+#include "tsbm/import/detail/stages.h"
 #include "tsbm/mask/brush_mask.h"
 
 namespace tsbm {
@@ -54,11 +55,12 @@ void FilterDown(const PixelView& plane, const AxisFilter& down, int y, std::span
 
 // kTaps is the filter's, or 0 if that is not known until run time.
 template <std::size_t kTaps>
-void FilterAcross(const double* columns, const AxisFilter& across, double unit, std::int32_t* out) {
+void FilterAcross(const double* columns, const AxisFilter& across, double unit, double zero,
+                  std::int32_t* out) {
   const std::size_t taps = kTaps != 0 ? kTaps : across.taps;
   // The extra half keeps each quotient far enough from a whole number that multiplying by the
   // reciprocal, and cutting off the fraction, is exact division.
-  const double bias = unit / 2 + 0.5;
+  const double bias = zero * unit + unit / 2 + 0.5;
   const double reciprocal = 1 / unit;
   const double* weight = across.weights.data();
   for (const int first : across.first) {
@@ -74,7 +76,7 @@ void FilterAcross(const double* columns, const AxisFilter& across, double unit, 
 
 template <typename Sample>
 void ResampleInto(const PixelView& plane, const AxisFilter& across, const AxisFilter& down,
-                  Pixels& result) {
+                  double zero, Pixels& result) {
   const std::size_t width = plane.size.width;
   const std::size_t new_width = across.first.size();
   const auto unit = static_cast<double>(across.unit * down.unit);
@@ -87,15 +89,22 @@ void ResampleInto(const PixelView& plane, const AxisFilter& across, const AxisFi
   for (int top = 0; top < new_height; top += kRowsAtOnce) {
     const int count = std::min(kRowsAtOnce, new_height - top);
     detail::Vectorised([&] {
-      for (int r = 0; r < count; ++r)
+      // Samples are weighed by how far they lie from `zero`, so padding weighs nothing.
+      std::array<double, kRowsAtOnce> flat{};
+      for (int r = 0; r < count; ++r) {
         FilterDown<Sample>(plane, down, top + r, {&rows[r * width], width});
+        const double* weights = &down.weights[(top + r) * down.taps];
+        flat[r] = zero * std::accumulate(weights, weights + down.taps, 0.0);
+      }
       for (std::size_t x = 0; x < width; ++x) {
-        for (int r = 0; r < kRowsAtOnce; ++r) columns[x * kRowsAtOnce + r] = rows[r * width + x];
+        for (int r = 0; r < kRowsAtOnce; ++r) {
+          columns[x * kRowsAtOnce + r] = rows[r * width + x] - flat[r];
+        }
       }
       if (across.taps == 2) {
-        FilterAcross<2>(columns.data(), across, unit, new_columns.data());
+        FilterAcross<2>(columns.data(), across, unit, zero, new_columns.data());
       } else {
-        FilterAcross<0>(columns.data(), across, unit, new_columns.data());
+        FilterAcross<0>(columns.data(), across, unit, zero, new_columns.data());
       }
       for (int r = 0; r < count; ++r) {
         std::uint16_t* out = &result.Samples<std::uint16_t>()[(top + r) * new_width];
@@ -107,12 +116,15 @@ void ResampleInto(const PixelView& plane, const AxisFilter& across, const AxisFi
   }
 }
 
-// A 16-bit plane of the exact weighted sums, each rounded once, half up.
-Pixels Resample(const PixelView& plane, const AxisFilter& across, const AxisFilter& down) {
+// A 16-bit plane of the exact weighted sums, each rounded once, half up. Weight that a filter lacks
+// is padding, of level `zero`.
+Pixels Resample(const PixelView& plane, const AxisFilter& across, const AxisFilter& down,
+                double zero = 0) {
   const Size size{static_cast<int>(across.first.size()), static_cast<int>(down.first.size())};
   Pixels result(size, 1, SampleType::kU16);
-  detail::WithPlaneLayout(
-      plane, [&]<typename L>(L) { ResampleInto<typename L::Sample>(plane, across, down, result); });
+  detail::WithPlaneLayout(plane, [&]<typename L>(L) {
+    ResampleInto<typename L::Sample>(plane, across, down, zero, result);
+  });
   return result;
 }
 
@@ -217,9 +229,11 @@ Result<int> ChooseSide(Size size) {
   return static_cast<int>(side);
 }
 
-Pixels Fit(const PixelView& plane, int side, FitMode mode) {
+Pixels Fit(const PixelView& plane, int side, FitMode mode) { return Fit(plane, side, mode, 0); }
+
+Pixels Fit(const PixelView& plane, int side, FitMode mode, double zero) {
   const auto [across, down] = Axes(plane.size, side, mode);
-  return Resample(plane, Filter(across), Filter(down));
+  return Resample(plane, Filter(across), Filter(down), detail::LevelOf(zero));
 }
 
 Pixels ResizeByArea(const PixelView& plane, Size size) {

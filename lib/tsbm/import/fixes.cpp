@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "tsbm/import/steps.h"
+#include "tsbm/import/detail/stages.h"
 
 namespace tsbm {
 namespace {
@@ -62,7 +62,9 @@ void FlipY(Pixels& plane) {
   }
 }
 
-void Fade(Pixels& plane, Region area, double percent) {
+void Fade(Pixels& plane, Region area, double percent) { Fade(plane, area, percent, 0); }
+
+void Fade(Pixels& plane, Region area, double percent, double zero) {
   const Size size = plane.Dimensions();
   assert(percent >= 0 && percent <= 100);
   assert(area.col >= 0 && area.col + area.size.width <= size.width);
@@ -72,10 +74,13 @@ void Fade(Pixels& plane, Region area, double percent) {
   const auto band =
       static_cast<std::uint64_t>(std::max(1.0, std::floor(percent * to_centre / 100 + 0.5)));
   const auto across = FadeWeights(size.width, area.col, area.size.width, band);
+  const std::uint64_t level = detail::LevelOf(zero);
   std::uint16_t* u = plane.Samples<std::uint16_t>().data();
   for (const std::uint64_t down : FadeWeights(size.height, area.row, area.size.height, band)) {
     for (const std::uint64_t weight : across) {
-      *u = static_cast<std::uint16_t>((*u * weight * down + (std::uint64_t{1} << 31)) >> 32);
+      constexpr std::uint64_t kWhole = std::uint64_t{1} << 32;
+      const std::uint64_t kept = weight * down;
+      *u = static_cast<std::uint16_t>((*u * kept + level * (kWhole - kept) + kWhole / 2) >> 32);
       ++u;
     }
   }

@@ -5,14 +5,146 @@
 #include <string>
 
 #include "tsbm/base/units.h"
-#include "tsbm/import/detail/inspect.h"
+#include "tsbm/import/detail/stages.h"
 #include "tsbm/import/steps.h"
 #include "tsbm/mask/detail/content_hash.h"
 
 namespace tsbm {
 namespace {
 
-Status CheckPixels(const PixelView& pixels, std::optional<Range> range) {
+// The side that the mask will have, if the options are sound.
+Result<int> CheckedSide(Size picture, const ImportOptions& options) {
+  if (options.bits != 0 && options.bits != 8 && options.bits != 16) {
+    return Error{ErrorCode::kBadBits, "a mask has 8 or 16 bits a sample"};
+  }
+  if (!(options.fade_percent >= 0 && options.fade_percent <= 100)) {
+    return Error{ErrorCode::kBadValue, "a fade is from 0 to 100 percent"};
+  }
+  if (!(options.zero >= 0 && options.zero <= 1))
+    return Error{ErrorCode::kBadValue, "zero is from 0 to 1"};
+  if (options.side == 0) return ChooseSide(picture);
+  if (Status sound = MaskShape{options.side}.Check(); !sound) return sound.error();
+  return options.side;
+}
+
+// `owner`, if there is one, holds the pixels and may be emptied.
+Result<detail::Levels> TakeLevels(const PixelView& pixels, Pixels* owner,
+                                  const ImportOptions& options) {
+  const bool is_plane =
+      pixels.channels == 1 && pixels.type != SampleType::kF32 && pixels.meaning.void_sample < 0;
+  const bool as_it_is = !options.crop && !options.range && !options.auto_range &&
+                        options.channel != Channel::kAlpha && !detail::IsPacked(options.channel);
+  if (owner != nullptr && is_plane && as_it_is) {
+    const Channel channel = ChooseChannel(pixels, options.channel);
+    owner->Meaning() = {};
+    return detail::Levels{{std::move(*owner)}, channel, pixels.type != SampleType::kU8};
+  }
+  Result<detail::Levels> levels =
+      detail::ExtractLevels(pixels, options, detail::Peak::kBecomesWhite);
+  if (levels && owner != nullptr) *owner = Pixels();
+  return levels;
+}
+
+// Fits the advice of findings about the samples to the file and the options that made them.
+void Advise(std::vector<Finding>& findings, const SampleMeaning& meaning,
+            const ImportOptions& options) {
+  const bool heights = meaning.elevation || detail::IsPacked(options.channel);
+  if ((meaning.white_paints || heights) && !options.invert) {
+    std::erase_if(findings, [](const Finding& f) { return f.code == FindingCode::kInverted; });
+  }
+  for (Finding& finding : findings) {
+    if (finding.code == FindingCode::kInverted && options.invert) {
+      finding.message = "the border is white after inverting; try without --invert";
+    } else if (finding.code == FindingCode::kBlank && options.range && !options.auto_range) {
+      finding.message = "every sample is zero, so the range may lie above them; try --range auto";
+    }
+  }
+  std::ranges::sort(findings, {}, &Finding::code);
+}
+
+Result<Imported> RunSteps(const PixelView& whole, Pixels* owner, const ImportOptions& options) {
+  const Result<PixelView> pixels = detail::CheckedView(whole, options);
+  if (!pixels) return pixels.error();
+  const Result<int> side = CheckedSide(pixels->size, options);
+  if (!side) return side.error();
+  std::vector<Finding> findings;
+  detail::InspectPacking(*pixels, options.channel, findings);
+
+  Result<detail::Levels> levels = TakeLevels(*pixels, owner, options);
+  if (!levels) return levels.error();
+  Pixels& plane = levels->plane;
+  if (options.channel == Channel::kAuto && levels->channel == Channel::kMasked) {
+    findings.push_back({FindingCode::kTwoShapes,
+                        "colour and alpha both hold a shape, so they were multiplied; choose with "
+                        "--channel gray, alpha or masked"});
+  }
+  if (levels->top > 1) {
+    findings.push_back(
+        {FindingCode::kScaledFloat,
+         "the floats reach " + detail::FloatText(levels->top) +
+             ", which became white; choose another scale with --range auto or LO:HI"});
+  }
+  if (const std::size_t voids = levels->voids.count; voids != 0) {
+    findings.push_back(
+        {FindingCode::kVoids, std::to_string(voids) + (voids == 1 ? " void" : " voids") +
+                                  " became 0; leave them out with --crop if they show"});
+  }
+  if (levels->deep && options.bits != 8) detail::InspectLevels(plane.View(), findings);
+
+  if (options.invert) Invert(plane);
+  if (options.normalize) Normalize(plane);
+  levels->voids.Blacken(plane);
+  if (options.flip_y) FlipY(plane);
+  const bool resampled = pixels->size != Size{*side, *side};
+  if (resampled) plane = Fit(plane.View(), *side, options.fit, options.zero);
+  // The fade comes after the fit, which would otherwise crop it off or blur it back above zero.
+  const Region picture = FittedRegion(pixels->size, *side, options.fit);
+  if (options.fade_percent > 0) Fade(plane, picture, options.fade_percent, options.zero);
+  SetDepth(plane, options.bits != 0 ? options.bits : levels->deep || resampled ? 16 : 8);
+
+  detail::InspectShape(plane.View(), picture, detail::LevelOf(options.zero), findings);
+  Advise(findings, pixels->meaning, options);
+  return Imported{std::move(plane), levels->channel, resampled, std::move(findings),
+                  std::move(levels->notes)};
+}
+
+Result<Imported> ImportFrom(const PixelView& pixels, Pixels* owner, ImportOptions options) {
+  if (!options.auto_invert) return RunSteps(pixels, owner, options);
+  ImportOptions unfaded = options;
+  unfaded.fade_percent = 0;  // It would hide a white border.
+  Result<Imported> imported = RunSteps(pixels, nullptr, unfaded);
+  if (!imported) return imported;
+  const bool inverted =
+      std::ranges::count(imported->findings, FindingCode::kInverted, &Finding::code) != 0;
+  if (!inverted && options.fade_percent == 0) return imported;
+  options.invert = options.invert != inverted;
+  imported = RunSteps(pixels, owner, options);
+  if (imported && inverted)
+    imported->notes.emplace_back("its border was white, so it was inverted");
+  return imported;
+}
+
+}  // namespace
+
+Result<PixelView> Crop(const PixelView& pixels, Region area) {
+  const auto [width, height] = area.size;
+  if (std::min(area.col, area.row) < 0 || std::min(width, height) < 1 ||
+      width > pixels.size.width - area.col || height > pixels.size.height - area.row) {
+    return Error{ErrorCode::kBadValue, "the crop does not lie inside the picture, which is " +
+                                           std::to_string(pixels.size.width) + "x" +
+                                           std::to_string(pixels.size.height) +
+                                           "; columns and rows count from 0"};
+  }
+  const std::size_t pixel_bytes = SampleBytes(pixels.type) * pixels.channels;
+  PixelView window = pixels;
+  window.size = area.size;
+  if (window.row_bytes == 0) window.row_bytes = pixel_bytes * pixels.size.width;
+  window.data = static_cast<const std::uint8_t*>(pixels.data) + window.row_bytes * area.row +
+                pixel_bytes * area.col;
+  return window;
+}
+
+Result<PixelView> detail::CheckedView(const PixelView& pixels, const ImportOptions& options) {
   const auto [shorter, longer] = std::minmax(pixels.size.width, pixels.size.height);
   if (pixels.data == nullptr || shorter < 1 || pixels.channels < 1 || pixels.channels > 4) {
     return Error{ErrorCode::kBadValue, "a picture has at least one pixel, of 1 to 4 channels"};
@@ -21,80 +153,12 @@ Status CheckPixels(const PixelView& pixels, std::optional<Range> range) {
     return Error{ErrorCode::kPastLimit, "a picture's side of " + std::to_string(longer) +
                                             " is past the limit of 16385; scale it down first"};
   }
+  const std::optional<Range>& range = options.range;
   if (range && !(range->low < range->high && std::isfinite(range->high - range->low))) {
     return Error{ErrorCode::kBadValue, "a range runs from a finite number to a higher one"};
   }
-  return {};
+  return options.crop ? Crop(pixels, *options.crop) : pixels;
 }
-
-// The side that the mask will have, if the pixels and options are sound.
-Result<int> CheckedSide(const PixelView& pixels, const ImportOptions& options) {
-  if (Status sound = CheckPixels(pixels, options.range); !sound) return sound.error();
-  if (options.bits != 0 && options.bits != 8 && options.bits != 16) {
-    return Error{ErrorCode::kBadBits, "a mask has 8 or 16 bits a sample"};
-  }
-  if (!(options.fade_percent >= 0 && options.fade_percent <= 100)) {
-    return Error{ErrorCode::kBadValue, "a fade is from 0 to 100 percent"};
-  }
-  if (options.side == 0) return ChooseSide(pixels.size);
-  if (Status sound = MaskShape{options.side}.Check(); !sound) return sound.error();
-  return options.side;
-}
-
-// `owner`, if there is one, holds the pixels and may be emptied.
-Result<Imported> ImportFrom(const PixelView& pixels, Pixels* owner, const ImportOptions& options) {
-  const Result<int> side = CheckedSide(pixels, options);
-  if (!side) return side.error();
-  Imported result;
-  Pixels& plane = result.plane;
-  std::vector<Finding>& findings = result.findings;
-
-  result.channel = ChooseChannel(pixels, options.channel);
-  if (options.channel == Channel::kAuto && result.channel == Channel::kMasked) {
-    findings.push_back({FindingCode::kTwoShapes,
-                        "colour and alpha both hold a shape, so they were multiplied; choose with "
-                        "--channel gray, alpha or masked"});
-  }
-  const bool is_plane = pixels.channels == 1 && pixels.type != SampleType::kF32;
-  if (owner != nullptr && is_plane && result.channel != Channel::kAlpha) {
-    plane = std::move(*owner);
-  } else {
-    Result<Extracted> extracted = ExtractPlane(pixels, result.channel, options.range);
-    if (!extracted) return extracted.error();
-    if (owner != nullptr) *owner = Pixels();
-    plane = std::move(extracted->plane);
-    if (extracted->top > 1) {
-      findings.push_back({FindingCode::kScaledFloat,
-                          "the floats reach " + detail::FloatText(extracted->top) +
-                              ", which became white; choose another scale with --range LO:HI"});
-    }
-  }
-  const bool deep = pixels.type != SampleType::kU8;
-  if (deep && options.bits != 8) detail::InspectLevels(plane.View(), findings);
-
-  if (options.invert) Invert(plane);
-  if (options.normalize) Normalize(plane);
-  if (options.flip_y) FlipY(plane);
-  result.resampled = pixels.size != Size{*side, *side};
-  if (result.resampled) plane = Fit(plane.View(), *side, options.fit);
-  // The fade comes after the fit, which would otherwise crop it off or blur it back above zero.
-  const Region picture = FittedRegion(pixels.size, *side, options.fit);
-  if (options.fade_percent > 0) Fade(plane, picture, options.fade_percent);
-  SetDepth(plane, options.bits != 0 ? options.bits : deep || result.resampled ? 16 : 8);
-
-  detail::InspectShape(plane.View(), picture, findings);
-  if (pixels.meaning.white_paints && !options.invert) {
-    std::erase_if(findings, [](const Finding& f) { return f.code == FindingCode::kInverted; });
-  }
-  for (Finding& finding : findings) {
-    if (finding.code != FindingCode::kInverted || !options.invert) continue;
-    finding.message = "the border is white after inverting; try without --invert";
-  }
-  std::ranges::sort(findings, {}, &Finding::code);
-  return result;
-}
-
-}  // namespace
 
 Result<Imported> Import(const PixelView& pixels, const ImportOptions& options) {
   return ImportFrom(pixels, nullptr, options);
@@ -117,20 +181,6 @@ std::uint64_t MaskHash(const Pixels& plane) {
   return plane.Type() == SampleType::kU8
              ? detail::ContentHash(MaskShape{side, 8}.Header(), plane.Bytes())
              : detail::ContentHash(MaskShape{side, 16}.Header(), plane.Samples<std::uint16_t>());
-}
-
-Result<Pixels> ImportHeights(const PixelView& pixels, std::optional<Range> range) {
-  if (Status sound = CheckPixels(pixels, range); !sound) return sound.error();
-  const Channel colour = ChooseChannel(pixels, Channel::kGray);
-  if (pixels.type == SampleType::kF32 && !range) {
-    const Result<Range> found = detail::FloatExtent(pixels, colour);
-    if (!found) return found.error();
-    if (found->low < 0 || found->high > 1) return detail::NeedsRange(*found);
-  }
-  Result<Extracted> extracted = ExtractPlane(pixels, colour, range);
-  if (!extracted) return extracted.error();
-  SetDepth(extracted->plane, 16);
-  return std::move(extracted->plane);
 }
 
 }  // namespace tsbm

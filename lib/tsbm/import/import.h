@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory_resource>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "tsbm/base/result.h"
@@ -20,6 +21,8 @@ struct Imported {
   Channel channel = Channel::kGray;  ///< The one that was read; never kAuto.
   bool resampled = false;
   std::vector<Finding> findings;
+  std::vector<std::string>
+      notes{};  ///< For people: an option that had no effect, or what one decided.
 };
 
 /// Runs every step of steps.h. Any sample values are safe, and unsound options are refused.
@@ -33,7 +36,7 @@ Result<BrushMask::Ptr> MakeMask(const Pixels& plane, std::pmr::memory_resource* 
 std::uint64_t MaskHash(const Pixels& plane);
 
 /// A heightmap's 16-bit plane, at its own size: the colour, never alpha, and never scaled by its
-/// peak. Without a range, floats outside 0 to 1 are refused.
+/// peak. Without a range, floats outside 0 to 1 are refused. heights.h offers more.
 Result<Pixels> ImportHeights(const PixelView& pixels, std::optional<Range> range = {});
 
 }  // namespace tsbm

@@ -3,6 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "tsbm/import/pixels.h"
+
 namespace tsbm {
 
 enum class Channel {
@@ -12,8 +14,10 @@ enum class Channel {
   kGreen,
   kBlue,
   kAlpha,
-  kLuma,    ///< Red, green and blue, with the weights of Rec. 709.
-  kMasked,  ///< The colour times alpha.
+  kLuma,       ///< Red, green and blue, with the weights of Rec. 709.
+  kMasked,     ///< The colour times alpha.
+  kTerrarium,  ///< Metres packed in RGB, as Terrarium tiles have them.
+  kMapbox,     ///< The same, as Mapbox Terrain-RGB has them.
 };
 
 /// As --channel spells it.
@@ -22,7 +26,7 @@ std::string_view Name(Channel channel);
 /// How a picture that is not square becomes so. Each keeps its centre in the centre.
 enum class FitMode { kPad, kCrop, kStretch };
 
-/// The float values that become black and white. Both are finite, and `low` is below `high`.
+/// The values that become black and white. Both are finite, and `low` is below `high`.
 struct Range {
   double low = 0;
   double high = 1;
@@ -30,14 +34,18 @@ struct Range {
 
 struct ImportOptions {
   Channel channel = Channel::kAuto;
-  std::optional<Range> range;  ///< For float pixels; integers have a range already.
+  std::optional<Range> range;  ///< For floats, elevation, and signed or 32-bit integers.
   bool invert = false;
   bool normalize = false;
   bool flip_y = false;
   double fade_percent = 0;  ///< How far the fade reaches toward the centre, 0 to 100.
   int side = 0;             ///< A power of two, or 0 to follow the picture.
   FitMode fit = FitMode::kPad;
-  int bits = 0;  ///< 8 or 16, or 0 to follow the picture.
+  int bits = 0;             ///< 8 or 16, or 0 to follow the picture.
+  bool auto_range = false;  ///< From the lowest valid sample to the highest, in place of `range`.
+  std::optional<Region> crop{};  ///< Before every other step.
+  bool auto_invert = false;  ///< Inverts just the pictures that `inverted` would report, unfaded.
+  double zero = 0;           ///< What padding and the fade fall to, from 0 to 1.
 };
 
 }  // namespace tsbm

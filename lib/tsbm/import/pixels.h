@@ -26,10 +26,25 @@ struct Size {
   friend bool operator==(Size, Size) = default;
 };
 
+struct Region {
+  int col = 0;
+  int row = 0;
+  Size size;
+};
+
 /// What a file says of its samples, beyond their values.
 struct SampleMeaning {
   bool premultiplied = false;  ///< The colour has been multiplied by alpha already.
   bool white_paints = false;   ///< The format fixes the polarity, so `inverted` is not reported.
+  /// The first channel is heights: sample * scale + offset, in the file's own units. Its voids are
+  /// NaN, or `void_sample` among integers.
+  bool elevation = false;
+  double scale = 1;
+  double offset = 0;
+  int void_sample = -1;
+  /// If the file held signed or 32-bit integers, or whole heights, the one that counts as white.
+  /// Floats that are not elevation have been divided by it.
+  double integer_white = 0;
 };
 
 /// Someone else's pixels: top row first, channels interleaved, aligned for their type.

@@ -10,6 +10,9 @@
 
 namespace tsbm {
 
+/// A window on the same pixels. Refuses one that does not lie inside them.
+Result<PixelView> Crop(const PixelView& pixels, Region area);
+
 /// Resolves kAuto and kGray. For kAuto, kMasked means that colour and alpha both hold a shape.
 Channel ChooseChannel(const PixelView& pixels, Channel wanted = Channel::kAuto);
 
@@ -17,7 +20,8 @@ struct Extracted {
   Pixels plane;
   double top = 1;  ///< Above 1, the peak that floats were divided by for want of a range.
 };
-/// One channel as integers. Refuses NaN and infinity, and well negative floats with no range.
+/// One channel as integers; voids are black. Refuses other NaN, infinity, and well negative floats
+/// with no range.
 Result<Extracted> ExtractPlane(const PixelView& pixels, Channel channel,
                                std::optional<Range> range = {});
 
@@ -30,19 +34,18 @@ void FlipY(Pixels& plane);
 Result<int> ChooseSide(Size size);
 /// A 16-bit square: shrinking averages areas, enlarging is bilinear, and padding is black.
 Pixels Fit(const PixelView& plane, int side, FitMode mode = FitMode::kPad);
+/// The same, padded with a share of white.
+Pixels Fit(const PixelView& plane, int side, FitMode mode, double zero);
 /// For previews: a 16-bit plane of any size, each sample the mean of the area it covers.
 Pixels ResizeByArea(const PixelView& plane, Size size);
 
-struct Region {
-  int col = 0;
-  int row = 0;
-  Size size;
-};
 /// The samples of Fit's square that the picture covers wholly; along an axis with none, at all.
 Region FittedRegion(Size picture, int side, FitMode mode = FitMode::kPad);
 /// Makes the region's border, and all outside it, black, and eases in over `percent` of the way to
 /// its centre. The plane becomes 16-bit.
 void Fade(Pixels& plane, Region area, double percent);
+/// The same, toward a share of white.
+void Fade(Pixels& plane, Region area, double percent, double zero);
 
 /// Changes a plane to 8 or 16 bits, rounding to the nearest.
 void SetDepth(Pixels& plane, int bits);

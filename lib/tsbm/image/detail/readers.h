@@ -15,6 +15,14 @@ Result<Pixels> ReadTiff(Bytes file, const ReadOptions& options);
 Result<Pixels> ReadPsd(Bytes file, const ReadOptions& options);
 Result<Pixels> ReadJpeg(Bytes file, const ReadOptions& options);
 
+Result<Pixels> ReadTerragen(Bytes file, const ReadOptions& options);
+
+bool IsAsc(Bytes file);
+Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options);
+
+Result<Size> HgtSize(std::uint64_t file_bytes);
+Result<Pixels> ReadHgt(Bytes file, const ReadOptions& options);
+
 bool IsBmp(Bytes file);
 Result<Pixels> ReadBmp(Bytes file, const ReadOptions& options);
 

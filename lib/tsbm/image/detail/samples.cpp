@@ -20,7 +20,7 @@ bool Rescale(std::span<Sample> samples, unsigned white) {
 }
 
 template <typename Integer>
-void ToFloats(std::span<float> samples) {
+double ToFloats(std::span<float> samples) {
   const auto integer_in = [](const float& sample) {
     Integer value = 0;
     std::memcpy(&value, &sample, sizeof value);
@@ -30,6 +30,7 @@ void ToFloats(std::span<float> samples) {
       samples, [&](const float& sample) { return std::abs(integer_in(sample)) <= 65535; });
   const double white = narrow ? 65535 : std::numeric_limits<Integer>::max();
   for (float& sample : samples) sample = static_cast<float>(integer_in(sample) / white);
+  return white;
 }
 
 template <typename Word>
@@ -93,8 +94,38 @@ bool RescaleToWholeRange(Pixels& pixels, unsigned white) {
                                           : Rescale(pixels.Samples<std::uint16_t>(), white);
 }
 
-void WideIntegersToFloats(Pixels& pixels, bool is_signed) {
-  (is_signed ? ToFloats<std::int32_t> : ToFloats<std::uint32_t>)(pixels.Samples<float>());
+double WideIntegersToFloats(Pixels& pixels, bool is_signed) {
+  return (is_signed ? ToFloats<std::int32_t> : ToFloats<std::uint32_t>)(pixels.Samples<float>());
+}
+
+float NearestFloat(double value) {
+  const bool beyond = std::abs(value) > std::numeric_limits<float>::max();
+  return static_cast<float>(beyond ? value * HUGE_VAL : value);
+}
+
+bool IsVoid(float sample, float declared) {
+  constexpr float kNearLargest = 3.4e38F;
+  return sample == declared || (sample >= kNearLargest && declared >= kNearLargest) ||
+         (sample <= -kNearLargest && declared <= -kNearLargest);
+}
+
+bool UnpackBits(Bytes packed, std::span<std::uint8_t> row) {
+  constexpr int kNothing = 128;
+  Cursor runs(packed);
+  while (!row.empty()) {
+    const int code = runs.Byte();
+    if (code == kNothing) continue;
+    const std::size_t count = code < kNothing ? code + 1 : 257 - code;
+    const Bytes values = runs.Take(code < kNothing ? count : 1);
+    if (runs.Overran() || count > row.size()) return false;
+    if (code < kNothing) {
+      std::ranges::copy(values, row.begin());
+    } else {
+      std::fill_n(row.begin(), count, values[0]);
+    }
+    row = row.subspan(count);
+  }
+  return std::ranges::all_of(runs.Rest(), [](int pad) { return pad == kNothing || pad == 0; });
 }
 
 float SmallFloat(std::uint32_t value, int exponent_bits, int fraction_bits) {
@@ -163,6 +194,7 @@ Pixels Upright(Pixels pixels, int orientation) {
       to = std::copy_n(&pixels.Bytes()[index * pixel_bytes], pixel_bytes, to);
     }
   }
+  upright.Meaning() = pixels.Meaning();
   return upright;
 }
 

@@ -32,7 +32,16 @@ constexpr Sample Rescaled(std::uint64_t value, std::uint64_t white) {
 
 /// Turns 32-bit integers, held where the floats will be, into floats. White is the type's largest
 /// value, or 65535 if none is beyond that: programs with no 16-bit type save 16-bit pictures so.
-void WideIntegersToFloats(Pixels& pixels, bool is_signed);
+/// Returns which.
+double WideIntegersToFloats(Pixels& pixels, bool is_signed);
+
+/// Infinite if there is none.
+float NearestFloat(double value);
+/// Whether a sample is the declared void. Writers round the largest floats as they print them.
+bool IsVoid(float sample, float declared);
+
+/// Unpacks PackBits. False unless the runs make exactly one row.
+bool UnpackBits(Bytes packed, std::span<std::uint8_t> row);
 
 /// The exact value of a binary floating-point number narrower than a float, such as a half.
 float SmallFloat(std::uint32_t value, int exponent_bits, int fraction_bits);

@@ -1,8 +1,13 @@
-// GIMP's brush tips, which Krita reads and writes too. A gray tip is stored as coverage: 255
-// paints.
+// GIMP's brush tips, alone (GBR) or one after another under two lines of text (GIH). Krita reads
+// and writes them too. A gray tip is stored as coverage: 255 paints.
 
+#include <charconv>
+#include <utility>
+
+#include "tsbm/base/units.h"
 #include "tsbm/image/detail/readers.h"
 #include "tsbm/image/detail/samples.h"
+#include "tsbm/image/detail/sets.h"
 
 namespace tsbm::detail {
 namespace {
@@ -20,6 +25,11 @@ struct GbrHeader {
         depth(file.Big<std::uint32_t>()),
         magic(AsText(file.Take(4))) {}
 
+  // Of the whole brush, if the rest is sound.
+  std::uint64_t Length() const {
+    return bytes + std::uint64_t{width} * height * (depth == kShortFloatDepth ? 2 : depth);
+  }
+
   std::uint32_t bytes, version, width, height, depth;
   std::string_view magic;
 };
@@ -32,6 +42,26 @@ Pixels WidenFloats(Bytes samples, Size size) {
     sample = SmallFloat(cursor.Big<std::uint16_t>(), 8, 7);
   }
   return pixels;
+}
+
+constexpr std::size_t kGihTextBytes = 4000;
+
+// Past the two lines of text, or npos.
+std::size_t FirstTipAt(std::string_view text) {
+  text = text.substr(0, kGihTextBytes);
+  const std::size_t name_end = text.find('\n');
+  const std::size_t end =
+      name_end != std::string_view::npos ? text.find('\n', name_end + 1) : name_end;
+  return end != std::string_view::npos ? end + 1 : end;
+}
+
+Result<Image> ReadGihTip(const SetFile& file, std::uint64_t at, std::uint64_t length,
+                         const ReadOptions& options) {
+  const Result<ByteBuffer> bytes = ReadPart(file, at, length);
+  if (!bytes) return bytes.error();
+  Result<Pixels> pixels = ReadGbr(bytes->bytes(), options);
+  if (!pixels) return pixels.error();
+  return Image{GbrCoverage(std::move(*pixels)), "GIH"};
 }
 
 }  // namespace
@@ -67,6 +97,51 @@ Result<Pixels> ReadGbr(Bytes file, const ReadOptions& options) {
              : CopyPixels(samples, *size, static_cast<int>(header.depth), SampleType::kU8, true);
   pixels.Meaning().white_paints = true;
   return pixels;
+}
+
+bool IsGih(Bytes start) {
+  const std::size_t at = FirstTipAt(AsText(start));
+  return at != std::string_view::npos && IsGbr(start.subspan(at));
+}
+
+Result<BrushSet> ListGih(const SetFile& file, Nesting& /*nesting*/) {
+  const Result<ByteBuffer> start = ReadPart(file, 0, kGihTextBytes);
+  if (!start) return start.error();
+  const std::string_view text = AsText(start->bytes());
+  std::uint64_t at = FirstTipAt(text);
+  if (at == std::string_view::npos) return Truncated("GIH");
+  const std::string name(text.substr(0, text.find_first_of("\r\n")));
+  const std::string_view count = text.substr(text.find_first_not_of(" \t", text.find('\n') + 1));
+  std::size_t declared = 0;
+  std::from_chars(count.data(), count.data() + count.size(), declared);
+  if (declared == 0) return Corrupt("GIH", "its second line does not count its tips");
+
+  BrushSet set{"GIH"};
+  while (set.tips.size() < std::min(declared, kMaxTips + 1) && at < file.size) {
+    const Result<ByteBuffer> fields = ReadPart(file, at, kLaterHeaderBytes);
+    if (!fields) return fields.error();
+    const GbrHeader header{Cursor(fields->bytes())};
+    if (header.magic == "GPAT" && header.bytes != 0 && header.depth == 3 &&
+        header.width <= kMaxImageSide && header.height <= kMaxImageSide) {
+      at += header.Length();  // The colours of the tip before, in the oldest files.
+      continue;
+    }
+    if (!IsGbr(fields->bytes()) || header.bytes < kFirstHeaderBytes ||
+        std::max(header.width, header.height) >= 1 << 20) {
+      set.tips.push_back(DamagedTip(
+          name, fields->size() < kLaterHeaderBytes
+                    ? Truncated("GIH")
+                    : Corrupt("GIH", "this tip's header is damaged, which hides any after it")));
+      break;
+    }
+    set.tips.push_back({name, std::bind_front(ReadGihTip, file, at, header.Length())});
+    at += std::min(header.Length(), file.size);
+  }
+  if (set.tips.size() < declared) {
+    set.skipped.push_back("it declares " + std::to_string(declared) + " tips and holds " +
+                          std::to_string(set.tips.size()));
+  }
+  return set;
 }
 
 }  // namespace tsbm::detail

@@ -155,26 +155,6 @@ Result<std::vector<Bytes>> FindRows(const PsdDocument& psd, bool packed, Cursor 
   return rows;
 }
 
-// False unless the runs make exactly one row.
-bool UnpackBits(Bytes packed, std::span<std::uint8_t> row) {
-  constexpr int kNothing = 128;
-  Cursor runs(packed);
-  while (!row.empty()) {
-    const int code = runs.Byte();
-    if (code == kNothing) continue;
-    const std::size_t count = code < kNothing ? code + 1 : 257 - code;
-    const Bytes values = runs.Take(code < kNothing ? count : 1);
-    if (runs.Overran() || count > row.size()) return false;
-    if (code < kNothing) {
-      std::ranges::copy(values, row.begin());
-    } else {
-      std::fill_n(row.begin(), count, values[0]);
-    }
-    row = row.subspan(count);
-  }
-  return std::ranges::all_of(runs.Rest(), [](int pad) { return pad == kNothing || pad == 0; });
-}
-
 // Writes one channel's row into every `stride`th sample of `out`.
 template <typename Word>
 void Scatter(Bytes row, std::uint8_t* out, std::size_t stride) {

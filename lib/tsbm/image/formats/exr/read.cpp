@@ -201,7 +201,8 @@ Pixels ReadChannels(Bytes file, const Plan& plan) {
   }
   part.setFrameBuffer(frame);
   part.readPixels(plan.data.min.y, plan.data.max.y);
-  if (plan.integers) WideIntegersToFloats(pixels, /*is_signed=*/false);
+  if (plan.integers)
+    pixels.Meaning().integer_white = WideIntegersToFloats(pixels, /*is_signed=*/false);
   return pixels;
 }
 
@@ -238,6 +239,7 @@ Pixels PlaceInFrame(const Pixels& data, const Plan& plan) {
     std::copy_n(&data.Samples<float>()[start_in(plan.data)], channels * (right - left + 1),
                 &framed.Samples<float>()[start_in(plan.frame)]);
   }
+  framed.Meaning() = data.View().meaning;
   return framed;
 }
 

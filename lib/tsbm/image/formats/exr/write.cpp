@@ -10,16 +10,21 @@
 namespace tsbm {
 
 Result<std::vector<std::uint8_t>> WriteExr(const PixelView& pixels) {
-  const bool suitable = pixels.channels == 1 && pixels.type == SampleType::kF32;
-  const Status writable = detail::CheckWritable("EXR", pixels, suitable, "one channel of floats");
+  const bool suitable =
+      (pixels.channels == 1 || pixels.channels == 3) && pixels.type == SampleType::kF32;
+  const Status writable =
+      detail::CheckWritable("EXR", pixels, suitable, "one or three channels of floats");
   if (!writable) return writable.error();
 
   Imf::Header header(pixels.size.width, pixels.size.height);
   header.compression() = Imf::ZIP_COMPRESSION;
-  header.channels().insert("Y", Imf::Channel(Imf::FLOAT));
   Imf::FrameBuffer frame;
-  frame.insert("Y", Imf::Slice::Make(Imf::FLOAT, pixels.data, header.dataWindow(), sizeof(float),
-                                     detail::RowPitch(pixels)));
+  for (int c = 0; c < pixels.channels; ++c) {
+    const std::string name(1, pixels.channels == 1 ? 'Y' : "RGB"[c]);
+    header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+    frame.insert(name, Imf::Slice::Make(Imf::FLOAT, pixels.Row<float>(0) + c, header.dataWindow(),
+                                        pixels.channels * sizeof(float), detail::RowPitch(pixels)));
+  }
   Imf::StdOSStream stream;
   {
     Imf::OutputFile file(stream, header, /*numThreads=*/0);  // Whole once it is closed.

@@ -46,7 +46,7 @@ float Float24(const TiffRun& run, std::size_t index) {
 }
 
 float Float64(const TiffRun& run, std::size_t index) {
-  return static_cast<float>(Whole<double>(run, index));
+  return NearestFloat(Whole<double>(run, index));
 }
 
 template <auto kSampleAt>
@@ -172,7 +172,7 @@ Status CheckTiffDeflate(TiffFile& file, Size size) {
 }
 
 Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> samples,
-                              const TiffSampleKind& kind) {
+                              const TiffSampleKind& kind, std::vector<Region>& absent) {
   const Grid grid(file, size);
   TIFF* tiff = grid.tiff;
   const bool planar = file.Tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
@@ -194,6 +194,9 @@ Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> sa
     const auto index =
         grid.tiled ? TIFFComputeTile(tiff, x, y, 0, plane) : TIFFComputeStrip(tiff, y, plane);
     if (grid.IsEmpty(index)) {
+      const Size part{static_cast<int>(std::min<std::size_t>(grid.across, width - left)),
+                      static_cast<int>(std::min<std::size_t>(down, grid.height - top))};
+      if (channel == 0) absent.push_back({static_cast<int>(left), static_cast<int>(top), part});
       std::fill_n(block.data(), block.size(), 0);
       return true;
     }

@@ -170,15 +170,22 @@ void InvertGray(Pixels& pixels, Sample white) {
 }
 
 Result<Pixels> ReadStored(TiffFile& file, const Layout& layout) {
-  Result<Pixels> pixels = ReadTiffBlocks(file, layout.size, layout.samples, layout.kind);
+  std::vector<Region> absent;
+  Result<Pixels> pixels = ReadTiffBlocks(file, layout.size, layout.samples, layout.kind, absent);
   if (!pixels) return pixels;
   if (layout.photometric == PHOTOMETRIC_PALETTE) return LookUpColours(file, *pixels, layout.bits);
 
   const SampleType type = pixels->Type();
   if (type != SampleType::kF32) {
     static_cast<void>(RescaleToWholeRange(*pixels, (1U << layout.bits) - 1));  // None can be above.
-  } else if (layout.bits == 32 && layout.format != SAMPLEFORMAT_IEEEFP) {
-    WideIntegersToFloats(*pixels, layout.format == SAMPLEFORMAT_INT);
+  }
+  const std::optional<GeoTags> geo = ReadGeoTags(file);
+  if (geo && layout.photometric != PHOTOMETRIC_MINISWHITE) {
+    MakeElevation(*pixels, *geo, layout.format, layout.bits, absent);
+  } else if (type == SampleType::kF32 && layout.format != SAMPLEFORMAT_IEEEFP) {
+    const bool is_signed = layout.format == SAMPLEFORMAT_INT;
+    pixels->Meaning().integer_white = layout.bits == 32 ? WideIntegersToFloats(*pixels, is_signed)
+                                                        : (1 << (layout.bits - is_signed)) - 1;
   }
   if (layout.photometric == PHOTOMETRIC_MINISWHITE) {
     if (type == SampleType::kU8) InvertGray<std::uint8_t>(*pixels, 255);

@@ -7,6 +7,7 @@
 #include <cstdarg>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "tsbm/image/detail/codec.h"
 
@@ -80,7 +81,23 @@ Status CheckTiffBlocks(TiffFile& file, Size size);
 Status CheckTiffDeflate(TiffFile& file, Size size);
 
 /// Decodes them into pixels whose channels are the given samples of each of the file's pixels.
+/// Blocks that a sparse file leaves out are zero; those of the first channel are added to `absent`.
 Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> samples,
-                              const TiffSampleKind& kind);
+                              const TiffSampleKind& kind, std::vector<Region>& absent);
+
+/// What GeoTIFF's and GDAL's tags say.
+struct GeoTags {
+  std::optional<double> no_data;
+  double scale = 1;
+  double offset = 0;
+  bool south_first = false;
+};
+/// Nothing if the file has none of them.
+std::optional<GeoTags> ReadGeoTags(const TiffFile& file);
+
+/// Marks samples as heights, and those that are `absent` or the declared value as voids. They are
+/// as ReadTiffBlocks gave them, or if integers of up to 16 bits, rescaled from that many.
+void MakeElevation(Pixels& pixels, const GeoTags& tags, int format, int bits,
+                   std::span<const Region> absent);
 
 }  // namespace tsbm::detail

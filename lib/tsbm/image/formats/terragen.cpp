@@ -1,0 +1,51 @@
+// Terragen's terrains: tagged fields with no lengths, then signed heights, south first.
+
+#include <bit>
+#include <cmath>
+
+#include "tsbm/image/detail/readers.h"
+
+namespace tsbm::detail {
+
+Result<Pixels> ReadTerragen(Bytes bytes, const ReadOptions& options) {
+  Cursor file(bytes, 16);
+  const auto next_signed = [&] { return static_cast<std::int16_t>(file.Little<std::uint16_t>()); };
+  int side = 0;
+  int width = 0;
+  int height = 0;
+  double metres = 30;  // In a unit of height.
+  for (std::string_view tag; (tag = AsText(file.Take(4))) != "ALTW";) {
+    if (tag == "SCAL") file.Skip(8);  // Across and along.
+    const auto value = file.Little<std::uint32_t>();
+    if (file.Overran()) return Truncated("Terragen");
+    if (tag == "SIZE") {
+      side = static_cast<std::uint16_t>(value) + 1;
+    } else if (tag == "XPTS" || tag == "YPTS") {
+      (tag == "XPTS" ? width : height) = static_cast<std::uint16_t>(value);
+    } else if (tag == "SCAL") {
+      metres = std::bit_cast<float>(value);
+    } else if (tag != "CRAD" && tag != "CRVM") {
+      return Unsupported("a Terragen terrain with a " + Printable(tag) + " field",
+                         "export it as EXR");
+    }
+  }
+  const double scale = next_signed();
+  const double base = next_signed();
+  const Result<Size> size =
+      CheckSize("Terragen", width != 0 ? width : side, height != 0 ? height : side);
+  if (!size) return size.error();
+  if (!std::isfinite(metres)) return Corrupt("Terragen", "its scale is not a number");
+  if (file.Rest().size() < 2 * size->Area()) return Truncated("Terragen");
+
+  Announce(options, *size, 4 * size->Area());
+  Pixels pixels(*size, 1, SampleType::kF32);
+  for (std::size_t y = size->height; y-- > 0;) {
+    for (float& sample : pixels.Samples<float>().subspan(y * size->width, size->width)) {
+      sample = next_signed();
+    }
+  }
+  pixels.Meaning() = {.elevation = true, .scale = scale / 65536 * metres, .offset = base * metres};
+  return pixels;
+}
+
+}  // namespace tsbm::detail

@@ -1,0 +1,260 @@
+// Zips of images and sets, and Krita's bundles, which are zips with their tips in one folder.
+
+#include <zip.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <utility>
+
+#include "tsbm/base/text.h"
+#include "tsbm/image/detail/sets.h"
+
+namespace tsbm::detail {
+namespace {
+
+constexpr int kDeepestZip = 2;  // A bundle in a download.
+
+struct ZipEntry {
+  std::string name;
+  std::uint64_t index = 0;
+  std::uint64_t bytes = 0;
+};
+
+Error ZipFailure(zip_error_t* error) {
+  switch (zip_error_code_zip(error)) {
+    case ZIP_ER_MEMORY:
+      throw std::bad_alloc();
+    case ZIP_ER_NOPASSWD:
+    case ZIP_ER_ENCRNOTSUPP:
+      return Unsupported("an encrypted zip", "unpack it first");
+    case ZIP_ER_COMPNOTSUPP:
+    case ZIP_ER_MULTIDISK:
+      return Unsupported("a zip in several parts, or in a compression that this build lacks",
+                         "unpack it first");
+    case ZIP_ER_NOZIP:
+      return Corrupt("zip", "it is cut short, or its directory is damaged");
+    default:
+      return Corrupt("zip", Printable(zip_error_strerror(error)));
+  }
+}
+
+// libzip, open on a SetFile. Its tips share it, and take turns.
+class Archive {
+ public:
+  explicit Archive(SetFile file) : file_(std::move(file)) { zip_error_init(&error_); }
+  Archive(const Archive&) = delete;
+  Archive& operator=(const Archive&) = delete;
+  ~Archive() {
+    if (zip_ != nullptr) zip_discard(zip_);
+    zip_error_fini(&error_);
+  }
+
+  Result<std::vector<ZipEntry>> Open() {
+    zip_source_t* source = zip_source_function_create(Serve, this, &error_);
+    if (source != nullptr) zip_ = zip_open_from_source(source, ZIP_RDONLY, &error_);
+    if (zip_ == nullptr) {
+      zip_source_free(source);
+      return ZipFailure(&error_);
+    }
+    std::vector<ZipEntry> entries;
+    for (zip_int64_t index = 0; index < zip_get_num_entries(zip_, 0); ++index) {
+      zip_stat_t entry;
+      if (zip_stat_index(zip_, index, 0, &entry) != 0) return ZipFailure(zip_get_error(zip_));
+      entries.push_back({entry.name, entry.index, entry.size});
+      std::ranges::replace(entries.back().name, '\\', '/');
+    }
+    return entries;
+  }
+
+  Result<ByteBuffer> Unpack(const ZipEntry& entry) {
+    const std::scoped_lock turn(zip_mutex_);
+    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
+        zip_fopen_index(zip_, entry.index, 0), zip_fclose);
+    if (!file) return ZipFailure(zip_get_error(zip_));
+    // Memory is set aside as the bytes prove to be there, since the directory may lie.
+    ByteBuffer bytes;
+    for (std::size_t size = 0; size < entry.bytes; size = bytes.size()) {
+      ByteBuffer grown(
+          std::min<std::uint64_t>(entry.bytes, std::max<std::uint64_t>(16 * size, 1 << 24)));
+      std::ranges::copy(bytes.bytes(), grown.data());
+      bytes = std::move(grown);
+      const zip_int64_t got = zip_fread(file.get(), bytes.data() + size, bytes.size() - size);
+      if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
+      if (size + got < bytes.size()) return Truncated("zip entry");
+    }
+    // Reading on to the end is what checks the CRC.
+    std::uint8_t more = 0;
+    const zip_int64_t got = zip_fread(file.get(), &more, 1);
+    if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
+    if (got > 0) return Corrupt("zip entry", "it unpacks to more than its header says");
+    return bytes;
+  }
+
+  // For a set within the zip. The entry last asked for stays unpacked, for its next tip.
+  Status CopyFrom(const ZipEntry& entry, std::uint64_t offset, std::span<std::uint8_t> out) {
+    const std::scoped_lock turn(kept_mutex_);
+    if (kept_index_ != entry.index) {
+      kept_ = ByteBuffer();
+      kept_index_.reset();
+      kept_ = Unpack(entry);
+      kept_index_ = entry.index;
+    }
+    if (!kept_) return kept_.error();
+    std::ranges::copy(kept_->bytes().subspan(offset, out.size()), out.begin());
+    return {};
+  }
+
+ private:
+  static zip_int64_t Serve(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+    Archive& self = *static_cast<Archive*>(state);
+    switch (command) {
+      case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_SEEKABLE;
+      case ZIP_SOURCE_STAT: {
+        auto* facts = static_cast<zip_stat_t*>(data);
+        facts->size = self.file_.size;
+        facts->valid |= ZIP_STAT_SIZE;
+        return sizeof(zip_stat_t);
+      }
+      case ZIP_SOURCE_READ:
+        length = std::min(length, self.file_.size - self.position_);
+        if (length > 0 && !self.file_.read(self.position_, {static_cast<std::uint8_t*>(data),
+                                                            static_cast<std::size_t>(length)})) {
+          zip_error_set(&self.error_, ZIP_ER_READ, EIO);
+          return -1;
+        }
+        self.position_ += length;
+        return static_cast<zip_int64_t>(length);
+      case ZIP_SOURCE_SEEK: {
+        const zip_int64_t to = zip_source_seek_compute_offset(self.position_, self.file_.size, data,
+                                                              length, &self.error_);
+        if (to < 0) return -1;
+        self.position_ = to;
+        return 0;
+      }
+      case ZIP_SOURCE_TELL:
+        return static_cast<zip_int64_t>(self.position_);
+      case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&self.error_, data, length);
+      default:  // Opening, closing and freeing take nothing.
+        return 0;
+    }
+  }
+
+  SetFile file_;
+  std::mutex zip_mutex_;
+  std::uint64_t position_ = 0;
+  zip_error_t error_;
+  zip_t* zip_ = nullptr;
+  std::mutex kept_mutex_;
+  std::optional<std::uint64_t> kept_index_;
+  Result<ByteBuffer> kept_ = ByteBuffer();
+};
+
+Error InEntry(const std::string& name, Error error) {
+  error.message = Quoted(name) + ": " + error.message;
+  return error;
+}
+
+Result<Image> ReadZipImage(const std::shared_ptr<Archive>& archive, const ZipEntry& entry,
+                           bool bundle, ReadOptions options) {
+  Result<ByteBuffer> bytes = archive->Unpack(entry);
+  if (!bytes) return InEntry(entry.name, bytes.error());
+  options.name = entry.name;
+  Result<Image> image = ReadImageInPlace({bytes->data(), bytes->size()}, options);
+  if (!image) return InEntry(entry.name, image.error());
+  if (bundle && image->format == "GBR") {
+    image->pixels = GbrCoverage(std::move(image->pixels));
+  } else if (bundle && image->pixels.Type() != SampleType::kF32) {
+    image->pixels = DarkAndOpaque(image->pixels);
+  }
+  return image;
+}
+
+Status AddInnerSet(const std::shared_ptr<Archive>& archive, const ZipEntry& entry, Nesting& nesting,
+                   BrushSet& set) {
+  const SetFile file{entry.bytes,
+                     [archive, entry](std::uint64_t offset, std::span<std::uint8_t> out) {
+                       return static_cast<bool>(archive->CopyFrom(entry, offset, out));
+                     }};
+  const Status unpacked = archive->CopyFrom(entry, 0, {});
+  ++nesting.depth;
+  Result<BrushSet> inner = unpacked ? OpenNested(file, entry.name, nesting) : unpacked.error();
+  --nesting.depth;
+  if (!inner) {
+    if (nesting.unpacked_bytes > kMaxUnpackedBytes) return inner.error();
+    set.tips.push_back(DamagedTip(entry.name, InEntry(entry.name, inner.error())));
+    return {};
+  }
+  for (Tip& tip : inner->tips) {
+    set.tips.push_back(
+        {entry.name, [name = entry.name, read = std::move(tip.read)](const ReadOptions& options) {
+           Result<Image> image = read(options);
+           return image ? std::move(image) : InEntry(name, image.error());
+         }});
+  }
+  for (const std::string& note : inner->skipped)
+    set.skipped.push_back(Quoted(entry.name) + ": " + note);
+  return {};
+}
+
+bool IsBundle(Archive& archive, const std::vector<ZipEntry>& entries) {
+  const auto type = std::ranges::find(entries, "mimetype", &ZipEntry::name);
+  if (type == entries.end() || type->bytes > 256) return false;
+  const Result<ByteBuffer> text = archive.Unpack(*type);
+  return text && AsText(text->bytes()).starts_with("application/x-krita-resourcebundle");
+}
+
+// Folders, and what file managers leave behind.
+bool IsClutter(const std::string& name) {
+  return name.ends_with('/') || name.starts_with("__MACOSX/") || name[name.rfind('/') + 1] == '.';
+}
+
+Result<BrushSet> ListArchive(const SetFile& file, Nesting& nesting, bool named_bundle) {
+  if (nesting.depth >= kDeepestZip)
+    return Unsupported("an archive within two others", "unpack it first");
+  const auto archive = std::make_shared<Archive>(file);
+  Result<std::vector<ZipEntry>> entries = archive->Open();
+  if (!entries) return entries.error();
+  for (const ZipEntry& entry : *entries) {
+    nesting.unpacked_bytes += std::min(entry.bytes, kMaxUnpackedBytes + 1);
+    if (nesting.unpacked_bytes > kMaxUnpackedBytes) {
+      return Error{ErrorCode::kPastLimit,
+                   "the zip unpacks to more than the limit of 4 GiB; unpack it first"};
+    }
+  }
+
+  const bool bundle = named_bundle || IsBundle(*archive, *entries);
+  BrushSet set{bundle ? "Krita bundle" : "zip"};
+  for (const ZipEntry& entry : *entries) {
+    if (IsClutter(entry.name) || (bundle && !entry.name.starts_with("brushes/"))) continue;
+    if (HasImageExtension(entry.name)) {
+      set.tips.push_back({entry.name, std::bind_front(ReadZipImage, archive, entry, bundle)});
+    } else if (HasSetExtension(entry.name)) {
+      if (const Status added = AddInnerSet(archive, entry, nesting, set); !added)
+        return added.error();
+    } else {
+      set.skipped.push_back(Quoted(entry.name) +
+                            (Lower(entry.name).ends_with(".svg")
+                                 ? " is an SVG tip, which must be exported as PNG"
+                                 : " is in no format that is read"));
+    }
+    if (set.tips.size() > kMaxTips) break;
+  }
+  return set;
+}
+
+}  // namespace
+
+Result<BrushSet> ListZip(const SetFile& file, Nesting& nesting) {
+  return ListArchive(file, nesting, false);
+}
+
+Result<BrushSet> ListBundle(const SetFile& file, Nesting& nesting) {
+  return ListArchive(file, nesting, true);
+}
+
+}  // namespace tsbm::detail
