@@ -58,6 +58,8 @@ A picture is 1 to 4 channels of 8-bit, 16-bit or float samples. Depths under 8
 bits have been scaled to 8. White is 255, 65535 or 1. A gray picture's one
 channel answers to red, green and blue; a picture without alpha has a white one.
 
+*--crop* comes before every step; what it keeps is the picture.
+
 ## 1. Channel
 
 _The colour_, which *gray* names, is the first colour channel that is not
@@ -91,13 +93,14 @@ some |_c_| is above _T_ (_a_ + 1/64) and so cannot have been multiplied.
 
 ## 2. Range
 
-This step is for floats. A pixel's _value_ is its chosen channel, or
+This step is for floats, and for heights as under ELEVATION. A pixel's _value_ is its chosen channel, or
 (13933 red + 46871 green + 4732 blue) / 65536, or the colour times alpha. A
 value that is NaN or infinite is refused.
 
 Without *--range*, _LO_ is 0 and _HI_ is the larger of 1 and the largest value,
-and a value below -_HI_ / 16 is refused. Then, with the result clamped to 0 to
-65535:
+and a value below -_HI_ / 16 is refused. With *--range auto* they are the
+smallest and largest value; if those are equal, every _u_ is 0. Then, with the
+result clamped to 0 to 65535:
 
 ```
 level(v) = floor((v - LO) / (HI - LO) * 65535 + 0.5)
@@ -112,6 +115,15 @@ masked:      u = floor(level(colour) * floor(alpha * 65535 + 0.5)
 In a mixture, a level is held within 10^30 of zero. Rounding before mixing makes
 floats agree with a 16-bit file of the same picture.
 
+Signed and 32-bit integers are floats: each is divided by its type's white _W_
+and rounded to single precision. A range within -1.001 to 1.001 is in those
+shares. Any other is in the integers' own units: one colour channel is
+multiplied by _W_ and rounded to a whole number, and for any other channel the
+range is multiplied by 1 / _W_.
+
+On other 8- and 16-bit pictures _LO_:_HI_ has no effect, and *auto* is
+_normalize_, below.
+
 ## 3. Fixes
 
 In this order, each on request:
@@ -122,6 +134,11 @@ normalize:  u = (65535 (u - min) + (max - min) div 2) div (max - min),
             unless max = min
 flip-y:     the rows in reverse
 ```
+
+Voids count for neither _min_ nor _max_, and become 0 just before the flip.
+
+*--auto-invert* first imports the picture with no fade. If that gives the
+finding *inverted*, it imports it again with _invert_ the other way.
 
 ## 4. Fit
 
@@ -155,10 +172,11 @@ w(i, j + 1) = (t * (p mod 2 S)) div 2 S
 w(i, j)     = t - w(i, j + 1)
 ```
 
-The two axes are combined exactly, and rounded once:
+The two axes are combined exactly, and rounded once. _Z_ is
+floor(65535 _SHARE_ + 0.5) under *--zero*, and otherwise 0:
 
 ```
-u = (sum of wx * wy * source + Dx Dy / 2) div (Dx Dy)
+u = (Z Dx Dy + sum of wx * wy * (source - Z) + Dx Dy / 2) div (Dx Dy)
 ```
 
 ## 5. Fade
@@ -173,7 +191,7 @@ nearer of the area's first and last along one axis:
 b = max(1, floor(PERCENT * ((m - 1) div 2) / 100 + 0.5))
 e = min(d, b), or 0 outside the area
 f = (65536 e^2 (3 b - 2 e) + b^3 div 2) div b^3
-u = (u * fx * fy + 2^31) div 2^32
+u = (u fx fy + Z (2^32 - fx fy) + 2^31) div 2^32
 ```
 
 A _PERCENT_ of 0 is no fade.
@@ -183,10 +201,68 @@ A _PERCENT_ of 0 is no fade.
 The default is 8 bits for an 8-bit picture that was not resampled, and otherwise
 16. An 8-bit sample is (_u_ + 128) div 257.
 
+# ELEVATION
+
+An elevation file's _height_ is its first band, or the colour channel named, as
+a single-precision _sample_ times its _scale_, plus its _offset_:
+
+```
+              sample                scale          offset
+GeoTIFF       as stored             GDAL's, or 1   GDAL's, or 0
+HGT, ASC      as stored             1              0
+Terragen      as stored             s / 65536 * m  b * m
+terrarium     65536 R + 256 G + B   1 / 256        -32768
+mapbox        65536 R + 256 G + B   0.1            -10000
+```
+
+For Terragen, _s_ and _b_ are the two numbers of ALTW, and _m_ is the third of
+SCAL, or 30. Heights are rounded to single precision, and go through step 2 as
+one channel of floats; the default depth is 16 bits. If the file holds integers
+and no scale or offset, a range within -1.001 to 1.001 is first multiplied by
+their white. Unsigned 8- and 16-bit files are pictures unless there is a range.
+
+A _void_ is NaN or the value that the file declares, which from 3.4 x 10^38
+outward stands for all such values of its sign. Voids count for no range. A
+picture of voids alone is refused.
+
+# TIPS
+
+In a Krita bundle, with _W_ as white, a PNG's one channel is:
+
+```
+gray = (11 red + 16 green + 5 blue) div 32
+tip  = ((W - gray) * alpha + W div 2) div W
+```
+
+A colour tip in a GIH, or a colour GBR in a bundle, is its alpha, or the above
+if all of that is white. A 16-bit ABR tip with no sample _s_ above 32768 is
+(65535 _s_ + 16384) div 32768.
+
+A VBR gives a radius _R_, _n_ spikes, a hardness _h_, an aspect _a_ and an
+angle. A sample's offset from the centre is turned by the angle, and then into
+the nearest spike's frame, giving _x_ along it and _y_ across. Its distance _d_
+is the length of (_x_, _a y_): Euclidean for a circle, the larger part for a
+square, and their sum for a diamond.
+
+```
+f(d) = (d / R) ^ (0.4 / max(1 - h, 4e-7))
+w(d) = 0 if d > R, else 1 - 2 f^2 if f < 0.5, else 2 (1 - f)^2
+P(i) = the mean of w(|i + k| / 4) for k = -1.5, -0.5, 0.5, 1.5
+```
+
+_P_ is read at 4 _d_: linearly between two entries that differ by under 1/32,
+and otherwise at the nearer. Then _u_ = floor(65535 _P_ + 0.5). A side is the
+shape's extent rounded up, plus one if that is even; with over two spikes the
+extent is twice the length of (_R_, _R_ / _a_). Powers, sines and cosines come
+from series in doubles, so that every machine gives the same bits.
+
 # HEIGHTMAPS
 
 Heights are the colour, as _u_, at the picture's own size. Floats go through
-_level_ with the range given, or with 0 to 1, outside which they are refused.
+_level_ with the range given, or with 0 to 1, outside which they are refused. A
+void takes the value of the valid sample nearest in a straight line: the
+leftmost on a tie, and then the upper.
+
 Float output is _LO_ + _u_ / 65535 x (_HI_ - _LO_), rounded to single precision.
 
 # SEE ALSO

@@ -3,7 +3,7 @@ find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
 tsbm_add_test(image
-  SOURCES bitmap_test.cpp brush_file_test.cpp jpeg_test.cpp png_test.cpp
+  SOURCES bitmap_test.cpp brush_file_test.cpp elevation_test.cpp jpeg_test.cpp png_test.cpp set_test.cpp
   LIBRARIES tsbm::image JPEG::JPEG PNG::PNG)
 
 if(TSBM_WITH_EXR)
@@ -16,6 +16,9 @@ if(TSBM_WITH_TIFF)
   target_sources(image_test PRIVATE tiff_test.cpp)
   target_link_libraries(image_test PRIVATE TIFF::TIFF)
 endif()
-if(NOT TSBM_WITH_EXR AND NOT TSBM_WITH_TIFF)
+if(TSBM_WITH_ZIP)
+  target_compile_definitions(image_test PRIVATE TSBM_WITH_ZIP)
+endif()
+if(NOT TSBM_WITH_EXR AND NOT TSBM_WITH_TIFF AND NOT TSBM_WITH_ZIP)
   target_sources(image_test PRIVATE missing_codec_test.cpp)
 endif()

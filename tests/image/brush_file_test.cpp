@@ -107,13 +107,6 @@ TEST_CASE("PSD: refusals") {
   CHECK(EarlyRefusal(PackedPsd({kPsdGray, 1, 8, {16384, 16384}}).Zeros(40000)) == "corrupt-image");
 }
 
-FileBuilder Gbr(int version, Size size, int depth) {
-  FileBuilder file;
-  file.Big(4, {version == 1 ? 24 : 32, version, size.width, size.height, depth});
-  if (version > 1) file.Text("GIMP").Big(4, {25});
-  return file.Text("tip").Zeros(1);
-}
-
 TEST_CASE("GBR: each version, gray and colour") {
   CHECK(Read(Gbr(1, {2, 1}, 1).Bytes({0, 200})) == "u8 0 200");
   CHECK(Read(Gbr(2, {1, 2}, 1).Bytes({0, 200})) == "u8 0 / 200");

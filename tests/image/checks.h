@@ -8,6 +8,7 @@
 
 #include "image/file_builder.h"
 #include "tsbm/image/read_image.h"
+#include "tsbm/import/heights.h"
 
 namespace tsbm::test {
 
@@ -37,6 +38,18 @@ inline std::string Read(const Blob& file, const ReadOptions& options = {}) {
   return image ? Text(image->pixels) : std::string(Name(image.error().code));
 }
 
+/// An elevation file's heights in its own units and its voids, or the name of its error.
+inline std::string Elevation(const Blob& file, const ReadOptions& options = {}) {
+  const Result<Image> image = ReadImage(file, options);
+  if (!image) return std::string(Name(image.error().code));
+  const Result<Heights> heights = ReadHeights(image->pixels.View());
+  std::ostringstream text;
+  const auto [width, height] = image->pixels.Dimensions();
+  for (int i = 0; i < width * height; ++i) text << heights->At(i % width, i / width) << ' ';
+  return text.str() +
+         (heights->own_units ? "with " + std::to_string(heights->voids) + " voids" : "units");
+}
+
 /// Whether it is refused with these words in the message.
 inline bool RefusalSays(const Blob& file, std::string_view words, const ReadOptions& options = {}) {
   const Result<Image> image = ReadImage(file, options);
@@ -58,6 +71,14 @@ inline void CheckTruncations(const Blob& file, const ReadOptions& options = {}) 
     INFO(size, " of ", file.size(), " bytes");
     REQUIRE_FALSE(ReadImage(Blob(file.begin(), file.begin() + size), options));
   }
+}
+
+/// Up to its samples.
+inline FileBuilder Gbr(int version, Size size, int depth) {
+  FileBuilder file;
+  file.Big(4, {version == 1 ? 24 : 32, version, size.width, size.height, depth});
+  if (version > 1) file.Text("GIMP").Big(4, {25});
+  return file.Text("tip").Zeros(1);
 }
 
 }  // namespace tsbm::test

@@ -190,6 +190,7 @@ TEST_CASE("WriteExr: OpenEXR reads it, and every float comes back") {
   const float padded[] = {0.5F, 1.0F / 65535, 9, -2, 3, 9};
   const Blob file = *WriteExr({padded, {2, 2}, 1, SampleType::kF32, 12});
   CHECK(Read(file) == "f32 0.5 1.5259e-05 / -2 3");
+  CHECK(Read(*WriteExr({padded, {1, 2}, 3, SampleType::kF32})) == "f32 0.5,1.5259e-05,9 / -2,3,9");
 
   Imf::StdISStream stream;
   stream.str({file.begin(), file.end()});

@@ -7,6 +7,7 @@
 #include "image/checks.h"
 #include "image/png_builder.h"
 #include "support/random.h"
+#include "tsbm/image/write_image.h"
 
 namespace tsbm::test {
 namespace {
@@ -27,6 +28,12 @@ Blob Tiff(Size size, Tags tags, const Blob& strip) {
   file.Text("II*").Zeros(1).Little(4, {8 + std::ssize(strip)}).Add(strip);
   file.Little(2, {std::ssize(tags)});
   for (const auto& [tag, values] : tags) {
+    if (tag == 42112 || tag == 42113) {  // GDAL's are text.
+      file.Little(2, {tag, TIFF_ASCII})
+          .Little(4, {std::ssize(values), arrays_at + std::ssize(Blob(arrays))});
+      for (const std::int64_t value : values) arrays.Bytes({value});
+      continue;
+    }
     file.Little(2, {tag, TIFF_SHORT}).Little(4, {std::ssize(values)});
     if (values.size() <= 2) {
       file.Little(2, {values.front(), values.size() == 2 ? values.back() : 0});
@@ -99,6 +106,45 @@ TEST_CASE(
   CHECK(Read(Tiff({1, 2}, sparse, {9})) == "u8 0 / 9");
   CHECK(Read(Tiff({1, 1}, {{TIFFTAG_SAMPLESPERPIXEL, {2}}, {TIFFTAG_BITSPERSAMPLE, {8, 16}}},
                   {1, 2, 3})) == "unsupported-format");
+}
+
+TEST_CASE("TIFF: GeoTIFF's and GDAL's tags make it elevation") {
+  const auto text = [](std::string words) {
+    words.append(5, '\0');
+    return std::vector<std::int64_t>(words.begin(), words.end());
+  };
+  const auto file = [](int format, int bytes, Tags tags, std::int64_t first) {
+    tags.insert({{TIFFTAG_SAMPLEFORMAT, {format}}, {TIFFTAG_BITSPERSAMPLE, {8 * bytes}}});
+    return Tiff({2, 1}, tags, FileBuilder().Little(bytes, {first, 100}));
+  };
+  const Tags geo{{34735, {1, 1, 0, 0}}};
+  for (const int bytes : {1, 2, 4, 8}) {
+    CHECK(Elevation(file(SAMPLEFORMAT_INT, bytes, geo, -7)) == "-7 100 with 0 voids");
+    CHECK(Elevation(file(SAMPLEFORMAT_INT, bytes, {}, -7)) == "-7 100 with 0 voids");
+    CHECK(Elevation(file(SAMPLEFORMAT_INT, bytes, {{42113, text("-7")}}, -7)) ==
+          "100 100 with 1 voids");
+    CHECK(Elevation(file(SAMPLEFORMAT_UINT, bytes, {{42113, text("7")}}, 7)) ==
+          "100 100 with 1 voids");
+  }
+  CHECK(Read(file(SAMPLEFORMAT_UINT, 2, geo, 7)) == "u16 7 100");
+  CHECK(Elevation(file(SAMPLEFORMAT_UINT, 2, {}, 7)) == "7 100 units");
+  const auto scaled =
+      text(R"(<Item sample="1" role="scale">9</Item><Item sample="0" role="offset">-5</Item>)"
+           R"(<Item name="SCALE" sample="0" role="scale">0.5</Item>)");
+  CHECK(Elevation(file(SAMPLEFORMAT_UINT, 2, {{42112, scaled}}, 8)) == "-1 45 with 0 voids");
+  const Tags sparse{{TIFFTAG_ROWSPERSTRIP, {1}},
+                    {TIFFTAG_STRIPOFFSETS, {0, 8}},
+                    {TIFFTAG_STRIPBYTECOUNTS, {0, 1}},
+                    {42113, text("255")}};
+  CHECK(Elevation(Tiff({1, 2}, sparse, {9})) == "9 9 with 1 voids");
+}
+
+TEST_CASE("WriteTiff: libtiff reads every type back") {
+  const float floats[] = {0.5F, -2, 9, 1e9F, 3, 9};
+  const std::uint16_t words[] = {258, 65535};
+  CHECK(Read(*WriteTiff({floats, {2, 2}, 1, SampleType::kF32, 12})) == "f32 0.5 -2 / 1e+09 3");
+  CHECK(Read(*WriteTiff({words, {1, 2}, 1, SampleType::kU16})) == "u16 258 / 65535");
+  CHECK(Read(*WriteTiff({"ab", {2, 1}})) == "u8 97 98");
 }
 
 TEST_CASE("TIFF: all eight orientations") {

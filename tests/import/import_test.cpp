@@ -23,13 +23,6 @@ Unorms Quad(const std::vector<Sample>& samples, const ImportOptions& options = {
   return UnormsOf(std::move(ImportQuad(samples, options)->plane));
 }
 
-std::string Codes(const std::vector<Finding>& findings) {
-  std::string codes;
-  for (const Finding& finding : findings)
-    codes.append(codes.empty() ? "" : " ").append(Name(finding.code));
-  return codes;
-}
-
 Pixels AsFloats(const Pixels& pixels) {
   Floats floats;
   for (const std::uint16_t u : pixels.Samples<std::uint16_t>())
@@ -165,6 +158,56 @@ TEST_CASE("a fade leaves a black border and a whole centre, however the picture 
   }
 }
 
+TEST_CASE("padding and the fade fall to zero's level, and a mid-gray alpha is named") {
+  for (const int side : {16, 128}) {
+    const Pixels flat = Picture({45, 20}, 1, Unorms(900, 16384));
+    CHECK(UnormsOf(std::move(
+              Import(flat.View(), {.fade_percent = 30, .side = side, .zero = 0.25})->plane)) ==
+          Unorms(side * side, 16384));
+    // Toward white is toward black, in negative.
+    Pixels noise = Noise<std::uint16_t>({45, 20});
+    Pixels to_black = Fit(noise.View(), side);
+    Invert(noise);
+    Invert(to_black);
+    CHECK(std::ranges::equal(UnormsOf(Fit(noise.View(), side, FitMode::kPad, 1)),
+                             UnormsOf(std::move(to_black)),
+                             [](int a, int b) { return a == b || a == b + 1; }));
+  }
+  Bytes alpha(16, 128);
+  alpha[5] = 0, alpha[6] = 255;
+  const Pixels picture = Picture({4, 4}, 1, alpha);
+  CHECK(Codes(Import(picture.View())->findings) == "hard-border mid-gray");
+  const Result<Imported> told = Import(picture.View(), {.zero = 0.5});
+  CHECK(Codes(told->findings) == "mid-gray");
+  CHECK(told->findings[0].message.ends_with("zero=0.502"));
+}
+
+TEST_CASE("auto-invert follows `inverted`, also under a fade") {
+  Bytes ink(64, 255);
+  ink[27] = 0;
+  Pixels paper = Picture({8, 8}, 1, ink);
+  const auto hash = [&](const ImportOptions& options) {
+    return MaskHash(Import(paper.View(), options)->plane);
+  };
+  CHECK(hash({.auto_invert = true}) == hash({.invert = true}));
+  CHECK(hash({.fade_percent = 50, .auto_invert = true}) ==
+        hash({.invert = true, .fade_percent = 50}));
+  paper.Meaning().white_paints = true;
+  CHECK(hash({.auto_invert = true}) == hash({}));
+}
+
+TEST_CASE("a crop comes first, and an option that does nothing gets a note") {
+  const Floats wide{NAN, 9, 9, 9, 0, 1, 9, 2, 4};
+  const Pixels picture = Picture({3, 3}, 1, wide);
+  CHECK(UnormsOf(std::move(Import(picture.View(), {.crop = Region{1, 1, {2, 2}}})->plane)) ==
+        Unorms{0, 16384, 32768, 65535});
+  CHECK(Import(picture.View(), {.crop = Region{2, 1, {2, 2}}}).error().code ==
+        ErrorCode::kBadValue);
+  CHECK(ImportQuad(Bytes(4))->notes.empty());
+  CHECK(ImportQuad(Bytes(4), {.channel = Channel::kAlpha})->notes.size() == 1);
+  CHECK(ImportQuad(Bytes(4), {.range = Range{}})->notes.size() == 1);
+}
+
 TEST_CASE("depth") {
   CHECK(ImportQuad(Bytes(4), {.normalize = true})->plane.Type() == SampleType::kU8);
   CHECK(ImportQuad(Bytes(4), {.side = 4})->plane.Type() == SampleType::kU16);
@@ -179,8 +222,11 @@ TEST_CASE("findings at their thresholds") {
     return Codes(Inspect(Picture({4, 4}, 1, samples).View()));
   };
   CHECK(framed(0, 0) == "blank");
-  CHECK(framed(1310, 0).empty());
-  CHECK(framed(1311, 0) == "hard-border");
+  CHECK(framed(1310, 9999).empty());
+  CHECK(framed(1311, 9999) == "hard-border");
+  CHECK(framed(0, 3276) == "faint");
+  CHECK(framed(0, 3277).empty());
+  CHECK(framed(32768, 0) == "hard-border");
   CHECK(framed(58981, 0) == "hard-border");
   CHECK(framed(58982, 0) == "inverted hard-border");
   CHECK(framed(65535, 58982) == "hard-border");
@@ -191,11 +237,11 @@ TEST_CASE("findings at their thresholds") {
     for (int i = 0; i < levels; ++i) samples[i] = static_cast<std::uint16_t>(i);
     return Codes(Inspect(Picture({side, side}, 1, samples).View()));
   };
-  CHECK(with_levels(64, 2).empty());
-  CHECK(with_levels(64, 3) == "few-levels");
-  CHECK(with_levels(64, 256) == "few-levels");
-  CHECK(with_levels(64, 257).empty());
-  CHECK(with_levels(32, 100).empty());
+  CHECK(with_levels(64, 2) == "faint");
+  CHECK(with_levels(64, 3) == "few-levels faint");
+  CHECK(with_levels(64, 256) == "few-levels faint");
+  CHECK(with_levels(64, 257) == "faint");
+  CHECK(with_levels(32, 100) == "faint");
 
   Bytes paper(30 * 10, 255);
   paper[155] = 0;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/random.h"
+#include "tsbm/import/findings.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::test {
@@ -26,6 +27,13 @@ Pixels Noise(Size size, int channels = 1) {
 inline Unorms UnormsOf(Pixels plane) {
   SetDepth(plane, 16);
   return {plane.Samples<std::uint16_t>().begin(), plane.Samples<std::uint16_t>().end()};
+}
+
+inline std::string Codes(const std::vector<Finding>& findings) {
+  std::string codes;
+  for (const Finding& finding : findings)
+    codes.append(codes.empty() ? "" : " ").append(Name(finding.code));
+  return codes;
 }
 
 }  // namespace tsbm::test

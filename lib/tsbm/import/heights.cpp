@@ -124,7 +124,9 @@ Result<Heights> ReadHeightsAsPlane(const PixelView& pixels, const ImportOptions&
   Result<detail::Levels> levels = detail::ExtractLevels(*view, colour, detail::Peak::kRefused);
   if (!levels) return levels.error();
   SetDepth(levels->plane, 16);
-  return Finish<std::uint16_t>({std::move(levels->plane)}, levels->voids, *view, colour.channel);
+  return Finish<std::uint16_t>(
+      {.samples = std::move(levels->plane), .notes = std::move(levels->notes)}, levels->voids,
+      *view, colour.channel);
 }
 
 Result<Pixels> ImportHeights(const PixelView& pixels, std::optional<Range> range) {

@@ -68,7 +68,9 @@ struct Vbr {
 
   // From the centre sample to the last.
   Size HalfSize() const {
-    const auto whole = [](double length) { return static_cast<int>(std::ceil(length - 1e-9)); };
+    const auto whole = [](double length) {
+      return static_cast<int>(std::ceil(2 * length - 1e-9)) / 2;
+    };
     const double narrow = radius / aspect;
     if (spikes > 2)
       return {whole(Reach(radius, narrow, kCircle)), whole(Reach(radius, narrow, kCircle))};
@@ -123,6 +125,15 @@ Result<Vbr> ParseVbr(Bytes file) {
   return vbr;
 }
 
+// GIMP takes the nearest entry. On a gentle slope that would show in terrain as rings.
+double ReadProfile(const std::vector<double>& profile, double at) {
+  const auto i = static_cast<std::size_t>(at);
+  if (i + 1 >= profile.size()) return 0;
+  const double part = at - std::floor(at);
+  const double rise = profile[i + 1] - profile[i];
+  return std::abs(rise) < 1.0 / 32 ? profile[i] + rise * part : profile[i + (part >= 0.5)];
+}
+
 Result<Image> DrawVbr(const Vbr& vbr, const ReadOptions& options) {
   const Size half = vbr.HalfSize();
   const Result<Size> size = CheckSize("VBR", 2 * half.width + 1, 2 * half.height + 1);
@@ -150,11 +161,7 @@ Result<Image> DrawVbr(const Vbr& vbr, const ReadOptions& options) {
       const Direction spike = *std::ranges::max_element(spikes, {}, along);
       const double quarters =
           4 * Vbr::Reach(along(spike), (spike.cos * v - spike.sin * u) * vbr.aspect, vbr.shape);
-      const auto i = static_cast<std::size_t>(quarters);
-      const double weight =
-          i + 1 < profile.size()
-              ? profile[i] + (profile[i + 1] - profile[i]) * (quarters - std::floor(quarters))
-              : 0;
+      const double weight = ReadProfile(profile, quarters);
       *out++ = static_cast<std::uint16_t>(weight * 65535 + 0.5);
     }
   }

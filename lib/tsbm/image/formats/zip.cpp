@@ -69,7 +69,8 @@ class Archive {
     return entries;
   }
 
-  Result<ByteBuffer> Unpack(const ZipEntry& entry) {
+  // `judge` sees the first part of a large entry, and may refuse the rest.
+  Result<ByteBuffer> Unpack(const ZipEntry& entry, const std::function<Status(Bytes)>& judge = {}) {
     const std::scoped_lock turn(zip_mutex_);
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
         zip_fopen_index(zip_, entry.index, 0), zip_fclose);
@@ -84,6 +85,9 @@ class Archive {
       const zip_int64_t got = zip_fread(file.get(), bytes.data() + size, bytes.size() - size);
       if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
       if (size + got < bytes.size()) return Truncated("zip entry");
+      if (size == 0 && bytes.size() < entry.bytes && judge) {
+        if (const Status wanted = judge(bytes.bytes().first(4096)); !wanted) return wanted.error();
+      }
     }
     // Reading on to the end is what checks the CRC.
     std::uint8_t more = 0;
@@ -161,9 +165,13 @@ Error InEntry(const std::string& name, Error error) {
 
 Result<Image> ReadZipImage(const std::shared_ptr<Archive>& archive, const ZipEntry& entry,
                            bool bundle, ReadOptions options) {
-  Result<ByteBuffer> bytes = archive->Unpack(entry);
-  if (!bytes) return InEntry(entry.name, bytes.error());
   options.name = entry.name;
+  Result<ByteBuffer> bytes = archive->Unpack(entry, [&](Bytes start) -> Status {
+    const Result<Image> image = ReadImage(start, {.name = entry.name});
+    if (!image && image.error().code == ErrorCode::kUnknownFormat) return image.error();
+    return CheckImageStart(start, entry.bytes, options);
+  });
+  if (!bytes) return InEntry(entry.name, bytes.error());
   Result<Image> image = ReadImageInPlace({bytes->data(), bytes->size()}, options);
   if (!image) return InEntry(entry.name, image.error());
   if (bundle && image->format == "GBR") {

@@ -189,7 +189,18 @@ Result<Plan> MakePlan(Bytes file) {
 
 Pixels ReadChannels(Bytes file, const Plan& plan) {
   ExrInput input(file);
+#if __has_include(<ImfContextInit.h>)
+  // From 3.3 on, OpenEXR prints its errors as well as throwing them.
+  const auto silence = [](exr_const_context_t, exr_result_t, const char*) {};
+  Imf::MultiPartInputFile parts("",
+                                Imf::ContextInitializer()
+                                    .setInputStream(&input)
+                                    .setErrorHandler(silence)
+                                    .disableChunkReconstruction(true),
+                                kNoThreads);
+#else
   Imf::MultiPartInputFile parts(input, kNoThreads, /*reconstructChunkOffsetTable=*/false);
+#endif
   Imf::InputPart part(parts, plan.part);
   const std::vector<std::string>& names = plan.channels.names;
   Pixels pixels(SizeOf(plan.data), static_cast<int>(names.size()), SampleType::kF32);

@@ -85,14 +85,17 @@ Status CheckLastChunk(Bytes file, const ExrStructure& exr) {
 }
 
 // Of a block that starts `top` rows down the data window, whose corner is on every channel's grid.
-std::uint64_t UnpackedBytes(const Imf::ChannelList& channels, std::uint64_t top, Size size) {
+std::uint64_t UnpackedBytes(const Imf::ChannelList& channels, std::uint64_t top, Size size,
+                            int float_bytes = 4) {
   std::uint64_t bytes = 0;
   for (auto entry = channels.begin(); entry != channels.end(); ++entry) {
     const Imf::Channel& channel = entry.channel();
     const std::uint64_t rows =
         UnitsToHold(top + size.height, channel.ySampling) - UnitsToHold(top, channel.ySampling);
-    bytes +=
-        rows * UnitsToHold(size.width, channel.xSampling) * (channel.type == Imf::HALF ? 2 : 4);
+    bytes += rows * UnitsToHold(size.width, channel.xSampling) *
+             (channel.type == Imf::HALF    ? 2
+              : channel.type == Imf::FLOAT ? float_bytes
+                                           : 4);
   }
   return bytes;
 }
@@ -194,7 +197,9 @@ Result<std::vector<ExrChunk>> FindExrChunks(Bytes file, const ExrStructure& exr,
       }
       // Writers store a chunk as it is when packing does not shrink it.
       if (data->size() > bytes) return Corrupt("EXR", "it holds more data than its header says");
-      chunks.push_back({*data, size, bytes, subsampled});
+      const int float_bytes = header.compression() == Imf::PXR24_COMPRESSION ? 3 : 4;
+      chunks.push_back({*data, size, bytes,
+                        UnpackedBytes(header.channels(), top, size, float_bytes), subsampled});
     }
   }
   return chunks;
@@ -213,9 +218,12 @@ Status CheckExrChunks(std::span<const ExrChunk> chunks, Imf::Compression method)
     if (method == Imf::RLE_COMPRESSION && RunLengthBytes(Cursor(data)) != bytes) {
       return Corrupt("EXR", "a row has the wrong length");
     }
-    if (method == Imf::ZIP_COMPRESSION || method == Imf::ZIPS_COMPRESSION) {
-      if (scratch.size() < bytes) scratch = ByteBuffer(bytes);
-      if (Status exact = Inflate("EXR", data, {scratch.data(), bytes}, bytes); !exact) return exact;
+    if (method == Imf::ZIP_COMPRESSION || method == Imf::ZIPS_COMPRESSION ||
+        method == Imf::PXR24_COMPRESSION) {
+      const std::uint64_t inflated = chunk.inflated_bytes;
+      if (scratch.size() < inflated) scratch = ByteBuffer(inflated);
+      if (Status exact = Inflate("EXR", data, {scratch.data(), inflated}, inflated); !exact)
+        return exact;
     }
   }
   return {};

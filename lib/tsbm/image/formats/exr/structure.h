@@ -61,7 +61,8 @@ struct ExrChunk {
   Bytes data;
   Size size;
   std::uint64_t unpacked_bytes = 0;
-  bool subsampled = false;  ///< Whether any channel is.
+  std::uint64_t inflated_bytes = 0;  ///< Fewer where PXR24 has cut floats to three bytes.
+  bool subsampled = false;           ///< Whether any channel is.
 };
 
 /// Reads the headers, and checks that the file runs to the end of its last chunk.

@@ -49,6 +49,14 @@ float Float64(const TiffRun& run, std::size_t index) {
   return NearestFloat(Whole<double>(run, index));
 }
 
+// As the bits of the nearest 32-bit integer.
+template <typename Wide, typename Narrow>
+std::uint32_t Narrowed(const TiffRun& run, std::size_t index) {
+  using Limits = std::numeric_limits<Narrow>;
+  return static_cast<std::uint32_t>(
+      std::clamp<Wide>(Whole<Wide>(run, index), Limits::min(), Limits::max()));
+}
+
 template <auto kSampleAt>
 TiffSampleKind Kind() {
   using Sample = decltype(kSampleAt({}, 0));
@@ -111,12 +119,14 @@ std::optional<TiffSampleKind> FindTiffSampleKind(int format, int bits) {
     if (bits == 16) return Kind<Whole<std::uint16_t>>();
     if (bits == 24) return Kind<Unsigned24>();
     if (bits == 32) return Kind<Whole<std::uint32_t>>();
+    if (bits == 64) return Kind<Narrowed<std::uint64_t, std::uint32_t>>();
     if (bits > 0 && bits < 8) return Kind<Packed<std::uint8_t>>();
     if (bits > 8 && bits < 16) return Kind<Packed<std::uint16_t>>();
   } else if (format == SAMPLEFORMAT_INT) {
     if (bits == 8) return Kind<Signed<std::int8_t>>();
     if (bits == 16) return Kind<Signed<std::int16_t>>();
     if (bits == 32) return Kind<Whole<std::uint32_t>>();
+    if (bits == 64) return Kind<Narrowed<std::int64_t, std::int32_t>>();
   } else if (format == SAMPLEFORMAT_IEEEFP) {
     if (bits == 16) return Kind<Float16>();
     if (bits == 24) return Kind<Float24>();

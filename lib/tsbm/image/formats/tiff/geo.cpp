@@ -91,6 +91,7 @@ void MarkFloats(Pixels& pixels, std::optional<double> no_data, int format, int b
   const bool integers = format != SAMPLEFORMAT_IEEEFP;
   const double white = integers ? std::ldexp(1, bits - is_signed) - 1 : 0;
   bool narrow = integers && bits == 32;
+  if (no_data && narrow) no_data = std::clamp(*no_data, -white - 1, white);  // As 64 bits were.
   for (float& sample : pixels.Samples<float>()) {
     if (integers && bits == 32) {
       std::uint32_t word = 0;

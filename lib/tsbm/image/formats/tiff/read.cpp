@@ -105,6 +105,7 @@ Result<Layout> ReadLayout(const TiffFile& file) {
                        "save it with 8 or 16 bits, or as float");
   }
   layout.kind = *kind;
+  layout.bits = std::min(layout.bits, 32);  // As the kind leaves them.
   const int colours = ColoursOf(layout);
   const std::optional<TiffAlpha> alpha = FindAlpha(file, colours, samples);
   const bool wide_indices = layout.photometric == PHOTOMETRIC_PALETTE && layout.bits > 8;
