@@ -11,6 +11,7 @@ add_executable(tsbm_tool
   info.cpp
   level_for.cpp
   mips.cpp
+  pack.cpp
   sculpt.cpp
   show.cpp
   tree.cpp
@@ -21,8 +22,9 @@ add_executable(tsbm_tool
   io/options.cpp
   io/own_output.cpp
   io/save.cpp
+  io/sets.cpp
   render/hillshade.cpp
   render/preview.cpp
 )
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
-target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::brush tsbm::image)
+target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::brush tsbm::image tsbm::pack)

@@ -36,12 +36,16 @@ Exit Check(const CheckOptions& options, const Operands& operands) {
   std::size_t clean = 0;
   std::size_t flagged = 0;
   const Exit exit = RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) {
-    LoadedMask mask = LoadMask(input.path, options.import, &ration);
-    if (!mask.facts.Imported()) mask.facts.findings = Inspect(mask.plane.View());
+    LoadedMask mask = LoadMask(input, options.import, &ration);
+    if (!mask.facts.Imported()) {
+      mask.facts.findings = Inspect(mask.plane.View());
+      DropAllowed(mask.facts.findings, SettingsFor(input, options.import));
+    }
     return [&, facts = std::move(mask.facts)] {
       PrintFindings(facts, options.batch.json);
       ++(facts.findings.empty() ? clean : flagged);
-      return options.strict && !facts.findings.empty() ? Exit::kNo : Exit::kDone;
+      const bool fails = std::ranges::any_of(facts.findings, FailsStrictCheck, &Finding::code);
+      return options.strict && fails ? Exit::kNo : Exit::kDone;
     };
   });
   if (inputs.size() > 1) {
@@ -58,9 +62,10 @@ Command CheckCommand() {
   return {
       .name = "check",
       .summary = "Validate masks, and list what an artist would want to fix",
-      .operands = "[MASK|DIR...]",
+      .operands = "[MASK|DIR|SET...]",
       .description = std::string("Reads each mask whole, and lists its findings. Each names its "
-                                 "fix, which is an option of 'tsbm encode'. ") +
+                                 "fix, which is an option of 'tsbm encode'; --allow CODE says that "
+                                 "one is intended. ") +
                      kWithNoPath +
                      "\n\n"
                      "  blank          every sample is zero\n"
@@ -69,13 +74,17 @@ Command CheckCommand() {
                      "  scaled-float   floats above 1 were divided by their peak\n"
                      "  swapped-bytes  a raw file is far smoother in the other byte order\n"
                      "  hard-border    the border rises above 2%\n"
-                     "  few-levels     a deep picture has no more than 256 values",
+                     "  few-levels     a deep picture has no more than 256 values\n"
+                     "  packed-rgb     it looks like heights packed in RGB\n"
+                     "  voids          an elevation file's voids became zero\n"
+                     "  faint          the peak is under 5%\n"
+                     "  mid-gray       the border lies near one half, with samples either side",
       .options = options->import.After({
-          Flag("--strict", options->strict, "Exit 1 if there is any finding"),
+          Flag("--strict", options->strict, "Exit 1 on any finding but the last three"),
           JobsOption(options->batch.jobs),
           JsonFlag(options->batch.json),
       }),
-      .examples = {"tsbm check mask.tsbm", "tsbm check brushes/ --strict"},
+      .examples = {"tsbm check mask.tsbm", "tsbm check brushes/ --strict --allow hard-border"},
       .run = [options](const Operands& operands) { return Check(*options, operands); },
   };
 }

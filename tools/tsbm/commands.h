@@ -18,6 +18,7 @@
 namespace tsbm::cli {
 
 Command EncodeCommand();
+Command PackCommand();
 Command HashCommand();
 Command InfoCommand();
 Command CheckCommand();

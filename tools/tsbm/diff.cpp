@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "commands.h"
+#include "tsbm/import/heights.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {
@@ -8,6 +9,7 @@ namespace {
 
 struct DiffOptions {
   int tolerance = 0;
+  bool native = false;
   std::string output;
   bool force = false;
   bool json = false;
@@ -15,6 +17,140 @@ struct DiffOptions {
 };
 
 using Samples = std::span<const std::uint16_t>;
+
+// One of the two things compared.
+struct Side {
+  Pixels plane;  // 16-bit.
+  Json record;
+  std::string headline;
+};
+
+Side AsMask(const std::string& path, const ImportFlags& flags) {
+  LoadedMask mask = LoadMask(path, flags);
+  Announce(mask.facts);
+  if (mask.facts.resampled) {
+    NoteAbout(path,
+              fmt::format("resampled to {0}x{0} first; --native compares pictures as they are",
+                          mask.facts.side));
+  }
+  SetDepth(mask.plane, 16);
+  Json record = RecordOf(mask.facts);
+  record["resampled"] = mask.facts.resampled;
+  return {std::move(mask.plane), record, Headline(mask.facts)};
+}
+
+// A picture at its own size, with the import options that keep each sample where it is.
+struct NativePicture {
+  NativePicture(const std::string& name, const ImportFlags& flags)
+      : input(OneInput(name)),
+        settings(SettingsFor(input, flags)),
+        image(ReadPicture(input, settings)) {
+    const ImportOptions& options = settings.import;
+    AnnounceNotes({.path = input.path, .options_file = settings.options_file});
+    if (options.side != 0 || options.bits != 0 || options.fade_percent != 0 ||
+        options.auto_invert) {
+      NoteAbout(input.path,
+                "--side, --bits, --fade and --auto-invert have no effect under --native");
+    }
+  }
+
+  int Channels() const { return image.pixels.Channels(); }
+
+  // The channels to compare with those of `other`. Against one channel, only the shape can be.
+  std::vector<Channel> ChannelsAgainst(const NativePicture& other) const {
+    if (settings.import.channel != Channel::kAuto) return {settings.import.channel};
+    const auto [fewer, more] = std::minmax({Channels(), other.Channels()});
+    const bool is_single = image.pixels.View().meaning.elevation ||
+                           other.image.pixels.View().meaning.elevation ||
+                           other.settings.import.channel != Channel::kAuto;
+    if (is_single || (fewer == 1 && more != 3)) return {ChooseChannel(image.pixels.View())};
+    std::vector<Channel> channels = {Channel::kRed};
+    if (more >= 3) channels.insert(channels.end(), {Channel::kGreen, Channel::kBlue});
+    if (fewer % 2 == 0 || more % 2 == 0) channels.push_back(Channel::kAlpha);
+    return channels;
+  }
+
+  Pixels Plane(Channel channel, std::optional<Range> shared) const {
+    ImportOptions options = settings.import;
+    options.channel = channel;
+    if (shared || (channel == Channel::kAlpha && Channels() % 2 != 0)) {
+      options.range = channel == Channel::kAlpha && settings.import.channel == Channel::kAuto
+                          ? std::nullopt
+                          : shared;
+      options.auto_range = false;
+    }
+    Pixels plane = Must(ReadHeightsAsPlane(image.pixels.View(), options), input.path).samples;
+    if (options.invert) Invert(plane);
+    if (options.normalize) Normalize(plane);
+    if (options.flip_y) FlipY(plane);
+    return plane;
+  }
+
+  Side With(Pixels plane) const {
+    const Size size = plane.Dimensions();
+    return {std::move(plane),
+            {{"path", input.path}, {"width", size.width}, {"height", size.height}},
+            fmt::format("{}  {} {}", Printable(input.path), SizeText(size), image.format)};
+  }
+
+  Input input;
+  Settings settings;
+  Image image;
+};
+
+// Floats and heights need one scale for both pictures: each by its own peak, twice the height would
+// pass for the same.
+std::optional<Range> SharedRange(const NativePicture& a, const NativePicture& b) {
+  std::optional<Range> shared;
+  for (const NativePicture* picture : {&a, &b}) {
+    const PixelView view = picture->image.pixels.View();
+    ImportOptions options = picture->settings.import;
+    const bool is_packed =
+        options.channel == Channel::kTerrarium || options.channel == Channel::kMapbox;
+    if (options.range || (view.type != SampleType::kF32 && !is_packed)) return std::nullopt;
+    for (const Channel channel : picture->ChannelsAgainst(picture == &a ? b : a)) {
+      if (channel == Channel::kAlpha && options.channel == Channel::kAuto) continue;
+      const Range extent =
+          Must(ReadHeights(view, {.channel = channel, .crop = options.crop}), picture->input.path)
+              .extent;
+      shared = Range{std::min(extent.low, shared.value_or(extent).low),
+                     std::max(extent.high, shared.value_or(extent).high)};
+    }
+    // On integers, a range within 1 either way would mean shares of their type.
+    if (shared && view.meaning.integer_white != 0) shared->high = std::max(shared->high, 2.0);
+  }
+  if (!shared) return shared;
+  if (shared->low >= 0 && shared->high <= 1) return Range{};
+  if (shared->low == shared->high) shared->high += std::abs(shared->high);
+  Note(fmt::format("comparing from {:.9g} to {:.9g}, so a difference of 1 is {:.3g}", shared->low,
+                   shared->high, (shared->high - shared->low) / 65535));
+  return shared;
+}
+
+// Each pixel is given by the channel in which the two differ most.
+std::pair<Side, Side> AsTheyAre(const Operands& paths, const ImportFlags& flags) {
+  const NativePicture a(paths[0], flags);
+  const NativePicture b(paths[1], flags);
+  const std::vector<Channel> of_a = a.ChannelsAgainst(b);
+  const std::vector<Channel> of_b = b.ChannelsAgainst(a);
+  assert(of_a.size() == of_b.size());
+  const std::optional<Range> range = SharedRange(a, b);
+  Pixels first = a.Plane(of_a[0], range);
+  Pixels second = b.Plane(of_b[0], range);
+  for (std::size_t k = 1; k < of_a.size() && first.Dimensions() == second.Dimensions(); ++k) {
+    const Pixels planes[] = {a.Plane(of_a[k], range), b.Plane(of_b[k], range)};
+    const Samples x = planes[0].Samples<std::uint16_t>();
+    const Samples y = planes[1].Samples<std::uint16_t>();
+    const std::span<std::uint16_t> worst_x = first.Samples<std::uint16_t>();
+    const std::span<std::uint16_t> worst_y = second.Samples<std::uint16_t>();
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (std::abs(x[i] - y[i]) <= std::abs(worst_x[i] - worst_y[i])) continue;
+      worst_x[i] = x[i];
+      worst_y[i] = y[i];
+    }
+  }
+  return {a.With(std::move(first)), b.With(std::move(second))};
+}
 
 struct Difference {
   std::size_t count = 0;  // Of samples that differ by more than the tolerance.
@@ -36,10 +172,10 @@ Difference Compare(Samples a, Samples b, int tolerance) {
 
 // A, dimmed, under orange where B is higher and blue where it is lower. Even the least difference
 // that counts is plain to see.
-Pixels DrawDifference(Samples a, Samples b, int side, int tolerance, int largest) {
+Pixels DrawDifference(Samples a, Samples b, Size size, int tolerance, int largest) {
   constexpr float kHigher[] = {255, 150, 30};
   constexpr float kLower[] = {60, 160, 255};
-  Pixels picture({side, side}, 3, SampleType::kU8);
+  Pixels picture(size, 3, SampleType::kU8);
   std::uint8_t* out = picture.Bytes().data();
   for (std::size_t i = 0; i < a.size(); ++i) {
     const int gap = std::abs(a[i] - b[i]);
@@ -53,18 +189,19 @@ Pixels DrawDifference(Samples a, Samples b, int side, int tolerance, int largest
   return picture;
 }
 
-void PrintDiffJson(const MaskFacts& a, const MaskFacts& b, const std::optional<Difference>& found) {
+void PrintDiffJson(const Side& a, const Side& b, const std::optional<Difference>& found) {
+  const int width = a.plane.Dimensions().width;
   const bool located = found && found->largest > 0;
   PrintJson({{"same", found && found->count == 0},
              {"max_difference", found ? Json(found->largest) : Json()},
              {"differing", found ? Json(found->count) : Json()},
-             {"col", located ? Json(found->largest_at % a.side) : Json()},
-             {"row", located ? Json(found->largest_at / a.side) : Json()},
-             {"a", RecordOf(a)},
-             {"b", RecordOf(b)}});
+             {"col", located ? Json(found->largest_at % width) : Json()},
+             {"row", located ? Json(found->largest_at / width) : Json()},
+             {"a", a.record},
+             {"b", b.record}});
 }
 
-std::string Verdict(Samples a, Samples b, int side, const Difference& found, int tolerance) {
+std::string Verdict(Samples a, Samples b, int width, const Difference& found, int tolerance) {
   if (found.largest == 0) return "the samples are the same\n";
   const std::size_t at = found.largest_at;
   const std::string count =
@@ -74,7 +211,7 @@ std::string Verdict(Samples a, Samples b, int side, const Difference& found, int
                         tolerance > 0 ? fmt::format(" by more than {}", tolerance) : "",
                         100 * static_cast<double>(found.count) / static_cast<double>(a.size()));
   return fmt::format("{}\nlargest difference {} at column {}, row {}: {} against {}\n", count,
-                     found.largest, at % side, at / side, a[at], b[at]);
+                     found.largest, at % width, at / width, a[at], b[at]);
 }
 
 Exit Diff(const DiffOptions& options, const Operands& operands) {
@@ -84,34 +221,32 @@ Exit Diff(const DiffOptions& options, const Operands& operands) {
   }
   if (!options.output.empty()) RequirePngName(options.output);
   RequireRoomForJson(options.output, options.json);
-  const auto load = [&](const std::string& path) {
-    if (!options.force) RefuseToOverwrite(path, options.output);
-    LoadedMask mask = LoadMask(path, options.import);
-    Announce(mask.facts);
-    SetDepth(mask.plane, 16);
-    return mask;
-  };
-  const LoadedMask a = load(operands[0]);
-  const LoadedMask b = load(operands[1]);
-  if (!options.force) RequireOwn(options.output, "diff", operands);
+  if (!options.force) {
+    for (const std::string& path : operands) RefuseToOverwrite(path, options.output);
+    RequireOwn(options.output, "diff", operands);
+  }
+  const auto [a, b] = options.native ? AsTheyAre(operands, options.import)
+                                     : std::pair{AsMask(operands[0], options.import),
+                                                 AsMask(operands[1], options.import)};
   const Samples first = a.plane.Samples<std::uint16_t>();
   const Samples second = b.plane.Samples<std::uint16_t>();
-  const int side = a.facts.side;
+  const Size size = a.plane.Dimensions();
 
   std::optional<Difference> found;
-  if (side == b.facts.side) found = Compare(first, second, options.tolerance);
+  if (size == b.plane.Dimensions()) found = Compare(first, second, options.tolerance);
   if (found && !options.output.empty()) {
     SavePng(options.output, "diff",
-            DrawDifference(first, second, side, options.tolerance, found->largest).View());
+            DrawDifference(first, second, size, options.tolerance, found->largest).View());
   } else if (!options.output.empty()) {
-    NoteAbout(options.output, "not written, since the masks' sides differ");
+    NoteAbout(options.output, "not written, since the sizes differ");
   }
   if (options.json) {
-    PrintDiffJson(a.facts, b.facts, found);
+    PrintDiffJson(a, b, found);
   } else if (options.output != "-") {
-    Print("{}\n{}\n{}", Headline(a.facts), Headline(b.facts),
-          found ? Verdict(first, second, side, *found, options.tolerance)
-                : "the sides differ; --side N brings an image to the other's\n");
+    Print("{}\n{}\n{}", a.headline, b.headline,
+          found            ? Verdict(first, second, size.width, *found, options.tolerance)
+          : options.native ? "the sizes differ; --crop compares a part of both\n"
+                           : "the sides differ; --side N brings an image to the other's\n");
   }
   return found && found->count == 0 ? Exit::kDone : Exit::kNo;
 }
@@ -130,12 +265,14 @@ Command DiffCommand() {
       .options = options->import.After({
           ParsedOption("--tolerance", "N", options->tolerance, IntegerFrom(0, 65535),
                        "Differences up to N do not count; an 8-bit step is 257"),
+          Flag("--native", options->native,
+               "Compare two pictures of one size as they are, in every channel, with no fitting"),
           TextOption("-o,--output", "PNG", options->output,
                      "Draw them: orange where B is higher, blue where lower"),
           ForceFlag(options->force),
           JsonFlag(options->json),
       }),
-      .examples = {"tsbm diff mask.tsbm mask.tsbm",
+      .examples = {"tsbm diff mask.tsbm mask.tsbm", "tsbm diff image.png image.png --native",
                    "tsbm diff brushes/hill.png brushes/crater.png --side 256 -o difference.png"},
       .run = [options](const Operands& operands) { return Diff(*options, operands); },
   };

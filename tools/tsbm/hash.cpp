@@ -9,7 +9,10 @@ namespace tsbm::cli {
 namespace {
 
 struct HashOptions {
-  std::string list;
+  std::optional<std::string> list;  // Empty if the lists are among the operands.
+  bool quiet = false;
+  bool status = false;
+  bool ignore_missing = false;
   bool duplicates = false;
   BatchOptions batch;
   ImportFlags import;
@@ -104,8 +107,8 @@ Exit HashAll(const HashOptions& options, const std::vector<Input>& inputs,
              const std::function<Exit(std::size_t, const HashEntry&)>& use) {
   return RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) -> Printer {
     const std::size_t index = &input - inputs.data();
-    return [&use, index, facts = LoadMask(input.path, options.import, &ration).facts] {
-      Announce(facts);
+    return [&use, index, facts = LoadMask(input, options.import, &ration).facts] {
+      if (!options.status) Announce(facts);
       return use(index, {facts.hash, facts.path});
     };
   });
@@ -126,12 +129,13 @@ struct Expectations {
   Exit exit = Exit::kDone;  // Of reading the list.
 };
 
-Expectations ReadList(const std::string& path, bool json) {
-  Expectations listed;
+void ReadList(const std::string& path, bool json, Expectations& listed) {
   const std::string text = ReadTextFile(path);
+  bool is_empty = true;
   for (LineReader lines(text); !lines.AtEnd();) {
     const std::string_view line = Trim(Must(lines.Next(), path));
     if (line.empty() || line.starts_with('#')) continue;
+    is_empty = false;
     if (const Result<HashEntry> entry = ParseHashLine(line)) {
       listed.inputs.push_back({Respelled(entry->path)});
       listed.hashes.emplace_back(entry->hash);
@@ -140,11 +144,21 @@ Expectations ReadList(const std::string& path, bool json) {
           InputFailure({entry.error().code, entry.error().message, lines.Number()}, path), json);
     }
   }
-  if (listed.inputs.empty() && listed.exit == Exit::kDone) {
-    throw InputFailure({ErrorCode::kBadText, "it lists no hashes; 'tsbm hash' prints such a list"},
-                       path);
+  if (!is_empty) return;
+  throw InputFailure({ErrorCode::kBadText, "it lists no hashes; 'tsbm hash' prints such a list"},
+                     path);
+}
+
+// Whether a file's first line, comments aside, is that of a list.
+bool IsList(const std::string& path) {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(path, missing)) return false;
+  const Result<std::string> text = DecodeText(ReadStart(path, 1 << 16).bytes());
+  for (LineReader lines(text ? *text : std::string_view()); !lines.AtEnd();) {
+    const std::string_view line = Trim(Must(lines.Next()));
+    if (!line.empty() && !line.starts_with('#')) return static_cast<bool>(ParseHashLine(line));
   }
-  return listed;
+  return false;
 }
 
 // Narrows the check to `inputs`, which the list may not all know.
@@ -158,15 +172,42 @@ void Narrow(Expectations& listed, std::vector<Input> inputs) {
   for (const Input& input : listed.inputs) listed.hashes.push_back(by_file[Identity(input.path)]);
 }
 
-Exit CheckList(const HashOptions& options, const Operands& operands) {
-  Expectations listed = ReadList(options.list, options.batch.json);
-  if (!operands.empty()) Narrow(listed, MaskInputs(operands));
+// Finds what each line names, be it a file or a tip.
+void Locate(Expectations& listed, bool ignore_missing) {
+  Expectations located{.exit = listed.exit};
+  for (std::size_t i = 0; i < listed.inputs.size(); ++i) {
+    const std::string& path = listed.inputs[i].path;
+    if (ignore_missing && FileOf(path) != "-" && !NamesAFile(path)) continue;
+    located.inputs.push_back(OneInput(path));
+    located.hashes.push_back(listed.hashes[i]);
+  }
+  listed = std::move(located);
+}
+
+Exit CheckLists(const HashOptions& options, std::string first_list, Operands operands) {
+  if (first_list.empty() && operands.empty()) first_list = "-";
+  if (first_list.empty()) {
+    first_list = operands.front();
+    operands.erase(operands.begin());
+  }
+  Expectations listed;
+  ReadList(first_list, options.batch.json, listed);
+  Operands masks;
+  for (const std::string& operand : operands) {
+    IsList(operand) ? ReadList(operand, options.batch.json, listed) : masks.push_back(operand);
+  }
+  masks.empty() ? Locate(listed, options.ignore_missing) : Narrow(listed, MaskInputs(masks));
+  if (listed.inputs.empty() && listed.exit == Exit::kDone) {
+    if (!options.status) NoteAbout(first_list, "no file was verified");
+    return Exit::kNo;
+  }
   OutliveTheReader();
   std::size_t right = 0;
   const Exit exit = HashAll(options, listed.inputs, [&](std::size_t index, const HashEntry& entry) {
     const std::optional<std::uint64_t> expected = listed.hashes[index];
     const bool ok = expected == entry.hash;
     right += ok;
+    if (options.status || (options.quiet && ok)) return ok ? Exit::kDone : Exit::kNo;
     if (options.batch.json) {
       PrintJson({{"path", entry.path},
                  {"hash", HashText(entry.hash)},
@@ -180,61 +221,67 @@ Exit CheckList(const HashOptions& options, const Operands& operands) {
     }
     return ok ? Exit::kDone : Exit::kNo;
   });
-  if (right < listed.inputs.size()) {
+  if (right < listed.inputs.size() && !options.status) {
     Note(fmt::format("{} of {} did not pass", listed.inputs.size() - right,
                      Count(listed.inputs.size(), "file")));
   }
   return std::max(exit, listed.exit);
 }
 
-// Leaves out each mask that lies beside its own image, and each file that came up before under
+// Leaves out each mask that lies where `encode` put it, and each file that came up before under
 // another name: deleting either name might lose the only copy.
-void KeepDistinct(std::vector<std::string>& paths) {
-  const auto without_extension = [](const std::string& path) {
-    const std::filesystem::path whole = std::filesystem::absolute(path);
-    return Identity(whole.parent_path()) / whole.stem();
+void KeepDistinct(std::vector<const Input*>& group) {
+  const auto place = [](const Input* input) {
+    const std::filesystem::path mask = std::filesystem::absolute(input->MaskBeside());
+    return Identity(mask.parent_path()) / mask.filename();
   };
-  std::set<std::filesystem::path> images;
-  for (const std::string& path : paths) {
-    if (!HasMaskExtension(path)) images.insert(without_extension(path));
+  std::set<std::filesystem::path> encoded;
+  for (const Input* input : group) {
+    if (!HasMaskExtension(input->path)) encoded.insert(place(input));
   }
   std::set<std::string> seen;
-  std::erase_if(paths, [&](const std::string& path) {
-    const bool encoded = HasMaskExtension(path) && images.contains(without_extension(path));
-    return encoded || !seen.insert(Identity(path)).second;
+  std::erase_if(group, [&](const Input* input) {
+    if (HasMaskExtension(input->path) && encoded.contains(place(input))) return true;
+    const std::string identity = input->set
+                                     ? fmt::format("{}#{}/", Identity(input->set->path), input->tip)
+                                     : Identity(input->path);
+    return !seen.insert(identity).second;
   });
 }
 
 Exit FindDuplicates(const HashOptions& options, const Operands& operands) {
+  const std::vector<Input> inputs = MaskInputs(operands);
   std::vector<std::uint64_t> in_order;
-  std::map<std::uint64_t, std::vector<std::string>> groups;
-  const Exit exit =
-      HashAll(options, MaskInputs(operands), [&](std::size_t, const HashEntry& entry) {
-        if (!groups.contains(entry.hash)) in_order.push_back(entry.hash);
-        groups[entry.hash].push_back(entry.path);
-        return Exit::kDone;
-      });
-  std::size_t sets = 0;
+  std::map<std::uint64_t, std::vector<const Input*>> groups;
+  const Exit exit = HashAll(options, inputs, [&](std::size_t index, const HashEntry& entry) {
+    if (!groups.contains(entry.hash)) in_order.push_back(entry.hash);
+    groups[entry.hash].push_back(&inputs[index]);
+    return Exit::kDone;
+  });
+  std::size_t printed = 0;
   std::size_t copies = 0;
   for (const std::uint64_t hash : in_order) {
-    std::vector<std::string>& paths = groups[hash];
-    if (paths.size() > 1) KeepDistinct(paths);
-    if (paths.size() < 2) continue;
-    if (sets++ > 0 && !options.batch.json) Write("\n");
-    copies += paths.size() - 1;
-    for (const std::string& path : paths) PrintEntry({hash, path}, options.batch.json);
+    std::vector<const Input*>& group = groups[hash];
+    if (group.size() > 1) KeepDistinct(group);
+    if (group.size() < 2) continue;
+    if (printed++ > 0 && !options.batch.json) Write("\n");
+    copies += group.size() - 1;
+    for (const Input* input : group) PrintEntry({hash, input->path}, options.batch.json);
   }
-  Note(sets == 0 ? "no duplicates"
-                 : fmt::format("{} in {}", Count(copies, "duplicate"), Count(sets, "set")));
+  Note(printed == 0 ? "no duplicates"
+                    : fmt::format("{} in {}", Count(copies, "duplicate"), Count(printed, "group")));
   return exit;
 }
 
 Exit Hash(const HashOptions& options, const Operands& operands) {
-  if (options.duplicates && !options.list.empty()) {
+  if (options.duplicates && options.list) {
     throw UsageFailure("give --check or --duplicates, not both");
   }
+  if (!options.list && (options.quiet || options.status || options.ignore_missing)) {
+    throw UsageFailure("--quiet, --status and --ignore-missing go with --check");
+  }
   if (options.duplicates) return FindDuplicates(options, operands);
-  if (!options.list.empty()) return CheckList(options, operands);
+  if (options.list) return CheckLists(options, *options.list, operands);
   return HashAll(options, MaskInputs(operands), [&](std::size_t, const HashEntry& entry) {
     PrintEntry(entry, options.batch.json);
     return Exit::kDone;
@@ -248,21 +295,28 @@ Command HashCommand() {
   return {
       .name = "hash",
       .summary = "Print content hashes, check a list of them, or find duplicates",
-      .operands = "[MASK|DIR...]",
+      .operands = "[MASK|DIR|SET...]",
       .description = std::string("Prints 'HASH  PATH' for each mask, as sha256sum does. An image "
                                  "has the hash of the mask that it would become. ") +
                      kWithNoPath,
       .options = options->import.After({
-          TextOption(
-              "--check", "LIST", options->list,
-              "Check the files of such a list, or just the masks given; exit 1 if one differs"),
+          {"-c,--check", "[LIST]",
+           "Check the files of such a list, or just the masks given; exit 1 if one differs",
+           [&list = options->list](std::string_view path) -> Status {
+             list = path;
+             return {};
+           }},
+          Flag("--quiet", options->quiet, "With --check, print only those that fail"),
+          Flag("--status", options->status, "With --check, let the exit status alone answer"),
+          Flag("--ignore-missing", options->ignore_missing,
+               "With --check, pass over files that are not there"),
           Flag("--duplicates", options->duplicates,
-               "Print only the sets of files that share a hash"),
+               "Print only the groups of files that share a hash"),
           JobsOption(options->batch.jobs),
           JsonFlag(options->batch.json),
       }),
       .examples = {"tsbm hash mask.tsbm", "tsbm hash brushes/ > hashes.txt",
-                   "tsbm hash --check hashes.txt", "tsbm hash --duplicates ."},
+                   "tsbm hash -c hashes.txt --quiet", "tsbm hash --duplicates ."},
       .run = [options](const Operands& operands) { return Hash(*options, operands); },
   };
 }

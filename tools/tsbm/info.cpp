@@ -57,6 +57,7 @@ void PrintInfo(const MaskFacts& facts, const Summary& summary) {
   const std::size_t file_bytes =
       MaskShape::kHeaderBytes + MaskShape{facts.side, facts.bits}.SampleBytes();
   Print("{}\n", Printable(facts.path));
+  if (!facts.name.empty()) row("name", Printable(facts.name));
   if (facts.Imported()) row("from", facts.origin);
   row("hash", HashText(facts.hash));
   row("format", fmt::format("{}, version {}, {} bytes", ShapeText(facts), kBrushMaskFormatVersion,
@@ -95,7 +96,7 @@ void PrintInfoJson(const MaskFacts& facts, const Summary& summary) {
 Exit Info(const InfoOptions& options, const Operands& operands) {
   bool first = true;
   return RunBatch(MaskInputs(operands), options.batch, [&](const Input& input, Ration& ration) {
-    const LoadedMask mask = LoadMask(input.path, options.import, &ration);
+    const LoadedMask mask = LoadMask(input, options.import, &ration);
     ration.Take(MipBytes(mask.facts));
     return [&, facts = mask.facts, summary = Summarise(mask)] {
       if (!std::exchange(first, false) && !options.batch.json) Write("\n");
@@ -113,7 +114,7 @@ Command InfoCommand() {
   return {
       .name = "info",
       .summary = "Print a mask's header, memory and statistics",
-      .operands = "[MASK|DIR...]",
+      .operands = "[MASK|DIR|SET...]",
       .description = std::string("Describes each mask. Samples are on a scale of 0 to 65535 at "
                                  "either depth. ") +
                      kWithNoPath,

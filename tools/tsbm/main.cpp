@@ -6,11 +6,12 @@ int main(int argc, char** argv) {
       .name = "tsbm",
       .summary =
           "Brush masks for terrain: make them from images, look at them, check them and sculpt "
-          "with them. Wherever a mask is taken an image is too, and '-' is standard input or "
+          "with them. Wherever a mask is taken an image is too, and wherever a folder is, so is a "
+          "set of brushes or a pack. SET#3 is its third tip, and '-' is standard input or "
           "output.",
-      .commands = {EncodeCommand(), HashCommand(), InfoCommand(), CheckCommand(), ShowCommand(),
-                   DiffCommand(), DecodeCommand(), MipsCommand(), LevelForCommand(), DabCommand(),
-                   SculptCommand(), TreeCommand()},
+      .commands = {EncodeCommand(), PackCommand(), HashCommand(), InfoCommand(), CheckCommand(),
+                   ShowCommand(), DiffCommand(), DecodeCommand(), MipsCommand(), LevelForCommand(),
+                   DabCommand(), SculptCommand(), TreeCommand()},
       .examples = {"tsbm encode image.png", "tsbm show mask.tsbm --shade", "tsbm hash brushes/"},
   };
   return RunProgram(program, argc, argv);

@@ -110,7 +110,7 @@ Exit Mips(const MipsOptions& options, const Operands& operands) {
   }
   bool first = true;
   return RunBatch(MaskInputs(operands), options.batch, [&](const Input& input, Ration&) {
-    const LoadedMask loaded = LoadMask(input.path, options.import);
+    const LoadedMask loaded = LoadMask(input, options.import);
     return [&, facts = loaded.facts, mask = Must(MakeMask(loaded.plane))] {
       if (!std::exchange(first, false) && !options.batch.json) Write("\n");
       Announce(facts);
@@ -127,7 +127,7 @@ Command MipsCommand() {
   return {
       .name = "mips",
       .summary = "List a mask's levels, or dump their samples",
-      .operands = "[MASK|DIR...]",
+      .operands = "[MASK|DIR|SET...]",
       .description = std::string("Prints a table of the levels, from the mask itself down to one "
                                  "sample, on a scale of 0 to 65535. ") +
                      kWithNoPath,

@@ -50,7 +50,7 @@ Exit DrawAll(const ShowOptions& options, const std::vector<Input>& inputs, Size 
              std::uint8_t background,
              const std::function<void(const MaskFacts&, const Portrait&)>& use) {
   return RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) {
-    const LoadedMask mask = LoadMask(input.path, options.import, &ration);
+    const LoadedMask mask = LoadMask(input, options.import, &ration);
     if (options.mips) ration.Take(MipBytes(mask.facts));
     const auto portrait = std::make_shared<Portrait>(
         options.mips ? DrawChain(*Must(MakeMask(mask.plane)), room, options.shade, background)
@@ -205,7 +205,7 @@ Command ShowCommand() {
   return {
       .name = "show",
       .summary = "Preview masks in the terminal, or on a contact sheet",
-      .operands = "[MASK|DIR...]",
+      .operands = "[MASK|DIR|SET...]",
       .description = std::string("Draws each mask with row 0 at the top: in half blocks on a "
                                  "terminal, or in ASCII when piped or under NO_COLOR. ") +
                      kWithNoPath,

@@ -113,7 +113,7 @@ Exit Tree(const TreeOptions& options, const Operands& operands) {
   Masks masks;
   const Exit loaded =
       RunBatch(MaskInputs(operands), options.batch, [&](const Input& input, Ration&) {
-        return [&masks, mask = std::make_shared<LoadedMask>(LoadMask(input.path, options.import))] {
+        return [&masks, mask = std::make_shared<LoadedMask>(LoadMask(input, options.import))] {
           Announce(mask->facts);
           masks.push_back(std::move(*mask));
           return Exit::kDone;

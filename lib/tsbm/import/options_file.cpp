@@ -26,12 +26,18 @@ Result<bool> ParseSwitch(std::string_view text) {
   return OneOf<bool>(text, {{"yes", true}, {"no", false}, {"true", true}, {"false", false}});
 }
 
+template <typename Enum>
+std::vector<std::pair<std::string_view, Enum>> AllNamed(int count) {
+  std::vector<std::pair<std::string_view, Enum>> choices;
+  choices.reserve(count);
+  for (int i = 0; i < count; ++i)
+    choices.emplace_back(Name(static_cast<Enum>(i)), static_cast<Enum>(i));
+  return choices;
+}
+
 Result<Channel> ParseChannel(std::string_view text) {
-  std::vector<std::pair<std::string_view, Channel>> choices;
-  for (int i = 0; i <= static_cast<int>(Channel::kMasked); ++i) {
-    choices.emplace_back(Name(static_cast<Channel>(i)), static_cast<Channel>(i));
-  }
-  return OneOf(Lower(text) == "grey" ? "gray" : text, choices);
+  return OneOf(Lower(text) == "grey" ? "gray" : text,
+               AllNamed<Channel>(static_cast<int>(Channel::kMapbox) + 1));
 }
 
 Result<FitMode> ParseFit(std::string_view text) {
@@ -56,13 +62,54 @@ Result<double> ParsePercent(std::string_view text) {
   return Error{ErrorCode::kBadValue, Quoted(text) + " is not a percentage from 0 to 100"};
 }
 
-Result<Range> ParseRange(std::string_view text) {
+Result<double> ParseShare(std::string_view text) {
+  const bool percent = text.ends_with('%');
+  const Result<double> number = percent ? ParsePercent(text) : ParseReal(text);
+  if (number && percent) return *number / 100;
+  if (number && *number >= 0 && *number <= 1) return *number;
+  return Error{ErrorCode::kBadValue,
+               Quoted(text) + " is not a share from 0 to 1, such as 0.5 or 50%"};
+}
+
+// What stands before the next comma, which is dropped too.
+std::string_view TakeField(std::string_view& text) {
+  const std::string_view field = text.substr(0, text.find(','));
+  text.remove_prefix(std::min(field.size() + 1, text.size()));
+  return Trim(field);
+}
+
+Result<Region> ParseCrop(std::string_view text) {
+  std::string_view rest = text;
+  const auto col = ParseInteger(TakeField(rest), 0, INT32_MAX);
+  const auto row = ParseInteger(TakeField(rest), 0, INT32_MAX);
+  const Result<Size> size = ParseSize(Trim(rest));
+  if (col && row && size) return Region{static_cast<int>(*col), static_cast<int>(*row), *size};
+  if (!size && size.error().code == ErrorCode::kPastLimit) return size.error();
+  return Error{ErrorCode::kBadValue, Quoted(text) + " is not COL,ROW,WxH, such as 100,40,512x512"};
+}
+
+Status SetRange(std::string_view text, ImportSettings& settings) {
   const std::size_t colon = text.find(':');
   const auto low = ParseReal(text.substr(0, colon));
   const auto high = ParseReal(colon == text.npos ? "" : text.substr(colon + 1));
-  if (low && high && *low < *high && std::isfinite(*high - *low)) return Range{*low, *high};
-  return Error{ErrorCode::kBadValue,
-               Quoted(text) + " is not a range from low to high, such as -1:1 or 0:800"};
+  const bool is_auto = Lower(text) == "auto";
+  if (!is_auto && !(low && high && *low < *high && std::isfinite(*high - *low))) {
+    return Error{ErrorCode::kBadValue,
+                 Quoted(text) + " is not auto, or a range from low to high such as -1:1 or 0:800"};
+  }
+  settings.import.auto_range = is_auto;
+  settings.import.range = is_auto ? std::nullopt : std::optional(Range{*low, *high});
+  return {};
+}
+
+Status Allow(std::string_view list, ImportSettings& settings) {
+  std::vector<FindingCode>& allowed = settings.allowed;
+  do {
+    const Result<FindingCode> code = OneOf(TakeField(list), AllNamed<FindingCode>(kFindingCodes));
+    if (!code) return code.error();
+    if (std::ranges::count(allowed, *code) == 0) allowed.push_back(*code);
+  } while (!list.empty());
+  return {};
 }
 
 // Parses a value into a member of the settings, or of their import options.
@@ -79,19 +126,26 @@ Status Set(std::string_view text, ImportSettings& settings) {
 }
 
 constexpr ImportFlag kImportFlags[] = {
+    {"--crop", "COL,ROW,WxH", "Read only this part, counted from 0 at the top left",
+     Set<&ImportOptions::crop, ParseCrop>},
     {"--channel", "NAME",
-     "auto (the default) finds the shape; or gray, red, green, blue, alpha, luma, or masked, which "
-     "is the colour times alpha",
+     "auto (the default) finds the shape; or gray, red, green, blue, alpha, luma, masked (the "
+     "colour times alpha), or terrarium or mapbox (heights packed in RGB)",
      Set<&ImportOptions::channel, ParseChannel>},
-    {"--range", "LO:HI", "The float values that become black and white",
-     Set<&ImportOptions::range, ParseRange>},
+    {"--range", "LO:HI|auto",
+     "The floats or heights that become black and white; auto is from the lowest to the highest",
+     SetRange},
     {"--invert", "", "Swap black and white", Set<&ImportOptions::invert, ParseSwitch>},
+    {"--auto-invert", "", "Swap them only where the border is white",
+     Set<&ImportOptions::auto_invert, ParseSwitch>},
     {"--normalize", "", "Stretch the samples from black to white",
      Set<&ImportOptions::normalize, ParseSwitch>},
     {"--flip-y", "", "Swap top and bottom", Set<&ImportOptions::flip_y, ParseSwitch>},
     {"--fade", "PERCENT",
      "Bring the border to zero, easing in over this much of the way to the centre",
      Set<&ImportOptions::fade_percent, ParsePercent>},
+    {"--zero", "SHARE", "What padding and the fade fall to; 0.5 for mid-gray",
+     Set<&ImportOptions::zero, ParseShare>},
     {"--side", "N", "The mask's side, a power of two; by default the first that holds the picture",
      Set<&ImportOptions::side, ParseSide>},
     {"--fit", "HOW", "Make it square by pad (the default), crop or stretch",
@@ -102,6 +156,7 @@ constexpr ImportFlag kImportFlags[] = {
      Set<&ImportSettings::raw_size, ParseSize>},
     {"--big-endian", "", "A raw file's high byte comes first",
      Set<&ImportSettings::big_endian, ParseSwitch>},
+    {"--allow", "CODE,...", "These findings are intended: do not report them", Allow},
 };
 
 Status ApplyFlags(const std::vector<std::string>& words, ImportSettings& settings) {

@@ -4,8 +4,10 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "tsbm/base/result.h"
+#include "tsbm/import/findings.h"
 #include "tsbm/import/options.h"
 #include "tsbm/import/pixels.h"
 
@@ -16,6 +18,7 @@ struct ImportSettings {
   ImportOptions import;          ///< For Import.
   std::optional<Size> raw_size;  ///< For ReadImage, as is the next.
   bool big_endian = false;
+  std::vector<FindingCode> allowed;  ///< Findings that are intended. Each --allow adds to them.
 };
 
 /// Changes the settings that an options file names, and no others: so read the file that should

@@ -109,7 +109,9 @@ Failure MissingValue(const Option& option) {
 }
 
 void Take(const Option& option, const std::string& value) {
-  if (value.empty() || (value.starts_with("--") && value.size() > 2)) throw MissingValue(option);
+  if ((value.empty() && !option.value.starts_with('[')) ||
+      (value.starts_with("--") && value.size() > 2))
+    throw MissingValue(option);
   const Status taken = option.take(value);
   if (taken) return;
   const Error error{taken.error().code, LongName(option) + ": " + taken.error().message};
@@ -198,7 +200,10 @@ Operands ParseOptions(const std::vector<Option>& options, const Words& words) {
     if (option.take) added->each([&option](const std::string& value) { Take(option, value); });
     names.push_back(LongName(option));
     const bool is_last = separator != words.begin() && added->check_name(*(separator - 1));
-    if (is_last && !option.value.empty()) throw MissingValue(option);
+    if (option.value.starts_with('[')) {
+      added->expected(0, 1)->default_str("");
+    } else if (is_last && !option.value.empty())
+      throw MissingValue(option);
   }
   std::string problem;
   try {

@@ -13,7 +13,7 @@ namespace tsbm::cli {
 
 struct Option {
   std::string names;  ///< "--side", or "-o,--output".
-  std::string value;  ///< Its placeholder in --help; empty for a flag.
+  std::string value;  ///< Its placeholder in --help; empty for a flag, in [] if it may be left out.
   std::string help;
   /// Stores the value. A refusal is a usage error, or exit 3 if it is kPastLimit.
   std::function<Status(std::string_view)> take;

@@ -7,7 +7,9 @@ _tsbm_complete() {
     words="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -e '^  -' | grep -oe '--[a-z0-9-]*')"
   else
     case $previous in
-      --channel) words="auto gray red green blue alpha luma masked" ;;
+      --channel) words="auto gray red green blue alpha luma masked terrarium mapbox" ;;
+      --range) words="auto" ;;
+      --allow) words=$("$1" check --help | sed -n 's/^  \([a-z][a-z-]*\)   *.*/\1/p') ;;
       --fit) words="pad crop stretch" ;;
       --falloff) words="none linear smooth" ;;
       *) return ;;

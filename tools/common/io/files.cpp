@@ -171,6 +171,14 @@ ByteBuffer ReadStart(const std::string& path, std::size_t most) {
   return Resized(bytes, Descriptor(path).Read(bytes.data(), most));
 }
 
+bool ReadAt(const std::string& path, std::uint64_t offset, std::span<std::uint8_t> out) try {
+  const Descriptor file(path);
+  return lseek(file.Number(), static_cast<off_t>(offset), SEEK_SET) >= 0 &&
+         file.Read(out.data(), out.size()) == out.size();
+} catch (const Failure&) {
+  return false;
+}
+
 ByteBuffer ReadFile(const std::string& path) {
   const Descriptor file(path);
   struct stat status{};

@@ -26,6 +26,8 @@ inline std::string_view AsText(ByteSpan bytes) {
 ByteBuffer ReadFile(const std::string& path);
 /// The first bytes of a plain file.
 ByteBuffer ReadStart(const std::string& path, std::size_t most);
+/// Fills `out` from that offset of a plain file, or returns false.
+bool ReadAt(const std::string& path, std::uint64_t offset, std::span<std::uint8_t> out);
 /// As UTF-8, however it was saved.
 std::string ReadTextFile(const std::string& path);
 

@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <set>
 
 #include "common/io/console.h"
 #include "options.h"
 #include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 #include "tsbm/image/read_image.h"
 
 namespace tsbm::cli {
@@ -20,36 +22,72 @@ namespace fs = std::filesystem;
 void NoteIfOrphan(const fs::path& options_file) {
   const std::string image = fs::path(options_file).replace_extension();
   std::error_code missing;
-  if (fs::is_regular_file(image, missing) &&
+  if (fs::is_regular_file(FileOf(image), missing) &&
       fs::exists(image + std::string(kOptionsFileSuffix), missing))
     return;
   NoteAbout(options_file, "no image goes with it; name it in full, as in hill.png.tsbm-options");
 }
 
+Input TipOf(const std::string& path, const std::string& file) {
+  const std::shared_ptr<const Set> set = OpenSet(file);
+  if (!set && !NamesAFile(file) && file != "-") throw SystemFailure("read", path, ENOENT);
+  if (!set) {
+    throw InputFailure(
+        {ErrorCode::kBadValue,
+         fmt::format("{} is not a set, so it has no tips; leave out the number", file)});
+  }
+  const auto count = static_cast<std::int64_t>(set->tips.size());
+  const Result<std::int64_t> number = ParseInteger(path.substr(file.size() + 1), 1, count);
+  if (number) return {path, "", {}, set, static_cast<std::size_t>(*number - 1)};
+  throw InputFailure({ErrorCode::kBadValue,
+                      fmt::format("there is no such tip: the set has {}, counted from 1", count)});
+}
+
+// Adds a file, a tip, or all the tips of a set. Returns whether it was a set.
+bool Expand(Input input, std::vector<Input>& inputs) {
+  try {
+    const std::string path = input.path;
+    const bool may_be_set = !input.failure && !HasMaskExtension(path) && !HasImageExtension(path);
+    if (const std::string file = FileOf(path); file != path) {
+      input = TipOf(path, file);
+    } else if (const auto set = may_be_set ? OpenSet(path) : nullptr) {
+      for (const std::string& sentence : set->skipped) NoteAbout(path, sentence);
+      for (std::size_t tip = 0; tip < set->tips.size(); ++tip) {
+        inputs.push_back({set->TipPath(tip), input.folder, {}, set, tip});
+      }
+      return true;
+    }
+  } catch (...) {
+    input.failure = CurrentFailure(input.path);
+  }
+  inputs.push_back(std::move(input));
+  return false;
+}
+
 // Links are followed, except back into one of the folders that this one is `within`.
-void Walk(const fs::path& folder, const fs::path& relative, Wanted wanted, Listing& listing,
-          std::set<std::string> within = {}) {
+void Walk(const fs::path& folder, const fs::path& relative, Wanted wanted,
+          std::vector<Input>& files, Listing& listing, std::set<std::string> within = {}) {
   if (!within.insert(Identity(folder)).second) return;
   std::error_code problem;
   for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end;
        entry.increment(problem)) {
     const std::string name = entry->path().filename();
     const bool hidden = name.starts_with('.');
-    const bool fits =
-        HasImageExtension(name) || (wanted == Wanted::kMasksAndImages && HasMaskExtension(name));
+    const bool fits = HasImageExtension(name) || HasSetExtension(name) ||
+                      (wanted == Wanted::kMasksAndImages && HasMaskExtension(name));
     std::error_code broken_link;  // Listed, so that reading it reports what is wrong.
+    if (name == kOptionsFileSuffix) continue;
     if (!hidden && Extension(name) == kOptionsFileSuffix) {
       NoteIfOrphan(entry->path());
     } else if (!hidden && entry->is_directory(broken_link)) {
-      Walk(entry->path(), relative / name, wanted, listing, within);
+      Walk(entry->path(), relative / name, wanted, files, listing, within);
     } else if (!hidden && fits && !entry->is_other(broken_link)) {
-      listing.inputs.push_back({entry->path(), relative / name});
+      files.push_back({entry->path(), relative});
     } else {
       listing.Skip(name);
     }
   }
-  if (problem)
-    listing.inputs.push_back({folder, "", SystemFailure("read", folder, problem.value())});
+  if (problem) files.push_back({folder, "", SystemFailure("read", folder, problem.value())});
 }
 
 Operands DefaultOperands() {
@@ -73,6 +111,23 @@ Operands DefaultOperands() {
 }
 
 }  // namespace
+
+std::string Input::MaskName() const {
+  return set ? set->TipName(tip) : fs::path(path).stem().string();
+}
+
+std::string Input::MaskBeside() const {
+  return fs::path(path).replace_filename(MaskName() + ".tsbm");
+}
+
+Input OneInput(const std::string& path) {
+  std::vector<Input> inputs;
+  Expand({path}, inputs);
+  if (inputs.size() == 1) return inputs.front();
+  const std::string message =
+      fmt::format("the set has {0} tips; name one, from {1}#1 to {1}#{0}", inputs.size(), path);
+  return {path, "", InputFailure({ErrorCode::kBadValue, message}, path)};
+}
 
 void Listing::Skip(const std::string& path) {
   const std::string extension = Extension(path);
@@ -100,17 +155,21 @@ Listing ListInputs(const Operands& operands, Wanted wanted) {
   for (const std::string& operand : operands) {
     std::error_code missing;
     if (operand == "-" || !fs::is_directory(operand, missing)) {
-      inputs.push_back({operand, fs::path(operand).filename()});
+      listing.has_folder |= Expand({operand}, inputs);
       continue;
     }
     listing.has_folder = true;
-    const auto before = static_cast<std::ptrdiff_t>(inputs.size());
-    Walk(operand, "", wanted, listing);
-    std::ranges::sort(inputs.begin() + before, inputs.end(), {}, &Input::path);
-    if (std::ssize(inputs) > before) continue;
+    std::vector<Input> files;
+    Walk(operand, "", wanted, files, listing);
+    std::ranges::sort(files, {}, &Input::path);
+    for (const Input& file : files) Expand(file, inputs);
+    if (!files.empty()) continue;
     const char* what = wanted == Wanted::kImages ? "images" : "masks or images";
     const std::string message =
-        fmt::format("no {} in this folder; 'tsbm encode --help' lists the formats", what);
+        fmt::format("no {} in this folder; 'tsbm encode --help' lists the formats{}", what,
+                    listing.skipped.contains(".zip") || listing.skipped.contains(".tsbmpack")
+                        ? ", and a zip or a pack must be named"
+                        : "");
     inputs.push_back({operand, "", Failure{Exit::kInvalid, "empty-folder", message, operand}});
   }
   return listing;
@@ -130,8 +189,7 @@ std::string Extension(const std::string& path) {
 bool HasMaskExtension(const std::string& path) { return Extension(path) == ".tsbm"; }
 
 std::string Respelled(std::string path, const std::string& folder) {
-  std::error_code missing;
-  if (!fs::exists(fs::path(folder) / path, missing)) std::ranges::replace(path, '\\', '/');
+  if (!NamesAFile(fs::path(folder) / path)) std::ranges::replace(path, '\\', '/');
   return path;
 }
 

@@ -8,19 +8,30 @@
 #include <vector>
 
 #include "common/cli/command.h"
+#include "sets.h"
 
 namespace tsbm::cli {
 
 struct Input {
   std::string path;
-  std::string relative{};            ///< Below the folder it was found in, or else its file name.
+  std::string folder{};              ///< Its own, below the folder that it was found in.
   std::optional<Failure> failure{};  ///< Already known, and to be reported in its turn.
+  std::shared_ptr<const Set> set{};  ///< If it is a tip.
+  std::size_t tip = 0;               ///< Counted from 0.
+
+  /// What its mask is called, beside its file and without an extension.
+  std::string MaskName() const;
+  /// The file that `encode` writes beside its own.
+  std::string MaskBeside() const;
 };
+
+/// The one picture or mask that a path names: a file, PATH#N, or a set with a single tip.
+Input OneInput(const std::string& path);
 
 struct Listing {
   std::vector<Input> inputs;
   std::map<std::string, std::size_t> skipped;  ///< Counts by extension, or as "hidden".
-  bool has_folder = false;
+  bool has_folder = false;                     ///< Or a set.
 
   void Skip(const std::string& path);
   /// "3 skipped (2 .webp, 1 hidden)".
@@ -29,7 +40,8 @@ struct Listing {
 
 enum class Wanted { kImages, kMasksAndImages };
 
-/// Files stand for themselves, and a folder for the wanted files below it, in sorted order.
+/// Files stand for themselves, a set for its tips, and a folder for the wanted files and the sets
+/// below it, in sorted order. What a set holds besides is named in a note.
 Listing ListInputs(const Operands& operands, Wanted wanted);
 
 /// Masks and images, with a note of how many files were skipped. With no operands: standard input

@@ -13,7 +13,6 @@
 namespace tsbm::cli {
 namespace {
 
-constexpr std::string_view kMaskFormat = "mask";
 constexpr std::size_t kLargeFile = 1 << 20;  // Worth a look at its start before it is read.
 
 Failure DamagedMask(Error error, const std::string& path) {
@@ -49,48 +48,39 @@ std::string Origin(const Image& image, Size size, const Imported& imported, FitM
                                          : ", stretched");
 }
 
-LoadedMask ImportImage(const std::string& path, Image image, const Settings& settings) {
-  const Size size = image.pixels.Dimensions();
-  const bool range_is_idle = settings.import.range && image.pixels.Type() != SampleType::kF32;
+LoadedMask ImportImage(const Input& input, Image image, const Settings& settings) {
+  const std::string& path = input.path;
+  const Size size = settings.import.crop ? settings.import.crop->size : image.pixels.Dimensions();
   Imported imported = Must(Import(std::move(image.pixels), settings.import), path);
   MaskFacts facts = FactsOf(path, imported.plane);
-  if (!settings.options_file.empty()) {
-    facts.notes.push_back(fmt::format("using the options in {}", settings.options_file));
-  }
-  if (range_is_idle) facts.notes.emplace_back("--range is for floats, so it has no effect here");
+  if (input.set) facts.name = input.set->tips[input.tip].name;
+  facts.options_file = settings.options_file;
+  facts.notes = std::move(imported.notes);
   facts.origin = Origin(image, size, imported, settings.import.fit);
   facts.channel = imported.channel;
   facts.resampled = imported.resampled;
   facts.findings = std::move(imported.findings);
   facts.findings.insert(facts.findings.end(), image.findings.begin(), image.findings.end());
+  DropAllowed(facts.findings, settings);
   std::ranges::sort(facts.findings, {}, &Finding::code);
   return {std::move(facts), std::move(imported.plane)};
 }
 
-}  // namespace
-
-Image ReadPicture(const std::string& path, const Settings& settings, Ration* ration) {
+Image ReadWholeFile(const std::string& path, const ReadOptions& options, Ration* ration) {
   std::error_code no_size;
-  const std::uintmax_t file_size = std::filesystem::file_size(path, no_size);
-  ReadOptions options{path, settings.raw_size, settings.big_endian, {}};
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   if (path != "-" && !no_size) {
-    if (file_size > kLargeFile)
-      Must(CheckImageStart(ReadStart(path, 4096).bytes(), file_size, options), path);
-    if (ration != nullptr) ration->Take(file_size);
+    if (size > kLargeFile)
+      Must(CheckImageStart(ReadStart(path, 4096).bytes(), size, options), path);
+    if (ration != nullptr) ration->Take(size);
   }
-  ByteBuffer file = ReadFile(path);
+  ByteBuffer file = TakeFile(path);
   if (file.size() == 0 && !HasMaskExtension(path)) {
     throw InputFailure({ErrorCode::kUnknownFormat, "it is empty; give a mask or an image"}, path);
   }
 
   const Result<MaskShape> shape = MaskShape::Of(file.bytes());
   if (shape) return {PlaneOfMask(std::move(file), *shape), kMaskFormat, {}};
-
-  if (ration != nullptr) {
-    options.before_allocating = [&](Size size, std::size_t bytes) {
-      ration->Take(bytes + ImportBytes(size, settings.import));
-    };
-  }
   Result<Image> image = ReadImageInPlace({file.data(), file.size()}, options);
   if (image) return std::move(*image);
   const bool unknown = image.error().code == ErrorCode::kUnknownFormat;
@@ -100,21 +90,86 @@ Image ReadPicture(const std::string& path, const Settings& settings, Ration* rat
   throw InputFailure(image.error(), path);
 }
 
-LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration) {
-  const Settings settings = flags.For(path);
-  Image image = ReadPicture(path, settings, ration);
-  if (image.format != kMaskFormat) return ImportImage(path, std::move(image), settings);
-  MaskFacts facts = FactsOf(path, image.pixels);
-  if (settings.any_given || !settings.options_file.empty()) {
+bool IsMask(const Input& input) {
+  return input.set ? input.set->IsPack() : HasMaskExtension(input.path);
+}
+
+}  // namespace
+
+Image ReadPicture(const Input& input, const Settings& settings, Ration* ration) {
+  if (input.failure) throw Failure(*input.failure);
+  ReadOptions options{input.path, settings.raw_size, settings.big_endian, {}};
+  if (ration != nullptr) {
+    options.before_allocating = [&](Size size, std::size_t bytes) {
+      ration->Take(bytes + ImportBytes(size, settings.import));
+    };
+  }
+  if (input.set) return Must(input.set->tips[input.tip].read(options), input.path);
+  return ReadWholeFile(input.path, options, ration);
+}
+
+Image ReadPicture(const std::string& path, const Settings& settings) {
+  return ReadPicture(OneInput(path), settings);
+}
+
+Settings SettingsFor(const Input& input, const ImportFlags& flags) {
+  return flags.For(input.path, !IsMask(input));
+}
+
+LoadedMask LoadMask(const Input& input, const ImportFlags& flags, Ration* ration) {
+  const Settings settings = SettingsFor(input, flags);
+  Image image = ReadPicture(input, settings, ration);
+  if (image.format != kMaskFormat) return ImportImage(input, std::move(image), settings);
+  MaskFacts facts = FactsOf(input.path, image.pixels);
+  if (input.set) facts.name = input.set->tips[input.tip].name;
+  // A file that is there only to allow findings has its effect.
+  const bool has_options =
+      !settings.options_file.empty() && settings.allowed.empty() && IsMask(input);
+  if (settings.any_given || has_options) {
     facts.notes.emplace_back(
         "import options have no effect on a mask; 'tsbm encode MASK -o NEW' applies them");
   }
   return {std::move(facts), std::move(image.pixels)};
 }
 
-LoadedMask ImportPicture(const std::string& path, const ImportFlags& flags, Ration* ration) {
-  const Settings settings = flags.For(path);
-  return ImportImage(path, ReadPicture(path, settings, ration), settings);
+LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration) {
+  return LoadMask(OneInput(path), flags, ration);
+}
+
+LoadedMask ImportPicture(const Input& input, const ImportFlags& flags, Ration* ration) {
+  const Settings settings = SettingsFor(input, flags);
+  return ImportImage(input, ReadPicture(input, settings, ration), settings);
+}
+
+void FindMasks(const Operands& sources, const std::string& beside, std::set<std::uint64_t>& wanted,
+               const std::function<void(const LoadedMask&)>& keep) {
+  if (wanted.empty()) return;
+  std::vector<Input> inputs = ListInputs(sources, Wanted::kMasksAndImages).inputs;
+  std::error_code unreadable;
+  for (const auto& entry : std::filesystem::directory_iterator(beside, unreadable)) {
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    if (!hidden && HasMaskExtension(entry.path()) && entry.is_regular_file(unreadable))
+      inputs.push_back({entry.path()});
+  }
+  // A pack's index costs nothing to search, and images far more than masks.
+  std::ranges::sort(inputs, {}, [](const Input& input) {
+    return std::pair(!IsMask(input) ? 2 : input.set ? 0 : 1, std::string_view(input.path));
+  });
+  Progress progress("Looking for masks");
+  for (std::size_t i = 0; i < inputs.size() && !wanted.empty(); ++i) {
+    const Input& input = inputs[i];
+    if (input.set && input.set->IsPack() && !wanted.contains(input.set->hashes[input.tip]))
+      continue;
+    progress.Update(i, inputs.size());
+    try {
+      const LoadedMask mask = LoadMask(input, {});
+      if (!wanted.contains(mask.facts.hash)) continue;
+      keep(mask);
+      wanted.erase(mask.facts.hash);
+    } catch (const Failure& failure) {
+      NoteAbout(failure.path, "passed over: " + failure.message);
+    }
+  }
 }
 
 void SwapIfBigEndian(Pixels& plane) {
@@ -123,13 +178,17 @@ void SwapIfBigEndian(Pixels& plane) {
 }
 
 void AnnounceNotes(const MaskFacts& facts) {
+  static std::set<std::string> announced;  // A folder's or a set's options are named once.
+  if (!facts.options_file.empty() && announced.insert(facts.options_file).second) {
+    NoteAbout(facts.path, "using the options in " + facts.options_file);
+  }
   for (const std::string& note : facts.notes) NoteAbout(facts.path, note);
 }
 
 void Announce(const MaskFacts& facts) {
   AnnounceNotes(facts);
   for (const Finding& finding : facts.findings) {
-    if (!SuggestsMisread(finding.code)) continue;
+    if (!SuggestsMisread(finding.code) && finding.code != FindingCode::kVoids) continue;
     NoteAbout(facts.path, fmt::format("{}: {}", Name(finding.code), finding.message));
   }
 }
@@ -147,10 +206,12 @@ MaskFacts FactsOf(const std::string& path, const Pixels& plane) {
 }
 
 Json RecordOf(const MaskFacts& facts) {
-  return {{"path", facts.path},
-          {"hash", HashText(facts.hash)},
-          {"side", facts.side},
-          {"bits", facts.bits}};
+  Json record = {{"path", facts.path},
+                 {"hash", HashText(facts.hash)},
+                 {"side", facts.side},
+                 {"bits", facts.bits}};
+  if (!facts.name.empty()) record["name"] = facts.name;
+  return record;
 }
 
 std::size_t MipBytes(const MaskFacts& facts) { return 3 * Size{facts.side, facts.side}.Area(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct MaskFacts {
   std::uint64_t hash = 0;
   int side = 0;
   int bits = 0;
+  std::string name;  ///< What its set calls it, if anything.
 
   // The rest is empty unless it was imported.
   std::string origin;  ///< What was read and done, such as "alpha of 300x200 PNG, padded".
@@ -26,6 +28,7 @@ struct MaskFacts {
   bool resampled = false;
   std::vector<Finding> findings;
   std::vector<std::string> notes;
+  std::string options_file;
 
   bool Imported() const { return !origin.empty(); }
 };
@@ -35,12 +38,23 @@ struct LoadedMask {
   Pixels plane;  ///< Level 0 alone; MakeMask adds the mips.
 };
 
-/// A mask as it is, or an image as the flags and its options file say. Prints nothing.
+/// A mask as it is, or an image as the flags and the options files say. Prints nothing.
+LoadedMask LoadMask(const Input& input, const ImportFlags& flags, Ration* ration = nullptr);
+/// The same for OneInput of the path, which may thus be PATH#N.
 LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration = nullptr);
 /// The same, except that a mask is imported afresh like any image.
-LoadedMask ImportPicture(const std::string& path, const ImportFlags& flags, Ration* ration);
-/// The pixels of an image or a mask, not imported.
-Image ReadPicture(const std::string& path, const Settings& settings, Ration* ration = nullptr);
+LoadedMask ImportPicture(const Input& input, const ImportFlags& flags, Ration* ration);
+/// The pixels of an image, a tip or a mask, not imported.
+Image ReadPicture(const Input& input, const Settings& settings, Ration* ration = nullptr);
+Image ReadPicture(const std::string& path, const Settings& settings);
+/// The settings that hold for it. A folder's options are for its images: masks have had theirs.
+Settings SettingsFor(const Input& input, const ImportFlags& flags);
+
+/// Looks for masks by hash in folders, sets, packs and files, and among the .tsbm files in
+/// `beside`. Each that is found goes to `keep`, and is no longer wanted. What cannot be read gets a
+/// note.
+void FindMasks(const Operands& sources, const std::string& beside, std::set<std::uint64_t>& wanted,
+               const std::function<void(const LoadedMask&)>& keep);
 
 /// Turns a mask's samples from little-endian into the processor's order, or back.
 void SwapIfBigEndian(Pixels& plane);
@@ -55,7 +69,7 @@ BrushMask::Ptr OpenMask(const std::string& path, const ImportFlags& flags,
 
 /// The path, hash, side and bits of a square plane.
 MaskFacts FactsOf(const std::string& path, const Pixels& plane);
-/// The same four, as JSON.
+/// The same four as JSON, and any name.
 Json RecordOf(const MaskFacts& facts);
 /// About what MakeMask sets aside.
 std::size_t MipBytes(const MaskFacts& facts);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <thread>
 
 #ifdef __linux__
@@ -11,11 +13,45 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "sets.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {
+
+namespace fs = std::filesystem;
+
+bool IsThere(const fs::path& path) {
+  std::error_code absent;
+  return fs::exists(fs::symlink_status(path, absent));
+}
+
+// The options files that hold for a folder, from the farthest. A link counts as being where it
+// stands.
+std::vector<std::string> FolderOptionsFiles(const fs::path& folder) {
+  static std::mutex mutex;
+  static std::map<fs::path, std::vector<std::string>> known;
+  const std::lock_guard lock(mutex);
+  const auto [entry, is_new] = known.try_emplace(folder);
+  std::vector<std::string>& files = entry->second;
+  if (!is_new) return files;
+  fs::path whole;
+  for (const fs::path& part : fs::absolute(folder / ".")) {
+    std::error_code missing;
+    if (part == "..") whole = fs::weakly_canonical(whole / part, missing);
+    if (part != ".." && part != ".") whole /= part;
+  }
+  for (fs::path above = whole;; above = above.parent_path()) {
+    if (const fs::path file = above / kOptionsFileSuffix; IsThere(file)) {
+      files.insert(files.begin(),
+                   folder.is_absolute() ? file : file.lexically_proximate(fs::current_path()));
+    }
+    const auto holds = [&](const char* name) { return IsThere(above / name); };
+    const auto marks = {".git", ".hg", ".svn", ".jj", ".plastic"};
+    if (!above.has_relative_path() || std::ranges::any_of(marks, holds)) return files;
+  }
+}
 
 int Cores() {
 #ifdef __linux__
@@ -66,7 +102,7 @@ Option ImportFlags::OptionFor(const ImportFlag& flag) {
   return {std::string(flag.name), std::string(flag.value), std::string(flag.help),
           [this, &flag](std::string_view value) {
             given_.emplace_back(&flag, value);
-            settings_.any_given = true;
+            settings_.any_given |= flag.name != "--allow";
             return flag.set(value, settings_);
           }};
 }
@@ -88,17 +124,31 @@ std::vector<Option> ImportFlags::Only(const std::vector<std::string_view>& names
   return options;
 }
 
-Settings ImportFlags::For(const std::string& image_path) const {
-  const std::string path = image_path + std::string(kOptionsFileSuffix);
-  std::error_code absent;
-  if (image_path == "-" ||
-      !std::filesystem::exists(std::filesystem::symlink_status(path, absent))) {
-    return settings_;
+Settings ImportFlags::For(const std::string& path, bool folders) const {
+  const std::string file = FileOf(path);
+  if (file == "-") return settings_;
+  Settings settings;
+  const auto apply = [&](const std::string& options_file) {
+    Must(ReadOptionsFile(AsText(ReadFile(options_file).bytes()), settings), options_file);
+    settings.options_file += (settings.options_file.empty() ? "" : " and ") + options_file;
+  };
+  std::error_code missing;
+  if (fs::is_regular_file(file, missing)) {
+    for (const std::string& above : FolderOptionsFiles(fs::path(file).parent_path())) apply(above);
   }
-  Settings settings{{}, settings_.any_given, path};
-  Must(ReadOptionsFile(AsText(ReadFile(path).bytes()), settings), path);
+  if (!folders) settings = Settings{{.allowed = settings.allowed}};
+  const std::string suffix(kOptionsFileSuffix);
+  if (IsThere(file + suffix)) apply(file + suffix);
+  if (path != file && IsThere(path + suffix)) apply(path + suffix);
   for (const auto& [flag, value] : given_) Must(flag->set(value, settings));
+  settings.any_given = settings_.any_given;
   return settings;
+}
+
+void DropAllowed(std::vector<Finding>& findings, const Settings& settings) {
+  std::erase_if(findings, [&](const Finding& finding) {
+    return std::ranges::count(settings.allowed, finding.code) != 0;
+  });
 }
 
 }  // namespace tsbm::cli

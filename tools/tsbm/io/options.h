@@ -31,9 +31,11 @@ inline constexpr std::string_view kOptionsFileSuffix = ".tsbm-options";
 
 /// What one picture is imported with.
 struct Settings : ImportSettings {
-  bool any_given = false;    ///< On the command line.
-  std::string options_file;  ///< The one that had a say, if any did.
+  bool any_given = false;    ///< On the command line, --allow aside.
+  std::string options_file;  ///< Those that had a say, by name, for a note.
 };
+
+void DropAllowed(std::vector<Finding>& findings, const Settings& settings);
 
 class ImportFlags {
  public:
@@ -43,8 +45,9 @@ class ImportFlags {
   std::vector<Option> Only(const std::vector<std::string_view>& names);
 
   const Settings& FromCommandLine() const { return settings_; }
-  /// The image's options file, if it has one, under the command line's flags. Throws Failure.
-  Settings For(const std::string& image_path) const;
+  /// The options files of the folders above, from the farthest, then of the file, then of its tip,
+  /// and last the command line. Without `folders`, those only allow findings. Throws Failure.
+  Settings For(const std::string& path, bool folders = true) const;
 
  private:
   Option OptionFor(const ImportFlag& flag);

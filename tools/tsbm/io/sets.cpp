@@ -1,0 +1,164 @@
+#include "sets.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "common/io/console.h"
+#include "common/io/files.h"
+#include "tsbm/import/steps.h"
+#include "tsbm/pack/pack.h"
+
+namespace tsbm::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::mutex sets_mutex;
+std::map<std::string, std::shared_ptr<const Set>> open_sets;
+std::map<std::string, ByteBuffer> drained_pipes;
+
+// A pack is opened from bytes in memory, of which only its index and the mask in hand need be
+// there.
+class MappedFile {
+ public:
+  MappedFile(const std::string& path, std::size_t size) : size_(size) {
+    const int file = open(path.c_str(), O_RDONLY);
+    start_ = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+    const int problem = errno;
+    close(file);
+    if (start_ == MAP_FAILED) throw SystemFailure("read", path, problem);
+  }
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile() { munmap(start_, size_); }
+
+  ByteSpan Bytes() const { return {static_cast<const std::uint8_t*>(start_), size_}; }
+  void Forget() const { madvise(start_, size_, MADV_DONTNEED); }
+
+ private:
+  void* start_;
+  std::size_t size_;
+};
+
+Result<Image> ReadEntry(const Pack& pack, const PackEntry& entry, const ReadOptions& options) {
+  const Size size{entry.shape.side, entry.shape.side};
+  if (options.before_allocating) options.before_allocating(size, 5 * size.Area());
+  const Result<BrushMask::Ptr> mask = pack.Load(entry.hash);
+  if (!mask) return mask.error();
+  Pixels plane(size, 1, SampleType::kU16);
+  std::copy_n((*mask)->LevelTexels(0), size.Area(), plane.Samples<std::uint16_t>().begin());
+  SetDepth(plane, entry.shape.bits);
+  return Image{std::move(plane), kMaskFormat};
+}
+
+Set PackAsSet(ByteSpan bytes, const std::shared_ptr<const MappedFile>& file,
+              const std::string& path) {
+  const Pack pack = Must(Pack::Open(bytes), path);
+  if (pack.Count() == 0) throw InputFailure({ErrorCode::kBadValue, "the pack holds no mask"}, path);
+  Set set{{"pack"}, path};
+  for (std::size_t i = 0; i < pack.Count(); ++i) {
+    const PackEntry entry = pack.Entry(i);
+    set.hashes.push_back(entry.hash);
+    set.tips.push_back({std::string(entry.name), [pack, entry, file](const ReadOptions& options) {
+                          Result<Image> image = ReadEntry(pack, entry, options);
+                          if (file) file->Forget();
+                          return image;
+                        }});
+  }
+  return set;
+}
+
+std::optional<Set> OpenPipedSet(const std::string& path) {
+  if (!drained_pipes.contains(path)) drained_pipes[path] = ReadFile(path);
+  const ByteSpan bytes = drained_pipes[path].bytes();
+  if (Pack::HasMagic(bytes)) return PackAsSet(bytes, nullptr, path);
+  if (!IsBrushSet(bytes.first(std::min<std::size_t>(bytes.size(), 4096)), path))
+    return std::nullopt;
+  return Set{Must(OpenBrushSet(bytes, path), path), path};
+}
+
+std::optional<Set> OpenStoredSet(const std::string& path) {
+  std::error_code not_a_file;
+  const std::uint64_t size = fs::file_size(path, not_a_file);
+  if (not_a_file) return std::nullopt;
+  const ByteBuffer start = ReadStart(path, 4096);
+  if (Pack::HasMagic(start.bytes())) {
+    const auto file = std::make_shared<const MappedFile>(path, size);
+    return PackAsSet(file->Bytes(), file, path);
+  }
+  if (!IsBrushSet(start.bytes(), path)) return std::nullopt;
+  // The file is not held open, since a folder may have more sets than we may have open files.
+  const SetFile file{size, [path](std::uint64_t offset, std::span<std::uint8_t> out) {
+                       return ReadAt(path, offset, out);
+                     }};
+  return Set{Must(OpenBrushSet(file, path), path), path};
+}
+
+// The words of a tip's own name, without its folders or extension, as any file system takes them.
+std::string Words(std::string_view name) {
+  constexpr std::size_t kLongest = 60;
+  name.remove_prefix(name.find_last_of("/\\") + 1);
+  if (HasImageExtension(name) || HasSetExtension(name)) name = name.substr(0, name.rfind('.'));
+  std::string words;
+  for (bool is_parted = true; !name.empty() && words.size() < kLongest;) {
+    const std::string_view letter = name.substr(0, std::max<std::size_t>(Utf8Length(name), 1));
+    name.remove_prefix(letter.size());
+    const bool is_kept =
+        letter.size() > 1
+            ? Printable(letter) == letter
+            : std::isalnum(static_cast<unsigned char>(letter[0])) != 0 || letter == "_";
+    if (is_kept) words.append(is_parted ? "-" : "").append(letter);
+    is_parted = !is_kept;
+  }
+  return words;
+}
+
+}  // namespace
+
+std::string Set::TipPath(std::size_t tip) const { return fmt::format("{}#{}", path, tip + 1); }
+
+std::string Set::TipName(std::size_t tip) const {
+  const fs::path file = fs::path(path).filename();
+  std::string folder = file.stem();
+  if (folder == file || folder == "." || folder == "..") folder += "-tips";
+  return fmt::format("{}/{:03}{}", folder, tip + 1, Words(tips[tip].name));
+}
+
+std::shared_ptr<const Set> OpenSet(const std::string& path) {
+  const std::lock_guard lock(sets_mutex);
+  if (const auto known = open_sets.find(path); known != open_sets.end()) return known->second;
+  std::error_code missing;
+  const bool is_pipe = path == "-" || fs::is_fifo(path, missing);
+  std::optional<Set> set = is_pipe ? OpenPipedSet(path) : OpenStoredSet(path);
+  if (!set) return nullptr;
+  return open_sets[path] = std::make_shared<const Set>(std::move(*set));
+}
+
+ByteBuffer TakeFile(const std::string& path) {
+  std::unique_lock lock(sets_mutex);
+  auto drained = drained_pipes.extract(path);
+  lock.unlock();
+  return drained ? std::move(drained.mapped()) : ReadFile(path);
+}
+
+std::string FileOf(const std::string& path) {
+  const std::size_t mark = path.find_last_not_of("0123456789");
+  if (mark == 0 || mark == path.npos || mark + 1 == path.size() || path[mark] != '#') return path;
+  std::error_code missing;
+  return fs::exists(fs::symlink_status(path, missing)) ? path : path.substr(0, mark);
+}
+
+bool NamesAFile(const std::string& path) {
+  std::error_code missing;
+  return fs::exists(FileOf(path), missing);
+}
+
+}  // namespace tsbm::cli

@@ -1,0 +1,156 @@
+#include "tsbm/pack/pack.h"
+
+#include <filesystem>
+#include <map>
+
+#include "commands.h"
+
+namespace tsbm::cli {
+namespace {
+
+struct PackOptions {
+  std::string output;
+  bool force = false;
+  BatchOptions batch;
+  ImportFlags import;
+};
+
+// What a game loads it by: the path that `encode` would give its mask, or the name it has in a
+// pack.
+std::string NameInPack(const Input& input) {
+  if (input.set && input.set->IsPack()) return input.set->tips[input.tip].name;
+  return std::filesystem::path(input.folder) / input.MaskName();
+}
+
+void RequireRoomForPack(const std::string& output, const Operands& operands,
+                        const std::vector<Input>& inputs) {
+  std::error_code not_a_file;
+  if (output == "-" || std::filesystem::file_size(output, not_a_file) == 0 || not_a_file) return;
+  for (const Input& input : inputs) RefuseToOverwrite(FileOf(input.path), output);
+  if (!Pack::HasMagic(ReadStart(output, 4).bytes())) {
+    throw WouldOverwrite(output, "a file that is not a pack is in the way");
+  }
+  RequireOwn(output, "pack", operands);
+}
+
+// Gives out names in the order of the inputs, while threads compress the masks.
+class Packer {
+ public:
+  Packer(const PackOptions& options, const std::vector<Input>& inputs) : options_(options) {
+    for (const Input& input : inputs) {
+      if (!input.failure) first_.try_emplace(NameInPack(input), &input);
+    }
+  }
+
+  Printer Take(const Input& input, Ration& ration) {
+    const LoadedMask mask = LoadMask(input, options_.import, &ration);
+    const bool is_first = first_.at(NameInPack(input)) == &input;
+    ration.Take(2 * MipBytes(mask.facts));
+    if (is_first) Add(NameInPack(input), mask);
+    return [this, &input, is_first, facts = mask.facts] {
+      Announce(facts);
+      const std::string name = is_first ? NameInPack(input) : LaterName(input, facts);
+      if (hashes_.try_emplace(name, facts.hash).second && !options_.batch.json &&
+          options_.output != "-") {
+        Print("{}  {}  {}\n", HashText(facts.hash), Printable(name), ShapeText(facts));
+      }
+      return Exit::kDone;
+    };
+  }
+
+  const PackWriter& Writer() const { return writer_; }
+  std::size_t Names() const { return hashes_.size(); }
+
+ private:
+  void Add(const std::string& name, const LoadedMask& mask) {
+    Must(writer_.Add(name, *Must(MakeMask(mask.plane))), mask.facts.path);
+  }
+
+  // For an input whose name an earlier one has. As a rule that is its own image, and the same mask.
+  std::string LaterName(const Input& input, const MaskFacts& facts) {
+    const std::string wanted = NameInPack(input);
+    std::string name = wanted;
+    for (int n = 2;; name = fmt::format("{}~{}", wanted, n++)) {
+      const auto held = hashes_.find(name);
+      if (held != hashes_.end() && held->second == facts.hash) return name;
+      if (held == hashes_.end() && !first_.contains(name)) break;
+    }
+    Add(name, LoadMask(input, options_.import));
+    NoteAbout(input.path, fmt::format("packed as {}, since {} has its name and differs", name,
+                                      first_.at(wanted)->path));
+    return name;
+  }
+
+  const PackOptions& options_;
+  std::map<std::string, const Input*> first_;    // To want each name.
+  std::map<std::string, std::uint64_t> hashes_;  // Under each name given. Only printers touch it.
+  PackWriter writer_;
+};
+
+Exit MakePack(const PackOptions& options, const Operands& operands) {
+  const std::string& output = options.output;
+  if (operands.empty()) throw UsageFailure("give the masks, images, folders or sets to pack");
+  if (HasMaskExtension(output) || HasImageExtension(output) || HasSetExtension(output)) {
+    throw UsageFailure(Quoted(output) + " would be a pack; end its name in .tsbmpack");
+  }
+  RequireBinaryOutput(output);
+  RequireRoomForJson(output, options.batch.json);
+  std::vector<Input> inputs = MaskInputs(operands);
+  // An image has the first claim to its name, ahead of a mask that was once made of it.
+  std::ranges::stable_partition(inputs,
+                                [](const Input& input) { return !HasMaskExtension(input.path); });
+  if (!options.force) RequireRoomForPack(output, operands, inputs);
+  OutliveTheReader();
+
+  Packer packer(options, inputs);
+  const Exit exit = RunBatch(inputs, options.batch, std::bind_front(&Packer::Take, &packer));
+  const std::size_t masks = packer.Writer().MaskCount();
+  if (masks == 0) return exit;
+  const std::vector<std::uint8_t> bytes = packer.Writer().Bytes();
+  const bool changed = WriteFile(output, {bytes});
+  MarkOwn(output, "pack");
+
+  const std::string summary = fmt::format(
+      "{}  {} under {}, {}{}", Printable(output), Count(masks, "mask"),
+      Count(packer.Names(), "name"), ByteSizeText(bytes.size()), changed ? "" : " (unchanged)");
+  if (options.batch.json) {
+    PrintJson({{"output", output},
+               {"masks", masks},
+               {"names", packer.Names()},
+               {"bytes", bytes.size()},
+               {"changed", changed}});
+  } else if (output == "-") {
+    Note(summary);
+  } else {
+    WriteLine(summary);
+  }
+  if (exit != Exit::kDone) NoteAbout(output, "written without what failed");
+  return exit;
+}
+
+}  // namespace
+
+Command PackCommand() {
+  const auto options = std::make_shared<PackOptions>();
+  return {
+      .name = "pack",
+      .summary = "Put masks, images, folders and sets in one file for a game",
+      .operands = "MASK|DIR|SET...",
+      .description =
+          "Stores each distinct mask once, compressed, under all its names, and prints them. A "
+          "name is the path below its "
+          "folder, without the extension. The same inputs give the same bytes. Any command takes "
+          "the pack as it takes a folder.",
+      .options = options->import.After({
+          Required(TextOption("-o,--output", "FILE", options->output, "The pack, NAME.tsbmpack")),
+          JobsOption(options->batch.jobs),
+          ForceFlag(options->force),
+          JsonFlag(options->batch.json),
+      }),
+      .examples = {"tsbm pack brushes/ -o brushes.tsbmpack",
+                   "tsbm pack brushes/ image.png --side 128 -o small.tsbmpack"},
+      .run = [options](const Operands& operands) { return MakePack(*options, operands); },
+  };
+}
+
+}  // namespace tsbm::cli
