@@ -20,9 +20,17 @@ arithmetic.
 Wherever a _MASK_ is taken, an image is too, and stands for the mask that it
 would become. *-* is standard input or output. After *--*, nothing is an option.
 
-A folder means the masks and images below it, by extension in any letter case,
-in sorted order, with hidden ones left out. The number skipped is reported. A
-bad file stops no other.
+A folder means the masks, images and sets below it, by extension in any letter
+case, in sorted order, with hidden ones left out. The number skipped is
+reported. A bad file stops no other.
+
+A _SET_ is a Photoshop _.abr_, a GIMP _.gih_ or _.vbr_, a Krita _.bundle_, a
+_.zip_ of images, or a pack. It is taken wherever a folder is, and stands for
+its tips; a zip or a pack only when it is named. _PATH_*#*_N_ is its _N_th tip
+from 1, in any command, hash list or stroke file, unless a file has that very
+name. A set of one tip is also taken as a _MASK_. White is where a tip paints. A
+damaged tip fails alone. What is not a picture, such as a computed or an SVG
+tip, is named in a note and has no number.
 
 With no path, *hash*, *info*, *check*, *mips* and *show* read standard input if
 it is a pipe or a file, and otherwise the _.tsbm_ files in the current folder.
@@ -34,7 +42,7 @@ In a file name, control characters and bytes that are not UTF-8 are printed as
 A file is written whole or not at all, is on the disk when the command ends, and
 is not touched if it would not change. A link is written through. A read-only
 file is not replaced. If standard output is closed early, a command ends
-quietly; *encode*, *check* and *hash --check* finish their work first.
+quietly; *encode*, *pack*, *check* and *hash --check* finish their work first.
 
 A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 *0.5m*. A _SIZE_ is bytes, bare or with *K*, *M* or *G*.
@@ -44,6 +52,7 @@ A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 *--json*
 	Print one object a line, with the keys listed for each command. Later
 	releases may add keys. A failure is *{"path", "error": {"code", "message"}}*.
+	Where a mask has *side* and *bits*, a tip adds the *name* that its set gives it.
 
 *-j*, *--jobs* _N_
 	Threads to use; by default one for each core. Output does not depend on it.
@@ -51,8 +60,8 @@ A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 
 *--force*
 	Replace what is in the way. Without it no command overwrites its own input,
-	*encode* replaces only masks, *decode* replaces nothing, and the others replace
-	only their own output, so that *-o \*.png* costs no picture.
+	*encode* replaces only masks, *pack* only packs, *decode* nothing, and the
+	others only their own output, so that *-o \*.png* costs no picture.
 
 	A command knows its output by a mark: a text chunk in a PNG, and on Linux the
 	extended attribute _user.tsbm_ on other files. An unmarked file is replaced if
@@ -61,42 +70,73 @@ A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 
 # COMMANDS
 
-## tsbm encode IMAGE|DIR...
+## tsbm encode IMAGE|DIR|SET...
 
 Writes _NAME.tsbm_ beside each image, and prints its hash, what was decided, and
 the hash of any mask that it replaced. Masks among the inputs are skipped,
 unless one alone is sent to *-o* _FILE_, which imports it afresh. Two images
 bound for one output both fail.
 
-It reads PNG, EXR, TIFF, PSD, TGA, BMP, JPEG, Netpbm, GBR and raw files. A file
-is known by its content, except for TGA and for raw: _.r8_, _.r16_, _.raw_ (as
+A set's tips go in a folder of its name, each under its number and the letters
+and digits of its own name: _chalks.abr#7_ may become _chalks/007-soft.tsbm_.
+
+It reads PNG, EXR, TIFF, PSD, TGA, BMP, JPEG, Netpbm, GBR and raw files, and as
+elevation, GeoTIFF, SRTM _.hgt_, ESRI _.asc_ and Terragen _.ter_. A file is
+known by its content, except for TGA, _.hgt_ and raw: _.r8_, _.r16_, _.raw_ (as
 _.r16_) and _.r32_ (floats). Samples are data: gamma and colour profiles are
-ignored, and alpha is never divided out. The hash of a JPEG or a lossy EXR
-depends on the decoder's version.
+ignored. The hash of a JPEG or a lossy EXR depends on the decoder's version.
 
 *-o*, *--output* _FILE_|_DIR_/
 	The mask's file, or a folder in which to mirror the inputs.
 
+*--check*
+	Write nothing. Print OK, STALE or MISSING for each output, and exit 1 unless
+	all are OK.
+
 JSON: *path output hash side bits channel resampled findings changed old_hash*.
 
-## tsbm hash [MASK|DIR...]
+## tsbm pack MASK|DIR|SET... -o FILE
+
+Puts the masks in one file, _NAME.tsbmpack_, which *tsbm-pack*(5) describes.
+Each distinct mask is stored once, under all its names. The same inputs and the
+same version of zstd give the same bytes. What fails is named and left out.
+
+A name is the path that *encode* would write, below its folder and without
+_.tsbm_, such as _rocks/granite_ or _chalks/007-soft_. The masks of a pack keep
+their names. If different masks want one name, an image comes before a _.tsbm_
+file, and otherwise the first keeps it; the next is _NAME~2_, with a note.
+
+JSON, one object for all: *output masks names bytes changed*. *masks* counts the
+distinct ones.
+
+## tsbm hash [MASK|DIR|SET...]
 
 Prints the hash, two spaces and the path, as *sha256sum*(1) does. A line that
 starts with a backslash has escapes in its path.
 
-*--check* _LIST_
-	Check each file of such a list, or of one from *xxhsum -H3*. Paths are from
-	the current folder, and may have backslashes. If masks are given, check just
-	those, and fail any that is not listed.
+*-c*, *--check* [_LIST_]
+	Check each file of such a list, or of one from *xxhsum -H3*. If no list follows
+	the flag, it is the first operand, or else standard input. Paths are from the
+	current folder, and may have backslashes. Further operands are more lists, or
+	else masks: then check just those, and fail any that is not listed.
+
+*--quiet*
+	With *--check*, print only the files that fail.
+
+*--status*
+	With *--check*, print only errors: the exit status answers.
+
+*--ignore-missing*
+	With *--check*, pass over files that are not there. Exit 1 if none is.
 
 *--duplicates*
-	Print only the sets of files that share a hash, with a blank line between
-	sets. A mask beside the image of the same name is not that image's duplicate,
-	and nor is a symbolic link.
+	Print only the groups of files that share a hash, with a blank line between
+	groups. A mask where *encode* puts it is not its source's duplicate, and nor is
+	a symbolic link.
 
 JSON: *path hash*, and with *--check*, *expected ok*.
 
-## tsbm info [MASK|DIR...]
+## tsbm info [MASK|DIR|SET...]
 
 Prints the header, the hash, the memory that the mask takes with its mips, and
 statistics on a scale of 0 to 65535.
@@ -104,16 +144,16 @@ statistics on a scale of 0 to 65535.
 JSON: *path hash side bits levels bytes min max mean distinct border_max
 histogram*.
 
-## tsbm check [MASK|DIR...]
+## tsbm check [MASK|DIR|SET...]
 
 Validates each mask, and lists its FINDINGS.
 
 *--strict*
-	Exit 1 if there is any.
+	Exit 1 if there is any but *voids*, *faint* and *mid-gray*. See *--allow*.
 
 JSON: *path hash findings messages*.
 
-## tsbm show [MASK|DIR...]
+## tsbm show [MASK|DIR|SET...]
 
 Draws each mask, row 0 at the top: in half blocks on a terminal, and in ASCII
 when piped or under *NO_COLOR*.
@@ -131,7 +171,15 @@ when piped or under *NO_COLOR*.
 ## tsbm diff A B
 
 Compares samples on a scale of 0 to 65535, so that an 8-bit mask can equal a
-16-bit one, and exits 1 if they differ. Masks of two sides differ.
+16-bit one, and exits 1 if they differ. Masks of two sides differ. A note says
+when an image was resampled to become a mask.
+
+*--native*
+	Compare two pictures of one size as they are, with no fitting. A pixel differs
+	by the most that any of its channels does; *--channel* picks one, and against a
+	gray picture, one with alpha is read for its shape. Without *--range* _LO_:_HI_,
+	floats and heights beyond 0 to 1 share one scale, from the lowest of either to
+	the highest, which a note gives. Voids count as the nearest valid height.
 
 *--tolerance* _N_
 	Differences up to _N_ do not count.
@@ -140,8 +188,8 @@ Compares samples on a scale of 0 to 65535, so that an 8-bit mask can equal a
 	Draw them: orange where _B_ is higher, and blue where it is lower.
 
 JSON: *same max_difference differing*, the *col* and *row* of the largest
-difference, and *a* and *b*, each with *path hash side bits*. What does not
-apply is null.
+difference, and *a* and *b*, each with *path hash side bits resampled*, or with
+*--native*, *path width height*. What does not apply is null.
 
 ## tsbm decode MASK -o FILE
 
@@ -156,7 +204,7 @@ same hash. An 8-bit mask exported to a deeper format needs *--bits 8* for that.
 
 JSON: *path output hash level side bits*.
 
-## tsbm mips [MASK|DIR...]
+## tsbm mips [MASK|DIR|SET...]
 
 Prints a table of the levels.
 
@@ -266,23 +314,39 @@ page_size used free largest_free any all allocations*.
 
 # IMPORT OPTIONS
 
-These say how an image becomes a mask, and have no effect on a mask. A text file
-_NAME.EXT.tsbm-options_ may hold them for the image beside it, with *#*
-comments. Every command honours that file and says so; the command line wins,
-and can turn a flag off, as in *--invert=no*.
+These say how an image becomes a mask. But for *--allow*, they have no effect on
+a mask. They may stand in text files, with *#* comments. Every command honours
+those and says so. Of the following, the later wins, and can turn a flag off, as
+in *--invert=no*:
 
-*--channel* auto|gray|red|green|blue|alpha|luma|masked
+. _.tsbm-options_ in the image's folder or one above, the nearer later. The
+  search ends at a repository's root, which has _.git_, _.hg_, _.svn_, _.jj_ or
+  _.plastic_.
+. _NAME.EXT.tsbm-options_ beside the image or set.
+. _NAME.EXT#N.tsbm-options_ for one tip.
+. The command line.
+
+*--crop* _COL_,_ROW_,_W_x_H_
+	Read only this part, counted from 0 at the top left, before any other step.
+
+*--channel* auto|gray|red|green|blue|alpha|luma|masked|terrarium|mapbox
 	*auto*, the default, finds the shape in the colour or in alpha. *gray* is the
 	colour: the first colour channel that is not constant. *masked* is the colour
-	times alpha.
+	times alpha. The last two read metres packed in RGB, as those map tiles have
+	them. Asking for an alpha that is not there gets a note.
 
-*--range* _LO_:_HI_
-	The float values that become black and white; others are clamped. Without it,
-	white is 1 or the peak, whichever is higher, and well negative values are
-	refused.
+*--range* _LO_:_HI_|auto
+	The values that become black and white; others are clamped. *auto* is from the
+	lowest valid sample to the highest. It is for floats, elevation, and signed or
+	32-bit integers, in the file's own units, though on those integers a range
+	within 1.001 of 0 means shares of the type. Without it, white is 1 or the peak,
+	whichever is higher, and well negative values are refused.
 
 *--invert*
 	Swap black and white.
+
+*--auto-invert*
+	Swap them just where *inverted* would be reported.
 
 *--normalize*
 	Stretch the samples from black to white.
@@ -293,6 +357,9 @@ and can turn a flag off, as in *--invert=no*.
 *--fade* _PERCENT_
 	Bring the picture's border to zero, easing in over this much of the way to its
 	centre.
+
+*--zero* _SHARE_
+	What padding and the fade fall to, from 0 to 1; 0.5 suits a mid-gray alpha.
 
 *--side* _N_
 	A power of two. By default the first that holds the picture, except that a
@@ -311,11 +378,16 @@ and can turn a flag off, as in *--invert=no*.
 *--big-endian*
 	A raw file's high byte comes first.
 
+*--allow* _CODE_,...
+	These FINDINGS are intended: they are not reported, and do not fail *--strict*.
+	Each use adds to the others, in options files too.
+
 # FINDINGS
 
-No fix is applied unasked. The first five suggest that the import went wrong, so
-every command that imports prints them. The border is the outermost ring of
-samples, not counting padding while that is known.
+No fix is applied unasked. The first seven suggest that the import went wrong or
+lost something, so every command that imports prints them. The border is the
+outermost ring of samples, not counting padding while that is known. A message
+starts with "slight:" where the fault will hardly show.
 
 *blank*
 	Every sample is zero. Try another *--channel*.
@@ -334,6 +406,14 @@ samples, not counting padding while that is known.
 *swapped-bytes*
 	A raw file is far smoother in the other byte order. Try *--big-endian*.
 
+*packed-rgb*
+	The picture looks like heights packed in RGB. Try *--channel terrarium* or
+	*mapbox*, with *--range auto*.
+
+*voids*
+	So many of an elevation file's samples had no height. They count for no range,
+	and become 0 in a mask, or the nearest valid height in a heightmap.
+
 *hard-border*
 	Some border sample is above 2%, which can leave a step in the terrain. Try
 	*--fade*.
@@ -341,6 +421,13 @@ samples, not counting padding while that is known.
 *few-levels*
 	A deep picture of 4096 pixels or more has 3 to 256 distinct values, so slopes
 	will terrace. Export a deeper original, or accept it with *--bits 8*.
+
+*faint*
+	The mask is not blank, and its peak is under 5%. Try *--normalize*.
+
+*mid-gray*
+	Nine tenths of the border lie from 40% to 60%, with samples above and below.
+	Sculpt with *zero=0.5*, so that it both raises and lowers.
 
 # EXIT STATUS
 
@@ -350,8 +437,8 @@ The highest that was met.
 	Done.
 
 *1*
-	Done, and the answer is no: masks differ, a listed hash is wrong, or
-	*--strict* found something.
+	Done, and the answer is no: masks differ, a listed hash is wrong, an output is
+	stale, or *--strict* found something.
 
 *2*
 	Wrong usage.
@@ -378,7 +465,8 @@ The highest that was met.
 A mask's side is at most 16384; that of an image, a heightmap or a dab, 16385.
 Lengths are at most 10^12 mm, and a dab's half-side 8192 cells. A line of text
 is at most 1 MiB, and a stroke file 10^7 dabs. A contact sheet holds 30,960
-masks, or 14,976 with *--mips*.
+masks, or 14,976 with *--mips*. A set has at most 65,536 tips, and a zip or
+bundle unpacks to at most 4 GiB.
 
 # EXAMPLES
 
@@ -387,6 +475,9 @@ In the _samples_ folder of the source:
 ```
 tsbm encode brushes/ -o masks/
 tsbm check masks/ --strict
+tsbm encode brushes/ -o masks/ --check
+tsbm pack brushes/ -o brushes.tsbmpack
+tsbm info brushes.tsbmpack#2
 tsbm hash masks/ > hashes.txt
 tsbm hash --check hashes.txt
 tsbm show masks/ --shade -o sheet.png
@@ -395,4 +486,4 @@ tsbm sculpt island.strokes --size 769x513 -o island.png
 
 # SEE ALSO
 
-*tsbm*(5), *tsbm-dab*(5), *tsbm-strokes*(5), *mipfield*(1)
+*tsbm*(5), *tsbm-dab*(5), *tsbm-pack*(5), *tsbm-strokes*(5), *mipfield*(1)

@@ -1,6 +1,8 @@
 """Small files made and read by their formats' own rules, with nothing of ours."""
 
+import io
 import struct
+import zipfile
 import zlib
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -63,3 +65,23 @@ def read_png(data):
         plain, above = plain + row[step:], row
     samples = list(plain) if bits == 8 else list(struct.unpack(f">{len(plain) // 2}H", plain))
     return width, height, bits, samples
+
+
+def gih(tips):
+    """A GIMP image pipe, from (name, side, samples) for each tip."""
+    def gbr(name, side, samples):
+        text = name.encode() + b"\0"
+        header = struct.pack(">5I4sI", 28 + len(text), 2, side, side, 1, b"GIMP", 25)
+        return header + text + bytes(samples)
+
+    head = f"pipe\n{len(tips)} ncells:{len(tips)} dim:1 rank0:{len(tips)} sel0:random\n"
+    return head.encode() + b"".join(gbr(*tip) for tip in tips)
+
+
+def zipped(entries):
+    """A zip, from a dictionary of names and contents."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    return file.getvalue()

@@ -69,6 +69,23 @@ class Hash(MaskTest):
         self.assertIn("list:3: ", self.tsbm("hash", "--check", "list", status=3).err)
         self.tsbm("hash", "--check", "-", stdin="\n", status=3)
 
+    def test_check_takes_the_flags_of_sha256sum(self):
+        self.write("a", self.tsbm("hash", "quad.tsbm").out)
+        self.write("b", self.tsbm("hash", "cone.tsbm").out)
+        self.assertEqual(self.tsbm("hash", "-c", "a", "b").out, "quad.tsbm: OK\ncone.tsbm: OK\n")
+        self.assertEqual(self.tsbm("hash", "quad.tsbm", "--check", "a").out, "quad.tsbm: OK\n")
+        self.assertEqual(self.tsbm("hash", "-c", stdin=self.read("a")).out, "quad.tsbm: OK\n")
+        self.write("cone.tsbm", QUAD)
+        self.assertRegex(self.tsbm("hash", "-c", "--quiet", "a", "b", status=1).out,
+                         r"\Acone.tsbm: FAILED.*\n\Z")
+        silent = self.tsbm("hash", "--check", "--status", "a", "b", status=1)
+        self.assertEqual(silent.out + silent.err, "")
+        os.remove(self.dir / "cone.tsbm")
+        self.tsbm("hash", "-c", "a", "b", status=4)
+        self.tsbm("hash", "-c", "a", "b", "--ignore-missing")
+        self.assertIn("no file", self.tsbm("hash", "-c", "b", "--ignore-missing", status=1).err)
+        self.tsbm("hash", "quad.tsbm", "--quiet", status=2)
+
     def test_check_finds_a_path_as_windows_spells_it(self):
         self.write("m/h.tsbm", QUAD)
         for words in ([], ["m"]):

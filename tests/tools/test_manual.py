@@ -74,4 +74,5 @@ class Manual(ToolTest):
         self.assertEqual(complete("tsbm", "le"), ["level-for"])
         self.assertEqual(complete("tsbm", "hash", "--ch"), ["--channel", "--check"])
         self.assertEqual(complete("tsbm", "encode", "--fit", "s"), ["stretch"])
+        self.assertEqual(complete("tsbm", "check", "--allow", "f"), ["faint", "few-levels"])
         self.assertEqual(complete("mipfield", "sim", "--sc"), ["--script"])

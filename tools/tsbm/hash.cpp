@@ -107,7 +107,7 @@ Exit HashAll(const HashOptions& options, const std::vector<Input>& inputs,
              const std::function<Exit(std::size_t, const HashEntry&)>& use) {
   return RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) -> Printer {
     const std::size_t index = &input - inputs.data();
-    return [&use, index, facts = LoadMask(input, options.import, &ration).facts] {
+    return [&, index, facts = LoadMask(input, options.import, &ration).facts] {
       if (!options.status) Announce(facts);
       return use(index, {facts.hash, facts.path});
     };

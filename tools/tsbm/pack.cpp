@@ -108,7 +108,8 @@ Exit MakePack(const PackOptions& options, const Operands& operands) {
   if (masks == 0) return exit;
   const std::vector<std::uint8_t> bytes = packer.Writer().Bytes();
   const bool changed = WriteFile(output, {bytes});
-  MarkOwn(output, "pack");
+  // Only a pack made of packs may be replaced by one, lest `-o *.tsbmpack` cost the first.
+  if (std::ranges::count(operands, Extension(output), Extension) != 0) MarkOwn(output, "pack");
 
   const std::string summary = fmt::format(
       "{}  {} under {}, {}{}", Printable(output), Count(masks, "mask"),

@@ -109,9 +109,7 @@ Failure MissingValue(const Option& option) {
 }
 
 void Take(const Option& option, const std::string& value) {
-  if ((value.empty() && !option.value.starts_with('[')) ||
-      (value.starts_with("--") && value.size() > 2))
-    throw MissingValue(option);
+  if (value.empty() || (value.starts_with("--") && value.size() > 2)) throw MissingValue(option);
   const Status taken = option.take(value);
   if (taken) return;
   const Error error{taken.error().code, LongName(option) + ": " + taken.error().message};
@@ -189,6 +187,7 @@ Operands ParseOptions(const std::vector<Option>& options, const Words& words) {
   // Operands are taken as leftovers, since CLI11 would read a file named "[a,b]" as a list.
   app.allow_extras();
   const auto separator = std::ranges::find(words, "--");
+  Words own(words.begin(), separator);
   Words names;
   for (const Option& option : options) {
     CLI::Option* added = option.flag != nullptr ? app.add_flag(option.names, *option.flag)
@@ -199,15 +198,22 @@ Operands ParseOptions(const std::vector<Option>& options, const Words& words) {
         ->required(option.required);
     if (option.take) added->each([&option](const std::string& value) { Take(option, value); });
     names.push_back(LongName(option));
-    const bool is_last = separator != words.begin() && added->check_name(*(separator - 1));
-    if (option.value.starts_with('[')) {
-      added->expected(0, 1)->default_str("");
-    } else if (is_last && !option.value.empty())
-      throw MissingValue(option);
+    // A value that is left out is dealt with here, since versions of CLI11 differ in it.
+    for (std::size_t i = own.size(); i-- > 0 && !option.value.empty();) {
+      const bool has_value =
+          i + 1 < own.size() && (own[i + 1] == "-" || !own[i + 1].starts_with('-'));
+      if (has_value || !own[i].starts_with('-') || !added->check_name(own[i])) continue;
+      if (option.value.starts_with('[')) {
+        Must(option.take(""));
+        own.erase(own.begin() + static_cast<std::ptrdiff_t>(i));
+      } else if (i + 1 == own.size()) {
+        throw MissingValue(option);
+      }
+    }
   }
   std::string problem;
   try {
-    app.parse(Words(std::make_reverse_iterator(separator), words.rend()));
+    app.parse(Words(own.rbegin(), own.rend()));
   } catch (const CLI::ParseError& error) {
     problem = error.what();
   }

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -19,18 +18,6 @@ namespace tsbm::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<Input> MasksBeside(const fs::path& folder) {
-  std::vector<Input> found;
-  std::error_code unreadable;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && HasMaskExtension(entry.path()) && entry.is_regular_file(unreadable)) {
-      found.push_back({entry.path()});
-    }
-  }
-  return found;
-}
 
 class Loader {
  public:
@@ -66,19 +53,7 @@ class Loader {
       const std::uint64_t hash = pass.brush.MaskHash;
       if (hash != 0 && !masks_.Find(hash)) wanted.insert(hash);
     }
-    if (wanted.empty()) return;
-
-    // Images take far longer to hash than masks, and the search stops when it has all it wants.
-    std::vector<Input> inputs = ListInputs(folders, Wanted::kMasksAndImages).inputs;
-    for (Input& beside : MasksBeside(folder_)) inputs.push_back(std::move(beside));
-    std::ranges::sort(inputs, {}, [](const Input& input) {
-      return std::pair(!HasMaskExtension(input.path), std::string_view(input.path));
-    });
-    Progress progress("Looking for masks");
-    for (std::size_t i = 0; i < inputs.size() && !wanted.empty(); ++i) {
-      progress.Update(i, inputs.size());
-      KeepIfWanted(inputs[i], wanted);
-    }
+    FindMasks(folders, folder_, wanted, [this](const LoadedMask& mask) { Keep(mask); });
 
     for (const BrushPass& pass : loaded_.list.passes) {
       if (!wanted.contains(pass.brush.MaskHash)) continue;
@@ -96,9 +71,7 @@ class Loader {
   Result<std::uint64_t> ByPath(const std::string& name) {
     if (const auto known = by_path_.find(name); known != by_path_.end()) return known->second;
     const std::string file = folder_ / Respelled(name, folder_);
-    std::error_code missing;
-    if (!fs::exists(file, missing) &&
-        name.find_first_not_of("0123456789abcdefABCDEF") == name.npos) {
+    if (!NamesAFile(file) && name.find_first_not_of("0123456789abcdefABCDEF") == name.npos) {
       return Error{ErrorCode::kBadValue,
                    Quoted(name) + " is neither a file nor a hash of 16 hex digits"};
     }
@@ -107,19 +80,9 @@ class Loader {
     return by_path_[name] = by_path_[Identity(file)] = hash;
   }
 
-  void KeepIfWanted(const Input& input, std::set<std::uint64_t>& wanted) {
-    try {
-      if (input.failure) throw Failure(*input.failure);
-      const LoadedMask mask = LoadMask(input.path, {});
-      if (wanted.contains(mask.facts.hash)) wanted.erase(Keep(mask));
-    } catch (const Failure& failure) {
-      NoteAbout(failure.path, "passed over: " + failure.message);
-    }
-  }
-
   std::uint64_t Keep(const LoadedMask& mask) {
     Announce(mask.facts);
-    loaded_.mask_files.push_back(mask.facts.path);
+    loaded_.mask_files.push_back(FileOf(mask.facts.path));
     return Must(masks_.Add(Must(MakeMask(mask.plane))), mask.facts.path)->Hash();
   }
 
