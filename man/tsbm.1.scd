@@ -52,7 +52,8 @@ A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 *--json*
 	Print one object a line, with the keys listed for each command. Later
 	releases may add keys. A failure is *{"path", "error": {"code", "message"}}*.
-	Where a mask has *side* and *bits*, a tip adds the *name* that its set gives it.
+	Beside *side* and *bits*, a tip adds the *name* that its set gives it, and
+	*--range auto* the *range* that it chose.
 
 *-j*, *--jobs* _N_
 	Threads to use; by default one for each core. Output does not depend on it.
@@ -78,7 +79,8 @@ unless one alone is sent to *-o* _FILE_, which imports it afresh. Two images
 bound for one output both fail.
 
 A set's tips go in a folder of its name, each under its number and the letters
-and digits of its own name: _chalks.abr#7_ may become _chalks/007-soft.tsbm_.
+and digits of its own name, unless that is the set's: _chalks.abr#7_ may become
+_chalks/007-soft.tsbm_.
 
 It reads PNG, EXR, TIFF, PSD, TGA, BMP, JPEG, Netpbm, GBR and raw files, and as
 elevation, GeoTIFF, SRTM _.hgt_, ESRI _.asc_ and Terragen _.ter_. A file is

@@ -74,7 +74,7 @@ def gih(tips):
         header = struct.pack(">5I4sI", 28 + len(text), 2, side, side, 1, b"GIMP", 25)
         return header + text + bytes(samples)
 
-    head = f"pipe\n{len(tips)} ncells:{len(tips)} dim:1 rank0:{len(tips)} sel0:random\n"
+    head = f"Chalk\n{len(tips)} ncells:{len(tips)} dim:1 rank0:{len(tips)} sel0:random\n"
     return head.encode() + b"".join(gbr(*tip) for tip in tips)
 
 

@@ -164,7 +164,7 @@ class Judging(MaskTest):
             self.assertEqual(self.tsbm("check", name, "--json").json["findings"],
                              ["hard-border", "few-levels"])
         advice = self.tsbm("check", "rough.png", "--strict", status=1).out
-        fixes = " ".join(re.findall(r"--\w+ \d+", advice)).split()
+        fixes = " ".join(re.findall(r"--\w+ \d+|--allow few-levels", advice)).split()
         self.tsbm("check", "rough.png", "--strict", *fixes)
 
     def test_diff(self):

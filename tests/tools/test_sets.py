@@ -103,7 +103,7 @@ class Sets(SetTest):
             ("cut.zip", None), ("a.zip#1", self.hashes[0]), ("a.zip#2", None),
             ("a.zip#3", self.hashes[0])])
         self.assertIn("a.zip#2", self.tsbm("pack", "a.zip", "-o", "a.tsbmpack", status=3).err)
-        self.assertEqual(list(self.names("a.tsbmpack")), ["a/001-a", "a/003-c"])
+        self.assertEqual(list(self.names("a.tsbmpack")), ["a/001", "a/003-c"])
 
     def test_a_thousand_tips_take_the_memory_of_a_few(self):
         tip = gih([("x", 512, [])]).split(b"\n", 2)[2]
@@ -128,7 +128,7 @@ class Packs(SetTest):
         self.assertEqual(result, {"output": "a.tsbmpack", "masks": 13, "names": 14, "changed": True,
                                   "bytes": len(self.read("a.tsbmpack"))})
         names = self.names("a.tsbmpack")
-        self.assertEqual([names["rocks/a.b"], names["chalk/002-x"]], self.hashes[:2])
+        self.assertEqual([names["rocks/a.b"], names["chalk/002"]], self.hashes[:2])
         for inputs in (["deep.tsbm", "in"], ["a.tsbmpack"]):
             self.assertEqual(self.tsbm("pack", *inputs, "-o", "-", "-j", 1).raw,
                              self.read("a.tsbmpack"))

@@ -26,6 +26,7 @@ struct MaskFacts {
   std::string origin;  ///< What was read and done, such as "alpha of 300x200 PNG, padded".
   Channel channel = Channel::kGray;
   bool resampled = false;
+  std::optional<Range> heights;  ///< What --range auto made black and white, in the file's units.
   std::vector<Finding> findings;
   std::vector<std::string> notes;
   std::string options_file;

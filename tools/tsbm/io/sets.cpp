@@ -13,6 +13,7 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "tsbm/base/text.h"
 #include "tsbm/import/steps.h"
 #include "tsbm/pack/pack.h"
 
@@ -129,7 +130,9 @@ std::string Set::TipName(std::size_t tip) const {
   const fs::path file = fs::path(path).filename();
   std::string folder = file.stem();
   if (folder == file || folder == "." || folder == "..") folder += "-tips";
-  return fmt::format("{}/{:03}{}", folder, tip + 1, Words(tips[tip].name));
+  const std::string words = Words(tips[tip].name);
+  const bool adds_nothing = Lower(words) == Lower(Words(folder));
+  return fmt::format("{}/{:03}{}", folder, tip + 1, adds_nothing ? "" : words);
 }
 
 std::shared_ptr<const Set> OpenSet(const std::string& path) {
