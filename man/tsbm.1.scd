@@ -181,7 +181,8 @@ when an image was resampled to become a mask.
 	by the most that any of its channels does; *--channel* picks one, and against a
 	gray picture, one with alpha is read for its shape. Without *--range* _LO_:_HI_,
 	floats and heights beyond 0 to 1 share one scale, from the lowest of either to
-	the highest, which a note gives. Voids count as the nearest valid height.
+	the highest, which a note gives, and any two that differ do so by at least 1.
+	Voids count as the nearest valid height.
 
 *--tolerance* _N_
 	Differences up to _N_ do not count.

@@ -143,3 +143,6 @@ class NativeDiff(ToolTest):
             self.assertEqual(self.differences("a.asc", "b.asc", *words), [2, 32767, 1, 0])
         self.write("c.r32", struct.pack("<4f", -5, -5, -5, -5))
         self.differences("c.r32", "c.r32", status=0)
+        self.write("c.asc", asc([[0, 100, 50.0001]]))
+        self.assertEqual(self.differences("a.asc", "c.asc"), [1, 1, 2, 0])
+        self.differences("a.asc", "c.asc", "--tolerance", "1", status=0)

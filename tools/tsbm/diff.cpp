@@ -1,3 +1,4 @@
+#include <array>
 #include <cmath>
 
 #include "commands.h"
@@ -44,7 +45,8 @@ struct NativePicture {
   NativePicture(const std::string& name, const ImportFlags& flags)
       : input(OneInput(name)),
         settings(SettingsFor(input, flags)),
-        image(ReadPicture(input, settings)) {
+        image(ReadPicture(input, settings)),
+        view(image.pixels.View()) {
     const ImportOptions& options = settings.import;
     AnnounceNotes({.path = input.path, .options_file = settings.options_file});
     if (options.side != 0 || options.bits != 0 || options.fade_percent != 0 ||
@@ -54,36 +56,44 @@ struct NativePicture {
     }
   }
 
-  int Channels() const { return image.pixels.Channels(); }
+  // Whether its samples have no black and white of their own.
+  bool NeedsScale() const {
+    const Channel channel = settings.import.channel;
+    return view.type == SampleType::kF32 || channel == Channel::kTerrarium ||
+           channel == Channel::kMapbox;
+  }
 
-  // The channels to compare with those of `other`. Against one channel, only the shape can be.
+  // The channels to compare with those of `other`, the colour first.
   std::vector<Channel> ChannelsAgainst(const NativePicture& other) const {
     if (settings.import.channel != Channel::kAuto) return {settings.import.channel};
-    const auto [fewer, more] = std::minmax({Channels(), other.Channels()});
-    const bool is_single = image.pixels.View().meaning.elevation ||
-                           other.image.pixels.View().meaning.elevation ||
-                           other.settings.import.channel != Channel::kAuto;
-    if (is_single || (fewer == 1 && more != 3)) return {ChooseChannel(image.pixels.View())};
+    if (view.meaning.elevation || other.view.meaning.elevation) return {Channel::kGray};
+    const auto [fewer, more] = std::minmax({view.channels, other.view.channels});
+    if (other.settings.import.channel != Channel::kAuto || (fewer == 1 && more != 3))
+      return {ChooseChannel(view)};
+    if (view.meaning.premultiplied != other.view.meaning.premultiplied)
+      return {Channel::kMasked, Channel::kAlpha};
     std::vector<Channel> channels = {Channel::kRed};
     if (more >= 3) channels.insert(channels.end(), {Channel::kGreen, Channel::kBlue});
     if (fewer % 2 == 0 || more % 2 == 0) channels.push_back(Channel::kAlpha);
     return channels;
   }
 
+  Heights Exact(Channel channel) const {
+    return Must(ReadHeights(view, {.channel = channel, .crop = settings.import.crop}), input.path);
+  }
+
   Pixels Plane(Channel channel, std::optional<Range> shared) const {
     ImportOptions options = settings.import;
     options.channel = channel;
-    if (shared || (channel == Channel::kAlpha && Channels() % 2 != 0)) {
-      options.range = channel == Channel::kAlpha && settings.import.channel == Channel::kAuto
-                          ? std::nullopt
-                          : shared;
-      options.auto_range = false;
-    }
-    Pixels plane = Must(ReadHeightsAsPlane(image.pixels.View(), options), input.path).samples;
-    if (options.invert) Invert(plane);
-    if (options.normalize) Normalize(plane);
-    if (options.flip_y) FlipY(plane);
-    return plane;
+    if (shared) options.range = shared;
+    options.auto_range = options.auto_range && !shared && NeedsScale();
+    Heights heights = Must(ReadHeightsAsPlane(view, options), input.path);
+    if (heights.voids != 0)
+      NoteAbout(input.path, Count(heights.voids, "void") + " took the nearest valid height");
+    if (options.invert) Invert(heights.samples);
+    if (options.normalize) Normalize(heights.samples);
+    if (options.flip_y) FlipY(heights.samples);
+    return std::move(heights.samples);
   }
 
   Side With(Pixels plane) const {
@@ -96,35 +106,43 @@ struct NativePicture {
   Input input;
   Settings settings;
   Image image;
+  PixelView view;
 };
 
 // Floats and heights need one scale for both pictures: each by its own peak, twice the height would
 // pass for the same.
 std::optional<Range> SharedRange(const NativePicture& a, const NativePicture& b) {
-  std::optional<Range> shared;
+  if (!a.NeedsScale() && !b.NeedsScale()) return std::nullopt;
+  Range shared{HUGE_VAL, -HUGE_VAL};
   for (const NativePicture* picture : {&a, &b}) {
-    const PixelView view = picture->image.pixels.View();
-    ImportOptions options = picture->settings.import;
-    const bool is_packed =
-        options.channel == Channel::kTerrarium || options.channel == Channel::kMapbox;
-    if (options.range || (view.type != SampleType::kF32 && !is_packed)) return std::nullopt;
+    const bool has_units = picture->NeedsScale() || picture->view.meaning.elevation;
+    if (picture->settings.import.range || !has_units) return std::nullopt;
     for (const Channel channel : picture->ChannelsAgainst(picture == &a ? b : a)) {
-      if (channel == Channel::kAlpha && options.channel == Channel::kAuto) continue;
-      const Range extent =
-          Must(ReadHeights(view, {.channel = channel, .crop = options.crop}), picture->input.path)
-              .extent;
-      shared = Range{std::min(extent.low, shared.value_or(extent).low),
-                     std::max(extent.high, shared.value_or(extent).high)};
+      const Heights heights = picture->Exact(channel);
+      if (!heights.own_units) return std::nullopt;
+      shared = {std::min(shared.low, heights.extent.low),
+                std::max(shared.high, heights.extent.high)};
     }
     // On integers, a range within 1 either way would mean shares of their type.
-    if (shared && view.meaning.integer_white != 0) shared->high = std::max(shared->high, 2.0);
+    if (picture->view.meaning.integer_white != 0) shared.high = std::max(shared.high, 2.0);
   }
-  if (!shared) return shared;
-  if (shared->low >= 0 && shared->high <= 1) return Range{};
-  if (shared->low == shared->high) shared->high += std::abs(shared->high);
-  Note(fmt::format("comparing from {:.9g} to {:.9g}, so a difference of 1 is {:.3g}", shared->low,
-                   shared->high, (shared->high - shared->low) / 65535));
+  if (shared.low >= 0 && shared.high <= 1) return Range{};
+  if (shared.low == shared.high) shared.high += std::abs(shared.high);
+  Note(fmt::format("comparing from {:.7g} to {:.7g}, so a difference of 1 is up to {:.3g}",
+                   shared.low, shared.high, (shared.high - shared.low) / 65535));
   return shared;
+}
+
+// Parts by 1 the samples that differ, and that 16 bits made equal.
+void PartNearFloats(const Heights& a, const Heights& b, const Pixels& first, Pixels& second) {
+  const int width = first.Dimensions().width;
+  const Samples x = first.Samples<std::uint16_t>();
+  const std::span<std::uint16_t> y = second.Samples<std::uint16_t>();
+  for (int i = 0; i < std::ssize(x); ++i) {
+    const double gap = b.At(i % width, i / width) - a.At(i % width, i / width);
+    if (x[i] != y[i] || gap == 0) continue;
+    y[i] = static_cast<std::uint16_t>(y[i] == 0 || (gap > 0 && y[i] < 65535) ? y[i] + 1 : y[i] - 1);
+  }
 }
 
 // Each pixel is given by the channel in which the two differ most.
@@ -135,21 +153,31 @@ std::pair<Side, Side> AsTheyAre(const Operands& paths, const ImportFlags& flags)
   const std::vector<Channel> of_b = b.ChannelsAgainst(a);
   assert(of_a.size() == of_b.size());
   const std::optional<Range> range = SharedRange(a, b);
-  Pixels first = a.Plane(of_a[0], range);
-  Pixels second = b.Plane(of_b[0], range);
-  for (std::size_t k = 1; k < of_a.size() && first.Dimensions() == second.Dimensions(); ++k) {
-    const Pixels planes[] = {a.Plane(of_a[k], range), b.Plane(of_b[k], range)};
+  const bool unchanged = std::ranges::none_of(std::array{&a, &b}, [](const NativePicture* picture) {
+    const ImportOptions& options = picture->settings.import;
+    return options.invert || options.normalize || options.flip_y;
+  });
+  std::array<Pixels, 2> worst;
+  for (std::size_t k = 0; k < of_a.size(); ++k) {
+    std::array planes = {a.Plane(of_a[k], range), b.Plane(of_b[k], range)};
+    const bool one_size = planes[0].Dimensions() == planes[1].Dimensions();
+    if (one_size && range && unchanged)
+      PartNearFloats(a.Exact(of_a[k]), b.Exact(of_b[k]), planes[0], planes[1]);
+    if (k == 0 || !one_size) {
+      worst = std::move(planes);
+      continue;
+    }
     const Samples x = planes[0].Samples<std::uint16_t>();
     const Samples y = planes[1].Samples<std::uint16_t>();
-    const std::span<std::uint16_t> worst_x = first.Samples<std::uint16_t>();
-    const std::span<std::uint16_t> worst_y = second.Samples<std::uint16_t>();
+    const std::span<std::uint16_t> worst_x = worst[0].Samples<std::uint16_t>();
+    const std::span<std::uint16_t> worst_y = worst[1].Samples<std::uint16_t>();
     for (std::size_t i = 0; i < x.size(); ++i) {
       if (std::abs(x[i] - y[i]) <= std::abs(worst_x[i] - worst_y[i])) continue;
       worst_x[i] = x[i];
       worst_y[i] = y[i];
     }
   }
-  return {a.With(std::move(first)), b.With(std::move(second))};
+  return {a.With(std::move(worst[0])), b.With(std::move(worst[1]))};
 }
 
 struct Difference {
