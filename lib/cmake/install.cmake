@@ -23,4 +23,5 @@ install(FILES
   ${CMAKE_CURRENT_BINARY_DIR}/tsbm-config-version.cmake
   cmake/add_masks.cmake
   cmake/codecs.cmake
+  cmake/zstd.cmake
   DESTINATION ${config_dir})
