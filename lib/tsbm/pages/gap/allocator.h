@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "tsbm/pages/gap/allocation.h"
+#include "tsbm/pages/gap/detail/gap_heap.h"
+#include "tsbm/pages/storage.h"
+
+namespace tsbm {
+
+inline constexpr std::uint64_t kMaxGapPages = detail::GapHeap::kMaxPages;        ///< 2^48.
+inline constexpr std::uint64_t kMaxGapAllocations = detail::GapHeap::kMaxNodes;  ///< 2^26.
+
+/// Hands out runs of pages in constant time, from a free gap of about the right size. It keeps a
+/// node for each allocation and nothing for each page, so a page may as well be a byte.
+/// Whatever it refuses changes nothing, in any build. A call takes constant time unless it says
+/// otherwise. Const calls may run side by side; any other needs the caller's lock.
+template <typename Storage>
+class GapAllocator {
+ public:
+  /// The size of the buffer that BufferStorage needs; 0 for no allocations, or past the limit.
+  TSBM_ISA static constexpr std::uint64_t StorageBytes(std::uint64_t max_allocations) {
+    return detail::GapHeap::Bytes(max_allocations, 0);
+  }
+
+  /// All pages start free. The count of an InlineStorage is of allocations. If either number is 0
+  /// or past its limit, or the storage is too small, there are no pages and it tests false.
+  TSBM_ISA constexpr GapAllocator(std::uint64_t pages, std::uint64_t max_allocations,
+                                  Storage storage = {})
+      : block_(storage, pages - 1 < kMaxGapPages ? StorageBytes(max_allocations) : 0),
+        heap_(block_ ? pages : 0, block_ ? max_allocations : 0) {}
+  /// Handles follow the move, and `other` is left with no pages.
+  TSBM_ISA GapAllocator(GapAllocator&& other) noexcept
+      : block_(std::move(other.block_)), heap_(std::exchange(other.heap_, {0, 0})) {}
+  TSBM_ISA GapAllocator& operator=(GapAllocator&& other) noexcept {
+    block_ = std::move(other.block_);
+    heap_ = std::exchange(other.heap_, {0, 0});
+    return *this;
+  }
+  TSBM_ISA ~GapAllocator() = default;
+
+  TSBM_ISA constexpr explicit operator bool() const { return NumPages() != 0; }
+
+  /// Exactly `count` pages at a multiple of `alignment`. It finds room whenever some gap is an
+  /// eighth longer than count + alignment - 1, and usually when there is less.
+  [[nodiscard]] TSBM_INLINE GapAllocation Allocate(std::uint64_t count,
+                                                   std::uint64_t alignment = 1) {
+    return heap_.Allocate(block_.data(), count, alignment);
+  }
+  /// The same, but never says kNoQuickFit: it goes on to each gap that might fit, a step for each.
+  [[nodiscard]] TSBM_ISA GapAllocation AllocateExhaustive(std::uint64_t count,
+                                                          std::uint64_t alignment = 1) {
+    return heap_.AllocateExhaustive(block_.data(), count, alignment);
+  }
+
+  /// Refuses a handle that was freed, even if its node or its pages are in use again.
+  TSBM_INLINE bool Free(GapHandle handle) { return heap_.Free(block_.data(), handle); }
+  /// Gives an allocation a new size without moving it. Refuses 0, and pages that are not free.
+  [[nodiscard]] TSBM_ISA bool Resize(GapHandle handle, std::uint64_t count) {
+    return heap_.Resize(block_.data(), handle, count);
+  }
+  /// Frees everything.
+  TSBM_ISA void Reset() { heap_.Reset(block_.data()); }
+
+  /// Grows or shrinks the heap. Refuses 0, more than the limit, and to cut off an allocation.
+  [[nodiscard]] TSBM_ISA bool SetNumPages(std::uint64_t pages) {
+    return *this && heap_.SetPages(block_.data(), pages);
+  }
+  /// Raises MaxAllocations by copying the nodes to `storage`; handles stay good. A buffer must not
+  /// overlap the one in use. Refuses fewer nodes than now, and storage that cannot hold them.
+  [[nodiscard]] TSBM_ISA bool GrowNodes(std::uint64_t max_allocations, Storage storage = {}) {
+    return *this && heap_.GrowNodes(block_, max_allocations, storage);
+  }
+
+  /// The pages of an allocation, or 0 if the handle names none.
+  TSBM_ISA std::uint64_t SizeOf(GapHandle handle) const {
+    return heap_.SizeOf(block_.data(), handle);
+  }
+  /// Calls `visit(first, count)`, or `visit(first, count, handle)`, for each allocation, lowest
+  /// first. It may free the one it is given, and must change nothing else.
+  template <typename Visit>
+  TSBM_ISA void ForEachAllocation(Visit visit) const {
+    heap_.ForEachAllocation(block_.data(), visit);
+  }
+  /// Calls `visit(first, count)` for each gap, lowest first.
+  template <typename Visit>
+  TSBM_ISA void ForEachFreeRun(Visit visit) const {
+    heap_.ForEachGap(block_.data(), visit);
+  }
+
+  TSBM_ISA constexpr std::uint64_t NumPages() const { return heap_.Pages(); }
+  TSBM_ISA constexpr std::uint64_t UsedPages() const { return heap_.UsedPages(); }
+  TSBM_ISA constexpr std::uint64_t FreePages() const { return NumPages() - UsedPages(); }
+  TSBM_ISA constexpr std::uint64_t MaxAllocations() const { return heap_.MaxNodes(); }
+  TSBM_ISA constexpr std::uint64_t MetadataBytes() const {
+    return sizeof(heap_) + StorageBytes(MaxAllocations());
+  }
+  /// The longest gap. It takes a step for each gap within an eighth of the longest inner one.
+  TSBM_ISA std::uint64_t LargestFreeRun() const { return heap_.LargestGap(block_.data()); }
+
+  /// Whether all of the metadata agrees with itself. It reads all of it.
+  TSBM_ISA bool Validate() const { return heap_.Validate(block_.data()); }
+
+ private:
+  detail::Block<Storage, &detail::GapHeap::Bytes> block_;
+  detail::GapHeap heap_;
+};
+
+}  // namespace tsbm
