@@ -20,7 +20,6 @@ function(tsbm_add_test name)
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE tsbm_test_support ${arg_LIBRARIES})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  tsbm_add_avx2_sources(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 

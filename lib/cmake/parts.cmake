@@ -2,10 +2,10 @@
 
 set(tsbm_include_dir ${PROJECT_SOURCE_DIR}/lib)
 
-# tsbm_add_part(NAME [SOURCES ...] [AVX2_SOURCES ...]) makes tsbm_NAME, known to users as
-# tsbm::NAME. With no sources it is headers only. AVX2_SOURCES are built on x86-64 alone.
+# tsbm_add_part(NAME [SOURCES ...]) makes tsbm_NAME, known to users as tsbm::NAME. With no sources
+# it is headers only.
 function(tsbm_add_part name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;AVX2_SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" SOURCES)
   set(target tsbm_${name})
   if(arg_SOURCES)
     set(scope PUBLIC)
@@ -20,7 +20,6 @@ function(tsbm_add_part name)
     else()
       target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno)
     endif()
-    tsbm_add_avx2_sources(${target} ${arg_AVX2_SOURCES})
   else()
     set(scope INTERFACE)
     add_library(${target} INTERFACE)
@@ -29,21 +28,6 @@ function(tsbm_add_part name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(${target} ${scope} cxx_std_20)
   target_include_directories(${target} ${scope} $<BUILD_INTERFACE:${tsbm_include_dir}>)
-endfunction()
-
-# Lets a target choose between twins, and compiles the given files for AVX2.
-function(tsbm_add_avx2_sources target)
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND CMAKE_SIZEOF_VOID_P EQUAL 8)
-    target_compile_definitions(${target} PRIVATE TSBM_HAS_AVX2=1)
-    if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-      # There g++ spills 32-byte vectors to a stack that it aligns to 16.
-      target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
-    endif()
-    target_sources(${target} PRIVATE ${ARGN})
-    set_source_files_properties(${ARGN} PROPERTIES
-      COMPILE_OPTIONS $<IF:$<BOOL:${MSVC}>,/arch:AVX2,-mavx2>
-      SKIP_UNITY_BUILD_INCLUSION ON)
-  endif()
 endfunction()
 
 # Stands in for a part whose dependency is absent, so that only a project that links it fails, and

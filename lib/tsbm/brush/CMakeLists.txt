@@ -5,6 +5,5 @@ if(missing)
 endif()
 
 tsbm_add_part(brush
-  SOURCES brush.cpp brush_text.cpp dab.cpp exact_math.cpp weigh.cpp
-  AVX2_SOURCES weigh_avx2.cpp)
+  SOURCES brush.cpp brush_text.cpp dab.cpp exact_math.cpp weigh.cpp weigh_avx2.cpp)
 target_link_libraries(tsbm_brush PUBLIC tsbm::mask)

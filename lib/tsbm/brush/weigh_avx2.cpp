@@ -1,13 +1,15 @@
 // The twin of weigh.cpp. It works down strips of eight columns, whose terms stay in registers, and
 // takes a whole strip through each step before the next: one post's steps form a chain too long for
 // the processor to overlap with the next post's.
-#include <immintrin.h>
-
 #include <cstring>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/brush/detail/dab.h"
 
+#if TSBM_HAS_AVX2
+TSBM_BEGIN_AVX2
 namespace tsbm::detail {
+namespace avx2 {
 namespace {
 
 using Lanes = __m256i;
@@ -219,8 +221,10 @@ void Clear(RowRange rows, std::uint32_t* weights, std::size_t pitch) {
 }
 
 }  // namespace
+}  // namespace avx2
 
 void WeighAvx2(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch) {
+  using namespace avx2;
   const int last_strip = tile.cols.count - kLanes;
   if (last_strip < 0) return WeighScalar(shape, tile, weights, pitch);
 
@@ -250,3 +254,5 @@ void WeighAvx2(const Shape& shape, const Tile& tile, std::uint32_t* weights, std
 }
 
 }  // namespace tsbm::detail
+TSBM_END_TARGET
+#endif

@@ -21,7 +21,7 @@ tsbm_add_part(image SOURCES
   formats/jpeg/read.cpp formats/jpeg/scan.cpp formats/missing.cpp formats/netpbm.cpp
   formats/png/read.cpp formats/png/unfilter.cpp formats/png/write.cpp formats/psd.cpp formats/raw.cpp
   formats/terragen.cpp formats/tga.cpp formats/tiff/write.cpp formats/vbr.cpp
-  AVX2_SOURCES formats/png/unfilter_avx2.cpp)
+  formats/png/unfilter_avx2.cpp)
 target_include_directories(tsbm_image SYSTEM PRIVATE
   ${TSBM_STB_INCLUDE_DIR} ${TSBM_DEFLATE_INCLUDE_DIR})
 target_link_libraries(tsbm_image PUBLIC tsbm::import PRIVATE tsbm_deflate)

@@ -1,14 +1,9 @@
-#include <immintrin.h>
-
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/mask/detail/mip_chain.h"
-#include "tsbm/mask/detail/xxh3.h"
 
+#if TSBM_HAS_AVX2
+TSBM_BEGIN_AVX2
 namespace tsbm::detail {
-
-std::uint64_t Xxh3Avx2(const void* header, std::size_t header_size, const void* body,
-                       std::size_t body_size) {
-  return Xxh3Inline(header, header_size, body, body_size);
-}
 
 void HalveRowsAvx2(const std::uint16_t* rows, std::uint16_t* out, std::size_t count) {
   constexpr std::size_t kLanes = 16;
@@ -38,3 +33,5 @@ void HalveRowsAvx2(const std::uint16_t* rows, std::uint16_t* out, std::size_t co
 }
 
 }  // namespace tsbm::detail
+TSBM_END_TARGET
+#endif

@@ -4,19 +4,45 @@
 
 #include "tsbm/base/detail/byte_order.h"
 #include "tsbm/base/detail/cpu.h"
-#include "tsbm/mask/detail/xxh3.h"
+
+// xxHash is inlined. These ask it for its AVX2 steps beside those that the compiler's flags choose.
+#define XXH_INLINE_ALL
+#if TSBM_HAS_AVX2
+#define XXH_X86DISPATCH
+#define XXH_DISPATCH_AVX2 1
+#if defined(__GNUC__) || defined(__clang__)
+#define XXH_TARGET_AVX2 __attribute__((target("avx2")))
+#endif
+#endif
+#include <xxhash.h>
 
 namespace tsbm::detail {
 namespace {
 
-constexpr auto* Xxh3Scalar = Xxh3Inline;
+void FeedHashScalar(XXH3_state_t& state, std::span<const std::uint8_t> bytes) {
+  XXH3_64bits_update(&state, bytes.data(), bytes.size());
+}
+
+#if TSBM_HAS_AVX2
+XXH_TARGET_AVX2 void FeedHashAvx2(XXH3_state_t& state, std::span<const std::uint8_t> bytes) {
+#if XXH_VERSION_NUMBER >= 802
+  XXH3_update(&state, bytes.data(), bytes.size(), XXH3_accumulate_avx2, XXH3_scrambleAcc_avx2);
+#else
+  XXH3_update(&state, bytes.data(), bytes.size(), XXH3_accumulate_512_avx2, XXH3_scrambleAcc_avx2);
+#endif
+}
+#endif
 
 }  // namespace
 
 std::uint64_t ContentHash(std::span<const std::uint8_t> header,
                           std::span<const std::uint8_t> body) {
-  const std::uint64_t hash =
-      TSBM_BEST_TWIN(Xxh3)(header.data(), header.size(), body.data(), body.size());
+  XXH3_state_t state;
+  XXH3_INITSTATE(&state);
+  XXH3_64bits_reset(&state);
+  FeedHashScalar(state, header);
+  TSBM_BEST_TWIN(FeedHash)(state, body);
+  const std::uint64_t hash = XXH3_64bits_digest(&state);
   return hash == 0 ? 1 : hash;
 }
 

@@ -11,7 +11,7 @@ if(missing)
   return()
 endif()
 
-tsbm_add_part(pack SOURCES pack.cpp codec.cpp AVX2_SOURCES codec_avx2.cpp)
+tsbm_add_part(pack SOURCES pack.cpp codec.cpp codec_avx2.cpp)
 target_link_libraries(tsbm_pack PUBLIC tsbm::mask)
 if(TSBM_WITH_ZSTD)
   target_compile_definitions(tsbm_pack PRIVATE TSBM_WITH_ZSTD)

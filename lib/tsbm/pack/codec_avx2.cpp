@@ -1,7 +1,8 @@
-#include <immintrin.h>
-
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/pack/detail/codec.h"
 
+#if TSBM_HAS_AVX2
+TSBM_BEGIN_AVX2
 namespace tsbm::detail {
 namespace {
 
@@ -50,3 +51,5 @@ void RestoreRowAvx2(const std::uint8_t* low, const std::uint8_t* high, const std
 }
 
 }  // namespace tsbm::detail
+TSBM_END_TARGET
+#endif

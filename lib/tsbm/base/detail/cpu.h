@@ -1,10 +1,46 @@
-// The one switch between each scalar reference and its vector twin.
+// The one switch between each scalar reference and its vector twin. No file needs a compiler flag.
 #pragma once
 
-// 1 where the *_avx2.cpp files are compiled in. They alone are built for AVX2, so they must not
-// instantiate inline functions that other files use too: the linker may keep their copy.
-#ifndef TSBM_HAS_AVX2
+#if (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define TSBM_HAS_AVX2 1
+#include <immintrin.h>
+#else
 #define TSBM_HAS_AVX2 0
+#endif
+
+// Functions defined from TSBM_BEGIN_AVX2 to TSBM_END_TARGET may use AVX2. Headers are included
+// before it: an inline function defined within would reach plain callers through the linker.
+#define TSBM_PRAGMA(text) _Pragma(#text)
+#if defined(__clang__)
+#define TSBM_BEGIN_TARGET(features) \
+  TSBM_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define TSBM_END_TARGET TSBM_PRAGMA(clang attribute pop)
+#elif defined(__GNUC__)
+#define TSBM_BEGIN_TARGET(features) TSBM_PRAGMA(GCC push_options) TSBM_PRAGMA(GCC target(features))
+#define TSBM_END_TARGET TSBM_PRAGMA(GCC pop_options)
+#else  // MSVC takes any intrinsic anywhere.
+#define TSBM_BEGIN_TARGET(features)
+#define TSBM_END_TARGET
+#endif
+#define TSBM_BEGIN_AVX2 TSBM_BEGIN_TARGET("avx2")
+
+#if TSBM_HAS_AVX2 && defined(_WIN32) && defined(__GNUC__) && !defined(__clang__)
+// On Windows g++ spills wide vectors to a stack that it aligns to 16, so no move may need more.
+__asm__(R"(
+.ifndef .Ltsbm_unaligned
+.set .Ltsbm_unaligned, 1
+.irp kind, ps, pd
+.macro vmova\kind operands:vararg
+  vmovu\kind \operands
+.endm
+.endr
+.irp bits, , 32, 64
+.macro vmovdqa\bits operands:vararg
+  vmovdqu\bits \operands
+.endm
+.endr
+.endif
+)");
 #endif
 
 namespace tsbm::detail {
@@ -12,9 +48,16 @@ namespace tsbm::detail {
 /// Whether this processor runs AVX2, and the environment does not say TSBM_SIMD=off.
 bool UseAvx2();
 
+// At -O2 g++ vectorises only loops whose length it knows.
+#if defined(__GNUC__) && !defined(__clang__)
+#define TSBM_VECTORISE [[gnu::flatten, gnu::optimize("O3")]]
+#else
+#define TSBM_VECTORISE [[gnu::flatten]]
+#endif
+
 #if TSBM_HAS_AVX2 && defined(__GNUC__)
 template <typename Loop>
-[[gnu::target("avx2"), gnu::flatten]] void RunAsAvx2(Loop loop) {
+[[gnu::target("avx2")]] TSBM_VECTORISE void RunAsAvx2(Loop loop) {
   loop();
 }
 #endif

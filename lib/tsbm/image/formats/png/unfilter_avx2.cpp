@@ -2,12 +2,13 @@
 // diagonal can. A band of rows is copied to scratch, each one pixel further right than the last,
 // which turns diagonals into columns. A vector then holds a column: one pixel of every row.
 
-#include <immintrin.h>
-
 #include <cstring>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/image/formats/png/png.h"
 
+#if TSBM_HAS_AVX2
+TSBM_BEGIN_AVX2
 namespace tsbm::detail {
 namespace {
 
@@ -222,3 +223,5 @@ void UnfilterAvx2(const FilteredRows& image, std::uint8_t* scratch) {
 }
 
 }  // namespace tsbm::detail
+TSBM_END_TARGET
+#endif
