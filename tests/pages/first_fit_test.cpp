@@ -166,6 +166,25 @@ TEST_CASE("runs freed in the order they were taken, or its reverse, match naive 
   }
 }
 
+TEST_CASE("the padded search takes the first run that any start would fit") {
+  for (const Numbers& declared : {Numbers{}, Numbers{4}}) {
+    Heap heap(5000, declared);
+    NaiveAllocator naive(5000);
+    Workload ours(1, 5000, 9);
+    Workload theirs = ours;
+    Dice dice(2);
+    for (int step = 0; step < 3000; ++step) {
+      REQUIRE(ours.Step(heap.allocator) == theirs.Step(naive));
+      const std::uint64_t count = dice.Size(9);
+      const std::uint64_t alignment = dice.Size(8);
+      const auto first = heap.allocator.AllocatePadded(count, alignment);
+      REQUIRE(first == naive.AllocatePadded(count, alignment));
+      REQUIRE(heap.allocator.Validate());
+      if (first) REQUIRE((heap.allocator.Free(*first) && naive.Free(*first)));
+    }
+  }
+}
+
 TEST_CASE_TEMPLATE("lanes of each kind agree with an array", Lanes, detail::Lanes<std::uint8_t>,
                    detail::Lanes<std::uint32_t>, detail::PortableLanes<std::uint8_t>,
                    detail::PortableLanes<std::uint32_t>) {

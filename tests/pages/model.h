@@ -34,6 +34,13 @@ class NaiveAllocator {
     return std::nullopt;
   }
 
+  std::optional<std::uint64_t> AllocatePadded(std::uint64_t count, std::uint64_t alignment) {
+    const auto run = Allocate(count + alignment - 1);
+    if (!run) return std::nullopt;
+    const std::uint64_t first = (*run + alignment - 1) / alignment * alignment;
+    return Free(*run), Reserve(first, count), first;
+  }
+
   bool Reserve(std::uint64_t first, std::uint64_t count) {
     if (count == 0 || first + count > used_.size() || Any(first, first + count)) return false;
     std::fill_n(used_.data() + first, count, char{1});

@@ -11,6 +11,11 @@
 
 namespace tsbm {
 
+inline constexpr std::uint64_t kMaxPages = std::uint64_t{1} << 32;
+/// The bits of a slot in an allocator's field: whether any page below it is used, and whether all.
+inline constexpr std::uint64_t kAnyBit = 0;
+inline constexpr std::uint64_t kAllBit = 1;
+
 /// The pages from `begin` up to, but not including, `end`.
 struct PageRun {
   std::uint64_t begin = 0;

@@ -47,12 +47,15 @@ struct HeapStorage {
 namespace detail {
 
 /// `size` bytes of zeros. It tests false if the size is 0 or the storage cannot hold it.
+/// Its `size()` is all the room there is, of which only that much was cleared.
 /// `BytesFor(count, alignments)` is how much room InlineStorage sets aside.
 template <typename Storage, auto BytesFor>
 class Block {
   static_assert(DynamicStorage<Storage>, "see tsbm/pages/storage.h for the kinds of storage");
 
  public:
+  static constexpr bool kGrows = true;
+
   TSBM_ISA Block(Storage storage, std::uint64_t size)
       : storage_(storage),
         size_(static_cast<std::size_t>(size)),
@@ -71,6 +74,9 @@ class Block {
 
   TSBM_ISA explicit operator bool() const { return bytes_ != nullptr; }
   TSBM_ISA std::uint8_t* data() const { return bytes_; }
+  TSBM_ISA std::size_t size() const { return bytes_ == nullptr ? 0 : size_; }
+  /// From the same storage.
+  TSBM_ISA Block Another(std::uint64_t size) const { return {storage_, size}; }
 
  private:
   Storage storage_;
@@ -81,12 +87,15 @@ class Block {
 template <std::uint64_t MaxCount, std::size_t MaxAlignments, auto BytesFor>
 class Block<InlineStorage<MaxCount, MaxAlignments>, BytesFor> {
  public:
+  static constexpr bool kGrows = false;
+
   TSBM_ISA constexpr Block(InlineStorage<MaxCount, MaxAlignments>, std::uint64_t size)
       : fits_(size != 0 && size <= kCapacity) {}
 
   TSBM_ISA constexpr explicit operator bool() const { return fits_; }
   TSBM_ISA constexpr std::uint8_t* data() { return bytes_.data(); }
   TSBM_ISA constexpr const std::uint8_t* data() const { return bytes_.data(); }
+  TSBM_ISA constexpr std::size_t size() const { return kCapacity; }
 
  private:
   static constexpr std::size_t kCapacity = BytesFor(MaxCount, MaxAlignments);
@@ -99,9 +108,11 @@ class Block<InlineStorage<MaxCount, MaxAlignments>, BytesFor> {
 template <auto BytesFor>
 class Block<BufferStorage, BytesFor> {
  public:
-  TSBM_ISA constexpr Block(BufferStorage storage, std::uint64_t size) {
-    if (size == 0 || size > storage.bytes.size()) return;
-    bytes_ = storage.bytes;
+  static constexpr bool kGrows = false;
+
+  TSBM_ISA constexpr Block(BufferStorage storage, std::uint64_t size)
+      : bytes_(storage.bytes), fits_(size != 0 && size <= storage.bytes.size()) {
+    if (!fits_) return;
     if (!std::is_constant_evaluated()) std::memset(data(), 0, static_cast<std::size_t>(size));
 #if defined(__GNUC__)  // A compiler may clear a constexpr function's array, but not a static one.
     else if (__builtin_constant_p(*storage.bytes.data()))
@@ -109,11 +120,13 @@ class Block<BufferStorage, BytesFor> {
 #endif
   }
 
-  TSBM_ISA constexpr explicit operator bool() const { return !bytes_.empty(); }
+  TSBM_ISA constexpr explicit operator bool() const { return fits_; }
   TSBM_ISA constexpr std::uint8_t* data() const { return bytes_.data(); }
+  TSBM_ISA constexpr std::size_t size() const { return bytes_.size(); }
 
  private:
-  std::span<std::uint8_t> bytes_{};
+  std::span<std::uint8_t> bytes_;
+  bool fits_;
 };
 
 }  // namespace detail

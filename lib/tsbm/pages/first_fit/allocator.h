@@ -14,11 +14,7 @@
 
 namespace tsbm {
 
-inline constexpr std::uint64_t kMaxPages = std::uint64_t{1} << 32;
 inline constexpr std::size_t kMaxDeclaredAlignments = detail::RunIndex::kMaxAlignments;
-/// The bits of a slot in an allocator's Snapshot.
-inline constexpr std::uint64_t kAnyBit = 0;
-inline constexpr std::uint64_t kAllBit = 1;
 
 /// Hands out runs of pages by address-ordered first fit. It never touches the pages themselves,
 /// and takes no memory after construction. Whatever it refuses changes nothing, in any build.
@@ -63,6 +59,18 @@ class MipFieldAllocator {
                                                                   std::uint64_t alignment = 1) {
     if (count == 0 || (count > heap_.FreePages() && !StartFor(count))) return std::nullopt;
     const std::uint64_t first = heap_.Allocate(count, alignment);
+    return first == detail::kNowhere ? std::nullopt : std::optional(first);
+  }
+
+  /// As Allocate, but from the lowest free run of `count + alignment - 1` pages or more. Any such
+  /// run has room, so no alignment slows the search; a tighter one that would do is passed over.
+  [[nodiscard]] TSBM_INLINE std::optional<std::uint64_t> AllocatePadded(std::uint64_t count,
+                                                                        std::uint64_t alignment) {
+    if (alignment <= 1) return Allocate(count, alignment);
+    if (count == 0 || (count | alignment) > 2 * kMaxPages) return std::nullopt;
+    const std::uint64_t padded = count + alignment - 1;
+    if (padded > heap_.FreePages() && !StartFor(padded)) return std::nullopt;
+    const std::uint64_t first = heap_.AllocatePadded(count, alignment);
     return first == detail::kNowhere ? std::nullopt : std::optional(first);
   }
 

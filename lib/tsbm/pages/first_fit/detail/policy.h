@@ -54,6 +54,13 @@ class FirstFit {
     return count == 1 ? AllocatePage() : AllocateRun(count);
   }
 
+  /// From the first run of `count + alignment - 1` pages, which is 2 to FreePages.
+  TSBM_INLINE std::uint64_t AllocatePadded(std::uint64_t count, std::uint64_t alignment) {
+    assert(count != 0 && alignment > 1 && count + alignment - 1 <= free_);
+    return index_.HasDeclared() ? AllocateRoomy<true>(count, alignment)
+                                : AllocateRoomy<false>(count, alignment);
+  }
+
   /// Allocates exactly these pages, if they are free.
   TSBM_ISA bool Reserve(PageRun wanted) {
     if (map_.FreeFrom(wanted.begin) != wanted.begin) return false;
@@ -136,6 +143,19 @@ class FirstFit {
                             ? FindPage(alignment)
                             : index_.Find<Declared>(map_, count, alignment);
     return Place<Declared>(found, count, alignment);
+  }
+
+  template <bool Declared>
+  TSBM_NOINLINE std::uint64_t AllocateRoomy(std::uint64_t count, std::uint64_t alignment) {
+    const std::uint64_t padded = count + alignment - 1;
+    Found found = index_.Find<Declared>(map_, padded, 1);
+    if (open_.begin <= found.run.begin) [[unlikely]] {
+      if (open_.Length() >= padded) found = {open_};
+      if (found.run.begin == kNowhere) return kNowhere;
+    }
+    const std::uint64_t first = AlignUp(found.run.begin, alignment);
+    Take<Declared>(found, {first, first + count});
+    return first;
   }
 
   /// The first free run with an aligned page.
