@@ -1,12 +1,9 @@
 // Pages of memory for the standard containers. Without exceptions, what would throw aborts.
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <memory_resource>
 #include <mutex>
 #include <new>
@@ -15,13 +12,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "tsbm/pages/detail/page_memory.h"
 #include "tsbm/pages/first_fit/allocator.h"
-
-#if defined(__cpp_exceptions)
-#define TSBM_THROW(error) throw error
-#else
-#define TSBM_THROW(error) std::abort()
-#endif
 
 namespace tsbm {
 
@@ -38,28 +30,25 @@ class PageResource : public std::pmr::memory_resource {
   /// storage.
   TSBM_ISA PageResource(std::span<std::byte> memory, std::size_t page_size,
                         BufferStorage storage = {})
-      : page_size_(page_size),
-        memory_(WholePages(memory, page_size)),
+      : memory_(memory, page_size),
         own_storage_(storage.bytes.empty() ? Allocator::StorageBytes(NumPages()) : 0),
         allocator_(NumPages(), storage.bytes.empty() ? BufferStorage{own_storage_} : storage) {
     if (!allocator_) TSBM_THROW(std::invalid_argument("PageResource: the storage is too small"));
   }
 
-  TSBM_ISA std::size_t PageSize() const { return page_size_; }
+  TSBM_ISA std::size_t PageSize() const { return memory_.PageSize(); }
   /// The page that holds an address that this resource gave out.
-  TSBM_ISA std::uint64_t PageOf(const void* address) const {
-    return (Address(address) - Address(memory_.data())) / page_size_;
-  }
+  TSBM_ISA std::uint64_t PageOf(const void* address) const { return memory_.PageOf(address); }
 
   /// As `allocate`, but null if there is no room.
   TSBM_ISA void* TryAllocate(std::size_t bytes, std::size_t alignment) noexcept {
-    const std::uint64_t count = (std::max)(detail::DivideUp(bytes, page_size_), std::uint64_t{1});
-    const std::uint64_t step = detail::DivideUp(alignment, page_size_);
-    const std::uint64_t first_aligned = (0 - Address(memory_.data())) % alignment / page_size_;
+    const std::uint64_t count = memory_.PagesFor(bytes);
+    const std::uint64_t step = memory_.PagesFor(alignment);
+    const std::uint64_t first_aligned = memory_.FirstAligned(alignment);
     const std::lock_guard lock(mutex_);
     const auto first = first_aligned == 0 ? allocator_.Allocate(count, step)
                                           : AllocateOffset(count, step, first_aligned);
-    return first ? memory_.data() + *first * page_size_ : nullptr;
+    return first ? memory_.AddressOf(*first) : nullptr;
   }
 
   /// Returns `look(allocator)`, called under the lock, so `look` must not use the resource.
@@ -70,25 +59,7 @@ class PageResource : public std::pmr::memory_resource {
   }
 
  private:
-  TSBM_ISA static std::uintptr_t Address(const void* pointer) {
-    return reinterpret_cast<std::uintptr_t>(pointer);
-  }
-
-  TSBM_ISA static std::span<std::byte> WholePages(std::span<std::byte> memory,
-                                                  std::size_t page_size) {
-    if (!std::has_single_bit(page_size)) {
-      TSBM_THROW(std::invalid_argument("PageResource: the page size must be a power of two"));
-    }
-    const std::size_t skip = (0 - Address(memory.data())) % page_size;
-    const std::size_t pages = skip < memory.size() ? (memory.size() - skip) / page_size : 0;
-    if (Allocator::StorageBytes(pages) == 0) {
-      TSBM_THROW(
-          std::invalid_argument("PageResource: the memory must hold 1 to 2^32 aligned pages"));
-    }
-    return memory.subspan(skip, pages * page_size);
-  }
-
-  TSBM_ISA std::uint64_t NumPages() const { return memory_.size() / page_size_; }
+  TSBM_ISA std::uint64_t NumPages() const { return memory_.NumPages(); }
 
   /// For an alignment that page 0 lacks: tries in turn each page that has it.
   TSBM_ISA std::optional<std::uint64_t> AllocateOffset(std::uint64_t count, std::uint64_t step,
@@ -117,8 +88,7 @@ class PageResource : public std::pmr::memory_resource {
     return this == &other;
   }
 
-  const std::size_t page_size_;
-  const std::span<std::byte> memory_;
+  const detail::PageMemory memory_;
   std::vector<std::uint8_t> own_storage_;
   mutable std::mutex mutex_;
   Allocator allocator_;
