@@ -210,7 +210,10 @@ struct LayerName {
     if (Status sound = CheckLayerName(Lower(text)); !sound) return sound.error();
     return Lower(text);
   }
-  static std::string Write(const std::string& name, const Context&) { return name; }
+  static std::string Write(const std::string& name, const Context&) {
+    const bool has_no_break_space = name.find("\xc2\xa0") != std::string::npos;
+    return has_no_break_space ? '"' + name + '"' : name;
+  }
 };
 
 struct Key {

@@ -190,6 +190,27 @@ void EachSpecNumber(AnySpec& spec, Visit visit) {
                                                  spec.high_mm, spec.base);
 }
 
+RecordWriter Written(const WorldSpec& spec) {
+  RecordWriter writer{{detail::kSpecTag}};
+  EachSpecNumber(spec, [&](std::int64_t field) { writer.Signed(field); });
+  for (const std::string& layer : spec.layers) writer.Text(layer);
+  return writer;
+}
+
+std::optional<WorldSpec> SpecFrom(RecordReader reader) {
+  const auto body = RecordReader(reader).Bytes(reader.Left());
+  WorldSpec spec;
+  reader.Bytes(1);
+  EachSpecNumber(spec, [&](auto& field) {
+    field = static_cast<std::decay_t<decltype(field)>>(reader.Signed());
+  });
+  while (reader.Left() > 0 && std::ssize(spec.layers) < kMaxLayers) {
+    spec.layers.push_back(reader.Text());
+  }
+  if (!std::ranges::equal(Written(spec).bytes, body) || !detail::CheckSpec(spec)) return {};
+  return spec;
+}
+
 }  // namespace
 
 Bytes EncodeEdit(const Edit& edit) { return Written(edit).Record(); }
@@ -203,15 +224,12 @@ Result<Edit> DecodeEdit(std::span<const std::uint8_t> record) {
 }
 
 Bytes EncodeLog(const EditList& list) {
-  RecordWriter header{{detail::kSpecTag}};
-  EachSpecNumber(list.spec, [&](std::int64_t field) { header.Signed(field); });
-  for (const std::string& layer : list.spec.layers) header.Text(layer);
   Bytes log(std::begin(kLogMagic), std::end(kLogMagic));
   log.push_back(kLogVersion);
   const auto append = [&](const Bytes& record) {
     log.insert(log.end(), record.begin(), record.end());
   };
-  append(header.Record());
+  append(Written(list.spec).Record());
   for (const Edit& edit : list.edits) append(EncodeEdit(edit));
   return log;
 }
@@ -226,18 +244,11 @@ Result<DecodedLog> DecodeLog(std::span<const std::uint8_t> bytes) {
                                              ", and this release reads version 1"};
   }
   std::span<const std::uint8_t> rest = bytes.subspan(std::min(magic + 1, bytes.size()));
-  auto header = RecordReader::Take(rest);
+  const auto header = RecordReader::Take(rest);
   if (!header) return Error{ErrorCode::kDamaged, "the log's header " + header.error().message};
-  DecodedLog log;
-  WorldSpec& spec = log.list.spec;
-  const bool tagged = header->Number() == detail::kSpecTag;
-  EachSpecNumber(spec, [&](auto& field) {
-    field = static_cast<std::decay_t<decltype(field)>>(header->Signed());
-  });
-  while (header->Left() > 0 && std::ssize(spec.layers) < kMaxLayers)
-    spec.layers.push_back(header->Text());
-  if (!tagged || !header->Done() || !detail::CheckSpec(spec))
-    return detail::Unreadable("the log's header");
+  std::optional<WorldSpec> spec = SpecFrom(*header);
+  if (!spec) return detail::Unreadable("the log's header");
+  DecodedLog log{{std::move(*spec)}};
 
   while (true) {
     log.whole_bytes = bytes.size() - rest.size();

@@ -171,7 +171,9 @@ class Parser {
         edit.curve = *curve;
       } else {
         return BadText("a " + keyword + " has no key " + Quoted(key) +
-                       "; put it on the brush, or on a point, as in 10m,20m,strength=0.5");
+                       (key == "spacing" || key == "curve"
+                            ? "; remove it, or use a stroke"
+                            : "; put it on the brush, or on a point, as in 10m,20m,strength=0.5"));
       }
     }
     if (keyword == "dab" && edit.points.size() != 1)
