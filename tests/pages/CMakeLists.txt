@@ -1,5 +1,5 @@
 tsbm_add_test(pages SOURCES first_fit_test.cpp gap_test.cpp interface_test.cpp lock_free_test.cpp
-  LIBRARIES tsbm::pages)
+  saved_heap_test.cpp LIBRARIES tsbm::pages)
 
 # The headers take their vector code from the compiler's flags, so AVX2 needs a program of its own.
 if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC)

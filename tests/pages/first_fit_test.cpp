@@ -9,6 +9,7 @@
 
 #include "pages/model.h"
 #include "tsbm/pages/mip_field_allocator.h"
+#include "tsbm/pages/plain/allocator.h"
 
 namespace tsbm::test {
 namespace {
@@ -67,12 +68,16 @@ class Workload {
   Numbers live_;
 };
 
-void RequireSameState(const UnderTest& allocator, const NaiveAllocator& naive) {
+template <typename Storage>
+void RequireSameState(const MipFieldAllocator<Storage>& allocator, const NaiveAllocator& naive) {
   REQUIRE(allocator.FreePages() == naive.FreePages());
   REQUIRE(allocator.LargestFreeRun() == naive.LargestFreeRun());
   std::map<std::uint64_t, std::uint64_t> sizes;
   allocator.ForEachAllocation([&](auto first, auto count) { sizes[first] = count; });
   REQUIRE((sizes == naive.Sizes()));
+  sizes.clear();
+  allocator.ForEachFreeRun([&](auto first, auto count) { sizes[first] = count; });
+  REQUIRE((sizes == naive.FreeRuns()));
 
   const std::uint64_t pages = allocator.NumPages();
   std::uint64_t span = 1;
@@ -98,6 +103,34 @@ void Compare(std::uint64_t pages, const Numbers& declared, std::uint64_t size_bi
     if (ours.Step(heap.allocator) != theirs.Step(naive)) FAIL("other result at step ", step);
     if (!heap.allocator.Validate()) FAIL("invalid after step ", step);
     if (step % steps_between_states == 0) RequireSameState(heap.allocator, naive);
+  }
+}
+
+TEST_CASE("the plain allocator matches naive first fit, and has the default's bits") {
+  for (const std::uint64_t pages : {1, 2, 3, 7, 64, 65, 300, 1027}) {
+    using Plain = PlainAllocator<BufferStorage>;
+    std::vector<std::uint8_t> bytes(Plain::StorageBytes(pages), 0xa5);
+    Plain plain(pages, BufferStorage{bytes});
+    Heap heap(pages, {});
+    NaiveAllocator naive(pages);
+    MipField<HeapStorage, 2> field(pages);
+    const Workload workload(pages, pages, pages > 100 ? 7 : 2);
+    std::array workloads{workload, workload, workload};
+    for (int step = 0; step < 600; ++step) {
+      const std::uint64_t result = workloads[0].Step(plain);
+      REQUIRE(result == workloads[1].Step(naive));
+      REQUIRE(result == workloads[2].Step(heap.allocator));
+      REQUIRE(plain.Validate());
+      REQUIRE(plain.FreePages() == naive.FreePages());
+      REQUIRE(plain.LargestFreeRun() == naive.LargestFreeRun());
+      REQUIRE(heap.allocator.Snapshot(field));
+      REQUIRE(std::equal(field.Elements(), field.Elements() + field.NumElements(),
+                         plain.Field().Elements()));
+    }
+    plain.Reset();
+    CHECK((plain.Validate() && plain.Allocate(pages) == 0U));
+    bytes[Plain::StorageBytes(pages) - 1] ^= 1;
+    CHECK_FALSE(plain.Validate());
   }
 }
 
@@ -166,21 +199,74 @@ TEST_CASE("runs freed in the order they were taken, or its reverse, match naive 
   }
 }
 
-TEST_CASE("the padded search takes the first run that any start would fit") {
-  for (const Numbers& declared : {Numbers{}, Numbers{4}}) {
-    Heap heap(5000, declared);
-    NaiveAllocator naive(5000);
-    Workload ours(1, 5000, 9);
-    Workload theirs = ours;
-    Dice dice(2);
-    for (int step = 0; step < 3000; ++step) {
-      REQUIRE(ours.Step(heap.allocator) == theirs.Step(naive));
-      const std::uint64_t count = dice.Size(9);
-      const std::uint64_t alignment = dice.Size(8);
-      const auto first = heap.allocator.AllocatePadded(count, alignment);
-      REQUIRE(first == naive.AllocatePadded(count, alignment));
-      REQUIRE(heap.allocator.Validate());
-      if (first) REQUIRE((heap.allocator.Free(*first) && naive.Free(*first)));
+/// Runs to `most` pages in an allocator that starts with few, and mixes every other call into the
+/// workload. Whatever is placed by another search stays a while, and moves only if told to.
+template <typename Storage>
+void CompareWhileChanging(MipFieldAllocator<Storage> heap, std::uint64_t most,
+                          std::uint64_t size_bits, int steps) {
+  INFO(most, " pages, sizes up to 2^", size_bits);
+  NaiveAllocator naive(heap.NumPages());
+  Workload ours(most, most, size_bits);
+  Workload theirs = ours;
+  Dice dice(size_bits);
+  std::map<std::uint64_t, std::uint64_t> alignments;  // Of what may move, by first page.
+  for (int step = 1; step <= steps; ++step) {
+    INFO("step ", step);
+    const std::uint64_t kind = dice.Below(100);
+    const std::uint64_t count = dice.Size(size_bits);
+    const std::uint64_t alignment = dice.Below(2) == 0 ? 1 : dice.Size(7);
+    if (kind < 25) {
+      const bool top = kind < 17;
+      const auto first =
+          top ? heap.AllocateTop(count, alignment) : heap.AllocatePadded(count, alignment);
+      REQUIRE(first ==
+              (top ? naive.AllocateTop(count, alignment) : naive.AllocatePadded(count, alignment)));
+      if (first) alignments[*first] = alignment;
+    } else if (kind < 42 && !alignments.empty()) {
+      const auto gone = std::next(alignments.begin(), dice.Below(alignments.size()));
+      REQUIRE((heap.Free(gone->first) && naive.Free(gone->first)));
+      alignments.erase(gone);
+    } else if (kind < 48) {
+      const std::uint64_t close = heap.NumPages() + dice.Size(size_bits + 2) - count;
+      const std::uint64_t pages = close <= most ? close : 1 + dice.Below(most);
+      REQUIRE(heap.SetNumPages(pages) == naive.SetNumPages(pages));
+    } else if (kind < 54) {
+      const NaiveAllocator before = naive;
+      std::uint64_t seen = 0;
+      const std::uint64_t spent = heap.Defragment(
+          2 * count, [&](auto first) { return alignments.contains(first) ? alignments[first] : 0; },
+          [&](std::uint64_t from, std::uint64_t to, std::uint64_t pages) {
+            REQUIRE((!before.Any(to, to + pages) && before.SizeOf(from) == pages));
+            REQUIRE(
+                (to % alignments.at(from) == 0 && naive.Reserve(to, pages) && naive.Free(from)));
+            alignments[to] = alignments.extract(from).mapped();
+            seen += pages;
+          });
+      REQUIRE((spent == seen && spent <= 2 * count));
+    } else if (kind < 56) {
+      std::vector<std::uint8_t> saved(heap.Save());
+      heap.Save(saved);
+      MipFieldAllocator<Storage> other = std::move(heap);
+      other.Reset();
+      REQUIRE((other.Validate() && other.LargestFreeRun() == naive.NumPages()));
+      REQUIRE(other.Restore(saved) == RestoreResult::kRestored);
+      heap = std::move(other);
+    } else {
+      REQUIRE(ours.Step(heap) == theirs.Step(naive));
+    }
+    REQUIRE(heap.Validate());
+    if (step % 200 == 0) RequireSameState(heap, naive);
+  }
+}
+
+TEST_CASE("top, padded, growing, moving, restoring and defragmenting match naive first fit") {
+  for (const Numbers& declared : {Numbers{}, Numbers{4, 3}}) {
+    for (const auto& [most, bits] :
+         {std::pair{70, 1}, {700, 4}, {9000, 0}, {9000, 9}, {150000, 14}}) {
+      const int steps = most < 10000 ? 2000 : 600;
+      std::vector<std::uint8_t> bytes(UnderTest::StorageBytes(most, declared.size()), 0xa5);
+      CompareWhileChanging(UnderTest(5, declared, BufferStorage{bytes}), most, bits, steps);
+      CompareWhileChanging(MipFieldAllocator<HeapStorage>(0, declared), most, bits + 1, steps);
     }
   }
 }

@@ -13,6 +13,7 @@
 #include "tsbm/pages/mip_field.h"
 #include "tsbm/pages/mip_field_allocator.h"
 #include "tsbm/pages/page_resource.h"
+#include "tsbm/pages/plain/allocator.h"
 
 namespace tsbm::test {
 namespace {
@@ -26,6 +27,11 @@ static_assert(MipField<HeapStorage, 3>::SlotsPerElement == 2);
 static_assert([] {
   MipField<InlineStorage<32>, 1> field(32);
   return !field.SetMipBit(3, 6, 0, true) && field.Elements()[3] == 1 << 6 && field.NumLevels() == 6;
+}());
+
+static_assert([] {
+  PlainAllocator<InlineStorage<32>> plain(32);
+  return plain.Reserve(24, 4) && plain.Field().GetMipBit(3, 6, kAllBit) && !plain.Allocate(25);
 }());
 
 template <std::uint64_t Bits>
@@ -87,6 +93,12 @@ TEST_CASE("what storage cannot hold tests false, and is safe to use") {
   CHECK_FALSE(none.Reserve(0, 1));
   CHECK_FALSE(none.Free(0));
   CHECK_FALSE(none.Any(0, 0));
+  CHECK_FALSE(none.AllocateTop(1));
+  CHECK_FALSE(none.SetNumPages(1));
+  CHECK_FALSE(Allocator(64, {2, 3, 4, 5, 6}).SetNumPages(64));
+  CHECK_FALSE(PlainAllocator<BufferStorage>(64, BufferStorage{nine}).Allocate(1));
+  CHECK_FALSE(PlainAllocator<InlineStorage<64>>(65));
+  CHECK_FALSE(PlainAllocator<HeapStorage>(kMaxPages + 1));
   none.Reset();
   CHECK(none.LargestFreeRun() == 0);
 }
@@ -106,6 +118,11 @@ TEST_CASE("bad calls are refused and change nothing") {
   }
   for (const std::uint64_t count : {std::uint64_t{0}, std::uint64_t{801}, kHuge}) {
     CHECK_FALSE(allocator.Allocate(count));
+    CHECK_FALSE(allocator.AllocateTop(count));
+    CHECK_FALSE(allocator.AllocatePadded(count, 2));
+    CHECK_FALSE(allocator.AllocateTop(200, count));
+    CHECK_FALSE(allocator.AllocatePadded(1, count));
+    CHECK_FALSE(allocator.SetNumPages(count - (count == 801)));
     CHECK_FALSE(allocator.Reserve(900, count));
     CHECK_FALSE(allocator.Resize(0, count));
   }
@@ -136,6 +153,95 @@ TEST_CASE("the largest heap works to its last page") {
   CHECK(allocator.FreePages() == 2);
   allocator.Reset();
   CHECK(allocator.LargestFreeRun() == kMaxPages);
+  CHECK(allocator.AllocateTop(kMaxPages / 4, 1024) == kMaxPages / 4 * 3);
+  CHECK(allocator.Defragment(kHuge, [](auto) { return 1U; }, [](auto, auto, auto) {}) != 0);
+  CHECK(allocator.SetNumPages(kMaxPages / 4));
+  CHECK(allocator.FreePages() == 0);
+}
+
+TEST_CASE_TEMPLATE("allocators live in a vector", Storage, HeapStorage, InlineStorage<5000, 1>) {
+  std::vector<MipFieldAllocator<Storage>> heaps(1);
+  for (std::uint64_t pages = 1; pages < 20; ++pages) {
+    REQUIRE(heaps.emplace_back(200 * pages, std::array{std::uint64_t{4}}).Allocate(pages) == 0U);
+  }
+  heaps.erase(heaps.begin());
+  for (std::uint64_t i = 0; i < heaps.size(); ++i) {
+    CHECK(heaps[i].SizeOf(0) == i + 1);
+    CHECK(heaps[i].Allocate(1, 4) == i / 4 * 4 + 4);
+    CHECK((heaps[i].SetNumPages(5000) && heaps[i].Validate()));
+  }
+  const auto taken = std::move(heaps[3]);
+  CHECK((!heaps[3] && !heaps[3].Free(0) && heaps[3].SetNumPages(100)));
+  CHECK((heaps[3].Allocate(100) == 0U && heaps[3].Validate() && taken.UsedPages() == 5));
+}
+
+TEST_CASE("an allocator that was moved from lets go of its buffer") {
+  std::array<std::uint8_t, 1000> bytes{};
+  MipFieldAllocator from(64, BufferStorage{bytes});
+  const auto to = std::move(from);
+  CHECK_FALSE(from.SetNumPages(64));  // NOLINT(*-use-after-move, *-cplusplus.Move)
+  CHECK(to.Validate());
+}
+
+struct Ledger {
+  std::size_t limit;
+  std::size_t held = 0;
+  int blocks = 0;
+};
+
+struct LedgerStorage {
+  std::uint8_t* Acquire(std::size_t size) const {
+    if (size > ledger->limit) return nullptr;
+    ledger->held += size;
+    ++ledger->blocks;
+    return HeapStorage::Acquire(size);
+  }
+  void Release(std::uint8_t* bytes, std::size_t size) const {
+    ledger->held -= size;
+    HeapStorage::Release(bytes, size);
+  }
+
+  Ledger* ledger;
+};
+
+TEST_CASE("an engine's own storage is asked seldom, up to its limit, and gets everything back") {
+  Ledger ledger{Allocator::StorageBytes(1 << 16)};
+  {
+    MipFieldAllocator heap(1, LedgerStorage{&ledger});
+    while (heap.Allocate(1) && heap.SetNumPages(heap.NumPages() + 1)) continue;
+    CHECK(heap.UsedPages() == 1 << 16);
+    CHECK(heap.Validate());
+    CHECK(heap.MetadataBytes() == sizeof heap + ledger.held);
+    CHECK(ledger.blocks < 50);
+    CHECK(PlainAllocator(100, LedgerStorage{&ledger}).Allocate(100) == 0U);
+  }
+  CHECK(ledger.held == 0);
+}
+
+TEST_CASE("defragmenting an aged heap leaves nine tenths of the free pages in one run") {
+  for (const std::uint64_t percent : {50, 75, 90}) {
+    for (const std::uint64_t budget : {std::uint64_t{256}, kHuge}) {
+      Allocator heap(1 << 16);
+      Dice dice(percent);
+      std::vector<std::uint64_t> live;
+      for (int step = 0; step < 30000; ++step) {
+        const bool wanted = heap.UsedPages() * 100 < heap.NumPages() * percent;
+        if (const auto first = wanted ? heap.Allocate(dice.Size(8)) : std::nullopt) {
+          live.push_back(*first);
+        } else {
+          std::swap(live[dice.Below(live.size())], live.back());
+          heap.Free(live.back());
+          live.pop_back();
+        }
+      }
+      std::uint64_t moved = 0;
+      const auto count = [&](auto, auto, std::uint64_t pages) { moved += pages; };
+      while (heap.Defragment(budget, [](auto) { return 1U; }, count) != 0) continue;
+      CHECK(heap.LargestFreeRun() * 10 >= heap.FreePages() * 9);
+      CHECK(moved <= heap.UsedPages());
+      CHECK(heap.Validate());
+    }
+  }
 }
 
 TEST_CASE("a copy keeps every allocation, and a snapshot every bit") {

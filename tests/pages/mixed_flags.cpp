@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "tsbm/pages/page_resource.h"
+#include "tsbm/pages/plain/allocator.h"
 
 using Heap = tsbm::MipFieldAllocator<tsbm::HeapStorage>;
 template class tsbm::MipFieldAllocator<tsbm::HeapStorage>;
+template class tsbm::PlainAllocator<tsbm::HeapStorage>;
 
 static bool UseEverything(Heap& heap) {
 #if defined(__OPTIMIZE__)  // Otherwise the constructor of std::mutex is shared, which is not ours.
@@ -18,7 +20,10 @@ static bool UseEverything(Heap& heap) {
   tsbm::MipField<tsbm::HeapStorage, 2> first_field(heap.NumPages());
   auto field = std::move(first_field);
   return heap.Allocate(300) == 0U && heap.Allocate(3, 4) == 300U && heap.Free(0) &&
-         heap.Allocate(7) == 0U && heap.Snapshot(field) && heap.Validate();
+         heap.Allocate(7) == 0U &&
+         heap.Defragment(
+             9, [](auto) { return 1U; }, [](auto, auto, auto) {}) == 3 &&
+         heap.Snapshot(field) && heap.Validate();
 }
 
 bool Newer(Heap& heap);  // The type has one name in both.

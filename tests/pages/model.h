@@ -41,6 +41,21 @@ class NaiveAllocator {
     return Free(*run), Reserve(first, count), first;
   }
 
+  std::optional<std::uint64_t> AllocateTop(std::uint64_t count, std::uint64_t alignment = 1) {
+    for (std::uint64_t end = used_.size(); end >= count;) {
+      const std::uint64_t first = (end - count) / alignment * alignment;
+      if (Reserve(first, count)) return first;
+      end = Find(1, first, first + count);
+    }
+    return std::nullopt;
+  }
+
+  bool SetNumPages(std::uint64_t pages) {
+    if (pages < used_.size() && Any(pages, used_.size())) return false;
+    used_.resize(pages);
+    return true;
+  }
+
   bool Reserve(std::uint64_t first, std::uint64_t count) {
     if (count == 0 || first + count > used_.size() || Any(first, first + count)) return false;
     std::fill_n(used_.data() + first, count, char{1});
@@ -68,17 +83,26 @@ class NaiveAllocator {
   }
   const std::map<std::uint64_t, std::uint64_t>& Sizes() const { return sizes_; }
 
+  std::uint64_t NumPages() const { return used_.size(); }
+
   bool Any(std::uint64_t begin, std::uint64_t end) const { return Find(1, begin, end) != end; }
   bool All(std::uint64_t begin, std::uint64_t end) const { return Find(0, begin, end) == end; }
   std::uint64_t FreePages() const { return std::count(used_.begin(), used_.end(), char{0}); }
 
-  std::uint64_t LargestFreeRun() const {
-    std::uint64_t largest = 0;
+  /// The length of each, by its first page.
+  std::map<std::uint64_t, std::uint64_t> FreeRuns() const {
+    std::map<std::uint64_t, std::uint64_t> runs;
     for (std::uint64_t page = 0; page < used_.size();) {
       const std::uint64_t begin = Find(0, page, used_.size());
       page = Find(1, begin, used_.size());
-      largest = std::max(largest, page - begin);
+      if (page != begin) runs[begin] = page - begin;
     }
+    return runs;
+  }
+
+  std::uint64_t LargestFreeRun() const {
+    std::uint64_t largest = 0;
+    for (const auto& [first, count] : FreeRuns()) largest = std::max(largest, count);
     return largest;
   }
 

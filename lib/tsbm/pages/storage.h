@@ -46,6 +46,19 @@ struct HeapStorage {
 
 namespace detail {
 
+template <typename Storage>
+inline constexpr bool kIsInline = !DynamicStorage<Storage> && !std::same_as<Storage, BufferStorage>;
+
+/// The storage for an object's second block, once the first has taken `size` bytes.
+template <typename Storage>
+static constexpr Storage After(Storage storage, std::uint64_t size) {
+  if constexpr (std::same_as<Storage, BufferStorage>) {
+    const std::uint64_t taken = (std::min<std::uint64_t>)(size, storage.bytes.size());
+    storage.bytes = storage.bytes.subspan(static_cast<std::size_t>(taken));
+  }
+  return storage;
+}
+
 /// `size` bytes of zeros. It tests false if the size is 0 or the storage cannot hold it.
 /// Its `size()` is all the room there is, of which only that much was cleared.
 /// `BytesFor(count, alignments)` is how much room InlineStorage sets aside.

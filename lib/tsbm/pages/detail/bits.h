@@ -85,6 +85,10 @@ TSBM_ISA constexpr std::uint64_t AlignUp(std::uint64_t page, std::uint64_t align
   return past == 0 ? page : page - past + alignment;
 }
 
+TSBM_ISA constexpr std::uint64_t AlignDown(std::uint64_t page, std::uint64_t alignment) {
+  return page - page % alignment;
+}
+
 // Metadata lies in plain bytes, so that any buffer can hold it. These are static because g++ drops
 // TSBM_ISA from a template that is no member.
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -7,8 +8,11 @@
 #include <optional>
 #include <span>
 #include <type_traits>
+#include <utility>
 
+#include "tsbm/pages/first_fit/detail/defragmenter.h"
 #include "tsbm/pages/first_fit/detail/policy.h"
+#include "tsbm/pages/first_fit/saved_heap.h"
 #include "tsbm/pages/mip_field.h"
 #include "tsbm/pages/storage.h"
 
@@ -17,7 +21,7 @@ namespace tsbm {
 inline constexpr std::size_t kMaxDeclaredAlignments = detail::RunIndex::kMaxAlignments;
 
 /// Hands out runs of pages by address-ordered first fit. It never touches the pages themselves,
-/// and takes no memory after construction. Whatever it refuses changes nothing, in any build.
+/// and takes no memory unless told to grow. Whatever it refuses changes nothing, in any build.
 /// Unless it says otherwise, a call takes time logarithmic in the heap, whatever the run's length.
 /// Const calls may run side by side; any other needs the caller's lock.
 template <typename Storage>
@@ -35,10 +39,12 @@ class MipFieldAllocator {
   TSBM_ISA constexpr MipFieldAllocator(std::uint64_t pages,
                                        std::span<const std::uint64_t> alignments,
                                        Storage storage = {})
-      : block_(storage, StorageBytes(pages, alignments.size())), pages_(block_ ? pages : 0) {
-    if (!block_) return;
-    for (const std::uint64_t alignment : alignments) declared_[num_declared_++] = alignment;
-    if (!std::is_constant_evaluated()) Start();
+      : block_(storage, StorageBytes(pages, alignments.size())),
+        pages_(block_ ? pages : 0),
+        num_declared_(alignments.size()) {
+    if (num_declared_ > declared_.size()) return;
+    for (std::size_t i = 0; i < num_declared_; ++i) declared_[i] = alignments[i];
+    if (block_ && !std::is_constant_evaluated()) Start();
   }
   TSBM_ISA constexpr MipFieldAllocator(std::uint64_t pages,
                                        std::initializer_list<std::uint64_t> alignments,
@@ -46,8 +52,18 @@ class MipFieldAllocator {
       : MipFieldAllocator(pages, std::span(alignments.begin(), alignments.size()), storage) {}
   TSBM_ISA constexpr explicit MipFieldAllocator(std::uint64_t pages, Storage storage = {})
       : MipFieldAllocator(pages, std::span<const std::uint64_t>(), storage) {}
-  MipFieldAllocator(const MipFieldAllocator&) = delete;
-  MipFieldAllocator& operator=(const MipFieldAllocator&) = delete;
+  /// With no pages, until SetNumPages or Restore.
+  TSBM_ISA constexpr MipFieldAllocator() : MipFieldAllocator(0) {}
+  /// The allocator moved from has no pages. InlineStorage is copied.
+  TSBM_ISA MipFieldAllocator(MipFieldAllocator&& other) noexcept : block_(std::move(other.block_)) {
+    Adopt(other);
+  }
+  TSBM_ISA MipFieldAllocator& operator=(MipFieldAllocator&& other) noexcept {
+    if (&other == this) return *this;
+    block_ = std::move(other.block_);
+    Adopt(other);
+    return *this;
+  }
   TSBM_ISA ~MipFieldAllocator() = default;
 
   TSBM_ISA constexpr explicit operator bool() const { return NumPages() != 0; }
@@ -74,6 +90,14 @@ class MipFieldAllocator {
     return first == detail::kNowhere ? std::nullopt : std::optional(first);
   }
 
+  /// As Allocate, but at the highest multiple of `alignment` where they fit.
+  [[nodiscard]] TSBM_ISA std::optional<std::uint64_t> AllocateTop(std::uint64_t count,
+                                                                  std::uint64_t alignment = 1) {
+    if (count == 0 || alignment == 0 || !StartFor(count)) return std::nullopt;
+    const std::uint64_t first = heap_.HighestPlace(count, alignment);
+    return Reserve(first, count) ? std::optional(first) : std::nullopt;
+  }
+
   /// Allocates `count` pages from `first`. Refuses none, and any that is used or past the end.
   [[nodiscard]] TSBM_ISA bool Reserve(std::uint64_t first, std::uint64_t count) {
     return InHeap(first, count) && StartFor(count) && heap_.Reserve({first, first + count});
@@ -94,9 +118,54 @@ class MipFieldAllocator {
     return true;
   }
 
-  /// Frees everything, one allocation at a time.
+  /// Frees everything, by clearing the metadata of each 2048 pages where something starts or ends.
   TSBM_ISA void Reset() {
-    ForEachAllocation([this](std::uint64_t first, std::uint64_t) { Free(first); });
+    if (heap_.Capacity() != 0) heap_.Reset();
+    defrag_ = {};
+  }
+
+  /// Grows or shrinks the heap at its end. Refuses to cut off an allocation, and more pages than
+  /// the storage can hold. Past the most that there has been room for, the metadata is built again
+  /// with room for up to half as many more; it never shrinks.
+  [[nodiscard]] TSBM_ISA bool SetNumPages(std::uint64_t pages) {
+    if (!MakeRoom(pages)) return false;
+    if (heap_.Capacity() == 0) return true;
+    if (pages < heap_.Map().BeginOfFree(pages_)) return false;
+    heap_.SetPages(pages_ = pages);
+    return true;
+  }
+
+  /// Moves allocations of at most `budget` pages in all, to gather the free pages into one run.
+  /// Returns the pages moved; each call goes on from the last, and 0 means that nothing can move.
+  ///
+  /// `alignment_of(first)` gives an allocation's alignment, or 0 if it must stay where it is.
+  /// `moved(from, to, count)` tells of each move, and the copying is yours. Every `to` was free
+  /// before the call, so its copies may run in any order. Neither may change the allocator.
+  /// A call may look at every allocation, as one that returns 0 does.
+  template <typename AlignmentOf, typename Moved>
+  TSBM_ISA std::uint64_t Defragment(std::uint64_t budget, AlignmentOf alignment_of, Moved moved) {
+    if (UsedPages() == 0) return 0;
+    return detail::DefragStep(heap_, defrag_, budget, alignment_of, moved).Run();
+  }
+
+  /// Writes the number of pages and every allocation, as mipfield-heap(5) describes, if `bytes` is
+  /// large enough. Either way, returns the size needed: a few bytes for each allocation.
+  TSBM_ISA std::uint64_t Save(std::span<std::uint8_t> bytes = {}) const {
+    return detail::SavedHeap::Write(*this, bytes);
+  }
+
+  /// Replaces the number of pages and the allocations with what Save wrote. The bytes may be
+  /// untrusted, and then so is the number of pages, which `most_pages` limits.
+  [[nodiscard]] TSBM_ISA RestoreResult Restore(std::span<const std::uint8_t> bytes,
+                                               std::uint64_t most_pages = kMaxPages) {
+    const detail::SavedHeap saved(bytes);
+    if (const RestoreResult result = saved.Check(); result != RestoreResult::kRestored)
+      return result;
+    if (saved.Pages() > most_pages || !MakeRoom(saved.Pages())) return RestoreResult::kTooManyPages;
+    Reset();
+    static_cast<void>(SetNumPages(saved.Pages()));
+    saved.ForEachAllocation([this](PageRun run) { heap_.Reserve(run); });
+    return RestoreResult::kRestored;
   }
 
   /// Replaces the allocations of `larger` with these, one at a time. Refuses one with fewer pages.
@@ -126,6 +195,23 @@ class MipFieldAllocator {
       page = heap_.Map().EndOfAllocation(first);
       visit(first, page - first);
     }
+  }
+
+  /// The same for each whole run of free pages. It must change nothing.
+  template <typename Visit>
+  TSBM_ISA void ForEachFreeRun(Visit visit) const {
+    if (UsedPages() == 0) return pages_ == 0 ? void() : void(visit(std::uint64_t{0}, pages_));
+    for (std::uint64_t page = heap_.Map().FirstFree(); page < pages_;) {
+      const std::uint64_t end = heap_.Map().EndOfFree(page);
+      visit(page, end - page);
+      page = heap_.Map().FreeFrom(end);
+    }
+  }
+
+  /// The object, and what it uses of its storage.
+  TSBM_ISA constexpr std::uint64_t MetadataBytes() const {
+    const std::uint64_t room = (std::max)(pages_, heap_.Capacity());
+    return sizeof *this + (detail::kIsInline<Storage> ? 0 : StorageBytes(room, num_declared_));
   }
 
   TSBM_ISA constexpr std::uint64_t NumPages() const { return pages_; }
@@ -168,6 +254,8 @@ class MipFieldAllocator {
   TSBM_ISA bool Validate() const { return heap_.Validate(); }
 
  private:
+  using Block = detail::Block<Storage, &StorageBytes>;
+
   /// A compiler cannot write to a static buffer, so a constinit allocator starts at its first
   /// request. Until then heap_ has no pages, which sends that request this way at no cost to
   /// others.
@@ -175,8 +263,54 @@ class MipFieldAllocator {
     if (heap_.Pages() != pages_) Start();
     return count <= heap_.FreePages();
   }
-  TSBM_ISA void Start() {
-    heap_ = detail::FirstFit(block_.data(), pages_, {declared_.data(), num_declared_});
+  TSBM_ISA void Start() { heap_ = detail::FirstFit(block_.data(), pages_, Declared()); }
+  TSBM_ISA std::span<const std::uint64_t> Declared() const {
+    return {declared_.data(), num_declared_};
+  }
+
+  /// The rest of a move, once the block is here.
+  TSBM_ISA void Adopt(MipFieldAllocator& other) {
+    if constexpr (std::same_as<Storage, BufferStorage>) other.block_ = {BufferStorage{}, 0};
+    pages_ = std::exchange(other.pages_, 0U);
+    declared_ = other.declared_;
+    num_declared_ = other.num_declared_;
+    heap_ = std::exchange(other.heap_, {});
+    defrag_ = std::exchange(other.defrag_, {});
+    if (heap_.Capacity() != 0) heap_.Attach(block_.data(), Declared());
+  }
+
+  /// Gives heap_ the capacity for `pages`, with as much to spare as can be had, up to a half.
+  TSBM_ISA bool MakeRoom(std::uint64_t pages) {
+    StartFor(0);
+    if (pages <= heap_.Capacity()) return true;
+    if (StorageBytes(pages, num_declared_) == 0) return false;
+    std::uint64_t spare = std::clamp(heap_.Capacity() * 3 / 2, pages, kMaxPages) - pages;
+    for (; !LayOut(pages + spare); spare /= 2) {
+      if (spare == 0) return false;
+    }
+    heap_.SetPages(pages_);
+    return true;
+  }
+
+  TSBM_ISA bool LayOut(std::uint64_t capacity) {
+    const std::uint64_t size = StorageBytes(capacity, num_declared_);
+    if constexpr (Block::kGrows) {
+      Block block = block_.Another(size);
+      if (!block) return false;
+      detail::FirstFit heap(block.data(), capacity, Declared());
+      ForEachAllocation(
+          [&](std::uint64_t first, std::uint64_t count) { heap.Reserve({first, first + count}); });
+      heap_ = heap;
+      block_ = std::move(block);
+    } else if (size > block_.size()) {
+      return false;
+    } else if (heap_.Capacity() == 0) {
+      std::fill_n(block_.data(), size, std::uint8_t{0});
+      heap_ = detail::FirstFit(block_.data(), capacity, Declared());
+    } else {
+      heap_.Spread(block_.data(), capacity, Declared());
+    }
+    return true;
   }
 
   TSBM_ISA constexpr MipShape Shape() const { return {NumPages()}; }
@@ -187,11 +321,12 @@ class MipFieldAllocator {
     return page < heap_.Pages() && heap_.Map().StartsAllocation(page);
   }
 
-  detail::Block<Storage, &StorageBytes> block_;
-  std::uint64_t pages_;
+  Block block_;
+  std::uint64_t pages_ = 0;
   std::array<std::uint64_t, kMaxDeclaredAlignments> declared_{};
   std::size_t num_declared_ = 0;
   detail::FirstFit heap_;
+  detail::DefragState defrag_;
 };
 
 }  // namespace tsbm

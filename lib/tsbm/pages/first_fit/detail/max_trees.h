@@ -202,6 +202,24 @@ class MaxTrees {
     return kNowhere;
   }
 
+  /// The last such leaf, or kNowhere.
+  TSBM_ISA std::uint64_t Last(unsigned tree, T least) const {
+    return Max(tree) < least ? kNowhere : LastBelow(tree, num_levels_, 0, least);
+  }
+
+  /// The last such leaf before `leaf`, or kNowhere.
+  TSBM_ISA std::uint64_t Previous(unsigned tree, std::uint64_t leaf, T least) const {
+    for (unsigned level = 0; level < num_levels_; ++level, leaf /= kFanOut) {
+      const std::uint64_t lane = leaf % kFanOut;
+      const std::uint64_t found = AtLeast(tree, level, leaf / kFanOut, least) & BitsBelow(lane);
+      if (found != 0) return LastBelow(tree, level, leaf - lane + Width(found) - 1, least);
+    }
+    return kNowhere;
+  }
+
+  /// Clears a tree, writing only the nodes that hold something.
+  TSBM_ISA void Clear(unsigned tree) { Clear(tree, num_levels_ - 1, 0); }
+
   template <unsigned Level = 0>
   TSBM_INLINE void Set(unsigned tree, std::uint64_t leaf, T value) {
     std::uint8_t* const node = Nodes(tree, Level) + leaf / kFanOut * kNodeBytes;
@@ -242,6 +260,18 @@ class MaxTrees {
   TSBM_INLINE std::uint32_t AtLeast(unsigned tree, unsigned level, std::uint64_t node,
                                     T least) const {
     return Lanes<T>::AtLeast(Nodes(tree, level) + node * kNodeBytes, least);
+  }
+
+  TSBM_ISA std::uint64_t LastBelow(unsigned tree, unsigned level, std::uint64_t lane,
+                                   T least) const {
+    while (level-- > 0) lane = lane * kFanOut + Width(AtLeast(tree, level, lane, least)) - 1;
+    return lane;
+  }
+
+  TSBM_ISA void Clear(unsigned tree, unsigned level, std::uint64_t node) {
+    std::uint64_t set = level == 0 ? 0 : AtLeast(tree, level, node, 1);
+    for (; set != 0; set &= set - 1) Clear(tree, level - 1, node * kFanOut + Lowest(set));
+    std::memset(Nodes(tree, level) + node * kNodeBytes, 0, kNodeBytes);
   }
 
   unsigned num_levels_ = 0;

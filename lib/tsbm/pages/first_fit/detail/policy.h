@@ -19,6 +19,8 @@ namespace tsbm::detail {
 /// run to be changed twice running. It may shrink to nothing, and grow again from there.
 class FirstFit {
  public:
+  using Alignments = std::span<const std::uint64_t>;
+
   TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
     return kNodeBytes - 1 + IndexOffset(pages) + RunIndex::Bytes(pages, alignments) +
            PageMap::TreeBytes(pages);
@@ -27,16 +29,53 @@ class FirstFit {
   /// A heap of no pages.
   TSBM_ISA constexpr FirstFit() = default;
   /// Over clear bytes.
-  TSBM_ISA FirstFit(std::uint8_t* bytes, std::uint64_t pages,
-                    std::span<const std::uint64_t> alignments)
-      : pages_(pages), open_{0, pages}, free_(pages) {
-    std::uint8_t* const words = bytes + (0 - reinterpret_cast<std::uintptr_t>(bytes)) % kNodeBytes;
-    std::uint8_t* const index = words + IndexOffset(pages);
-    index_ = RunIndex(index, pages, alignments);
-    map_ = PageMap(words, index + RunIndex::Bytes(pages, alignments.size()), pages);
-    map_.Mark<true>({pages, pages + 1});
+  TSBM_ISA FirstFit(std::uint8_t* bytes, std::uint64_t pages, Alignments alignments)
+      : pages_(pages), capacity_(pages) {
+    Attach(bytes, alignments);
+    Begin();
   }
 
+  /// Follows the bytes to another place, which is aligned as the old one was.
+  TSBM_ISA void Attach(std::uint8_t* bytes, Alignments alignments) {
+    std::uint8_t* const index = Words(bytes) + IndexOffset(capacity_);
+    index_ = RunIndex(index, capacity_, alignments);
+    map_ = PageMap(Words(bytes), index + RunIndex::Bytes(capacity_, alignments.size()), capacity_);
+  }
+
+  /// Lays the same heap out for more pages, over more of the same bytes. The map's words come
+  /// first and stay put, and the rest is made again from them.
+  TSBM_ISA void Spread(std::uint8_t* bytes, std::uint64_t capacity, Alignments alignments) {
+    std::fill(Words(bytes) + PageMap::WordBytes(capacity_),
+              bytes + Bytes(capacity, alignments.size()), std::uint8_t{0});
+    capacity_ = capacity;
+    Attach(bytes, alignments);
+    map_.Summarize(pages_);
+    for (std::uint64_t page = map_.FirstFree(); page < pages_;) {
+      const PageRun run{page, map_.EndOfFree(page)};
+      if (run.end != open_.end) index_.HasDeclared() ? File<true>(run) : File<false>(run);
+      page = map_.FreeFrom(run.end);
+    }
+  }
+
+  /// Moves the end of the heap, over free pages and within the capacity.
+  TSBM_ISA void SetPages(std::uint64_t pages) {
+    const PageRun last = map_.FreeAround(pages_);
+    assert(last.begin <= pages && pages <= capacity_);
+    if (last.end != open_.end) index_.HasDeclared() ? Swap<true>(last) : Swap<false>(last);
+    map_.Mark<false>({pages_, pages_ + 1});
+    map_.Mark<true>({pages, pages + 1});
+    free_ += pages - pages_;
+    open_.end = pages_ = pages;
+  }
+
+  TSBM_ISA void Reset() {
+    index_.Clear();
+    map_.Clear(capacity_);
+    Begin();
+  }
+
+  /// The most pages that the layout has room for; 0 if there is none.
+  TSBM_ISA constexpr std::uint64_t Capacity() const { return capacity_; }
   TSBM_ISA constexpr std::uint64_t Pages() const { return pages_; }
   TSBM_ISA constexpr std::uint64_t FreePages() const { return free_; }
   TSBM_ISA const PageMap& Map() const { return map_; }
@@ -61,6 +100,31 @@ class FirstFit {
                                 : AllocateRoomy<false>(count, alignment);
   }
 
+  /// Where Allocate would put them, or kNowhere. Both are 1 or more.
+  TSBM_ISA std::uint64_t LowestPlace(std::uint64_t count, std::uint64_t alignment) const {
+    alignment = (std::min)(alignment, pages_ + 1);
+    PageRun run =
+        index_.HasDeclared() ? Find<true>(count, alignment).run : Find<false>(count, alignment).run;
+    if (open_.begin < run.begin && Room(open_, alignment) >= count) run = open_;
+    return run.begin == kNowhere ? kNowhere : AlignUp(run.begin, alignment);
+  }
+
+  /// The highest such place. The count is at most Pages.
+  TSBM_ISA std::uint64_t HighestPlace(std::uint64_t count, std::uint64_t alignment) const {
+    alignment = (std::min)(alignment, pages_ + 1);
+    if (count == 1 && !index_.HasDeclared()) {
+      std::uint64_t page = map_.FreeThrough(pages_ - 1);
+      while (page != kNowhere && page % alignment != 0) {
+        page = map_.FreeThrough(AlignDown(page, alignment));
+      }
+      return page;
+    }
+    PageRun run = index_.HasDeclared() ? index_.FindLast<true>(map_, count, alignment)
+                                       : index_.FindLast<false>(map_, count, alignment);
+    if (open_.end > run.end && Room(open_, alignment) >= count) run = open_;
+    return run.end == 0 ? kNowhere : AlignDown(run.end - count, alignment);
+  }
+
   /// Allocates exactly these pages, if they are free.
   TSBM_ISA bool Reserve(PageRun wanted) {
     if (map_.FreeFrom(wanted.begin) != wanted.begin) return false;
@@ -82,7 +146,7 @@ class FirstFit {
 
   TSBM_ISA bool Validate() const {
     if (pages_ == 0) return free_ == 0;
-    if (!map_.Validate(pages_)) return false;
+    if (!map_.Validate(capacity_)) return false;
     std::uint64_t free = 0;
     bool met_open = false;
     PageRun run{};  // The free pages before each allocation, and before the one past the end.
@@ -102,6 +166,19 @@ class FirstFit {
 
   TSBM_ISA static constexpr std::uint64_t IndexOffset(std::uint64_t pages) {
     return AlignUp(PageMap::WordBytes(pages), kNodeBytes);
+  }
+
+  TSBM_ISA static std::uint8_t* Words(std::uint8_t* bytes) {
+    return bytes + (0 - reinterpret_cast<std::uintptr_t>(bytes)) % kNodeBytes;
+  }
+
+  /// With the map and the index clear.
+  TSBM_ISA void Begin() {
+    open_ = {0, pages_};
+    last_large_ = kNowhere;
+    none_before_open_ = 1;
+    free_ = pages_;
+    map_.Mark<true>({pages_, pages_ + 1});
   }
 
   /// Allocates the front of the open run.
@@ -139,10 +216,7 @@ class FirstFit {
   TSBM_NOINLINE std::uint64_t AllocateAligned(std::uint64_t count, std::uint64_t alignment) {
     if (alignment == 0) return kNowhere;
     alignment = (std::min)(alignment, pages_ + 1);  // Beyond this, only page 0 will do.
-    const Found found = count < RunIndex::kShortest<Declared>
-                            ? FindPage(alignment)
-                            : index_.Find<Declared>(map_, count, alignment);
-    return Place<Declared>(found, count, alignment);
+    return Place<Declared>(Find<Declared>(count, alignment), count, alignment);
   }
 
   template <bool Declared>
@@ -156,6 +230,13 @@ class FirstFit {
     const std::uint64_t first = AlignUp(found.run.begin, alignment);
     Take<Declared>(found, {first, first + count});
     return first;
+  }
+
+  /// The first free run with room, though it may pass over the open one.
+  template <bool Declared>
+  TSBM_INLINE Found Find(std::uint64_t count, std::uint64_t alignment) const {
+    return count < RunIndex::kShortest<Declared> ? FindPage(alignment)
+                                                 : index_.Find<Declared>(map_, count, alignment);
   }
 
   /// The first free run with an aligned page.
@@ -187,10 +268,7 @@ class FirstFit {
   TSBM_INLINE void Take(Found found, PageRun part) {
     const PageRun run = found.run;
     assert(run.begin <= part.begin && part.end <= run.end && map_.IsUsed(run.end));
-    if (run.end != open_.end && IsInDemand(run, run.end - 1)) {
-      Open<Declared>(run);
-      Forget<Declared>(run);
-    }
+    if (run.end != open_.end && IsInDemand(run, run.end - 1)) Swap<Declared>(run);
     free_ -= part.Length();
     map_.Mark<true>(part);
     if (run.end == open_.end) {
@@ -275,6 +353,13 @@ class FirstFit {
     none_before_open_ = kNowhere;
   }
 
+  /// The same, for one that is filed.
+  template <bool Declared>
+  TSBM_NOINLINE void Swap(PageRun run) {
+    Open<Declared>(run);
+    Forget<Declared>(run);
+  }
+
   std::uint64_t pages_ = 0;
   PageRun open_{};
   std::uint64_t last_large_ = kNowhere;  // A page of the long run that last changed.
@@ -282,6 +367,7 @@ class FirstFit {
   std::uint64_t free_ = 0;
   RunIndex index_;
   PageMap map_;
+  std::uint64_t capacity_ = 0;
 };
 
 }  // namespace tsbm::detail

@@ -114,6 +114,40 @@ class RunIndex {
     return {};
   }
 
+  /// The last such run, or an empty one at page 0.
+  template <bool Declared>
+  TSBM_ISA PageRun FindLast(const PageMap& map, std::uint64_t count,
+                            std::uint64_t alignment) const {
+    assert(Declared == HasDeclared() && count >= kShortest<Declared>);
+    const unsigned tree = TreeFor(alignment);
+    PageRun last{};
+    const auto keep = [&](PageRun run) {
+      if (Room(run, alignment) >= count) last = run;
+      return false;
+    };
+    if (count >= kLong) {
+      const auto least = static_cast<std::uint32_t>(count - 1);
+      for (std::uint64_t leaf = long_.Last(tree, least); leaf != kNowhere && last.end == 0;
+           leaf = long_.Previous(tree, leaf, least)) {
+        keep(LongRun(map, leaf));
+      }
+      return last;
+    }
+    const auto least = static_cast<std::uint8_t>(count);
+    for (std::uint64_t word = short_.Last(tree, least); word != kNowhere && last.end == 0;
+         word = short_.Previous(tree, word, least)) {
+      map.AnyRun(word, map.RunEnds(word, kShortest<Declared>), keep);
+    }
+    return last;
+  }
+
+  TSBM_ISA void Clear() {
+    for (unsigned tree = 0; tree < num_trees_; ++tree) {
+      short_.Clear(tree);
+      long_.Clear(tree);
+    }
+  }
+
   /// The length of the longest filed run.
   TSBM_ISA std::uint64_t Longest() const {
     const std::uint64_t less_one = long_.Max(0);
@@ -194,13 +228,17 @@ class RunIndex {
     }
   }
 
+  TSBM_INLINE PageRun LongRun(const PageMap& map, std::uint64_t leaf) const {
+    const std::uint64_t end = map.EndOfFree(leaf * kLong);  // It covers its leaf's first page.
+    return {end - 1 - long_.Leaf(0, leaf), end};
+  }
+
   TSBM_NOINLINE PageRun FindLong(const PageMap& map, unsigned tree, std::uint64_t count,
                                  std::uint64_t alignment) const {
     const auto least = static_cast<std::uint32_t>(count - 1);
     for (std::uint64_t leaf = long_.First(tree, least); leaf != kNowhere;
          leaf = long_.Next(tree, leaf, least)) {
-      const std::uint64_t end = map.EndOfFree(leaf * kLong);  // It covers its leaf's first page.
-      const PageRun run{end - 1 - long_.Leaf(0, leaf), end};
+      const PageRun run = LongRun(map, leaf);
       if (Room(run, alignment) >= count) return run;
     }
     return Found{}.run;

@@ -1,0 +1,107 @@
+// Saving and restoring the default allocator.
+#include <doctest/doctest.h>
+
+#include <cstdint>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <vector>
+
+#include "tsbm/pages/mip_field_allocator.h"
+
+namespace tsbm::test {
+namespace {
+
+using SavedBytes = std::vector<std::uint8_t>;
+
+SavedBytes FrozenHeap() {
+  std::ifstream file(TSBM_SAMPLES_DIR "/../tests/frozen/v2/pages.heap", std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+SavedBytes Saved(const MipFieldAllocator<HeapStorage>& heap) {
+  SavedBytes bytes(heap.Save());
+  REQUIRE(heap.Save(bytes) == bytes.size());
+  return bytes;
+}
+
+/// A file with a right size and checksum, whatever it holds.
+SavedBytes Sealed(std::uint64_t pages, const SavedBytes& body) {
+  SavedBytes bytes;
+  const auto put = [&](std::uint64_t value, int count) {
+    for (int i = 0; i < count; ++i) bytes.push_back(static_cast<std::uint8_t>(value >> 8 * i));
+  };
+  for (const char letter : {'T', 'S', 'B', 'H'}) put(letter, 1);
+  put(1, 4);
+  put(28 + body.size(), 8);
+  put(pages, 8);
+  for (const std::uint8_t byte : body) put(byte, 1);
+  std::uint32_t crc = ~0U;
+  for (std::size_t bit = 0; bit < 8 * bytes.size(); ++bit) {
+    crc = (crc ^ bytes[bit / 8] >> bit % 8) % 2 == 0 ? crc / 2 : crc / 2 ^ 0xedb88320;
+  }
+  put(~crc, 4);
+  return bytes;
+}
+
+TEST_CASE("the frozen heap restores, and saves as the same bytes") {
+  MipFieldAllocator<HeapStorage> heap(10, {8});
+  REQUIRE(heap.Allocate(7));
+  REQUIRE(heap.Restore(FrozenHeap()) == RestoreResult::kRestored);
+  using Sizes = std::map<std::uint64_t, std::uint64_t>;
+  Sizes sizes;
+  heap.ForEachAllocation([&](auto first, auto count) { sizes[first] = count; });
+  CHECK((sizes == Sizes{{0, 3}, {3, 1}, {200, 70000}, {2999999, 1}}));
+  CHECK(heap.NumPages() == 3000000);
+  CHECK(heap.Validate());
+  CHECK((Saved(heap) == FrozenHeap()));
+
+  SavedBytes too_small(FrozenHeap().size() - 1, 7);
+  CHECK(heap.Save(too_small) == FrozenHeap().size());
+  CHECK((too_small == SavedBytes(too_small.size(), 7)));
+  CHECK(heap.Restore(Saved({})) == RestoreResult::kRestored);
+  CHECK_FALSE(heap);
+}
+
+TEST_CASE("a damaged heap is refused for its cause, and changes nothing") {
+  MipFieldAllocator<HeapStorage> heap(100);
+  REQUIRE(heap.Reserve(5, 9));
+  const SavedBytes before = Saved(heap);
+  const auto refusal = [&](const SavedBytes& bytes, std::uint64_t most_pages = kMaxPages) {
+    const RestoreResult result = heap.Restore(bytes, most_pages);
+    REQUIRE((result != RestoreResult::kRestored && Saved(heap) == before && heap.Validate()));
+    return result;
+  };
+  const SavedBytes good = FrozenHeap();
+  for (std::size_t size = 0; size < good.size(); ++size) {
+    CHECK(refusal({good.data(), good.data() + size}) ==
+          (size < 4 ? RestoreResult::kNotAHeap : RestoreResult::kCutShort));
+  }
+  for (std::size_t bit = 0; bit < 8 * good.size(); ++bit) {
+    SavedBytes flipped = good;
+    flipped[bit / 8] ^= static_cast<std::uint8_t>(1 << bit % 8);
+    const RestoreResult result = refusal(flipped);
+    if (bit == 33) CHECK(result == RestoreResult::kNewerVersion);
+    if (bit >= 128) CHECK(result == RestoreResult::kDamaged);
+  }
+  SavedBytes longer = good;
+  longer.push_back(0);
+  CHECK(refusal(longer) == RestoreResult::kDamaged);
+  CHECK(refusal(good, 2999999) == RestoreResult::kTooManyPages);
+  CHECK(MipFieldAllocator<InlineStorage<99>>(9).Restore(good) == RestoreResult::kTooManyPages);
+
+  // Empty, past the end, half a pair, half a number, a padded number, and one that wraps.
+  for (const SavedBytes& body : {SavedBytes{1, 0},
+                                 {1, 10},
+                                 {1},
+                                 {1, 0x81},
+                                 {0x81, 0, 1},
+                                 {0, 1, 255, 255, 255, 255, 255, 255, 255, 255, 255, 1, 1}}) {
+    CHECK(refusal(Sealed(10, body)) == RestoreResult::kDamaged);
+  }
+  CHECK(refusal(Sealed(kMaxPages + 1, {})) == RestoreResult::kDamaged);
+  CHECK(heap.Restore(Sealed(10, {1, 9})) == RestoreResult::kRestored);
+}
+
+}  // namespace
+}  // namespace tsbm::test
