@@ -14,6 +14,7 @@ add_executable(tsbm_tool
   pack.cpp
   sculpt.cpp
   show.cpp
+  strokes.cpp
   tree.cpp
   io/batch.cpp
   io/inputs.cpp
@@ -23,8 +24,14 @@ add_executable(tsbm_tool
   io/own_output.cpp
   io/save.cpp
   io/sets.cpp
+  io/terrain.cpp
+  io/terrain_files.cpp
   render/hillshade.cpp
+  render/lit_terrain.cpp
   render/preview.cpp
+  render/terrain_maps.cpp
 )
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
 target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::brush tsbm::image tsbm::pack)
+# Metres become posts here, and must do so alike on every processor.
+target_compile_options(tsbm_tool PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
           "output.",
       .commands = {EncodeCommand(), PackCommand(), HashCommand(), InfoCommand(), CheckCommand(),
                    ShowCommand(), DiffCommand(), DecodeCommand(), MipsCommand(), LevelForCommand(),
-                   DabCommand(), SculptCommand(), TreeCommand()},
+                   DabCommand(), SculptCommand(), StrokesCommand(), TreeCommand()},
       .examples = {"tsbm encode image.png", "tsbm show mask.tsbm --shade", "tsbm hash brushes/"},
   };
   return RunProgram(program, argc, argv);

@@ -2,111 +2,194 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
-#include <optional>
-#include <set>
 
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "inputs.h"
 #include "load.h"
 #include "tsbm/base/text.h"
-#include "tsbm/brush/stroke_file.h"
+#include "tsbm/base/units.h"
+#include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-class Loader {
- public:
-  Loader(const std::string& path, BrushMaskRegistry& masks)
-      : path_(path), folder_(fs::path(path).parent_path()), masks_(masks) {
-    if (folder_.empty()) folder_ = ".";
+constexpr std::int64_t kWorkASecond = 1'000'000'000;
+
+std::uint64_t Keep(const LoadedMask& mask, StrokeFile& file) {
+  Announce(mask.facts);
+  file.mask_files.insert(FileOf(mask.facts.path));
+  return Must(file.masks.Add(Must(MakeMask(mask.plane))), mask.facts.path)->Hash();
+}
+
+// An edit knows only its own line, and its masks are named on its brush's.
+std::int64_t BrushLineOf(const Edit& edit, const std::string& file) {
+  const std::string text = Must(DecodeText(AsBytes(file)));
+  std::int64_t found = edit.line;
+  std::vector<std::string> words;
+  for (LineReader lines(text); !lines.AtEnd() && lines.Number() < edit.line;) {
+    Must(SplitWords(Must(lines.Next()), words));
+    if (!words.empty() && Lower(words.front()) == "brush") found = lines.Number();
   }
+  return found;
+}
 
-  void Parse() {
-    const ByteBuffer file = ReadFile(path_);
-    std::optional<Failure> mask_failure;
-    const auto load = [&](std::string_view name) -> Result<std::uint64_t> {
-      try {
-        return ByPath(std::string(name));
-      } catch (...) {
-        mask_failure = CurrentFailure(std::string(name));
-        return Error{ErrorCode::kBadValue, ""};
-      }
-    };
-    auto list = ParseStrokes({reinterpret_cast<const char*>(file.data()), file.size()}, load);
-    if (mask_failure) {
-      const auto& [exit, code, message, mask_path, line] = *mask_failure;
-      const std::string where = line == 0 ? mask_path : fmt::format("{}:{}", mask_path, line);
-      throw Failure{exit, code, fmt::format("mask {}: {}", where, message), path_,
-                    list.error().line};
-    }
-    loaded_.list = Must(std::move(list), path_);
+PostRegion Hull(const PostRegion& a, const PostRegion& b) {
+  if (b.cols <= 0 || b.rows <= 0) return a;
+  if (a.cols == 0) return b;
+  const std::int64_t col = std::min(a.col0, b.col0);
+  const std::int64_t row = std::min(a.row0, b.row0);
+  return {col, row, std::max(a.col0 + a.cols, b.col0 + b.cols) - col,
+          std::max(a.row0 + a.rows, b.row0 + b.rows) - row};
+}
+
+// Nothing, for an edit that is quick, or slow for good reason and not for long.
+std::string SlownessOf(const Edit& edit, const EditCost& cost, std::int64_t cell_mm) {
+  const bool crowded = edit.spacing_mm != 0 && edit.spacing_mm < 1000 &&
+                       4 * edit.spacing_mm <= cell_mm && edit.kind != EditKind::kPath;
+  if (cost.work < (crowded ? 1 : 60) * kWorkASecond) return {};
+  const std::string time = DurationText(cost.work);
+  if (edit.kind == EditKind::kPath) {
+    return fmt::format("this path may take {}; a smaller half-side would be quicker", time);
   }
+  const std::string fix =
+      crowded ? fmt::format("the spacing is {0}mm, as a bare length is; was spacing={0}m meant?",
+                            edit.spacing_mm)
+              : "a wider spacing or a smaller half-side would be quicker";
+  return fmt::format("{} may take {}; {}", Count(cost.dabs, "dab"), time, fix);
+}
 
-  void FindHashes(std::vector<std::string> folders) {
-    std::set<std::uint64_t> wanted;
-    for (const BrushPass& pass : loaded_.list.passes) {
-      const std::uint64_t hash = pass.brush.MaskHash;
-      if (hash != 0 && !masks_.Find(hash)) wanted.insert(hash);
-    }
-    FindMasks(folders, folder_, wanted, [this](const LoadedMask& mask) { Keep(mask); });
+}  // namespace
 
-    for (const BrushPass& pass : loaded_.list.passes) {
-      if (!wanted.contains(pass.brush.MaskHash)) continue;
-      folders.push_back(fmt::format("the .tsbm files in {}", (folder_ / "").string()));
-      const std::string message =
-          fmt::format("no mask has the hash {}; searched {}. Name its folder with --masks DIR",
-                      HashText(pass.brush.MaskHash), fmt::join(folders, " and "));
-      throw InputFailure({ErrorCode::kUnknownHash, message, pass.line}, path_);
+Option MasksOption(std::vector<std::string>& sources) {
+  return {"--masks", "DIR",
+          "Look in this folder, set or pack for masks named by hash; may be repeated",
+          [&sources](std::string_view source) -> Status {
+            sources.emplace_back(source);
+            return {};
+          }};
+}
+
+StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, bool salvage)
+    : path_(std::move(path)),
+      folder_(fs::path(path_).parent_path()),
+      sources_(std::move(mask_sources)) {
+  if (folder_.empty()) folder_ = ".";
+  for (const std::string& source : sources_) {
+    std::error_code problem;
+    if (!fs::exists(fs::status(FileOf(source), problem))) {
+      throw SystemFailure("read", source, problem.value());
     }
   }
+  const ByteBuffer file = ReadFile(path_);
+  Result<DecodedLog> log = DecodeLog(file.bytes());
+  is_log = log || log.error().code != ErrorCode::kBadMagic || Extension(path_) == ".edits";
+  if (!is_log) {
+    text_ = AsText(file.bytes());
+    Parse();
+    return;
+  }
+  if (!log) throw InputFailure(log.error(), path_);
+  list = std::move(log->list);
+  if (!log->damage) return;
+  const std::string whole =
+      fmt::format("the {} before byte {}", Count(list.edits.size(), "record"), log->whole_bytes);
+  if (!salvage) {
+    throw InputFailure(
+        {log->damage->code, fmt::format("{}; 'tsbm strokes {} --salvage -o NEW.edits' keeps {}",
+                                        log->damage->message, path_, whole)},
+        path_);
+  }
+  NoteAbout(path_, fmt::format("{}; kept {}, and left out {}", log->damage->message, whole,
+                               Count(file.size() - log->whole_bytes, "byte")));
+  salvaged = true;
+}
 
-  LoadedStrokes Take() { return std::move(loaded_); }
-
- private:
-  Result<std::uint64_t> ByPath(const std::string& name) {
-    if (const auto known = by_path_.find(name); known != by_path_.end()) return known->second;
-    const std::string file = folder_ / Respelled(name, folder_);
+void StrokeFile::Parse() {
+  std::map<std::string, std::uint64_t> by_path;
+  const auto load = [&](const std::string& name) -> Result<std::uint64_t> {
+    if (const auto known = by_path.find(name); known != by_path.end()) return known->second;
+    const std::string file = fs::path(folder_) / Respelled(name, folder_);
     if (!NamesAFile(file) && name.find_first_not_of("0123456789abcdefABCDEF") == name.npos) {
       return Error{ErrorCode::kBadValue,
                    Quoted(name) + " is neither a file nor a hash of 16 hex digits"};
     }
-    const auto known = by_path_.find(Identity(file));
-    const std::uint64_t hash = known != by_path_.end() ? known->second : Keep(LoadMask(file, {}));
-    return by_path_[name] = by_path_[Identity(file)] = hash;
+    const auto known = by_path.find(Identity(file));
+    const std::uint64_t hash =
+        known != by_path.end() ? known->second : Keep(LoadMask(file, {}), *this);
+    return by_path[name] = by_path[Identity(file)] = hash;
+  };
+  std::optional<Failure> mask_failure;
+  auto parsed = ParseEdits(text_, [&](std::string_view name) -> Result<std::uint64_t> {
+    try {
+      return load(std::string(name));
+    } catch (...) {
+      mask_failure = CurrentFailure(std::string(name));
+      return Error{ErrorCode::kBadValue, ""};
+    }
+  });
+  if (mask_failure) {
+    const auto& [exit, code, message, mask_path, line] = *mask_failure;
+    const std::string where = line == 0 ? mask_path : fmt::format("{}:{}", mask_path, line);
+    throw Failure{exit, code, fmt::format("mask {}: {}", where, message), path_,
+                  parsed.error().line};
   }
+  list = Must(std::move(parsed), path_);
+}
 
-  std::uint64_t Keep(const LoadedMask& mask) {
-    Announce(mask.facts);
-    loaded_.mask_files.push_back(FileOf(mask.facts.path));
-    return Must(masks_.Add(Must(MakeMask(mask.plane))), mask.facts.path)->Hash();
-  }
-
-  std::string path_;
-  fs::path folder_;
-  BrushMaskRegistry& masks_;
-  std::map<std::string, std::uint64_t> by_path_;
-  LoadedStrokes loaded_;
-};
-
-}  // namespace
-
-LoadedStrokes LoadStrokes(const std::string& path, const std::vector<std::string>& folders,
-                          BrushMaskRegistry& masks) {
-  for (const std::string& folder : folders) {
-    std::error_code problem;
-    if (!fs::exists(fs::status(folder, problem))) {
-      throw SystemFailure("read", folder, problem.value());
+std::optional<Failure> StrokeFile::FindMasksOf(std::span<const Edit> edits) {
+  std::set<std::uint64_t> wanted;
+  for (const Edit& edit : edits) {
+    for (const std::uint64_t hash : edit.Masks()) {
+      if (!masks.Find(hash)) wanted.insert(hash);
     }
   }
-  Loader loader(path, masks);
-  loader.Parse();
-  loader.FindHashes(folders);
-  return loader.Take();
+  FindMasks(sources_, folder_, wanted, [this](const LoadedMask& mask) { Keep(mask, *this); });
+
+  for (const Edit& edit : edits) {
+    for (const std::uint64_t hash : edit.Masks()) {
+      if (!wanted.contains(hash)) continue;
+      std::vector<std::string> searched = sources_;
+      searched.push_back("the .tsbm files in " + (fs::path(folder_) / "").string());
+      const std::string message = fmt::format(
+          "no mask has the hash {}; searched {}. Name its folder or pack with --masks DIR",
+          HashText(hash), fmt::join(searched, " and "));
+      return InputFailure({ErrorCode::kUnknownHash, message, BrushLineOf(edit, text_)}, path_);
+    }
+  }
+  return std::nullopt;
+}
+
+EditCost PointOutCost(const std::string& path, std::span<const Edit> edits, const WorldSpec& spec) {
+  constexpr int kMostNotes = 5;
+  const auto add = [](std::int64_t& sum, std::int64_t more) {
+    sum += std::min(more, INT64_MAX - sum);
+  };
+  EditCost total;
+  int slow = 0;
+  for (const Edit& edit : edits) {
+    const Result<EditCost> cost = CostOf(edit, spec);
+    if (!cost) throw InputFailure({cost.error().code, cost.error().message, edit.line}, path);
+    total.bounds = Hull(total.bounds, cost->bounds);
+    add(total.dabs, cost->dabs);
+    add(total.work, cost->work);
+    const std::string slowness = SlownessOf(edit, *cost, spec.cell_mm);
+    if (!slowness.empty() && ++slow <= kMostNotes)
+      NoteAbout(fmt::format("{}:{}", path, edit.line), slowness);
+  }
+  if (slow > kMostNotes) NoteAbout(path, "and " + Count(slow - kMostNotes, "more slow edit"));
+  return total;
+}
+
+std::string DurationText(std::int64_t work) {
+  const std::int64_t seconds = std::max<std::int64_t>(work / kWorkASecond, 1);
+  if (seconds < 120) return Count(seconds, "second");
+  return seconds < 7200 ? Count(seconds / 60, "minute") : Count(seconds / 3600, "hour");
 }
 
 }  // namespace tsbm::cli

@@ -1,22 +1,50 @@
-// Reading a stroke file, and finding the masks that it names.
+// Reading a stroke file or an edit log, and finding the masks that it names. Everything throws
+// Failure.
 #pragma once
 
+#include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "tsbm/brush/stroke.h"
+#include "common/cli/command.h"
+#include "tsbm/terrain/edit.h"
 
 namespace tsbm::cli {
 
-struct LoadedStrokes {
-  StrokeList list;
-  std::vector<std::string> mask_files;  ///< Those that the masks came from.
+/// --masks, which adds to `sources`.
+Option MasksOption(std::vector<std::string>& sources);
+
+class StrokeFile {
+ public:
+  /// Loads the masks that are named by path, which is relative to the file. A cut or damaged log is
+  /// refused, unless `salvage` is set.
+  StrokeFile(std::string path, std::vector<std::string> mask_sources, bool salvage = false);
+
+  /// Looks for the masks that these edits name by hash: in the sources, and then among the masks
+  /// beside the file. Returns the failure for the first that is nowhere.
+  std::optional<Failure> FindMasksOf(std::span<const Edit> edits);
+
+  EditList list;  ///< Undo and redo are still in it.
+  BrushMaskRegistry masks;
+  std::set<std::string> mask_files;  ///< Those that the masks came from.
+  bool is_log = false;
+  bool salvaged = false;
+
+ private:
+  void Parse();
+
+  std::string path_;
+  std::string folder_;
+  std::vector<std::string> sources_;
+  std::string text_;
 };
 
-/// Adds every mask that the file needs to `masks`. A path is relative to the file. A hash is looked
-/// for among the masks and images below `folders`, and then among the masks beside the file.
-/// Throws Failure.
-LoadedStrokes LoadStrokes(const std::string& path, const std::vector<std::string>& folders,
-                          BrushMaskRegistry& masks);
+/// What the edits would cost within the spec's bounds, with a note on each that would take long.
+/// The bounds are those of all that would change.
+EditCost PointOutCost(const std::string& path, std::span<const Edit> edits, const WorldSpec& spec);
+/// About how long that much work takes, such as "3 minutes".
+std::string DurationText(std::int64_t work);
 
 }  // namespace tsbm::cli

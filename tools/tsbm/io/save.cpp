@@ -30,20 +30,37 @@ bool IsStream(const std::string& path) {
   return path == "-" || std::filesystem::is_other(path, missing);
 }
 
-}  // namespace
-
-PlaneFormat PlaneFormatOf(const std::string& path) {
+PlaneFormat FormatOf(const std::string& path, std::map<std::string, PlaneFormat> formats,
+                     std::string_view endings) {
   RequireBinaryOutput(path);
-  const std::map<std::string, PlaneFormat> formats = {
-      {".png", PlaneFormat::kPng},     {".pgm", PlaneFormat::kPgm},   {".exr", PlaneFormat::kExr},
-      {".r8", PlaneFormat::kRaw8},     {".r16", PlaneFormat::kRaw16}, {".raw", PlaneFormat::kRaw16},
-      {".r32", PlaneFormat::kRawFloat}};
+  formats.insert({{".png", PlaneFormat::kPng},
+                  {".pgm", PlaneFormat::kPgm},
+                  {".exr", PlaneFormat::kExr},
+                  {".r16", PlaneFormat::kRaw16},
+                  {".raw", PlaneFormat::kRaw16},
+                  {".r32", PlaneFormat::kRawFloat}});
   if (const auto found = formats.find(Extension(path)); found != formats.end())
     return found->second;
   if (IsStream(path)) return PlaneFormat::kPng;
-  throw UsageFailure(Quoted(path) +
-                     " names no format that we write; end it in .png, .pgm, .exr, .r8, .r16, .raw "
-                     "or .r32");
+  throw UsageFailure(
+      fmt::format("{} names no format that we write; end it in {}", Quoted(path), endings));
+}
+
+}  // namespace
+
+bool HoldsFloats(PlaneFormat format) {
+  return format == PlaneFormat::kRawFloat || format == PlaneFormat::kExr ||
+         format == PlaneFormat::kTiff;
+}
+
+PlaneFormat PlaneFormatOf(const std::string& path) {
+  return FormatOf(path, {{".r8", PlaneFormat::kRaw8}}, ".png, .pgm, .exr, .r8, .r16, .raw or .r32");
+}
+
+PlaneFormat HeightsFormatOf(const std::string& path) {
+  if (Extension(path) == ".r8") throw UsageFailure("heights need 16 bits; write .r16, not .r8");
+  return FormatOf(path, {{".tif", PlaneFormat::kTiff}, {".tiff", PlaneFormat::kTiff}},
+                  ".png, .pgm, .exr, .tif, .r16, .raw or .r32");
 }
 
 void RequirePngName(const std::string& path) {
@@ -67,13 +84,14 @@ std::vector<std::uint8_t> PlaneBytes(Pixels plane, PlaneFormat format, Range ran
     throw UsageFailure("16-bit samples would lose their low byte in .r8; write .r16 instead");
   }
   if (format == PlaneFormat::kRaw16) SetDepth(plane, 16);
-  if (format == PlaneFormat::kRawFloat || format == PlaneFormat::kExr) {
+  if (HoldsFloats(format) && plane.Type() != SampleType::kF32) {
     plane = ToFloats(std::move(plane), range);
   }
-  const auto write = format == PlaneFormat::kPng   ? WritePng
-                     : format == PlaneFormat::kPgm ? WritePgm
-                     : format == PlaneFormat::kExr ? WriteExr
-                                                   : WriteRaw;
+  const auto write = format == PlaneFormat::kPng    ? WritePng
+                     : format == PlaneFormat::kPgm  ? WritePgm
+                     : format == PlaneFormat::kExr  ? WriteExr
+                     : format == PlaneFormat::kTiff ? WriteTiff
+                                                    : WriteRaw;
   return Must(write(plane.View()));
 }
 

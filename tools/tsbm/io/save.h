@@ -11,10 +11,14 @@
 
 namespace tsbm::cli {
 
-enum class PlaneFormat { kPng, kPgm, kRaw8, kRaw16, kRawFloat, kExr };
+enum class PlaneFormat { kPng, kPgm, kRaw8, kRaw16, kRawFloat, kExr, kTiff };
+
+bool HoldsFloats(PlaneFormat format);
 
 /// By extension; standard output gets PNG. Ask before doing the work, since others are refused.
 PlaneFormat PlaneFormatOf(const std::string& path);
+/// The same for a terrain, which may also be a TIFF of floats, and needs more than 8 bits.
+PlaneFormat HeightsFormatOf(const std::string& path);
 /// Refuses a name that would pass a PNG off as something else.
 void RequirePngName(const std::string& path);
 /// Refuses to write binary data to a terminal.
@@ -22,7 +26,8 @@ void RequireBinaryOutput(const std::string& path);
 /// Refuses to mix a file and JSON on standard output.
 void RequireRoomForJson(const std::string& path, bool json);
 
-/// A file's bytes, with nothing lost. In float formats, black and white become the range's ends.
+/// A file's bytes, with nothing lost. In float formats, black and white become the range's ends,
+/// unless the pixels are floats already.
 std::vector<std::uint8_t> PlaneBytes(Pixels plane, PlaneFormat format, Range range = {});
 /// Through WriteOwn.
 void SavePng(const std::string& path, std::string_view maker, const PixelView& pixels);

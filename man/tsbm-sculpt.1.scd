@@ -1,0 +1,154 @@
+tsbm-sculpt(1)
+
+# NAME
+
+tsbm-sculpt - replay strokes or an edit log into heights and maps
+
+# SYNOPSIS
+
+*tsbm sculpt* _STROKES_ \[*--heightmap* _FILE_|*--size* _W_x_H_] *-o* _FILE_ \[_options_]
+
+*tsbm strokes* _FILE_ \[*-o* _OUT_] \[*--masks* _DIR_] \[*--salvage*]
+
+# DESCRIPTION
+
+Both commands take a stroke file, which *tsbm-strokes*(5) describes, or an edit log,
+which *tsbm-edits*(5) does. An error names its line, or in a log, its record from 1.
+Both point out each edit that may take minutes, such as a stroke whose spacing has lost
+its unit; *sculpt* does so before it starts, and then goes on.
+
+*tsbm*(1) has the exit statuses, and *--json*, *--force* and *-j* or *--jobs*.
+
+*--masks* _DIR_
+	Look in this folder, set or pack for masks named by hash. May be repeated. The
+	_.tsbm_ files beside the strokes are always searched.
+
+# TSBM SCULPT
+
+Replays the edits, and prints the hash of the heights, which is the same on every
+machine. Nothing is written unless the whole file replays. Give at least one of *-o*,
+*--preview*, *--splat* and *--normals*.
+
+Under a *heights* line, float and elevation files are metres, in and out, and keep their
+fraction. A 16-bit file spans that line's range. Without the line, a heightmap is rounded
+to 16 bits, and floats run from 0 to 1 or over *--range*.
+
+It reports dabs that touched no post, and heights that did not fit. For those it replays
+again, to find the *heights* line that would hold them. Bare units, shares and 16-bit
+heightmaps stretch with that line, so it holds for amounts given as lengths.
+
+## Where it starts
+
+*--size* _W_x_H_
+	This many posts at the *base*. A *bounds* line stands in for it, and if both are
+	given they must agree.
+
+*--heightmap* _FILE_
+	This picture's colour, or an elevation file, with its first pixel at the first post
+	of any *bounds*. It keeps its size, is never scaled by its peak, and is held whole.
+	A void takes the nearest valid height. Of the import options it takes *--crop*,
+	*--channel*, *--range*, *--raw-size*, *--big-endian* and *--allow*. From an options
+	file it takes no *--channel* but *terrarium* and *mapbox*, and under *heights*, no
+	*--range*.
+
+*--range* _LO_:_HI_|auto
+	The floats that stand for 0 and 65535, in and out, in place of metres.
+
+## What it writes
+
+*-o*, *--output* _FILE_
+	A 16-bit _.png_, _.pgm_, _.r16_ or _.raw_, or a float _.exr_, _.tif_ or _.r32_. Raw
+	files are little-endian.
+
+*--layer* _NAME_
+	The layer that *-o* writes and that the report is of, in place of *height*. Its
+	floats run from 0 to 1.
+
+*--splat* _PNG_
+	Up to four layers as 8-bit RGBA that sums to 255, in the order first named. Later
+	layers cover earlier ones, and the first takes what is left. With *{n}* in the name
+	it writes four to a file, counted from 0, and the sum is across the files.
+
+*--normals* _PNG_
+	8-bit RGB, with red to the right, green to the top of the picture as OpenGL has it,
+	and blue up from the ground. Slopes are central differences of the exact posts, and
+	one-sided at the edge of the world. It needs a *heights* line.
+
+*--preview* _PNG_
+	The terrain from above, lit from the top left, and under *heights* shaded to true
+	scale. A layer has a natural colour if a word of its name starts with a usual one,
+	such as grass, forest, field, dirt, mud, sand, gravel, rock, snow, ice, water, path
+	or road, and otherwise a bright one. Where none is painted the ground is bare,
+	unless the first layer is only named: then it lies under all. With neither
+	*heights* nor layers the picture is gray.
+
+*--flip-y*
+	Rows run from the bottom up, in the heightmap and in every output, and tiles are
+	counted from the bottom. Green still points to the top of the picture as written.
+
+## Parts of a world
+
+With either of these, a world may be 2^31 posts a side. A part has exactly the bits that
+it has in the whole, and so do its normals and, under *heights*, its preview.
+
+*--region* _COL_,_ROW_,_W_x_H_
+	Only these posts, at the cost of the edits that they depend on.
+
+*--tiles* _N_
+	Files of _N_ by _N_ posts that share their edge posts. Each output's name needs
+	*{x}* and *{y}*, which count from 0, and its folders are made. A ragged last tile
+	repeats its edge. One tile is in memory at a time, and finished ones wait on the
+	output's disk until all are done. There may be 262,144.
+
+## JSON
+
+One record, or one for each tile, with its *x* and *y*.
+
+*path output outputs width height layers region*
+	*outputs* lists every file of the record, and *output* is the last: that of *-o*.
+	*region* is the posts that they cover, as *--region* takes them.
+
+*hash exact_hash*
+	The first is of the 16-bit picture that *-o* would hold without *--flip-y*. The
+	second is of the exact posts of every layer in *region*, and equals the hash of
+	that rectangle in an engine's world. *tsbm-strokes*(5) defines both.
+
+*min max min_m max_m*
+	In units, and under *heights*, in metres.
+
+*dabs dabs_outside saturated_low saturated_high*
+	For a part, *dabs* are those that were computed, and none is outside.
+
+*green*
+	With *--normals*: "up" or "down".
+
+# TSBM STROKES
+
+Checks the file, and reports what it holds, the posts that it touches and about how long
+it would take. A mask that is not found gets a note, or with *--masks*, is an error.
+
+*-o*, *--output* _OUT_
+	Write a log if the name ends in _.edits_, and otherwise text. Either replays to the
+	same terrain, keeps *undo* and *redo*, drops comments, and names masks by hash.
+
+*--salvage*
+	Keep the whole records of a log that is cut or damaged, which otherwise exits 3.
+
+JSON: *path edits in_force dabs masks layers work salvaged*, and any *output*. *masks*
+lists hashes. *dabs* and *work* are those of the edits in force: a scatter counts its
+squares, and a unit of work is about a nanosecond.
+
+# EXAMPLES
+
+In the _samples_ folder of the source:
+
+```
+tsbm strokes island.strokes -o island.edits
+tsbm sculpt island.edits --masks masks/ --size 769x513 -o island.r16
+tsbm sculpt island.strokes --size 769x513 --region 300,200,65x65 -o part.png
+tsbm sculpt island.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.png'
+```
+
+# SEE ALSO
+
+*tsbm*(1), *tsbm-strokes*(5), *tsbm-edits*(5)

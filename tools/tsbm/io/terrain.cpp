@@ -1,0 +1,305 @@
+#include "terrain.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/io/console.h"
+#include "load.h"
+#include "tsbm/base/units.h"
+
+namespace tsbm::cli {
+namespace {
+
+std::int64_t Right(const PostRegion& region) { return region.col0 + region.cols; }
+std::int64_t Bottom(const PostRegion& region) { return region.row0 + region.rows; }
+
+PostRegion Overlap(const PostRegion& a, const PostRegion& b) {
+  const std::int64_t col = std::max(a.col0, b.col0);
+  const std::int64_t row = std::max(a.row0, b.row0);
+  return {col, row, std::min(Right(a), Right(b)) - col, std::min(Bottom(a), Bottom(b)) - row};
+}
+
+void LoadTile(const Ground& ground, const PostRegion& bounds, const TileKey& key,
+              std::span<std::uint32_t> posts) {
+  const PostRegion tile{key.x * kWorldTileSide, key.y * kWorldTileSide, kWorldTileSide,
+                        kWorldTileSide};
+  const PostRegion part = Overlap(tile, bounds);
+  const double posts_a_value = kPostMax / (ground.ends.high - ground.ends.low);
+  for (std::int64_t row = part.row0; row < Bottom(part); ++row) {
+    const auto y =
+        static_cast<int>(ground.bottom_up ? Bottom(bounds) - 1 - row : row - bounds.row0);
+    for (std::int64_t col = part.col0; col < Right(part); ++col) {
+      const double value = ground.heights->At(static_cast<int>(col - bounds.col0), y);
+      const double post = (value - ground.ends.low) * posts_a_value;
+      posts[(row - tile.row0) * kWorldTileSide + (col - tile.col0)] =
+          static_cast<std::uint32_t>(std::clamp(post + 0.5, 0.0, double{kPostMax}));
+    }
+  }
+}
+
+// With no real heights, a heightmap is rounded to 16 bits, as it always was.
+Heights ReadUnits(const PixelView& pixels, const ImportOptions& options, const std::string& path,
+                  Range& floats) {
+  Result<Heights> plane = ReadHeightsAsPlane(pixels, options);
+  if (!plane && plane.error().code == ErrorCode::kNeedsRange) {
+    const Range extent = Must(ReadHeights(pixels, options), path).extent;
+    throw InputFailure(
+        {ErrorCode::kNeedsRange,
+         fmt::format("{}. If they are metres, put 'heights {:.0f}m {:.0f}m' in the strokes instead",
+                     plane.error().message, std::floor(extent.low), std::floor(extent.high) + 1)},
+        path);
+  }
+  if (!plane) throw InputFailure(plane.error(), path);
+  if (!options.range && !options.auto_range) return std::move(*plane);
+
+  const Heights source = Must(ReadHeights(pixels, options), path);
+  const auto [low, high] = source.extent;
+  if (options.auto_range) {
+    if (source.own_units && low < high) floats = source.extent;
+  } else if (source.own_units) {
+    const bool shares = std::max(-floats.low, floats.high) <= 1.001;
+    const double unit = shares ? std::max(pixels.meaning.integer_white, 1.0) : 1;
+    if (static_cast<float>(low / unit) < static_cast<float>(floats.low) ||
+        static_cast<float>(high / unit) > static_cast<float>(floats.high)) {
+      plane->notes.push_back(
+          fmt::format("heights saturated on reading; --range {}:{} would keep them all",
+                      static_cast<float>(low), static_cast<float>(high)));
+    }
+  }
+  return std::move(*plane);
+}
+
+// The least step of 1, 2 or 5 times a power of ten that is a fiftieth of the span.
+std::int64_t RoundStep(double span_mm) {
+  for (std::int64_t power = 1;; power *= 10) {
+    for (const std::int64_t step : {power, 2 * power, 5 * power}) {
+      if (50 * static_cast<double>(step) >= span_mm) return step;
+    }
+  }
+}
+
+struct Fit {
+  Range metres{INFINITY, -INFINITY};
+  bool too_low = false;
+  bool too_high = false;
+};
+
+Fit FitOf(const Terrain& terrain, std::span<const PostRegion> windows) {
+  Fit fit;
+  for (const PostRegion& window : windows) {
+    ReplayedWindow replayed = terrain.Window(window);
+    fit.too_low |= replayed.saturated_low > 0;
+    fit.too_high |= replayed.saturated_high > 0;
+    ForEachBand(window, [&](const PostRegion& band) {
+      const auto [low, high] = std::ranges::minmax(PostsOf(replayed.world, kHeightLayer, band));
+      fit.metres = {std::min(fit.metres.low, terrain.Spec().Metres(low)),
+                    std::max(fit.metres.high, terrain.Spec().Metres(high))};
+    });
+  }
+  return fit;
+}
+
+}  // namespace
+
+bool Ground::Overflows() const {
+  return heights && (static_cast<float>(heights->extent.low) < static_cast<float>(ends.low) ||
+                     static_cast<float>(heights->extent.high) > static_cast<float>(ends.high));
+}
+
+Range MetresOf(const WorldSpec& spec) { return {spec.Metres(0), spec.Metres(kPostMax)}; }
+
+Ground ReadGround(const std::string& path, const ImportFlags& flags, const WorldSpec& spec,
+                  Range& floats) {
+  const Settings settings = flags.For(path);
+  const ImportOptions& typed = flags.FromCommandLine().import;
+  // An options file is there to make masks. Only what says how to read the heights counts.
+  ImportOptions options = spec.HasHeights() ? typed : settings.import;
+  const Channel channel = settings.import.channel;
+  options = {.channel = channel == Channel::kTerrarium || channel == Channel::kMapbox
+                            ? channel
+                            : typed.channel,
+             .range = options.range,
+             .auto_range = options.auto_range,
+             .crop = settings.import.crop};
+  if (!settings.options_file.empty()) {
+    NoteAbout(path, fmt::format("using any {}--raw-size or --big-endian in {}",
+                                spec.HasHeights() ? "" : "--range, ", settings.options_file));
+  }
+  if (options.range) floats = *options.range;
+
+  const Image image = ReadPicture(path, settings);
+  const PixelView pixels = image.pixels.View();
+  Heights heights = spec.HasHeights() ? Must(ReadHeights(pixels, options), path)
+                                      : ReadUnits(pixels, options, path, floats);
+  Ground ground;
+  const bool stretched = spec.HasHeights() && options.auto_range;
+  if (stretched && heights.extent.low < heights.extent.high) {
+    ground.ends = heights.extent;
+    if (heights.own_units) floats = heights.extent;
+  } else if (heights.own_units) {
+    ground.ends = floats;
+  }
+  MaskFacts facts{.path = path, .findings = image.findings, .notes = heights.notes};
+  facts.findings.insert(facts.findings.end(), heights.findings.begin(), heights.findings.end());
+  DropAllowed(facts.findings, settings);
+  Announce(facts);
+  ground.heights = std::make_shared<const Heights>(std::move(heights));
+  return ground;
+}
+
+std::uint32_t Relief::At(std::int64_t col, std::int64_t row) const {
+  return posts[std::clamp<std::int64_t>(row - region.row0, 0, region.rows - 1) * region.cols +
+               std::clamp<std::int64_t>(col - region.col0, 0, region.cols - 1)];
+}
+
+Terrain::Terrain(std::string path, EditList list, const BrushMaskRegistry& masks, Ground ground,
+                 Executor threads)
+    : path_(std::move(path)),
+      masks_(masks),
+      replay_(Must(Replay::Make(std::move(list), masks), path_)),
+      ground_(std::move(ground)),
+      threads_(std::move(threads)) {}
+
+ReplayedWindow Terrain::Window(const PostRegion& window, const Replay::Progress& progress) const {
+  WorldOptions options{.executor = threads_};
+  if (ground_.heights) {
+    options.load_tile = [this](const TileKey& key, std::span<std::uint32_t> posts) {
+      if (key.layer == kHeightLayer) LoadTile(ground_, Spec().bounds, key, posts);
+      return Status{};
+    };
+  }
+  Result<ReplayedWindow> replayed = replay_.Window(window, std::move(options), progress);
+  if (!replayed && replayed.error().code == ErrorCode::kOverBudget) throw std::bad_alloc();
+  return Must(std::move(replayed), path_);
+}
+
+// The margin is replayed apart, so that it adds nothing to the window's own counts.
+Relief Terrain::ReliefAround(World& window, int margin) const {
+  const PostRegion in = window.Spec().bounds;
+  const std::int64_t both = std::int64_t{2} * margin;
+  const PostRegion all =
+      Overlap({in.col0 - margin, in.row0 - margin, in.cols + both, in.rows + both}, Spec().bounds);
+  Relief relief{all, std::vector<std::uint32_t>(all.cols * all.rows)};
+  const auto copy = [&](World& world) {
+    const PostRegion part = world.Spec().bounds;
+    const std::size_t first = (part.row0 - all.row0) * all.cols + (part.col0 - all.col0);
+    Must(world.Read(kHeightLayer, part, std::span(relief.posts).subspan(first), all.cols));
+  };
+  copy(window);
+  for (const PostRegion& side : {PostRegion{all.col0, all.row0, all.cols, in.row0 - all.row0},
+                                 {all.col0, Bottom(in), all.cols, Bottom(all) - Bottom(in)},
+                                 {all.col0, in.row0, in.col0 - all.col0, in.rows},
+                                 {Right(in), in.row0, Right(all) - Right(in), in.rows}}) {
+    if (side.cols == 0 || side.rows == 0) continue;
+    ReplayedWindow replayed = Window(side);
+    copy(replayed.world);
+  }
+  return relief;
+}
+
+Terrain Terrain::Between(std::int64_t low_mm, std::int64_t high_mm) const {
+  const WorldSpec& was = Spec();
+  EditList list{{was.cell_mm, was.bounds, low_mm, high_mm}};
+  const double shrink =
+      static_cast<double>(was.high_mm - was.low_mm) / static_cast<double>(high_mm - low_mm);
+  const auto rise = [shrink](std::int64_t value) -> std::int64_t {
+    return std::llround(static_cast<double>(value) * shrink);
+  };
+  const auto level = [&, floor = list.spec.Level(was.low_mm)](std::int64_t value) {
+    return floor + rise(value);
+  };
+  const auto within = [](std::int64_t value) { return std::min<std::int64_t>(value, kPostMax); };
+  list.spec.base = static_cast<std::uint32_t>(within(level(was.base)));
+  for (Edit edit : Edits()) {
+    EditBrush& brush = edit.brush;
+    if (brush.layer != kHeightLayer) continue;
+    const auto convert = [&](EditAmount& amount) {
+      const bool is_rise = amount.ground || brush.mode <= EditMode::kLower;
+      amount.value = within(is_rise ? rise(amount.value) : level(amount.value));
+    };
+    convert(brush.amount);
+    for (EditPoint& point : edit.points) {
+      if (point.amount) convert(*point.amount);
+    }
+    if (brush.mode == EditMode::kTerrace) brush.step = std::max(rise(brush.step), kPostUnit);
+    if (brush.height.low != INT64_MIN) brush.height.low = level(brush.height.low);
+    if (brush.height.high != INT64_MAX) brush.height.high = level(brush.height.high);
+    brush.height.feather = rise(brush.height.feather);
+    list.edits.push_back(std::move(edit));
+  }
+  Ground ground = ground_;
+  const auto value_at = [&](std::int64_t mm) {
+    return std::lerp(ground_.ends.low, ground_.ends.high,
+                     static_cast<double>(was.Level(mm)) / kPostMax);
+  };
+  ground.ends = {value_at(low_mm), value_at(high_mm)};
+  return {path_, std::move(list), masks_, std::move(ground), threads_};
+}
+
+std::string Terrain::AdviceToFit(std::span<const PostRegion> windows) const {
+  const WorldSpec& was = Spec();
+  const std::int64_t range = was.high_mm - was.low_mm;
+  const std::int64_t most = std::min(4096 * range, kMaxLengthMm);
+  std::int64_t low = was.low_mm;
+  std::int64_t high = was.high_mm;
+  // Rounds outward, leaving a little room, but moves no end that held.
+  const auto hold = [&](Range metres) {
+    const double from = std::max(1000 * metres.low, static_cast<double>(was.low_mm - most));
+    const double to = std::min(1000 * metres.high, static_cast<double>(was.high_mm + most));
+    const std::int64_t step = RoundStep(std::max(to - from, static_cast<double>(range)));
+    const auto steps = [step](double mm) { return mm / static_cast<double>(step); };
+    const double slack = static_cast<double>(range) / 65535;
+    if (from + slack < static_cast<double>(low))
+      low = std::max<std::int64_t>(step * std::llround(steps(from) - 0.6), -kMaxLengthMm);
+    if (to - slack > static_cast<double>(high))
+      high = std::min<std::int64_t>(step * std::llround(steps(to) + 0.6), kMaxLengthMm);
+  };
+  if (ground_.heights) {
+    const auto metres = [&](double value) {
+      return std::lerp(was.Metres(0), was.Metres(kPostMax),
+                       (value - ground_.ends.low) / (ground_.ends.high - ground_.ends.low));
+    };
+    hold({metres(ground_.heights->extent.low), metres(ground_.heights->extent.high)});
+  }
+
+  // An end that is passed moves far out, to see where the heights land, and then back to there. If
+  // it is passed again, as when a later edit takes a peak down, it moves out in growing steps.
+  for (int attempt = 0; attempt < 12; ++attempt) {
+    const Fit fit = FitOf(Between(low, high), windows);
+    if (!fit.too_low && !fit.too_high) {
+      std::string advice = fmt::format("'heights {} {}'", LengthText(low), LengthText(high));
+      if (!ground_.heights && was.base == 0 && low != was.low_mm) {
+        advice += fmt::format(" and 'base {}'", LengthText(was.low_mm));
+      }
+      advice += " would hold them, with amounts given as lengths";
+      if (ground_.heights && !ground_.heights->own_units) {
+        advice += " and a heightmap in metres, such as 'tsbm sculpt' writes to a .tif";
+      }
+      return advice;
+    }
+    const auto out = [&](std::int64_t by) {
+      return std::pair(
+          std::max({low - (fit.too_low ? by : 0), was.low_mm - most, -kMaxLengthMm}),
+          std::min({high + (fit.too_high ? by : 0), was.high_mm + most, kMaxLengthMm}));
+    };
+    const std::pair before(low, high);
+    const auto [far_low, far_high] = out(16 * (high - low));
+    hold(FitOf(Between(far_low, far_high), windows).metres);
+    if (before != std::pair(low, high)) continue;
+    const auto [near_low, near_high] = out((high - low) / 2 + 1);
+    hold({1e-3 * static_cast<double>(near_low), 1e-3 * static_cast<double>(near_high)});
+  }
+  return "no heights line would hold them; use smaller amounts, or pile=no";
+}
+
+std::vector<std::uint32_t> PostsOf(World& world, std::string_view layer, const PostRegion& region) {
+  std::vector<std::uint32_t> posts(region.cols * region.rows);
+  Must(world.Read(layer, region, posts));
+  return posts;
+}
+
+std::string RegionText(const PostRegion& region) {
+  return fmt::format("{},{},{}x{}", region.col0, region.row0, region.cols, region.rows);
+}
+
+}  // namespace tsbm::cli

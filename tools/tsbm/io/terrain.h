@@ -1,0 +1,86 @@
+// What `sculpt` replays: edits, and the ground that they start on. Everything throws Failure.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "options.h"
+#include "tsbm/import/heights.h"
+#include "tsbm/terrain/replay.h"
+
+namespace tsbm::cli {
+
+/// Where heights start: on a --heightmap, or with none, at the base.
+struct Ground {
+  std::shared_ptr<const Heights> heights;
+  Range ends{0, 65535};  ///< The values of `heights` that stand for the lowest and highest post.
+  bool bottom_up = false;
+
+  /// Whether any height lies beyond the ends, by more than a float's rounding.
+  bool Overflows() const;
+};
+
+/// The floats that stand for 0 and 65535 under a `heights` line.
+Range MetresOf(const WorldSpec& spec);
+/// Prints what the reader found. `floats` is set to the range that float files go back through.
+Ground ReadGround(const std::string& path, const ImportFlags& flags, const WorldSpec& spec,
+                  Range& floats);
+
+/// The heights in and around a window.
+struct Relief {
+  PostRegion region;
+  std::vector<std::uint32_t> posts;
+
+  /// Past the region's edge, the edge's.
+  std::uint32_t At(std::int64_t col, std::int64_t row) const;
+};
+
+class Terrain {
+ public:
+  /// `path` is the stroke file's, for errors.
+  Terrain(std::string path, EditList list, const BrushMaskRegistry& masks, Ground ground,
+          Executor threads);
+
+  const WorldSpec& Spec() const { return replay_.Spec(); }
+  std::span<const Edit> Edits() const { return replay_.Edits(); }
+  const Executor& Threads() const { return threads_; }
+
+  ReplayedWindow Window(const PostRegion& window, const Replay::Progress& progress = {}) const;
+  /// A window's heights, with as much of a margin as the bounds allow.
+  Relief ReliefAround(World& window, int margin) const;
+  /// For a terrain with real heights, some of which did not fit in these windows: how to change the
+  /// file so that all do. It is found by replaying them under wider heights.
+  std::string AdviceToFit(std::span<const PostRegion> windows) const;
+
+ private:
+  /// The same heights, in metres, under another `heights` line, and no other layer.
+  Terrain Between(std::int64_t low_mm, std::int64_t high_mm) const;
+
+  std::string path_;
+  const BrushMaskRegistry& masks_;
+  Replay replay_;
+  Ground ground_;
+  Executor threads_;
+};
+
+/// Calls `visit` with each band of rows of a region, from the top.
+template <typename Visit>
+void ForEachBand(const PostRegion& region, Visit visit) {
+  for (std::int64_t done = 0; done < region.rows; done += kWorldTileSide) {
+    visit(PostRegion{region.col0, region.row0 + done, region.cols,
+                     std::min<std::int64_t>(kWorldTileSide, region.rows - done)});
+  }
+}
+
+/// A layer's exact posts.
+std::vector<std::uint32_t> PostsOf(World& world, std::string_view layer, const PostRegion& region);
+/// Of a region that a picture can hold.
+inline Size SizeOf(const PostRegion& region) {
+  return {static_cast<int>(region.cols), static_cast<int>(region.rows)};
+}
+/// As --region has it.
+std::string RegionText(const PostRegion& region);
+
+}  // namespace tsbm::cli

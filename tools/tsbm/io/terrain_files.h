@@ -1,0 +1,94 @@
+// The files that `sculpt` writes: their names, their frames and their bytes. Everything throws
+// Failure.
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "save.h"
+#include "terrain.h"
+
+namespace tsbm::cli {
+
+/// One file, or with --tiles, one for each tile.
+struct Output {
+  enum Kind { kPreview, kNormals, kSplat, kWeight, kLayer };
+
+  Kind kind = kLayer;
+  std::string name;  ///< With {x} and {y}, if there are tiles.
+  bool bottom_up = false;
+  int layer = 0;            ///< For kWeight, and the first of four for kSplat.
+  bool green_down = false;  ///< For kNormals: toward the file's last row.
+  bool rgb = false;         ///< For a kLayer in floats: the same in three channels.
+
+  /// For RequireOwn.
+  std::string_view Maker() const;
+};
+
+/// What is cut from the terrain, and how it is written.
+struct Layout {
+  PostRegion window;
+  int tile_side = 0;                              ///< Or 0, for files of the whole window.
+  bool from_bottom = false;                       ///< Tiles are counted from the last row.
+  std::string layer = std::string(kHeightLayer);  ///< The one in a kLayer.
+  Range floats;                                   ///< What stands for its 0 and 65535.
+  std::vector<Output> outputs;                    ///< A kLayer comes last.
+
+  std::int64_t TilesAcross() const;
+  std::int64_t TilesDown() const;
+  std::int64_t TileCount() const { return TilesAcross() * TilesDown(); }
+  /// The posts of a tile, which are counted row after row. The last ones may be ragged.
+  PostRegion PostsOfTile(std::int64_t tile) const;
+  Size FileSize() const { return tile_side == 0 ? SizeOf(window) : Size{tile_side, tile_side}; }
+  std::string NameOf(const Output& output, std::int64_t tile) const;
+};
+
+std::string Replaced(std::string text, std::string_view mark, std::string_view with);
+
+/// Refuses names that clash, and unless `force` is set, those of inputs and of others' files.
+void CheckNames(const Layout& layout, const std::set<std::string>& inputs, const Operands& operands,
+                bool force);
+
+/// Files that are held back until all have been made.
+class HeldFiles {
+ public:
+  /// With `spill`, they wait on the disk of the first, and their folders will be made.
+  explicit HeldFiles(bool spill) : spill_(spill) {}
+
+  void Add(std::string path, std::string_view maker, std::vector<std::uint8_t> bytes);
+  void WriteAll();
+
+ private:
+  struct File {
+    std::string path;
+    std::string_view maker;
+    std::size_t size;
+    std::vector<std::uint8_t> bytes;
+  };
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  bool spill_;
+  std::vector<File> files_;
+  std::unique_ptr<std::FILE, Close> spilled_;
+};
+
+/// What is known of a tile once its files are made.
+struct TileFacts {
+  std::uint64_t hash = 0;  ///< Of the layer in 16 bits, with its first row first.
+  std::uint64_t exact_hash = 0;
+  std::uint32_t lowest = kPostMax;  ///< Exact posts of the layer.
+  std::uint32_t highest = 0;
+  std::int64_t dabs = 0;
+  std::int64_t saturated_low = 0;
+  std::int64_t saturated_high = 0;
+};
+
+TileFacts MakeTile(const Terrain& terrain, const Layout& layout, std::int64_t tile,
+                   const Replay::Progress& progress, HeldFiles& files);
+
+}  // namespace tsbm::cli

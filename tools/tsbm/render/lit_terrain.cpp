@@ -1,0 +1,195 @@
+// The preview: a warm sun that casts shadows, and a blue sky that hollows see less of. Colours are
+// mixed and lit in linear light.
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "terrain_maps.h"
+
+namespace tsbm::cli {
+namespace {
+
+using Colour = std::array<float, 3>;
+
+constexpr std::uint32_t kBareGround = 0xb5ab98;
+constexpr Colour kSunlight = {1.42F, 1.29F, 1.08F};
+constexpr Colour kSkylight = {0.23F, 0.28F, 0.38F};
+constexpr float kSunTangent = 0.7F;  // 35 degrees up.
+
+struct Paint {
+  std::string_view words;
+  std::uint32_t colour;
+  bool level = false;  // It is lit as a level surface, whatever lies under it.
+};
+
+// The first whose word starts a word of a layer's name.
+constexpr Paint kPaints[] = {
+    {"water river lake sea ocean stream pond", 0x35708c, true},
+    {"snow", 0xf0f3f7},
+    {"ice glacier", 0xc4dfe8},
+    {"road asphalt tarmac street", 0x5b5958},
+    {"path track trail", 0xb59c74},
+    {"sand beach desert dune", 0xd8c595},
+    {"gravel scree pebble shingle", 0xa69f92},
+    {"rock stone cliff boulder granite", 0x8a8279},
+    {"concrete paving site building", 0xbdbab2},
+    {"forest tree wood pine bush shrub", 0x38572f},
+    {"field crop farm wheat dry heath", 0xb3a858},
+    {"moss marsh swamp", 0x5a6e3c},
+    {"grass meadow lawn pasture", 0x6d8f45},
+    {"mud", 0x5f4c39},
+    {"dirt soil earth ground", 0x8d6f4d},
+    {"clay", 0xb0714c},
+    {"lava", 0xd9481c},
+};
+
+// For other names, by their place among the layers. None is like a paint above.
+constexpr std::uint32_t kOtherColours[kMaxLayers] = {
+    0xc8553d, 0x7d5fb2, 0xe0b030, 0x2fa198, 0xd072a8, 0x4a6fd0, 0xe58538, 0x9cc93a,
+    0x8e2f4c, 0x6cc5e8, 0xb9a2e6, 0x2c3e78, 0xf0a896, 0x58d68c, 0xb030b8, 0xece670};
+
+Colour Linear(std::uint32_t srgb) {
+  const auto part = [srgb](int shift) {
+    const float value = static_cast<float>(srgb >> shift & 255) / 255;
+    return std::pow(value, 2.2F);
+  };
+  return {part(16), part(8), part(0)};
+}
+
+Paint PaintOf(const std::vector<std::string>& layers, std::size_t layer) {
+  std::string name = " " + layers[layer];
+  std::ranges::replace_if(name, [](char c) { return c == '-' || c == '_' || c == '.'; }, ' ');
+  for (const Paint& paint : kPaints) {
+    for (std::string_view rest = paint.words; !rest.empty();) {
+      const std::string_view word = rest.substr(0, rest.find(' '));
+      if (name.find(" " + std::string(word)) != name.npos) return paint;
+      rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+    }
+  }
+  return {{}, kOtherColours[layer]};
+}
+
+// Layers that would look alike, such as rock1 and rock2, get darker and lighter shades in turn.
+std::vector<Colour> ColoursOf(const std::vector<std::string>& layers) {
+  std::vector<Colour> colours;
+  for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+    const std::uint32_t srgb = PaintOf(layers, layer).colour;
+    int twins = 0;
+    for (std::size_t i = 0; i < layer; ++i) twins += PaintOf(layers, i).colour == srgb ? 1 : 0;
+    const float shade = std::pow(twins % 2 == 1 ? 0.62F : 1.45F, std::ceil(0.5F * static_cast<float>(twins)));
+    for (float& part : colours.emplace_back(Linear(srgb))) part *= shade;
+  }
+  return colours;
+}
+
+// Bright colours roll off, so that sunlit snow keeps its shape.
+std::array<std::uint8_t, 8192> ToneCurve() {
+  std::array<std::uint8_t, 8192> curve{};
+  for (std::size_t i = 0; i < curve.size(); ++i) {
+    const float light = static_cast<float>(i) / 4096;
+    const float rolled = light < 0.6F ? light : 0.6F + 0.4F * std::tanh((light - 0.6F) / 0.55F);
+    curve[i] = static_cast<std::uint8_t>(std::lround(255 * std::pow(rolled, 1 / 2.2F)));
+  }
+  return curve;
+}
+
+// For each post of a row: the tangent of the highest ground that it sees one way, at least `floor`.
+void FindHorizons(const Relief& relief, const PostRegion& row, int right, int down,
+                  std::span<const int> distances, double scale, std::vector<float>& horizons) {
+  const auto [col0, row0, cols, rows] = relief.region;
+  const std::int64_t x0 = row.col0 - col0;
+  const std::uint32_t* here = &relief.posts[(row.row0 - row0) * cols];
+  horizons.assign(row.cols, 0);
+  for (const std::int64_t distance : distances) {
+    const std::int64_t y = row.row0 - row0 + down * distance;
+    if (y < 0 || y >= rows) break;
+    const std::int64_t shift = right * distance;
+    const std::uint32_t* there = &relief.posts[y * cols];
+    const auto tangent =
+        static_cast<float>(2 * scale / (static_cast<double>(distance) * std::hypot(right, down)));
+    const std::int64_t end = std::min(x0 + row.cols, cols - shift);
+    for (std::int64_t x = std::max(x0, -shift); x < end; ++x) {
+      const auto rise = static_cast<int>(there[x + shift] >> 1) - static_cast<int>(here[x] >> 1);
+      horizons[x - x0] = std::max(horizons[x - x0], static_cast<float>(rise) * tangent);
+    }
+  }
+}
+
+struct Light {
+  std::vector<float> sun;  // Shares of the whole, for each post of a row.
+  std::vector<float> sky;
+};
+
+Light LightOn(const Relief& relief, const PostRegion& row, const Lighting& lighting) {
+  static constexpr int kSunSteps[] = {1,  2,  3,  4,  6,  8,  10, 13, 16,  20,         24,
+                                      29, 35, 42, 50, 59, 69, 80, 94, 110, kLightReach};
+  static constexpr int kSkySteps[] = {2, 6, 16, 40, 100};
+  Light light{{}, std::vector<float>(row.cols, 1)};
+  FindHorizons(relief, row, -1, lighting.from_last_row ? 1 : -1, kSunSteps, lighting.cells_a_post,
+               light.sun);
+  for (float& sun : light.sun) sun = std::clamp(0.5F + (kSunTangent - sun) / 0.3F, 0.0F, 1.0F);
+  std::vector<float> horizons;
+  for (int way = 0; way < 9; ++way) {
+    if (way == 4) continue;
+    FindHorizons(relief, row, way % 3 - 1, way / 3 - 1, kSkySteps, lighting.cells_a_post, horizons);
+    for (std::size_t x = 0; x < horizons.size(); ++x) {
+      light.sky[x] -= horizons[x] / (1 + horizons[x]) / 8;
+    }
+  }
+  return light;
+}
+
+}  // namespace
+
+Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
+                  const Executor& threads) {
+  const WorldSpec& spec = window.Spec();
+  const std::vector<Colour> colours = ColoursOf(spec.layers);
+  std::vector<float> levels;
+  for (std::size_t i = 0; i < colours.size(); ++i)
+    levels.push_back(PaintOf(spec.layers, i).level ? 1 : 0);
+  const Colour base = lighting.first_layer_is_base ? colours.front() : Linear(kBareGround);
+  static const auto tones = ToneCurve();
+  const float sun_above = kSunTangent / std::hypot(1.0F, kSunTangent);
+  const float sun_aside = sun_above / kSunTangent / std::sqrt(2.0F);
+
+  Pixels picture(SizeOf(spec.bounds), 3, SampleType::kU8);
+  ForEachBand(spec.bounds, [&](const PostRegion& band) {
+    std::vector<std::vector<std::uint32_t>> layers;
+    layers.reserve(spec.layers.size());
+    for (const std::string& layer : spec.layers) layers.push_back(PostsOf(window, layer, band));
+    const auto draw_row = [&](std::int64_t y) {
+      const std::int64_t row = band.row0 + y;
+      const Light light = LightOn(relief, {band.col0, row, band.cols, 1}, lighting);
+      std::uint8_t* out = &picture.Bytes()[(row - spec.bounds.row0) * band.cols * 3];
+      for (std::int64_t x = 0; x < band.cols; ++x) {
+        Colour colour = base;
+        float level = 0;
+        for (std::size_t i = 0; i < layers.size(); ++i) {
+          const float cover = static_cast<float>(layers[i][y * band.cols + x]) / float{kPostMax};
+          for (int c = 0; c < 3; ++c) colour[c] += (colours[i][c] - colour[c]) * cover;
+          level += (levels[i] - level) * cover;
+        }
+        const Gradient gradient = GradientAt(relief, band.col0 + x, row);
+        const double scale = lighting.cells_a_post * (1 - 0.8F * level);
+        const auto right = static_cast<float>(gradient.right * scale);
+        const auto down = static_cast<float>(gradient.down * scale);
+        const float facing = sun_aside * (lighting.from_last_row ? right - down : right + down);
+        const float sun = light.sun[x] * std::max(facing + sun_above, 0.0F) /
+                          std::sqrt(right * right + down * down + 1);
+        const float open = light.sky[x];
+        for (int c = 0; c < 3; ++c) {
+          const float lit =
+              colour[c] * (kSunlight[c] * sun * (0.6F + 0.4F * open) + kSkylight[c] * open);
+          *out++ = tones[static_cast<std::size_t>(std::clamp(lit * 4096, 0.0F, 8191.0F))];
+        }
+      }
+    };
+    threads.Run(threads.workers, [&](int worker) {
+      for (std::int64_t y = worker; y < band.rows; y += threads.workers) draw_row(y);
+    });
+  });
+  return picture;
+}
+
+}  // namespace tsbm::cli
