@@ -272,32 +272,15 @@ the arithmetic.
 
 JSON: *path hash level col0 row0 cols rows*, and flat *weights* from 0 to 65536.
 
-## tsbm sculpt STROKES --heightmap FILE|--size WxH -o FILE
+## tsbm sculpt STROKES -o FILE
 
-Replays a stroke file, which *tsbm-strokes*(5) describes, and prints the hash of
-the heights. It reports heights that saturated, and dabs that touched no post.
-Nothing is written unless the whole file replays.
+Replays a stroke file or an edit log into heights, splat maps, normals and a
+preview: whole, in part or in tiles. *tsbm-sculpt*(1) describes it.
 
-*--heightmap* _FILE_
-	Start from this picture's colour. It keeps its size, and is never scaled by
-	its peak. Of the import options it takes *--raw-size*, *--big-endian* and
-	*--range*, which floats outside 0 to 1 need, and through which float output
-	goes back.
+## tsbm strokes FILE
 
-*--size* _W_x_H_
-	Or start from this many posts at 0.
-
-*--masks* _DIR_
-	Look below this folder for masks named by hash. May be repeated.
-
-*-o*, *--output* _FILE_
-	A 16-bit _.png_, _.pgm_, _.r16_ or _.raw_, or a float _.exr_ or _.r32_.
-
-*--preview* _PNG_
-	Also save a hillshade of the result.
-
-JSON: *path output hash dabs width height min max dabs_outside saturated_low
-saturated_high*.
+Checks a stroke file or an edit log, and turns either into the other. It too is
+in *tsbm-sculpt*(1).
 
 ## tsbm tree MASK|DIR...
 
@@ -467,7 +450,7 @@ The highest that was met.
 
 A mask's side is at most 16384; that of an image, a heightmap or a dab, 16385.
 Lengths are at most 10^12 mm, and a dab's half-side 8192 cells. A line of text
-is at most 1 MiB, and a stroke file 10^7 dabs. A contact sheet holds 30,960
+is at most 1 MiB. A contact sheet holds 30,960
 masks, or 14,976 with *--mips*. A set has at most 65,536 tips, and a zip or
 bundle unpacks to at most 4 GiB.
 
@@ -489,4 +472,5 @@ tsbm sculpt island.strokes --size 769x513 -o island.png
 
 # SEE ALSO
 
-*tsbm*(5), *tsbm-dab*(5), *tsbm-pack*(5), *tsbm-strokes*(5), *mipfield*(1)
+*tsbm-sculpt*(1), *tsbm*(5), *tsbm-dab*(5), *tsbm-pack*(5), *tsbm-strokes*(5),
+*mipfield*(1)

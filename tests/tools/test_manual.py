@@ -38,13 +38,15 @@ class Manual(ToolTest):
 
     def test_man_pages_have_every_command_and_flag_and_examples_that_work(self):
         for program in PROGRAMS:
-            page = (ROOT / "man" / f"{program}.1.scd").read_text()
+            pages = [path.read_text() for path in (ROOT / "man").glob(f"{program}*.1.scd")]
+            page = "".join(pages)
             words = set(re.findall(r"[a-z0-9-]+", page))
             for name, text in self.helps(program).items():
                 self.assertIn(f"{program} {name}", page.replace("*", ""))
                 flags = set(re.findall(r"(?<![\w-])--?[a-z][a-z0-9-]*", text))
                 self.assertEqual(flags - words, set(), f"{program} {name}")
-            examples = re.findall(rf"(?m)^(?:\$ )?({program} .*)", page.split("# EXAMPLES")[1])
+            shown = "".join(each.split("# EXAMPLES")[1] for each in pages)
+            examples = re.findall(rf"(?m)^(?:\$ )?({program} .*)", shown)
             self.assertTrue(examples)
             for example in examples:
                 self.run_example(example)

@@ -113,7 +113,7 @@ class Sculpt(ToolTest):
             (flood("absent.png"), 4, ["s.strokes:3", "absent.png"]),
             (flood("short.tsbm"), 3, ["s.strokes:3", "short.tsbm"]),
             (flood() + "dab 1m,one", 3, ["s.strokes:5", "'one'"]),
-            (flood() + "stroke spacing=1 0,0 99999m,0", 3, ["s.strokes:5", "10000000"]),
+            (flood() + "dab 0,0,dabs=10000001", 3, ["s.strokes:5", "10000000"]),
         ]:
             outcome = self.sculpt(strokes, "--masks", "library", "--size", "9x9", "-o", "out.png",
                                   "--preview", "shade.png", "--json", status=status)
