@@ -1,0 +1,295 @@
+#include "tsbm/terrain/world.h"
+
+#include <cstdlib>
+
+#include "terrain/workshop.h"
+
+namespace tsbm::test {
+namespace {
+
+// An engine's copy of the posts, which it refreshes only where it is told to.
+struct Mirror {
+  explicit Mirror(World& world) : posts(AllPosts(world)) {}
+
+  void Check(World& world) {
+    const auto [col0, row0, cols, rows] = world.Spec().bounds;
+    for (const auto& [layer, region] : world.TakeChanges()) {
+      const int plane = layer == "height" ? 0 : layer == "rock" ? 1 : 2;
+      const std::int64_t first = (plane * rows + region.row0 - row0) * cols + region.col0 - col0;
+      Must(world.Read(layer, region, std::span(posts).subspan(first), cols));
+    }
+    REQUIRE(posts == AllPosts(world));
+  }
+
+  Posts posts;
+};
+
+// The hash as a supplier of tiles would work it out.
+std::uint64_t SumOfTiles(World& world) {
+  std::uint64_t sum = 0;
+  Posts posts(kWorldTilePosts);
+  for (const char* layer : {"height", "rock", "snow"}) {
+    for (int i = 0; i < 64; ++i) {
+      const TileKey key{layer, i % 8 - 3, i / 8 - 3};
+      Must(world.Read(layer, {64 * key.x, 64 * key.y, 64, 64}, posts));
+      sum += TileHash(world.Spec(), key, std::span<const std::uint32_t, kWorldTilePosts>(posts));
+    }
+  }
+  return sum;
+}
+
+TEST_CASE("live drawing equals replay, with others' edits and undos arriving beneath it") {
+  Workshop shop(30);
+  World live = shop.Make();
+  World replayed = shop.Make();
+  Mirror mirror(live);
+  for (int i = 0; i < 70; ++i) {
+    CAPTURE(i);
+    const Edit stroke = shop.AnyEdit(EditKind::kStroke);
+    DrawLive(live, stroke, [&] {
+      if (shop.OneIn(5)) {
+        const Edit other = live.CanUndo() && shop.OneIn(3) ? Edit{EditKind::kUndo} : shop.AnyEdit();
+        Must(live.Apply(other));
+        Must(replayed.Apply(other));
+      }
+      REQUIRE(live.Hash() == replayed.Hash());
+      if (i % 4 == 0) mirror.Check(live);
+    });
+    REQUIRE(*live.LiveStroke() == stroke);
+    if (i % 7 == 0) {
+      live.CancelStroke();
+    } else {
+      Must(replayed.Apply(stroke));
+      i % 2 == 0 ? Must(live.Apply(stroke)) : static_cast<void>(Must(live.EndStroke()));
+    }
+    REQUIRE(!live.LiveStroke());
+    REQUIRE(live.Hash() == replayed.Hash());
+  }
+  mirror.Check(live);
+  CHECK(mirror.posts == AllPosts(replayed));
+}
+
+TEST_CASE("a resting pen shows at once, even on a curve that follows its way") {
+  Workshop shop(31);
+  World world = shop.Make();
+  const EditBrush brush{.shape = {.HalfSide_mm = 900}, .amount = {kPostUnit}, .follow = true};
+  Must(world.BeginStroke({EditKind::kStroke, brush, {{{0, 0}}}, 100'000, true}));
+  Must(world.ExtendStroke({{9000, 0}}));
+  Must(world.RestStroke(3));
+  std::uint32_t post = 0;
+  Must(world.Read("height", {18, 0, 1, 1}, std::span(&post, 1)));
+  CHECK(post == shop.spec.base + 3 * kPostUnit);
+}
+
+TEST_CASE("undoing everything restores each hash in turn, and redoing brings them back") {
+  Workshop shop(32);
+  World world = shop.Make();
+  Mirror mirror(world);
+  std::vector<std::uint64_t> hashes{world.Hash()};
+  for (int i = 0; i < 50; ++i) {
+    Must(world.Apply(shop.AnyEdit()));
+    hashes.push_back(world.Hash());
+  }
+  CHECK(world.Hash() == SumOfTiles(world));
+  mirror.Check(world);
+  for (int i = 50; i-- > 0;) {
+    Must(world.Undo());
+    REQUIRE(world.Hash() == hashes[i]);
+    if (i % 10 == 0) mirror.Check(world);
+  }
+  CHECK(world.Hash() == 0);
+  CHECK(world.Undo().error().code == ErrorCode::kCannotUndo);
+  for (int i = 1; i <= 50; ++i) {
+    Must(world.Redo());
+    REQUIRE(world.Hash() == hashes[i]);
+  }
+  CHECK(!world.CanRedo());
+  mirror.Check(world);
+}
+
+TEST_CASE("the history keeps to its budget, and keeps its masks alive") {
+  Workshop shop(33);
+  World world = shop.Make({.undo_bytes = 10 * kWorldTileBytes});
+  const Edit dab{
+      EditKind::kStroke, {.shape = {shop.hashes[1], 4000}, .amount = {99}}, {{{9000, 9000}}}};
+  for (int i = 0; i < 30; ++i) Must(world.Apply(dab));
+  CHECK(world.Bytes() <= 11 * kWorldTileBytes);
+  int undone = 0;
+  while (world.Undo()) ++undone;
+  CHECK(undone == 9);
+  CHECK(world.Undo().error().message.find("mend by tiles") != std::string::npos);
+  CHECK(shop.masks.DropUnused() == 1);
+  CHECK(shop.masks.Find(shop.hashes[1]));
+}
+
+TEST_CASE("any order of loading and evicting tiles gives the same bits") {
+  for (int seed = 34; seed < 37; ++seed) {
+    Workshop shop(seed);
+    shop.most_cells = 14;
+    Store roomy;
+    Store tight;
+    World fresh = shop.Make(roomy.Options());
+    WorldOptions options = tight.Options(30);
+    options.undo_bytes = 8 * kWorldTileBytes;
+    options.starting_hash = Must(fresh.Hash(shop.spec.bounds));
+    World streamed = shop.Make(options);
+    for (int i = 0; i < 90; ++i) {
+      const Edit edit =
+          streamed.CanUndo() && shop.OneIn(4) ? Edit{EditKind::kUndo} : shop.AnyEdit();
+      Must(fresh.Apply(edit));
+      Must(streamed.Apply(edit));
+      AllPosts(streamed, shop.AnyWindow(150));
+      REQUIRE(streamed.Bytes() <= options.budget_bytes);
+    }
+    CHECK(!tight.tiles.empty());
+    CHECK(AllPosts(streamed) == AllPosts(fresh));
+    CHECK(streamed.Hash() == SumOfTiles(fresh));
+
+    Must(streamed.StoreAll());
+    World reopened = shop.Make(tight.Options());
+    CHECK(Must(reopened.Hash(shop.spec.bounds)) == streamed.Hash());
+  }
+}
+
+TEST_CASE("failing each allocation or tile fetch in turn changes nothing") {
+  Workshop shop(37);
+  shop.most_cells = 20;
+  Store store;
+  Store spare;
+  int held = 0;
+  WorldOptions options = store.Options(36);
+  options.undo_bytes = 10 * kWorldTileBytes;
+  // From the failing call on, there is no memory, even after making room.
+  options.allocate_tile = [&]() -> void* {
+    if (store.failing_call >= 0 && store.calls++ >= store.failing_call) return nullptr;
+    ++held;
+    return std::malloc(kWorldTileBytes);
+  };
+  options.free_tile = [&](void* tile) {
+    --held;
+    std::free(tile);
+  };
+  int failures = 0;
+  {
+    World world = shop.Make(options);
+    World expected = shop.Make(spare.Options());
+    const auto each_failure = [&](auto step) {
+      for (int call = 0;; ++call, ++failures) {
+        world.TakeChanges();
+        store.calls = 0;
+        store.failing_call = call;
+        const bool done = static_cast<bool>(step(world));
+        store.failing_call = -1;
+        if (done) break;
+        REQUIRE(world.Hash() == expected.Hash());
+        REQUIRE(world.TakeChanges().empty());
+        if (call % 3 == 0) REQUIRE(AllPosts(world) == AllPosts(expected));
+      }
+      REQUIRE(step(expected));
+    };
+    for (int i = 0; i < 18; ++i) {
+      Edit edit = shop.AnyEdit();
+      if (i % 2 == 0 && edit.kind == EditKind::kStroke) {
+        const std::vector<EditPoint> points = std::exchange(edit.points, {edit.points[0]});
+        each_failure([&](World& w) { return w.BeginStroke(edit); });
+        for (const EditPoint& point : points)
+          each_failure([&](World& w) { return w.ExtendStroke(point); });
+        each_failure([&](World& w) { return w.EndStroke(); });
+      } else {
+        each_failure([&](World& w) { return w.Apply(edit); });
+      }
+      if (i % 3 == 0 && world.CanUndo()) each_failure([](World& w) { return w.Undo(); });
+    }
+    CHECK(AllPosts(world) == AllPosts(expected));
+  }
+  CHECK(failures > 50);
+  CHECK(held == 0);
+}
+
+TEST_CASE("an edit over the cost limit is refused before any tile is fetched") {
+  Workshop shop(38);
+  Store store;
+  WorldOptions options = store.Options();
+  options.most_work = 1'000'000;
+  World world = shop.Make(options);
+  const EditBrush brush{.shape = {.HalfSide_mm = 9000}, .amount = {1}};
+  const Edit slow{EditKind::kStroke, brush, {{{0, 0}}, {{50'000, 0}}}, 1};
+  CHECK(world.Apply(slow).error().code == ErrorCode::kPastLimit);
+  CHECK(world.Apply({EditKind::kStroke, brush, {{.dabs = UINT32_MAX}}}).error().code ==
+        ErrorCode::kPastLimit);
+  CHECK(store.calls == 0);
+  Must(world.BeginStroke({EditKind::kStroke, brush, {slow.points[0]}, 1}));
+  CHECK(world.ExtendStroke(slow.points[1]).error().code == ErrorCode::kPastLimit);
+  CHECK(Must(world.EndStroke()).points.size() == 1);
+  CHECK(Must(CostOf(slow, shop.spec)).dabs == 50'001);
+}
+
+TEST_CASE("an edit changes nothing outside the bounds that its cost gives") {
+  Workshop shop(39);
+  World world = shop.Make();
+  for (int i = 0; i < 100; ++i) {
+    const Edit edit = shop.AnyEdit();
+    const PostRegion bounds = Must(CostOf(edit, shop.spec)).bounds;
+    const Posts before = AllPosts(world);
+    Must(world.Apply(edit));
+    const Posts after = AllPosts(world);
+    const auto [col0, row0, cols, rows] = shop.spec.bounds;
+    std::int64_t strays = 0;
+    for (std::int64_t at = 0; at < std::ssize(after); ++at) {
+      if (after[at] == before[at]) continue;
+      const std::int64_t x = at % cols + col0 - bounds.col0;
+      const std::int64_t y = at / cols % rows + row0 - bounds.row0;
+      strays += x < 0 || y < 0 || x >= bounds.cols || y >= bounds.rows ? 1 : 0;
+    }
+    REQUIRE(strays == 0);
+  }
+}
+
+TEST_CASE("a peer that joins late, or whose stored tile was spoiled, is mended by tiles") {
+  Workshop shop(40);
+  Store ours;
+  Store theirs;
+  World server = shop.Edited(shop.AnyList(30), ours.Options());
+  WorldOptions options = theirs.Options(6);
+  options.undo_bytes = 0;
+  shop.spec.layers.clear();
+  World client = shop.Make(options);
+  const auto mend = [&] {
+    const std::vector<TileKey> keys = Must(server.Differences(client.Inventory()));
+    for (const TileKey& key : keys) Must(client.RestoreTile(Must(server.SaveTile(key))));
+    CHECK(client.Hash() == server.Hash());
+    CHECK(AllPosts(client) == AllPosts(server));
+    return keys.size();
+  };
+  CHECK(mend() > 12);
+  CHECK(mend() == 0);
+  const TileKey spoiled{"height", 0, 0};
+  theirs.tiles.at(spoiled)[100] ^= 1;  // The last bit of a fraction.
+  AllPosts(client);
+  CHECK(client.Hash() != server.Hash());
+  CHECK(Must(client.Hash(spoiled)) != Must(server.Hash(spoiled)));
+  CHECK(mend() == 1);
+}
+
+TEST_CASE("posts are read exact, rounded or in metres, with the edge's beyond it") {
+  const BrushMaskRegistry masks;
+  const EditList list =
+      Must(ParseEdits("cell 1m\nheights -50m 550m\nbase 20m\nbounds 0,0,2x1\n"
+                      "brush half-side=1 mode=set amount=100.5\ndab 1m,0\n"
+                      "brush half-side=1 mode=set amount=25% layer=sand\ndab 0,0"));
+  World world = Must(World::Make(list.spec, masks));
+  for (const Edit& edit : list.edits) Must(world.Apply(edit));
+  std::vector<std::uint16_t> rounded(4);
+  Must(world.Read("height", {-1, 70, 4, 1}, rounded));
+  CHECK(rounded == std::vector<std::uint16_t>{7646, 7646, 101, 101});
+  std::vector<float> real(2);
+  Must(world.Read("height", list.spec.bounds, real));
+  CHECK(real[0] == doctest::Approx(20));
+  CHECK(real[1] == doctest::Approx(-50 + 100.5 / 109.225));
+  Must(world.Read("sand", list.spec.bounds, real));
+  CHECK(real == std::vector<float>{0.25, 0});
+  CHECK(!world.Read("height", {0, 0, 2, 2}, real));
+}
+
+}  // namespace
+}  // namespace tsbm::test
