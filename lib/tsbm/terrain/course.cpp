@@ -313,13 +313,12 @@ void Course::AddTo(Estimate& estimate, const Box& bounds) const {
     return std::min(side, real(bounds.Cols())) * std::min(side, real(bounds.Rows()));
   };
   const auto tiles_across = [](double side) { return side / kWorldTileSide + 1; };
+  const double all_tiles = tiles_across(real(bounds.Cols())) * tiles_across(real(bounds.Rows()));
   // Of `dabs` of one size, that lie on at most so many tiles.
   const auto work = [&](double dabs, double side, double tiles) {
     const double means = radius == 0 ? 0 : posts(side) + (side + 2 * radius) * (side + 2 * radius);
     return dabs * (kPerDab + posts(side) * per_post + means) +
-           kPerTile *
-               std::min({tiles, dabs * tiles_across(side) * tiles_across(side),
-                         tiles_across(real(bounds.Cols())) * tiles_across(real(bounds.Rows()))});
+           kPerTile * std::min({tiles, dabs * tiles_across(side) * tiles_across(side), all_tiles});
   };
 
   if (!squares_.Empty()) {
@@ -333,11 +332,12 @@ void Course::AddTo(Estimate& estimate, const Box& bounds) const {
     const auto squares = [&](int64_t all, int64_t side) {
       return std::min(real(all), real(side) * real(cell_) / real(edit_->spacing_mm) + 2);
     };
-    estimate.work +=
-        work(squares(squares_.x1, reached.Cols()) * squares(squares_.y1, reached.Rows()),
-             real(Around({}, {}, half_side, false).Cols()),
-             tiles_across(real(reached.Cols())) * tiles_across(real(reached.Rows())));
+    const double dabs = squares(squares_.x1, reached.Cols()) * squares(squares_.y1, reached.Rows());
+    estimate.dabs_inside += dabs;
+    estimate.work += work(dabs, real(Around({}, {}, half_side, false).Cols()),
+                          tiles_across(real(reached.Cols())) * tiles_across(real(reached.Rows())));
   }
+  double path_tiles = 0;
   for (const Run& run : runs) {
     estimate.extent = estimate.extent | Around(run.from, run.to, Widest(run));
     estimate.dabs += real(run.dabs);
@@ -359,9 +359,19 @@ void Course::AddTo(Estimate& estimate, const Box& bounds) const {
       // Finding the nearest segment takes several times the work of a dab.
       estimate.work +=
           (1 + length / side) * (8 * posts(side) + work(1, side, 0)) + kPerTile * tiles;
+      path_tiles += tiles;
     } else {
-      estimate.work += work(std::min(real(run.dabs), real(run.dabs) * share + 1), side, tiles);
+      const double dabs = std::min(real(run.dabs), real(run.dabs) * share + 1);
+      estimate.dabs_inside += dabs;
+      estimate.work += work(dabs, side, tiles);
     }
+  }
+  // Each tile of a path looks at every group of segments, and into those whose box it meets.
+  path_tiles = std::min(path_tiles, all_tiles);
+  for (std::size_t i = 0; path_tiles > 0 && i < runs.size(); ++i) {
+    const Box met = (Around(runs[i].from, runs[i].to, Widest(runs[i])) & bounds).Tiles();
+    estimate.work +=
+        path_tiles / 8 + 32 * std::min(path_tiles, real(met.Cols()) * real(met.Rows()));
   }
 }
 

@@ -38,7 +38,7 @@ Editor::~Editor() { DropHistory(); }
 
 Status Editor::CheckCost(const Estimate& estimate) const {
   if (Status cheap = CheckWork(estimate, options.most_work); !cheap) return cheap;
-  if (estimate.dabs > kMaxComputedDabs) return TooManyDabs();
+  if (estimate.dabs_inside > kMaxComputedDabs) return TooManyDabs();
   return {};
 }
 

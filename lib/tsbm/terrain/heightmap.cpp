@@ -18,7 +18,7 @@ class DenseCanvas final : public detail::Canvas {
  public:
   DenseCanvas(std::uint32_t* posts, std::size_t width) : posts_(posts), width_(width) {}
 
-  Result<std::uint32_t*> Write(detail::TileId id, const detail::Box&) override { return At(id); }
+  Result<Target> Write(detail::TileId id, const detail::Box&) override { return Target{At(id)}; }
   Result<const std::uint32_t*> Read(detail::TileId id, bool) override { return At(id); }
   std::size_t Pitch() const override { return width_; }
 

@@ -19,7 +19,7 @@ struct ReplayedWindow {
   World world;
   std::int64_t edits = 0;  ///< Those that the window depends on.
   std::int64_t dabs = 0;   ///< Those that were computed.
-  /// How many times an edit would have taken a post of the window below 0, or above 65535.
+  /// How many times an edit would have taken a height in the window below 0, or above 65535.
   std::int64_t saturated_low = 0;
   std::int64_t saturated_high = 0;
 };

@@ -72,6 +72,7 @@ bool ReadsBefore(const Edit& edit) {
 // A dab, or with no shape, the path under way.
 struct Sculptor::Stamp {
   Rule rule;
+  bool on_height = false;
   Shape shape;
   WorldPoint centre;
   Box bounds;
@@ -85,6 +86,7 @@ struct Sculptor::Piece {
   std::uint32_t* tile = nullptr;
   std::size_t stamp = 0;
   Box box;
+  const std::uint32_t* unfilled = nullptr;
   const std::uint32_t* before = nullptr;
   std::size_t means = 0;  // Where those of its first post are.
   std::size_t means_pitch = 0;
@@ -97,6 +99,7 @@ struct Sculptor::Group {
   Box box;
   View view;
   std::size_t means = 0;
+  std::int64_t posts = 0;
 };
 
 // A worker's scratch. It is too much for the stack of an engine's fibre.
@@ -189,8 +192,8 @@ Status Sculptor::LayDab(const Course& course, const Dab& dab) {
   if (stamps_.size() == kBatchPieces) {
     if (Status done = Flush(); !done) return done;
   }
-  stamps_.push_back(
-      {rule_, last_shape_, dab.centre, bounds, *amount, dab.strength, brush.zero, brush.cubic});
+  stamps_.push_back({rule_, layer_ == 0, last_shape_, dab.centre, bounds, *amount, dab.strength,
+                     brush.zero, brush.cubic});
   Status status;
   wanted_->ForEachPart(layer_, bounds, [&](TileId tile, const Box& box) {
     return Misses(last_shape_, dab.centre, box) || static_cast<bool>(status = AddPiece(tile, box));
@@ -220,7 +223,7 @@ Status Sculptor::LayPath(const Course& course) {
     if (!end) return end.error();
     sweep_.SetAmounts(i, *start, *end);
   }
-  stamps_.push_back({rule_});
+  stamps_.push_back({rule_, layer_ == 0});
   stamps_.back().rule.is_signed = false;
   for (const auto& [tile, box] : parts) {
     if (Status added = AddPiece(tile, box); !added) return added;
@@ -236,9 +239,13 @@ Status Sculptor::AddPiece(TileId tile, const Box& box) {
     if (Status done = Flush(); !done) return done;
     stamps_.push_back(stamp);
   }
-  const auto posts = canvas_.Write(tile, box);
-  if (!posts) return posts.error();
-  Piece piece{*posts, stamps_.size() - 1, box};
+  const auto target = canvas_.Write(tile, box);
+  if (!target) return target.error();
+  Piece piece{target->posts, stamps_.size() - 1, box, target->unfilled};
+  // Filling is left to the worker, unless there will be none, or means are read first.
+  if (piece.unfilled && (rehearsing || radius_ != 0)) {
+    std::copy_n(std::exchange(piece.unfilled, nullptr), kWorldTilePosts, piece.tile);
+  }
   if (!edit_->brush.pile && edit_->kind != EditKind::kPath) {
     const auto before = canvas_.Read(tile, true);
     if (!before) return before.error();
@@ -322,6 +329,7 @@ Status Sculptor::Flush() {
     if (i == 0 || pieces_[i].tile != pieces_[i - 1].tile) groups_.push_back({i});
     groups_.back().end = i + 1;
     groups_.back().box = groups_.back().box | pieces_[i].box;
+    groups_.back().posts += pieces_[i].box.Cols() * pieces_[i].box.Rows();
   }
   for (std::size_t i = 0; filters_.Any() && i < groups_.size(); ++i) {
     const Box read = groups_[i].box.Grown(filters_.Margin());
@@ -386,9 +394,12 @@ void Sculptor::Weigh(const Stamp& stamp, const Box& box, Bench& bench, Patch& pa
 }
 
 void Sculptor::Work(const Group& group, Bench& bench) const {
-  if (filters_.Any()) filters_.Find(group.view, group.box, bench.filter);
+  // Filters are found once for all the pieces, unless those are few and far apart.
+  const bool shared_filter = group.posts >= group.box.Cols() * group.box.Rows();
+  if (filters_.Any() && shared_filter) filters_.Find(group.view, group.box, bench.filter);
   for (std::size_t i = group.begin; i < group.end; ++i) {
     const Piece& piece = pieces_[i];
+    if (piece.unfilled) std::copy_n(piece.unfilled, kWorldTilePosts, piece.tile);
     const Stamp& stamp = stamps_[piece.stamp];
     const Box& box = piece.box;
     const std::size_t pitch = canvas_.Pitch();
@@ -402,8 +413,9 @@ void Sculptor::Work(const Group& group, Bench& bench) const {
       patch.amounts = bench.amounts;
     }
     if (filters_.Any()) {
-      const std::int32_t* shares =
+      std::int32_t* shares =
           bench.filter + (box.y0 - group.box.y0) * kRow + (box.x0 - group.box.x0);
+      if (!shared_filter) filters_.Find(group.view, box, shares);
       EachWeight(box, bench.weights + (patch.weights - bench.weights),
                  [=](std::int64_t weight, int at) { return (weight * shares[at] + 32768) >> 16; });
     }
@@ -419,7 +431,7 @@ void Sculptor::Work(const Group& group, Bench& bench) const {
     };
     // Saturation outside the window is not counted, since not every post there is right.
     const Box in = box & wanted_->window;
-    if (in.Empty()) {
+    if (in.Empty() || !stamp.on_height) {
       blend(box);
       continue;
     }

@@ -11,6 +11,7 @@ namespace tsbm::detail {
 namespace {
 
 constexpr std::align_val_t kTileAlignment{64};
+constexpr std::size_t kTilesWorthSharing = 32;
 
 }  // namespace
 
@@ -145,11 +146,18 @@ Status Tiles::DropOldest() {
   Count(slot);
   Unlist(slot);
   Free(std::exchange(slot.now.posts, nullptr));
+  Recent(slot.id) = nullptr;
   if (!slot.changed) slots_.erase(slot.id);
   return {};
 }
 
+Tiles::Slot*& Tiles::Recent(TileId id) { return recent_[(id.y & 15) << 4 | (id.x & 15)]; }
+
 Result<Tiles::Slot*> Tiles::Fetch(TileId id) {
+  if (Slot* slot = Recent(id); slot && slot->id == id && slot->now.posts) {
+    Use(*slot);
+    return slot;
+  }
   auto found = slots_.find(id);
   if (Streams() && (found == slots_.end() || found->second.now.posts == nullptr)) {
     const auto memory = Allocate();
@@ -173,7 +181,7 @@ Result<Tiles::Slot*> Tiles::Fetch(TileId id) {
     found = slots_.emplace(id, Slot{id}).first;
   }
   Use(found->second);
-  return &found->second;
+  return Recent(id) = &found->second;
 }
 
 // Reading and writing.
@@ -186,10 +194,11 @@ Result<const std::uint32_t*> Tiles::Read(TileId id, bool before) {
   return OrBase(id.layer, (replaced ? open_[(*slot)->entry].other : (*slot)->now).posts);
 }
 
-Result<std::uint32_t*> Tiles::Write(TileId id, const Box& posts) {
+Result<Canvas::Target> Tiles::Write(TileId id, const Box& posts) {
   const auto fetched = Fetch(id);
   if (!fetched) return fetched.error();
   Slot& slot = **fetched;
+  const std::uint32_t* unfilled = nullptr;
   if (journaling ? slot.entry == SIZE_MAX : slot.now.posts == nullptr) {
     const auto copy = Allocate();
     if (!copy) return copy.error();
@@ -199,8 +208,7 @@ Result<std::uint32_t*> Tiles::Write(TileId id, const Box& posts) {
       slot.entry = open_.size() - 1;
     }
     kept.dismissed = true;
-    std::copy_n(OrBase(id.layer, slot.now.posts), kWorldTilePosts, *copy);
-    slot.now.posts = *copy;
+    unfilled = OrBase(id.layer, std::exchange(slot.now.posts, *copy));
   }
   if (journaling) {
     if (slot.unhashed.Empty()) written_.push_back(&slot);
@@ -211,7 +219,7 @@ Result<std::uint32_t*> Tiles::Write(TileId id, const Box& posts) {
   slot.changed = true;
   slot.unhashed = slot.unhashed | posts;
   Use(slot);
-  return slot.now.posts;
+  return Target{slot.now.posts, unfilled};
 }
 
 Status Tiles::Replace(TileId id, const std::uint32_t* posts) {
@@ -237,7 +245,15 @@ Status Tiles::Replace(TileId id, const std::uint32_t* posts) {
 // Journals.
 
 void Tiles::Rehash() {
-  for (Slot* slot : written_) Rehash(*slot);
+  const std::size_t most = std::max(options_.executor.workers, 1);
+  const std::size_t workers =
+      std::clamp<std::size_t>(written_.size() / kTilesWorthSharing, 1, most);
+  options_.executor.Run(static_cast<int>(workers), [this, workers](int worker) {
+    for (std::size_t i = worker; i < written_.size(); i += workers) {
+      written_[i]->next_hash = HashOf(written_[i]->id, written_[i]->now.posts);
+    }
+  });
+  for (Slot* slot : written_) TakeHash(*slot, slot->next_hash);
   written_.clear();
 }
 
@@ -285,9 +301,10 @@ void Tiles::Forget() {
 
 void Tiles::Settle() {
   for (auto& [id, slot] : slots_) {
-    Rehash(slot);
-    Count(slot);
+    if (!slot.unhashed.Empty()) written_.push_back(&slot);
   }
+  Rehash();
+  for (auto& [id, slot] : slots_) Count(slot);
 }
 
 Status Tiles::Exchange(Journal& journal) {
@@ -320,9 +337,11 @@ std::size_t Tiles::BytesOf(const Journal& journal) {
 // Hashes and changes.
 
 void Tiles::Rehash(Slot& slot) {
-  if (slot.unhashed.Empty()) return;
-  const std::uint64_t was = std::exchange(slot.now.hash, HashOf(slot.id, slot.now.posts));
-  if (slot.now.hash != was) Tell(slot, slot.unhashed);
+  if (!slot.unhashed.Empty()) TakeHash(slot, HashOf(slot.id, slot.now.posts));
+}
+
+void Tiles::TakeHash(Slot& slot, std::uint64_t hash) {
+  if (std::exchange(slot.now.hash, hash) != hash) Tell(slot, slot.unhashed);
   slot.unhashed = {};
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/terrain/detail/editor.h"
 #include "tsbm/terrain/detail/records.h"
 #include "tsbm/terrain/detail/rules.h"
@@ -44,11 +45,13 @@ Status ReadPosts(detail::Editor& editor, std::string_view layer, const PostRegio
         detail::View::Of(editor.tiles, id.layer, false, part, Box::Of(editor.spec.bounds), pool);
     if (!view) return static_cast<bool>(status = view.error());
     std::uint32_t row[kWorldTileSide];
-    for (std::int64_t y = part.y0; y < part.y1; ++y) {
-      view->CopyRow(y, part.x0, part.x1, row);
-      std::transform(row, row + part.Cols(), &out[(y - box.y0) * pitch + (part.x0 - box.x0)],
-                     convert);
-    }
+    detail::Vectorised([&] {
+      for (std::int64_t y = part.y0; y < part.y1; ++y) {
+        view->CopyRow(y, part.x0, part.x1, row);
+        std::transform(row, row + part.Cols(), &out[(y - box.y0) * pitch + (part.x0 - box.x0)],
+                       convert);
+      }
+    });
     return true;
   });
   return status;
@@ -122,8 +125,10 @@ Status World::Read(std::string_view layer, const PostRegion& region, std::span<f
                    std::size_t pitch) {
   const WorldSpec shares;
   const WorldSpec& scale = layer == kHeightLayer ? Spec() : shares;
+  const double low = scale.Metres(0);
+  const double per_unit = (scale.Metres(kPostMax) - low) / kPostMax;
   return ReadPosts(*editor_, layer, region, real, pitch,
-                   [&](std::uint32_t post) { return static_cast<float>(scale.Metres(post)); });
+                   [=](std::uint32_t post) { return static_cast<float>(low + post * per_unit); });
 }
 
 Result<std::uint64_t> World::Hash(const PostRegion& region) {

@@ -57,6 +57,7 @@ struct Dab {
 struct Estimate {
   Box extent;  ///< Around all that it may change, and the ground that it may read.
   double dabs = 0;
+  double dabs_inside = 0;  ///< Those that may reach the bounds.
   double work = 0;
 };
 

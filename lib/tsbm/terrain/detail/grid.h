@@ -178,7 +178,13 @@ class Wanted {
 /// The posts that edits work on. Pointers are to a tile's first post, and last until Release.
 class Canvas {
  public:
-  virtual Result<std::uint32_t*> Write(TileId id, const Box& posts) = 0;
+  struct Target {
+    std::uint32_t* posts = nullptr;
+    /// If set, `posts` is new memory, which the caller fills from this tile before any other use.
+    const std::uint32_t* unfilled = nullptr;
+  };
+
+  virtual Result<Target> Write(TileId id, const Box& posts) = 0;
   /// As the tile is now, or as it was before the edit under way.
   virtual Result<const std::uint32_t*> Read(TileId id, bool before) = 0;
   virtual void Release() {}

@@ -50,7 +50,7 @@ class Sculptor {
   /// Called after each batch, on the caller's thread.
   std::function<void()> on_batch;
   std::int64_t dabs = 0;  ///< Those that touched a wanted post.
-  Saturation saturation;  ///< Within the wanted window.
+  Saturation saturation;  ///< Of heights, within the wanted window.
 
  private:
   struct Stamp;

@@ -1,6 +1,7 @@
 // The tiles of a world: which are in memory, what they were before an edit, and their hashes.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -29,8 +30,9 @@ class Tiles final : public Canvas {
     std::uint64_t counted = 0;  ///< Its part of the world's hash.
     bool changed = false;
     bool unstored = false;
-    Box unhashed;  ///< Written since `now.hash` was found.
-    Box untold;    ///< Changed since TakeChanges.
+    Box unhashed;                 ///< Written since `now.hash` was found.
+    std::uint64_t next_hash = 0;  ///< From a worker.
+    Box untold;                   ///< Changed since TakeChanges.
     Slot* next_untold = nullptr;
     std::size_t entry = SIZE_MAX;  ///< In the open journal.
     // Those that can be dropped are listed by their last use.
@@ -60,7 +62,7 @@ class Tiles final : public Canvas {
   TileKey KeyOf(TileId id) const { return {layers_[id.layer], id.x, id.y}; }
   std::uint32_t BaseOf(int layer) const { return layer == 0 ? spec_.base : 0; }
 
-  Result<std::uint32_t*> Write(TileId id, const Box& posts) override;
+  Result<Target> Write(TileId id, const Box& posts) override;
   Result<const std::uint32_t*> Read(TileId id, bool before) override;
   void Release() override { epoch_ += holding ? 0 : 1; }
   std::size_t Pitch() const override { return kWorldTileSide; }
@@ -108,6 +110,8 @@ class Tiles final : public Canvas {
   void Use(Slot& slot);
   void Unlist(Slot& slot);
   void Rehash(Slot& slot);
+  void TakeHash(Slot& slot, std::uint64_t hash);
+  Slot*& Recent(TileId id);
   void Tell(Slot& slot, const Box& box);
   void Count(Slot& slot);
 
@@ -116,6 +120,7 @@ class Tiles final : public Canvas {
   std::vector<std::string> layers_;
   std::vector<std::uint32_t> bases_;  // A tile of heights at the base, and one of zeros.
   std::map<TileId, Slot> slots_;
+  std::array<Slot*, 256> recent_{};  // Spares a dab most searches of `slots_`.
   Journal open_;
   std::vector<Slot*> written_;
   Slot* untold_ = nullptr;
