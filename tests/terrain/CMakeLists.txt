@@ -10,3 +10,20 @@ set_tests_properties(terrain_scalar PROPERTIES ENVIRONMENT TSBM_SIMD=off)
 
 # It replaces operator new, which would blunt the sanitizers for the other tests.
 tsbm_add_test(terrain_no_memory SOURCES no_memory_test.cpp LIBRARIES tsbm::terrain)
+
+# The page on editors, with all but its C++ blocks turned into comments.
+set(page ${PROJECT_SOURCE_DIR}/docs/editor.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+file(READ ${page} text)
+string(REPLACE "```cpp" "*/" text "${text}")
+string(REPLACE "```" "/*" text "${text}")
+file(GENERATE OUTPUT editor_page.cpp CONTENT "#line 1 \"${page}\"\n/*${text}*/\n")
+add_library(editor_page OBJECT ${CMAKE_CURRENT_BINARY_DIR}/editor_page.cpp)
+target_link_libraries(editor_page PRIVATE tsbm::terrain)
+
+# tests/tools runs it.
+if(TSBM_BUILD_TSBM)
+  add_executable(multiplayer ${PROJECT_SOURCE_DIR}/samples/multiplayer.cpp)
+  set_target_properties(multiplayer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
+  target_link_libraries(multiplayer PRIVATE tsbm::terrain tsbm::pages Threads::Threads)
+endif()

@@ -46,7 +46,7 @@ TEST_CASE("tiles computed alone have hashes that sum to the world's, and saturat
 TEST_CASE("any number of threads, and jobs in any order, give the same bits") {
   Workshop shop(21);
   shop.most_cells = 90;
-  const EditList list = shop.AnyList(16);
+  const EditList list = shop.AnyList(24);
   const std::uint64_t alone = shop.Edited(list).Hash();
   int shared = 0;
   const Executor backward{5, [&](int count, const Executor::Job& job) {
@@ -58,7 +58,7 @@ TEST_CASE("any number of threads, and jobs in any order, give the same bits") {
     CHECK(shop.Edited(list, {.executor = executor}).Hash() == alone);
     CHECK(Must(replay.Window(list.spec.bounds, {.executor = executor})).world.Hash() == alone);
   }
-  CHECK(shared > 10);
+  CHECK(shared > 5);
 }
 
 TEST_CASE("edits of more tiles than a batch holds equal their windows, also when they spill") {

@@ -1,4 +1,4 @@
-add_executable(tsbm_bench dabs.cpp harness.cpp import.cpp main.cpp mips.cpp)
+add_executable(tsbm_bench dabs.cpp edits.cpp harness.cpp import.cpp main.cpp mips.cpp)
 set_target_properties(tsbm_bench PROPERTIES OUTPUT_NAME bench)
 target_link_libraries(tsbm_bench PRIVATE tsbm_cli tsbm::brush tsbm::import)
 

@@ -2,74 +2,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
-#include <numbers>
 #include <vector>
 
 #include "bench/harness.h"
 #include "bench/process.h"
+#include "bench/ripples.h"
 #include "common/cli/failure.h"
 #include "tsbm/brush/detail/dab.h"
 #include "tsbm/brush/heightmap.h"
-
-#ifdef TSBM_HAS_OPENCV
-#include <opencv2/imgproc.hpp>
-#endif
 
 namespace tsbm::bench {
 namespace {
 
 using cli::Must;
 
-constexpr std::int64_t kCell = 1000;
-constexpr double kDegrees = 30;
-
-// Ripples, gentle enough that a peer which places samples to 1/32 of a texel can agree with us.
-BrushMask::Ptr AddRipples(int side, BrushMaskRegistry& masks) {
-  std::vector<std::uint16_t> samples;
-  for (int row = 0; row < side; ++row) {
-    for (int col = 0; col < side; ++col) {
-      samples.push_back(
-          static_cast<std::uint16_t>(32768 + 32000 * std::sin(col * 0.21) * std::cos(row * 0.13)));
-    }
-  }
-  return Must(masks.Add(Must(BrushMask::FromSamples16(side, samples))));
-}
-
 #ifdef TSBM_HAS_OPENCV
-// From a post of `rect` to a place among the texels.
-cv::Matx23d PostToTexel(const Brush& brush, WorldPoint centre, const PostRect& rect, int side) {
-  const double radians = kDegrees * std::numbers::pi / 180;
-  const double per_mm = side / (2.0 * static_cast<double>(brush.HalfSide_mm));
-  const double cos = std::cos(radians) * per_mm;
-  const double sin = std::sin(radians) * per_mm;
-  const auto dx = static_cast<double>(rect.col0 * kCell - centre.x_mm);
-  const auto dy = static_cast<double>(rect.row0 * kCell - centre.y_mm);
-  const double middle = (side - 1) / 2.0;
-  return {cos * kCell,  sin * kCell, middle + dx * cos + dy * sin,
-          -sin * kCell, cos * kCell, middle - dx * sin + dy * cos};
-}
-
-// OpenCV is handed the right level and a falloff made beforehand. We work out both on the clock.
 void CompareDab(const Report& report, const std::string& name, int posts, int side) {
   BrushMaskRegistry masks;
   const BrushMask::Ptr mask = AddRipples(side, masks);
   // Just over `posts` cells across, so that a mask twice as wide is read at level 0.
   Brush brush{mask->Hash(), posts * kCell / 2 + 1, MaskAngleFromDegrees(kDegrees)};
   const WorldPoint centre{370, 610};
-  const PreparedBrush prepared = Must(PreparedBrush::Make(brush, kCell, masks));
-  const PostRect rect = prepared.Bounds(centre);
+  const Warp warp(brush, centre, masks);
+  const PostRect rect = warp.rect;
   std::vector<std::uint32_t> ours(rect.Area());
-  const auto our_result = [&] { return cv::Mat(rect.rows, rect.cols, CV_32S, ours.data()); };
-
-  Brush bare = brush;
-  bare.MaskHash = 0;
-  Must(Must(PreparedBrush::Make(bare, kCell, masks)).Dab(centre, rect, ours));
-  cv::Mat falloff;
-  our_result().convertTo(falloff, CV_16U);
-  const cv::Mat texels(side, side, CV_16U, const_cast<std::uint16_t*>(mask->LevelTexels(0)));
-  const cv::Matx23d transform = PostToTexel(brush, centre, rect, side);
+  const cv::Mat our_result(rect.rows, rect.cols, CV_32S, ours.data());
   cv::Mat turned;
   cv::Mat theirs;
   cv::setNumThreads(1);
@@ -92,14 +50,13 @@ void CompareDab(const Report& report, const std::string& name, int posts, int si
     detail::WeighRect(detail::WeighScalar, shape, centre, rect, scalar.data(), rect.cols);
   };
   const auto their_dab = [&] {
-    cv::warpAffine(texels, turned, transform, falloff.size(),
-                   cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
-    cv::multiply(turned, falloff, theirs, 1.0 / 65535);
+    warp.Turn(warp.texels, turned);
+    cv::multiply(turned, warp.falloff, theirs, 1.0 / 65535);
   };
   const auto seconds = Race({timed(our_dab), timed(scalar_dab), timed(their_dab)}, 41);
 
   theirs.convertTo(theirs, CV_32S);
-  RequireAgreement(scalar == ours && cv::norm(our_result(), theirs, cv::NORM_INF) <= 160, name);
+  RequireAgreement(scalar == ours && cv::norm(our_result, theirs, cv::NORM_INF) <= 160, name);
   const std::string_view peer = "OpenCV warpAffine and multiply";
   report.Compare(name, peer, seconds[0], seconds[2]);
   report.Compare(name + "/scalar", peer, seconds[1], seconds[2]);

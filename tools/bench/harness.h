@@ -43,6 +43,7 @@ void RunMips(const Report& report);
 void RunPack(const Report& report);
 void RunImport(const Report& report);
 void RunDabs(const Report& report);
+void RunEdits(const Report& report);
 void RunEncode(const Report& report);
 
 }  // namespace tsbm::bench

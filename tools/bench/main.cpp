@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
     bench::RunPack(report);
     bench::RunImport(report);
     bench::RunDabs(report);
+    bench::RunEdits(report);
     bench::RunEncode(report);
     return 0;
   } catch (...) {

@@ -41,8 +41,8 @@ class Planner {
     course_.Start(edit, cell_);
     for (const EditPoint& point : edit.points) course_.Add(point);
     course_.Finish();
-    const auto meets = [&](const Box& box) { return wanted_.Meets(layer, box); };
     if (edit.kind == EditKind::kPath) {
+      const auto meets = [&](const Box& box) { return wanted_.Meets(layer, box); };
       for (const detail::Run& run : course_.runs) {
         course_.ForEachStretch(run, meets, [&](const Box& box) {
           Consider(box, course_.spans[run.span]);
@@ -50,7 +50,8 @@ class Planner {
         });
       }
     } else {
-      course_.ForEachDab(true, meets, [&](const detail::Dab& dab) {
+      const auto split = [&](const detail::Bunch& bunch) { return !Settles(bunch); };
+      course_.ForEachDab(true, split, [&](const detail::Dab& dab) {
         const Box box = course_.Around(dab.centre, dab.centre, dab.brush.HalfSide_mm, false);
         dabs_ += Consider(box, *dab.span) ? 1 : 0;
         return dabs_ <= kMaxComputedDabs;
@@ -63,6 +64,16 @@ class Planner {
   }
 
  private:
+  // Whether there is no need to look at each dab: none matters, or all lie well inside the window.
+  bool Settles(const detail::Bunch& bunch) {
+    if (dabs_ > kMaxComputedDabs || !wanted_.Meets(layer_, bunch.box)) return true;
+    const Box read = bunch.box.Grown(detail::SmoothingRadius(edit_->brush, cell_) + 1);
+    if (bunch.dabs == 0 || !wanted_.window.Contains(read)) return false;
+    Consider(bunch.box, bunch.span ? *bunch.span : detail::Span{});
+    dabs_ += bunch.dabs;
+    return true;
+  }
+
   bool Consider(const Box& box, const detail::Span& span) {
     if (!wanted_.Meets(layer_, box)) return false;
     needed_ = true;

@@ -158,7 +158,7 @@ Status Sculptor::Lay(const Course& course) {
   if (edit_->kind == EditKind::kPath) return LayPath(course);
   Status status;
   course.ForEachDab(
-      false, [&](const Box& box) { return wanted_->Meets(layer_, box); },
+      false, [&](const Bunch& bunch) { return wanted_->Meets(layer_, bunch.box); },
       [&](const Dab& dab) { return static_cast<bool>(status = LayDab(course, dab)); });
   return status;
 }

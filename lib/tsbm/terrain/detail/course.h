@@ -53,6 +53,13 @@ struct Dab {
   std::int64_t along = 0;
 };
 
+/// Dabs that are asked about together.
+struct Bunch {
+  Box box;                     ///< Around all that they touch.
+  std::int64_t dabs = 0;       ///< Or 0, if chance may drop some.
+  const Span* span = nullptr;  ///< Null for a scatter, whose dabs read only the ground under them.
+};
+
 /// What a course would take, in the terms of EditCost.
 struct Estimate {
   Box extent;  ///< Around all that it may change, and the ground that it may read.
@@ -108,7 +115,7 @@ class Course {
   /// The post whose height is the ground there, which may lie outside the world.
   Box NearestPost(WorldPoint point) const;
 
-  /// Visits, in order or in reverse, at least the dabs that touch a box that `wanted` says yes to.
+  /// Visits, in order or in reverse, at least the dabs of each bunch that `wanted` says yes to.
   /// It asks as it goes, and passes over the rest in time that hardly grows with their number.
   template <typename Want, typename Visit>
   bool ForEachDab(bool reverse, Want wanted, Visit visit) const {
@@ -116,7 +123,8 @@ class Course {
     for (std::size_t i = 0; i < runs.size(); ++i) {
       const Run& run = runs[reverse ? runs.size() - 1 - i : i];
       const auto touch = [&](std::int64_t first, std::int64_t last) {
-        return wanted(Around(Place(run, first), Place(run, last), Widest(run)));
+        return wanted(Bunch{Around(Place(run, first), Place(run, last), Widest(run)),
+                            last - first + 1, &spans[run.span]});
       };
       const auto lay = [&](std::int64_t index) { return visit(DabOn(run, index)); };
       if (!Bisect(0, run.dabs, reverse, touch, lay)) return false;
@@ -154,7 +162,10 @@ class Course {
   template <typename Want, typename Visit>
   bool ForEachSquare(bool reverse, Want& wanted, Visit& visit) const {
     const auto touch = [&](std::int64_t x0, std::int64_t y0, std::int64_t x1, std::int64_t y1) {
-      return wanted(Around(Corner(x0, y0), Corner(x1 + 1, y1 + 1), edit_->brush.shape.HalfSide_mm));
+      const bool whole = x1 + 1 < squares_.x1 && y1 + 1 < squares_.y1 && y0 == y1;
+      return wanted(
+          Bunch{Around(Corner(x0, y0), Corner(x1 + 1, y1 + 1), edit_->brush.shape.HalfSide_mm),
+                whole ? x1 - x0 + 1 : 0});
     };
     const auto row = [&](std::int64_t y) {
       const auto lay = [&](std::int64_t x) {
