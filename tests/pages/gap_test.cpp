@@ -72,6 +72,13 @@ void PlayGaps(std::uint64_t pages, std::uint64_t size_bits, std::uint64_t seed) 
     std::map<std::uint64_t, std::uint64_t> sizes;
     heap.ForEachAllocation([&](std::uint64_t first, std::uint64_t size) { sizes[first] = size; });
     REQUIRE((sizes == model.Sizes()));
+    std::uint64_t free = 0;
+    heap.ForEachFreeRun([&](std::uint64_t first, std::uint64_t size) {
+      const std::uint64_t end = first + size;
+      REQUIRE((!model.Any(first, end) && (end == pages || model.Any(end, end + 1))));
+      free += size;
+    });
+    REQUIRE(free == model.FreePages());
     REQUIRE(heap.FreePages() == model.FreePages());
     REQUIRE(heap.LargestFreeRun() == model.LargestFreeRun());
   }
@@ -83,6 +90,99 @@ TEST_CASE("gap: every grant was free, and every refusal is true") {
   PlayGaps(700, 4, 3);
   PlayGaps(3000, 8, 4);
   PlayGaps(40'000, 13, 5);
+}
+
+TEST_CASE("gap: a stale or made-up handle is refused, however often its node is reused") {
+  GapAllocator<InlineStorage<1>> heap(10, 1);
+  const GapAllocation old = heap.Allocate(4);
+  REQUIRE(heap.Free(old.handle));
+  bool refused = true;
+  for (int reuse = 0; reuse < 70'000; ++reuse) {
+    const GapAllocation again = heap.Allocate(4);
+    refused &= again.first == old.first && !heap.Free(old.handle) && heap.Free(again.handle);
+  }
+  CHECK(refused);
+
+  Gaps many(1000, 100);
+  const auto live = static_cast<std::uint64_t>(many.Allocate(1).handle);
+  REQUIRE(many.Free(many.Allocate(1).handle));
+  for (std::uint64_t low = 0; low < 200; ++low) {
+    CHECK((!many.Free(GapHandle{low}) && !many.Free(GapHandle{~low})));
+    CHECK_FALSE(many.Free(GapHandle{live ^ std::uint64_t{1} << low % 64}));
+  }
+  CHECK((many.UsedPages() == 1 && many.Validate()));
+}
+
+TEST_CASE("gap: a refusal says why") {
+  constexpr std::uint64_t kAll = ~std::uint64_t{0};
+  Gaps heap(67, 4);
+  CHECK(heap.Allocate(0).refusal == GapRefusal::kBadRequest);
+  CHECK(heap.Allocate(1, 0).refusal == GapRefusal::kBadRequest);
+  CHECK(heap.Allocate(kAll).refusal == GapRefusal::kNoRoom);
+  const GapAllocation longer = heap.Allocate(33, kAll);
+  CHECK((longer && longer.first == 0));
+  CHECK(heap.AllocateExhaustive(1, kAll).refusal == GapRefusal::kNoRoom);
+  REQUIRE(heap.Allocate(1));
+  const GapAllocation shorter = heap.Allocate(32);
+  REQUIRE(heap.Allocate(1));
+  CHECK(heap.Allocate(1).refusal == GapRefusal::kNoRoom);
+
+  // 32 and 33 share a class, and the shorter gap is now its head.
+  REQUIRE((heap.Free(longer.handle) && heap.Free(shorter.handle)));
+  CHECK(heap.Allocate(33).refusal == GapRefusal::kNoQuickFit);
+  CHECK(heap.AllocateExhaustive(34).refusal == GapRefusal::kNoRoom);
+  const GapAllocation found = heap.AllocateExhaustive(33);
+  CHECK((found && found.first == 0));
+  REQUIRE(heap.Allocate(1));
+  CHECK(heap.Allocate(1).refusal == GapRefusal::kNoNodes);
+  CHECK((!heap.GrowNodes(3) && !heap.GrowNodes(kAll) && heap.GrowNodes(5) && heap.Allocate(1)));
+  CHECK((!heap.Resize(found.handle, 0) && !heap.Resize(found.handle, kAll) && heap.Validate()));
+}
+
+TEST_CASE("gap: a heap counted in bytes works to its last one, and grows and shrinks") {
+  constexpr std::uint64_t kGiB = 1 << 30;
+  Gaps heap(64 * kGiB, 8);
+  const GapAllocation low = heap.Allocate(5 * kGiB + 1);
+  const GapAllocation high = heap.Allocate(58 * kGiB, kGiB);
+  CHECK((low && high && high.first == 6 * kGiB && heap.LargestFreeRun() == kGiB - 1));
+  CHECK((!heap.Allocate(kGiB) && !heap.Resize(high.handle, 58 * kGiB + 1)));
+  CHECK((!heap.SetNumPages(64 * kGiB - 1) && !heap.SetNumPages(kMaxGapPages + 1)));
+  REQUIRE(heap.SetNumPages(kMaxGapPages));
+  CHECK(heap.Allocate(kMaxGapPages - 64 * kGiB).first == 64 * kGiB);
+  CHECK((heap.FreePages() == kGiB - 1 && heap.Validate()));
+
+  heap.ForEachAllocation([&](std::uint64_t, std::uint64_t, GapHandle each) { heap.Free(each); });
+  const GapAllocation all = heap.Allocate(kMaxGapPages, kMaxGapPages);
+  CHECK((all && heap.Validate() && heap.Resize(all.handle, 7)));
+  CHECK((heap.SetNumPages(7) && !heap.Allocate(1) && heap.Free(all.handle)));
+  CHECK((!heap.SetNumPages(0) && heap.LargestFreeRun() == 7 && heap.Validate()));
+}
+
+TEST_CASE("gap: handles outlast moves, and growth in every kind of storage") {
+  CHECK((!Gaps(0, 1) && !Gaps(1, 0) && !Gaps(kMaxGapPages + 1, 1)));
+  CHECK((!Gaps(1, kMaxGapAllocations + 1) && !GapAllocator<InlineStorage<4>>(100, 5)));
+
+  std::vector<GapAllocator<InlineStorage<4>>> heaps;
+  const GapHandle kept = heaps.emplace_back(100, 1).Allocate(9).handle;
+  for (int more = 0; more < 5; ++more) heaps.emplace_back(100, 1);
+  CHECK((!heaps[0].GrowNodes(5) && heaps[0].GrowNodes(4) && heaps[0].Allocate(1)));
+  heaps[1] = std::move(heaps[0]);
+  CHECK((heaps[1].SizeOf(kept) == 9 && heaps[1].Validate()));
+  CHECK((!heaps[0] && !heaps[0].Free(kept) && !heaps[0].Allocate(1) && heaps[0].Validate()));
+  CHECK((!heaps[0].GrowNodes(4) && !heaps[0].SetNumPages(5) && heaps[0].LargestFreeRun() == 0));
+
+  using Buffered = GapAllocator<BufferStorage>;
+  std::vector<std::uint8_t> bytes(Buffered::StorageBytes(3) + 1, 0xee);
+  std::vector<std::uint8_t> other(Buffered::StorageBytes(9), 0xee);
+  Buffered heap(100, 1, {std::span(bytes).first(Buffered::StorageBytes(2))});
+  const GapHandle handle = heap.Allocate(9).handle;
+  CHECK((heap.GrowNodes(2) && heap.Allocate(1) && !heap.GrowNodes(3)));
+  CHECK((heap.GrowNodes(3, {std::span(bytes).subspan(1)}) && heap.Allocate(1) && heap.Validate()));
+  CHECK((!heap.GrowNodes(10, {other}) && heap.GrowNodes(9, {other})));
+  bytes.assign(bytes.size(), 0xee);
+  CHECK((heap.Allocate(1) && heap.Free(handle) && heap.UsedPages() == 3 && heap.Validate()));
+  other[Buffered::StorageBytes(2) - 30] ^= 1;
+  CHECK_FALSE(heap.Validate());
 }
 
 }  // namespace

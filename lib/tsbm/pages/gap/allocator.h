@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "tsbm/pages/gap/allocation.h"
@@ -21,7 +22,7 @@ class GapAllocator {
  public:
   /// The size of the buffer that BufferStorage needs; 0 for no allocations, or past the limit.
   TSBM_ISA static constexpr std::uint64_t StorageBytes(std::uint64_t max_allocations) {
-    return detail::GapHeap::Bytes(max_allocations, 0);
+    return detail::GapHeap::Bytes(max_allocations);
   }
 
   /// All pages start free. The count of an InlineStorage is of allocations. If either number is 0
@@ -29,7 +30,9 @@ class GapAllocator {
   TSBM_ISA constexpr GapAllocator(std::uint64_t pages, std::uint64_t max_allocations,
                                   Storage storage = {})
       : block_(storage, pages - 1 < kMaxGapPages ? StorageBytes(max_allocations) : 0),
-        heap_(block_ ? pages : 0, block_ ? max_allocations : 0) {}
+        heap_(block_ ? pages : 0, block_ ? max_allocations : 0) {
+    if (block_ && !std::is_constant_evaluated()) heap_.MoveTo(block_.data(), block_.data(), max_allocations);
+  }
   /// Handles follow the move, and `other` is left with no pages.
   TSBM_ISA GapAllocator(GapAllocator&& other) noexcept
       : block_(std::move(other.block_)), heap_(std::exchange(other.heap_, {0, 0})) {}
@@ -67,10 +70,24 @@ class GapAllocator {
   [[nodiscard]] TSBM_ISA bool SetNumPages(std::uint64_t pages) {
     return *this && heap_.SetPages(block_.data(), pages);
   }
-  /// Raises MaxAllocations by copying the nodes to `storage`; handles stay good. A buffer must not
-  /// overlap the one in use. Refuses fewer nodes than now, and storage that cannot hold them.
-  [[nodiscard]] TSBM_ISA bool GrowNodes(std::uint64_t max_allocations, Storage storage = {}) {
-    return *this && heap_.GrowNodes(block_, max_allocations, storage);
+  /// Raises MaxAllocations, in time that grows with it; handles stay good. Refuses a lower number,
+  /// and one for which the storage has no room and can get none.
+  [[nodiscard]] TSBM_ISA bool GrowNodes(std::uint64_t max_allocations) {
+    if (!MayGrowTo(max_allocations)) return false;
+    if (StorageBytes(max_allocations) <= block_.size()) {
+      heap_.MoveTo(block_.data(), block_.data(), max_allocations);
+      return true;
+    }
+    if constexpr (Block::kGrows) return MoveTo(block_.Another(StorageBytes(max_allocations)), max_allocations);
+    return false;
+  }
+  /// The same, into another buffer, after which the old one is the caller's again.
+  [[nodiscard]] TSBM_ISA bool GrowNodes(std::uint64_t max_allocations, BufferStorage buffer)
+    requires std::same_as<Storage, BufferStorage>
+  {
+    // A block of one byte has all of the buffer, and clears no node if the two overlap.
+    return MayGrowTo(max_allocations) && StorageBytes(max_allocations) <= buffer.bytes.size() &&
+           MoveTo({buffer, 1}, max_allocations);
   }
 
   /// The pages of an allocation, or 0 if the handle names none.
@@ -103,7 +120,19 @@ class GapAllocator {
   TSBM_ISA bool Validate() const { return heap_.Validate(block_.data()); }
 
  private:
-  detail::Block<Storage, &detail::GapHeap::Bytes> block_;
+  using Block = detail::Block<Storage, &detail::GapHeap::Bytes>;
+
+  TSBM_ISA bool MayGrowTo(std::uint64_t nodes) const {
+    return *this && nodes >= MaxAllocations() && nodes <= kMaxGapAllocations;
+  }
+  TSBM_ISA bool MoveTo(Block larger, std::uint64_t nodes) {
+    if (!larger) return false;
+    heap_.MoveTo(larger.data(), block_.data(), nodes);
+    block_ = std::move(larger);
+    return true;
+  }
+
+  Block block_;
   detail::GapHeap heap_;
 };
 

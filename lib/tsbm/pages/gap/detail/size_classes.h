@@ -1,0 +1,144 @@
+// Where the nodes of a GapAllocator lie, and how their gaps are filed by size.
+//
+// The bytes are cells of eight: the head of each size class's list, then the nodes. A link is a
+// cell's number, so a head's is its class. Cell 0 ends every list, and takes the writes that would
+// otherwise need a branch. Zeros are empty lists.
+#pragma once
+
+#include <array>
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+
+#include "tsbm/pages/detail/bits.h"
+
+namespace tsbm::detail {
+
+class GapCells {
+ public:
+  template <typename T>
+  struct Field {
+    std::size_t offset;
+  };
+  // A head has only the first two fields.
+  static constexpr Field<std::uint32_t> kNext{0};  ///< In the list of its class.
+  static constexpr Field<std::uint32_t> kPrevious{4};
+  static constexpr Field<std::uint64_t> kEnd{8};     ///< Of the allocation, where the gap begins.
+  static constexpr Field<std::uint64_t> kLimit{16};  ///< Of the gap, where the next node begins.
+  static constexpr Field<std::uint32_t> kBelow{24};  ///< By address.
+  static constexpr Field<std::uint32_t> kAbove{28};  ///< In a spare node, the next spare's number.
+  static constexpr Field<std::uint64_t> kHandle{32};  ///< In a spare node, no handle to it.
+  static constexpr std::uint64_t kNodeCells = 5;
+
+  /// Const calls make one too, and only read through it.
+  TSBM_INLINE GapCells(const std::uint8_t* bytes) : bytes_(const_cast<std::uint8_t*>(bytes)) {}
+
+  TSBM_INLINE std::uint8_t* At(std::uint64_t cell) const { return bytes_ + 8 * cell; }
+  template <typename T>
+  TSBM_INLINE std::uint64_t Get(std::uint64_t cell, Field<T> field) const {
+    return Load<T>(At(cell) + field.offset);
+  }
+  template <typename T>
+  TSBM_INLINE void Set(std::uint64_t cell, Field<T> field, std::uint64_t value) const {
+    Store(At(cell) + field.offset, static_cast<T>(value));
+  }
+  TSBM_INLINE std::uint64_t GapOf(std::uint64_t node) const {
+    return Get(node, kLimit) - Get(node, kEnd);
+  }
+
+ private:
+  std::uint8_t* bytes_;
+};
+
+/// A list of nodes for each class of gap, newest first, and a mark for each list that has any.
+/// A node with no gap is in no list, and both its links are 0.
+class SizeClasses {
+  static constexpr auto kNext = GapCells::kNext;
+  static constexpr auto kPrevious = GapCells::kPrevious;
+
+ public:
+  /// Enough for gaps of up to 2^51.
+  static constexpr std::uint64_t kCount = 400;
+
+  /// Sizes under 16 have a class each, and from there on there are eight to an octave.
+  TSBM_ISA static constexpr std::uint64_t Of(std::uint64_t size) {
+    return (size >> Shift(size)) + 8 * Shift(size);
+  }
+  TSBM_ISA static constexpr bool Same(std::uint64_t size, std::uint64_t other) {
+    return (size ^ other) >> Shift(size) == 0;
+  }
+
+  /// The first marked class from this one on. There must be one.
+  TSBM_INLINE std::uint64_t MarkedFrom(std::uint64_t size_class) const {
+    std::uint64_t word = size_class / 64;
+    const std::uint64_t marks = marks_[word] >> size_class % 64;
+    if (marks != 0) [[likely]] return size_class + Lowest(marks);
+    while (marks_[++word] == 0) assert(word + 1 < marks_.size());
+    return 64 * word + Lowest(marks_[word]);
+  }
+  /// The last marked class under this one, or 0.
+  TSBM_INLINE std::uint64_t MarkedBelow(std::uint64_t size_class) const {
+    std::uint64_t word = size_class / 64;
+    std::uint64_t marks = marks_[word] & BitsBelow(size_class);
+    while (marks == 0 && word != 0) marks = marks_[--word];
+    return 64 * word + Width(marks | 1) - 1;
+  }
+
+  TSBM_INLINE void File(GapCells cells, std::uint64_t node, std::uint64_t gap) {
+    const std::uint64_t size_class = Of(gap);
+    Link(cells, size_class, node, cells.Get(size_class, kNext) & Mask(gap != 0));
+    marks_[size_class / 64] |= BitAt(size_class);
+  }
+
+  /// The marks are kept exact, so that no search has a run of stale ones to clear.
+  TSBM_INLINE void Unfile(GapCells cells, std::uint64_t node) {
+    const std::uint64_t next = cells.Get(node, kNext);
+    const std::uint64_t previous = cells.Get(node, kPrevious);
+    cells.Set(previous, kNext, next);
+    cells.Set(next, kPrevious, previous);
+    // The sum is a class only if the node was alone in it.
+    const std::uint64_t emptied = previous + next < kCount ? previous + next : kCount;
+    marks_[emptied / 64] &= ~BitAt(emptied);
+  }
+
+  /// Unfiles `head`, the first of `size_class`, and files `node`.
+  TSBM_INLINE void Replace(GapCells cells, std::uint64_t size_class, std::uint64_t head,
+                           std::uint64_t node, std::uint64_t gap) {
+    assert(cells.Get(size_class, kNext) == head);
+    const std::uint64_t next = cells.Get(head, kNext);
+    if (Of(gap) == size_class) return Link(cells, size_class, node, next);
+    cells.Set(size_class, kNext, next);
+    cells.Set(next, kPrevious, size_class);
+    marks_[size_class / 64] ^= std::uint64_t{next == 0} << size_class % 64;
+    File(cells, node, gap);
+  }
+
+  /// Whether the lists hold `gaps` nodes in all, each in its class, and the marks are true.
+  template <typename IsLive>
+  TSBM_ISA bool Validate(GapCells cells, std::uint64_t gaps, IsLive is_live) const {
+    for (std::uint64_t size_class = 1; size_class < kCount; ++size_class) {
+      const bool marked = (marks_[size_class / 64] & BitAt(size_class)) != 0;
+      if (marked != (cells.Get(size_class, kNext) != 0)) return false;
+      for (std::uint64_t node = size_class, next; (next = cells.Get(node, kNext)) != 0; node = next) {
+        if (gaps-- == 0 || !is_live(next) || cells.Get(next, kPrevious) != node) return false;
+        if (Of(cells.GapOf(next)) != size_class) return false;
+      }
+    }
+    return gaps == 0;
+  }
+
+ private:
+  TSBM_ISA static constexpr std::uint64_t Shift(std::uint64_t size) { return Width(size | 8) - 4; }
+
+  TSBM_INLINE static void Link(GapCells cells, std::uint64_t size_class, std::uint64_t node,
+                               std::uint64_t next) {
+    cells.Set(node, kNext, next);
+    cells.Set(node, kPrevious, size_class);
+    cells.Set(next, kPrevious, node);
+    cells.Set(size_class, kNext, node);
+  }
+
+  std::array<std::uint64_t, kCount / 64 + 1> marks_{};  ///< That of class 0 means nothing.
+};
+
+}  // namespace tsbm::detail
