@@ -13,10 +13,10 @@ if(TSBM_OPENCV_INCLUDE_DIR AND TSBM_OPENCV_CORE AND TSBM_OPENCV_IMGPROC)
   target_link_libraries(tsbm_bench PRIVATE ${TSBM_OPENCV_IMGPROC} ${TSBM_OPENCV_CORE})
 endif()
 
-# The allocator and its peer are headers, and get the same flags.
-add_library(tsbm_bench_pages OBJECT pages.cpp pages_vma.cpp pages_workloads.cpp)
+# The allocators and their peer are headers, and get the same flags.
+add_library(tsbm_bench_pages OBJECT pages.cpp pages_slowest.cpp pages_vma.cpp pages_workloads.cpp)
 target_compile_options(tsbm_bench_pages PRIVATE -O2 -march=native)
-target_link_libraries(tsbm_bench_pages PRIVATE tsbm_cli tsbm::pages)
+target_link_libraries(tsbm_bench_pages PRIVATE tsbm_cli tsbm::pages Threads::Threads)
 target_link_libraries(tsbm_bench PRIVATE tsbm_bench_pages)
 if(TSBM_VMA_INCLUDE_DIR)
   target_compile_definitions(tsbm_bench_pages PRIVATE TSBM_HAS_VMA)

@@ -39,6 +39,7 @@ class Report {
 
 // The groups of rows, one a file.
 void RunPages(const Report& report);
+void RunSlowestCalls(const Report& report);
 void RunMips(const Report& report);
 void RunPack(const Report& report);
 void RunImport(const Report& report);

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
     if (filters.size() > 1) throw cli::UsageFailure("give at most one filter");
     const bench::Report report(filters.empty() ? "" : filters[0], json);
     bench::RunPages(report);
+    bench::RunSlowestCalls(report);
     bench::RunMips(report);
     bench::RunPack(report);
     bench::RunImport(report);

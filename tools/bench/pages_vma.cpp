@@ -10,6 +10,7 @@
 #include <vma/vk_mem_alloc.h>
 
 #include <bit>
+#include <mutex>
 
 namespace tsbm::bench {
 namespace {
@@ -49,6 +50,23 @@ class VmaHeap {
   VmaVirtualBlock block_{};
 };
 
+class LockedVmaHeap : public VmaHeap {
+ public:
+  using VmaHeap::VmaHeap;
+
+  bool Allocate(std::uint64_t count, std::uint64_t alignment, std::uint64_t& handle) {
+    const std::lock_guard lock(mutex_);
+    return VmaHeap::Allocate(count, alignment, handle);
+  }
+  void Free(std::uint64_t handle) {
+    const std::lock_guard lock(mutex_);
+    VmaHeap::Free(handle);
+  }
+
+ private:
+  std::mutex mutex_;
+};
+
 std::uint64_t MallocBytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
 }  // namespace
@@ -56,6 +74,10 @@ std::uint64_t MallocBytes() { return mallinfo2().uordblks + mallinfo2().hblkhd; 
 const bool kHasVma = true;
 
 PageOutcome PlayOnVma(const PageWorkload& workload) { return Play<VmaHeap>(workload); }
+
+PageOutcome PlayOnLockedVma(const std::array<PageWorkload, 2>& workloads) {
+  return PlayOnThreads<LockedVmaHeap>(workloads);
+}
 
 std::uint64_t VmaMetadataBytes(const PageWorkload& workload) {
   std::vector<std::uint64_t> handles(workload.slots);
@@ -71,6 +93,9 @@ std::uint64_t VmaMetadataBytes(const PageWorkload& workload) {
 
 const bool tsbm::bench::kHasVma = false;
 tsbm::bench::PageOutcome tsbm::bench::PlayOnVma(const PageWorkload&) { return {}; }
+tsbm::bench::PageOutcome tsbm::bench::PlayOnLockedVma(const std::array<PageWorkload, 2>&) {
+  return {};
+}
 std::uint64_t tsbm::bench::VmaMetadataBytes(const PageWorkload&) { return 0; }
 
 #endif

@@ -14,7 +14,7 @@ constexpr std::size_t kTimedOps = 500'000;
 /// Writes a workload. An allocation is known by the position of its operation.
 class Writer {
  public:
-  explicit Writer(std::uint64_t pages) : workload_{pages} {}
+  explicit Writer(std::uint64_t pages, std::uint64_t seed = 1) : workload_{pages}, random_(seed) {}
 
   std::size_t Ops() const { return workload_.ops.size(); }
   double Occupancy() const {
@@ -26,11 +26,13 @@ class Writer {
   std::size_t Allocate(std::uint32_t count, std::uint32_t alignment = 1) {
     workload_.ops.push_back({count, alignment, 0});
     used_ += count;
+    workload_.most_live = std::max(workload_.most_live, Ops() - 2 * std::size_t{frees_});
     return Ops() - 1;
   }
 
   std::size_t Allocate(Sizes sizes) {
     if (sizes == Sizes::kSingle) return Allocate(1);
+    if (sizes == Sizes::kSmall) return Allocate(static_cast<std::uint32_t>(1 + random_() % 8));
     if (sizes == Sizes::kLarge) return Allocate(LogUniform(256, 65536));
     if (sizes == Sizes::kNatural) {
       const std::uint32_t count = 1U << random_() % 9;
@@ -68,7 +70,7 @@ class Writer {
   }
 
   PageWorkload workload_;
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_;
   std::vector<std::size_t> live_;
   std::uint64_t used_ = 0;
   std::uint32_t frees_ = 0;
@@ -76,8 +78,8 @@ class Writer {
 
 }  // namespace
 
-PageWorkload Churn(std::uint64_t pages, double occupancy, Sizes sizes) {
-  Writer writer(pages);
+PageWorkload Churn(std::uint64_t pages, double occupancy, Sizes sizes, std::uint64_t seed) {
+  Writer writer(pages, seed);
   writer.ChurnOnce(occupancy, sizes);
   const std::size_t aged = writer.Ops() + kTimedOps;
   while (writer.Ops() < aged) writer.ChurnOnce(occupancy, sizes);

@@ -1,8 +1,11 @@
 // Lists of operations that any allocator can play, and the loop that plays them.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "bench/harness.h"
@@ -23,10 +26,12 @@ struct PageWorkload {
   std::vector<PageOp> ops{};
   std::size_t untimed = 0;  ///< The first operations only build the state.
   std::size_t slots = 0;
+  std::size_t most_live = 0;  ///< Allocations at one time.
 };
 
 enum class Sizes {
   kSingle,
+  kSmall,         ///< Uniform, 1 to 8 pages.
   kMixed,         ///< Log-uniform, 1 to 256 pages.
   kNatural,       ///< Powers of two, 1 to 256, each aligned to itself.
   kMixedAligned,  ///< As kMixed, aligned to 1, 4 or 16.
@@ -34,7 +39,7 @@ enum class Sizes {
 };
 
 /// Fills to `occupancy`, then again and again frees 1 to 16 random runs and fills back up.
-PageWorkload Churn(std::uint64_t pages, double occupancy, Sizes sizes);
+PageWorkload Churn(std::uint64_t pages, double occupancy, Sizes sizes, std::uint64_t seed = 1);
 /// The same, but fills ever higher, until the heap would be full.
 PageWorkload RisingChurn(std::uint64_t pages, Sizes sizes);
 /// Frames of 1,000 mixed runs. Three are in flight, and the oldest is freed in order.
@@ -48,7 +53,8 @@ struct PageOutcome {
   std::uint64_t used_pages = 0;  ///< By the allocator's own count, where it stopped.
 };
 
-/// A Heap has `bool Allocate(count, alignment, handle&)`, `Free(handle)` and `UsedPages()`.
+/// A Heap has `Allocate(count, alignment, handle&)`, which tests true if granted, `Free(handle)`
+/// and `UsedPages()`.
 /// Stops at the first refusal, and returns whether there was none.
 template <typename Heap>
 bool Perform(Heap& heap, std::span<const PageOp> ops, std::uint64_t* handles) {
@@ -77,9 +83,37 @@ PageOutcome Play(const PageWorkload& workload) {
   return outcome;
 }
 
-/// If not, the two functions below play nothing.
+/// Two threads each play one of the workloads, on one heap that is as large as both of theirs.
+/// The seconds are for one operation of one thread.
+template <typename Heap>
+PageOutcome PlayOnThreads(const std::array<PageWorkload, 2>& workloads) {
+  Heap heap(PageWorkload{workloads[0].pages + workloads[1].pages});
+  std::array<PageOutcome, 2> outcomes;
+  std::atomic<int> waiting = 2;
+  const auto play = [&](std::size_t thread) {
+    const auto ops = std::span(workloads[thread].ops);
+    const auto timed = ops.subspan(workloads[thread].untimed);
+    std::vector<std::uint64_t> handles(workloads[thread].slots);
+    bool granted = Perform(heap, ops.first(ops.size() - timed.size()), handles.data());
+    for (--waiting;
+         waiting != 0;) {  // A thread that slept here would wake after the other is done.
+    }
+    const double seconds =
+        Seconds([&] { granted = granted && Perform(heap, timed, handles.data()); });
+    outcomes[thread] = {seconds / static_cast<double>(timed.size()), granted};
+  };
+  std::thread first(play, 0);
+  std::thread second(play, 1);
+  first.join();
+  second.join();
+  return {(outcomes[0].seconds + outcomes[1].seconds) / 2,
+          outcomes[0].granted_all && outcomes[1].granted_all, heap.UsedPages()};
+}
+
+/// If not, the functions below play nothing.
 extern const bool kHasVma;
 PageOutcome PlayOnVma(const PageWorkload& workload);
+PageOutcome PlayOnLockedVma(const std::array<PageWorkload, 2>& workloads);
 /// What VMA holds from malloc when it has played.
 std::uint64_t VmaMetadataBytes(const PageWorkload& workload);
 
