@@ -11,15 +11,19 @@ set_tests_properties(terrain_scalar PROPERTIES ENVIRONMENT TSBM_SIMD=off)
 # It replaces operator new, which would blunt the sanitizers for the other tests.
 tsbm_add_test(terrain_no_memory SOURCES no_memory_test.cpp LIBRARIES tsbm::terrain)
 
-# The page on editors, with all but its C++ blocks turned into comments.
-set(page ${PROJECT_SOURCE_DIR}/docs/editor.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
-file(READ ${page} text)
-string(REPLACE "```cpp" "*/" text "${text}")
-string(REPLACE "```" "/*" text "${text}")
-file(GENERATE OUTPUT editor_page.cpp CONTENT "#line 1 \"${page}\"\n/*${text}*/\n")
-add_library(editor_page OBJECT ${CMAKE_CURRENT_BINARY_DIR}/editor_page.cpp)
-target_link_libraries(editor_page PRIVATE tsbm::terrain)
+# Pages of the manual, with all but their C++ blocks turned into comments.
+add_library(manual_snippets OBJECT)
+target_link_libraries(manual_snippets PRIVATE tsbm::terrain tsbm::import)
+foreach(name editor library)
+  set(page ${PROJECT_SOURCE_DIR}/docs/${name}.md)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+  file(READ ${page} text)
+  string(REPLACE "```cpp" "*/" text "${text}")
+  string(REGEX REPLACE "\n```[a-z]+\n([^`]*)```\n" "\n\n\\1\n" text "${text}")
+  string(REPLACE "```" "/*" text "${text}")
+  file(GENERATE OUTPUT ${name}.cpp CONTENT "#line 1 \"${page}\"\n/*${text}*/\n")
+  target_sources(manual_snippets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+endforeach()
 
 # tests/tools runs it.
 if(TSBM_BUILD_TSBM)
