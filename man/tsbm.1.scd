@@ -444,7 +444,7 @@ The highest that was met.
 	The room to draw in, in place of the terminal's size.
 
 *TSBM_SIMD*
-	If *off*, use the scalar code. Results are the same.
+	If *off*, use the scalar code; if *avx2*, leave AVX-512 unused. Results are the same.
 
 # LIMITS
 

@@ -122,8 +122,8 @@ TEST_CASE("roots and ratios are exact where doubles are not") {
   }
 }
 
-#if TSBM_HAS_AVX2
-TEST_CASE("AVX2 weights equal the scalar ones" * doctest::skip(!detail::UseAvx2())) {
+TEST_CASE("twins: vector weights equal the scalar ones" *
+          doctest::skip(detail::VectorBits() == 0)) {
   Studio studio;
   const std::uint64_t hashes[] = {0, studio.AddNoise(2), studio.AddNoise(4), studio.AddNoise(1024)};
   Random random(5);
@@ -134,13 +134,15 @@ TEST_CASE("AVX2 weights equal the scalar ones" * doctest::skip(!detail::UseAvx2(
     const std::size_t pitch = scene.window.cols + i % 3;
     std::vector<std::uint32_t> scalar(pitch * scene.window.rows, 7);
     std::vector<std::uint32_t> vector = scalar;
-    detail::WeighRect(detail::WeighScalar, shape, scene.centre, scene.window, scalar.data(), pitch);
-    detail::WeighRect(detail::WeighAvx2, shape, scene.centre, scene.window, vector.data(), pitch);
+    const bool cubic = i / 4 % 2 == 1;
+    detail::WeighRect(cubic ? detail::WeighCubicScalar : detail::WeighScalar, shape, scene.centre,
+                      scene.window, scalar.data(), pitch);
+    detail::WeighRect(cubic ? detail::WeighCubic : detail::WeighLinear, shape, scene.centre,
+                      scene.window, vector.data(), pitch);
     CAPTURE(i);
     REQUIRE(scalar == vector);
   }
 }
-#endif
 
 }  // namespace
 }  // namespace tsbm::test

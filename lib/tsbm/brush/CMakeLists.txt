@@ -4,6 +4,5 @@ if(missing)
   return()
 endif()
 
-tsbm_add_part(brush
-  SOURCES brush.cpp brush_text.cpp dab.cpp exact_math.cpp weigh.cpp weigh_avx2.cpp)
+tsbm_add_part(brush SOURCES brush.cpp brush_text.cpp dab.cpp exact_math.cpp weigh.cpp)
 target_link_libraries(tsbm_brush PUBLIC tsbm::mask)

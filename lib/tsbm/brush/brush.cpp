@@ -3,7 +3,6 @@
 #include <cassert>
 #include <cmath>
 
-#include "tsbm/base/detail/cpu.h"
 #include "tsbm/brush/detail/checks.h"
 
 namespace tsbm {
@@ -85,7 +84,7 @@ Status PreparedBrush::Dab(WorldPoint centre, const PostRect& rect, std::span<std
     return Error{ErrorCode::kBadValue, "the buffer cannot hold a weight for each post asked for"};
   }
   if (rect.Area() > 0) {
-    detail::WeighRect(TSBM_BEST_TWIN(detail::Weigh), shape_, centre, rect, weights.data(), pitch);
+    detail::WeighRect(detail::WeighLinear, shape_, centre, rect, weights.data(), pitch);
   }
   return {};
 }

@@ -29,11 +29,10 @@ struct PostRange {
     return {std::clamp(other.begin, begin, end), std::clamp(other.end, begin, end)};
   }
 
-  // Removes and returns the first posts, at most `most`: whole vectors of 8 where it can, and
-  // never so many that less than a vector is left.
+  // Removes and returns the first posts, at most `most`.
   PostRange TakePiece(int most) {
     const std::int64_t first = begin;
-    begin = Count() <= most ? end : begin + most - 8;
+    begin += std::min(Count(), most);
     return {first, begin};
   }
 };

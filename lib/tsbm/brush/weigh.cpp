@@ -3,9 +3,10 @@
 #include "tsbm/brush/detail/dab.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
-#include "tsbm/base/detail/cpu.h"
+#include "tsbm/base/detail/lanes.h"
 
 namespace tsbm::detail {
 namespace {
@@ -161,14 +162,76 @@ void WeighRows(const Shape& shape, const Tile& tile, uint32_t* weights, std::siz
   }
 }
 
+void WeighPlainly(bool cubic, const Shape& shape, const Tile& tile, uint32_t* weights,
+                  std::size_t pitch) {
+  (cubic ? WeighRows<FindCubicSamples> : WeighRows<FindSamples>)(shape, tile, weights, pitch);
+}
+
+#if TSBM_HAS_AVX2 || TSBM_HAS_LANES128
+struct RowRange {
+  int begin;
+  int end;
+};
+
+double RowsByTerm(const Shape& shape) {
+  return static_cast<double>(shape.half_side_mm) /
+         (static_cast<double>(shape.cell_mm) * std::max(shape.rim, 1));
+}
+
+// The rows within `radius` of the centre, in a column `across` from it. It takes the terms to rise
+// evenly, which misplaces them by less than 2.
+inline RowRange RowsWithin(const Terms& rows, double rows_by_term, double radius, double across) {
+  if (radius < std::abs(across)) return {0, 0};
+  const double half = std::sqrt(radius * radius - across * across);
+  const auto first_after = [&](double term) {
+    const double row = (term - rows.radial[0]) * rows_by_term + 1;
+    return static_cast<int>(std::clamp<double>(row, 0, rows.count));
+  };
+  return {first_after(-half), first_after(half)};
+}
+#endif
+
 }  // namespace
 
+#if TSBM_HAS_AVX2
+TSBM_BEGIN_AVX2
+namespace avx2 {
+#include "tsbm/brush/detail/weigh_lanes.h"
+}
+TSBM_END_TARGET
+TSBM_BEGIN_AVX512
+namespace avx512 {
+#include "tsbm/brush/detail/weigh_lanes.h"
+}
+TSBM_END_TARGET
+#elif TSBM_HAS_LANES128
+namespace lanes128 {
+#include "tsbm/brush/detail/weigh_lanes.h"
+}
+#endif
+
 void WeighScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
-  WeighRows<FindSamples>(shape, tile, weights, pitch);
+  WeighPlainly(false, shape, tile, weights, pitch);
+}
+
+void WeighCubicScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+  WeighPlainly(true, shape, tile, weights, pitch);
+}
+
+void WeighLinear(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+  // The vectors read a row past a level, and a level of side 2 has only one texel after it.
+  std::uint16_t padded[7] = {};
+  Shape roomy = shape;
+  if (shape.side_bits == 1) {
+    std::copy_n(shape.texels, 4, padded);
+    roomy.texels = padded;
+  }
+  TSBM_WIDEST(WeighStrips, WeighPlainly)(false, roomy, tile, weights, pitch);
 }
 
 void WeighCubic(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
-  Vectorised([&] { WeighRows<FindCubicSamples>(shape, tile, weights, pitch); });
+  if (shape.side_bits == 1) return WeighCubicScalar(shape, tile, weights, pitch);
+  TSBM_WIDEST(WeighStrips, WeighPlainly)(true, shape, tile, weights, pitch);
 }
 
 }  // namespace tsbm::detail

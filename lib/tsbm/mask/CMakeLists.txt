@@ -5,6 +5,6 @@ if(NOT TSBM_XXHASH_INCLUDE_DIR)
 endif()
 
 tsbm_add_part(mask
-  SOURCES brush_mask.cpp brush_mask_registry.cpp brush_mask_avx2.cpp content_hash.cpp)
+  SOURCES brush_mask.cpp brush_mask_registry.cpp content_hash.cpp mip_chain.cpp)
 target_include_directories(tsbm_mask SYSTEM PRIVATE ${TSBM_XXHASH_INCLUDE_DIR})
 target_link_libraries(tsbm_mask PUBLIC tsbm::base)

@@ -1,8 +1,9 @@
 // The modes: from a post, its weight and an amount, to the new post.
 #include <algorithm>
 #include <cstdlib>
+#include <numeric>
 
-#include "tsbm/base/detail/cpu.h"
+#include "tsbm/base/detail/lanes.h"
 #include "tsbm/terrain/detail/posts.h"
 
 namespace tsbm::detail {
@@ -41,89 +42,46 @@ int64_t Blended(const Rule& rule, int64_t post, int64_t weight, int64_t amount) 
   }
 }
 
-// The same in 32 bits, which compilers vectorise well, for the usual weights and amounts. The whole
-// part of a product and its fraction are taken apart.
-uint32_t Share(uint32_t whole, uint32_t weight, uint32_t half = 32768) {
-  return (whole >> 16) * weight + (((whole & 65535) * weight + half) >> 16);
-}
-
-uint32_t Toward(uint32_t level, uint32_t post, uint32_t weight) {
-  const bool up = level >= post;
-  const uint32_t change = Share(up ? level - post : post - level, weight, up ? 32768 : 32767);
-  return up ? post + change : post - change;
-}
-
-// Calls `blend` with each post of the part, its weight, and its column and row.
-template <typename Mode>
-void EachPost(const Patch patch, const Box& part, Mode blend) {
-  const auto begin = static_cast<int>(part.x0);
-  const auto end = static_cast<int>(part.x1);
+Saturation BlendScalar(const Rule& rule, const Patch& patch, const Box& part) {
+  Saturation saturation;
   for (auto row = static_cast<int>(part.y0); row < part.y1; ++row) {
-    uint32_t* __restrict posts = patch.posts + row * patch.pitch;
-    const int32_t* __restrict weights = patch.weights + row * kRow;
-    if (patch.before == nullptr) {
-      for (int col = begin; col < end; ++col)
-        posts[col] = blend(posts[col], weights[col], col, row);
-      continue;
-    }
-    const uint32_t* __restrict before = patch.before + row * patch.pitch;
-    for (int col = begin; col < end; ++col) {
-      const uint32_t was = before[col];
-      const auto moved = [was](uint32_t post) { return std::max(post, was) - std::min(post, was); };
-      const uint32_t result = blend(was, weights[col], col, row);
-      posts[col] = moved(result) > moved(posts[col]) ? result : posts[col];
+    for (auto col = static_cast<int>(part.x0); col < part.x1; ++col) {
+      const int32_t weight = patch.weights[row * kRow + col];
+      if (weight == 0) continue;
+      uint32_t& post = patch.posts[row * patch.pitch + col];
+      const int64_t was = patch.before ? patch.before[row * patch.pitch + col] : post;
+      const int64_t amount = rule.mode == EditMode::kSmooth
+                                 ? patch.means[row * patch.means_pitch + col]
+                             : patch.amounts ? patch.amounts[row * kRow + col]
+                                             : patch.amount;
+      const int64_t wanted = Blended(rule, was, weight, amount);
+      saturation.low += wanted < 0 ? 1 : 0;
+      saturation.high += wanted > kPostMax ? 1 : 0;
+      const int64_t result = std::clamp<int64_t>(wanted, 0, kPostMax);
+      if (std::abs(result - was) > std::abs(post - was)) post = static_cast<uint32_t>(result);
     }
   }
-}
-
-Saturation BlendAny(const Rule& rule, const Patch& patch, const Box& part) {
-  Saturation saturation;
-  EachPost(patch, part, [&](uint32_t post, int32_t weight, int col, int row) {
-    if (weight == 0) return post;
-    const int64_t amount = patch.amounts ? patch.amounts[row * kRow + col] : patch.amount;
-    const int64_t result = Blended(rule, post, weight, amount);
-    saturation.low += result < 0 ? 1 : 0;
-    saturation.high += result > kPostMax ? 1 : 0;
-    return static_cast<uint32_t>(std::clamp<int64_t>(result, 0, kPostMax));
-  });
   return saturation;
 }
 
-Saturation BlendUsual(EditMode mode, const Patch patch, const Box& part) {
-  const auto amount = static_cast<uint32_t>(patch.amount);
-  uint32_t saturated = 0;
-  const auto within = [&saturated](uint32_t room, uint32_t change) {
-    saturated += change > room ? 1 : 0;
-    return std::min(change, room);
-  };
-  const auto each = [&](auto blend) {
-    EachPost(patch, part, [blend](uint32_t h, uint32_t w, int, int) { return blend(h, w); });
-  };
-  switch (mode) {
-    case EditMode::kRaise:
-      each([=](uint32_t h, uint32_t w) { return h + within(kPostMax - h, Share(amount, w)); });
-      return {0, saturated};
-    case EditMode::kLower:
-      each([=](uint32_t h, uint32_t w) { return h - within(h, Share(amount, w)); });
-      return {saturated, 0};
-    case EditMode::kMax:
-      each([=](uint32_t h, uint32_t w) { return std::max(h, Share(amount, w)); });
-      return {};
-    case EditMode::kSmooth:
-      EachPost(patch, part, [patch](uint32_t h, uint32_t w, int col, int row) {
-        return Toward(patch.means[row * patch.means_pitch + col], h, w);
-      });
-      return {};
-    default:
-      const uint32_t most = mode == EditMode::kFill ? kPostMax : amount;
-      const uint32_t least = mode == EditMode::kCut ? 0 : amount;
-      each(
-          [=](uint32_t h, uint32_t w) { return Toward(std::min(std::max(h, least), most), h, w); });
-      return {};
-  }
-}
-
 }  // namespace
+
+#if TSBM_HAS_AVX2
+TSBM_BEGIN_AVX2
+namespace avx2 {
+#include "tsbm/terrain/detail/blend_lanes.h"
+}
+TSBM_END_TARGET
+TSBM_BEGIN_AVX512
+namespace avx512 {
+#include "tsbm/terrain/detail/blend_lanes.h"
+}
+TSBM_END_TARGET
+#elif TSBM_HAS_LANES128
+namespace lanes128 {
+#include "tsbm/terrain/detail/blend_lanes.h"
+}
+#endif
 
 Rule::Rule(const EditBrush& brush, const WorldSpec& spec)
     : mode(brush.mode), is_signed(brush.zero != 0) {
@@ -135,12 +93,8 @@ Rule::Rule(const EditBrush& brush, const WorldSpec& spec)
 }
 
 Saturation Blend(const Rule& rule, const Patch& patch, const Box& part) {
-  const bool unusual = rule.is_signed || rule.mode == EditMode::kTerrace || patch.amounts ||
-                       patch.amount < 0 || patch.amount > kPostMax;
-  if (unusual && rule.mode != EditMode::kSmooth) return BlendAny(rule, patch, part);
-  Saturation saturation;
-  Vectorised([&] { saturation = BlendUsual(rule.mode, patch, part); });
-  return saturation;
+  if (patch.amount < 0 || patch.amount > kPostMax) return BlendScalar(rule, patch, part);
+  return TSBM_WIDEST(BlendLanes, BlendScalar)(rule, patch, part);
 }
 
 }  // namespace tsbm::detail

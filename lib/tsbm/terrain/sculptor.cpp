@@ -368,7 +368,7 @@ void Sculptor::Weigh(const Stamp& stamp, const Box& box, Bench& bench, Patch& pa
                       static_cast<int>(wide.Rows())};
   const auto weigh = [&](const Shape& shape, std::int32_t* weights) {
     const bool cubic = stamp.cubic && shape.side_bits > 0;
-    WeighRect(cubic ? WeighCubic : TSBM_BEST_TWIN(Weigh), shape, stamp.centre, rect,
+    WeighRect(cubic ? WeighCubic : WeighLinear, shape, stamp.centre, rect,
               reinterpret_cast<std::uint32_t*>(weights), kRow);
   };
   weigh(stamp.shape, bench.weights);

@@ -8,6 +8,13 @@
 #define TSBM_HAS_AVX2 0
 #endif
 
+// NEON, which every 64-bit ARM has, or WebAssembly's vectors, which -msimd128 asks for.
+#if defined(__AARCH64EL__) || defined(__wasm_simd128__)
+#define TSBM_HAS_LANES128 1
+#else
+#define TSBM_HAS_LANES128 0
+#endif
+
 // Functions defined from TSBM_BEGIN_AVX2 to TSBM_END_TARGET may use AVX2. Headers are included
 // before it: an inline function defined within would reach plain callers through the linker.
 #define TSBM_PRAGMA(text) _Pragma(#text)
@@ -23,6 +30,7 @@
 #define TSBM_END_TARGET
 #endif
 #define TSBM_BEGIN_AVX2 TSBM_BEGIN_TARGET("avx2")
+#define TSBM_BEGIN_AVX512 TSBM_BEGIN_TARGET("avx2,avx512f,avx512bw,avx512dq,avx512vl")
 
 #if TSBM_HAS_AVX2 && defined(_WIN32) && defined(__GNUC__) && !defined(__clang__)
 // On Windows g++ spills wide vectors to a stack that it aligns to 16, so no move may need more.
@@ -45,8 +53,18 @@ __asm__(R"(
 
 namespace tsbm::detail {
 
-/// Whether this processor runs AVX2, and the environment does not say TSBM_SIMD=off.
-bool UseAvx2();
+/// The widest vectors, in bits, that this processor runs and the environment allows: 0 if it says
+/// TSBM_SIMD=off, and at most 256 if it says TSBM_SIMD=avx2.
+int VectorBits();
+inline bool UseAvx2() { return VectorBits() >= 256; }
+
+inline void Prefetch(const void* address) {
+#if defined(__GNUC__) || defined(__clang__)
+  __builtin_prefetch(address);
+#elif TSBM_HAS_AVX2
+  _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
+#endif
+}
 
 // At -O2 g++ vectorises only loops whose length it knows.
 #if defined(__GNUC__) && !defined(__clang__)
@@ -57,17 +75,22 @@ bool UseAvx2();
 
 #if TSBM_HAS_AVX2 && defined(__GNUC__)
 template <typename Loop>
-[[gnu::target("avx2")]] TSBM_VECTORISE void RunAsAvx2(Loop loop) {
+[[gnu::target("avx2")]] TSBM_VECTORISE void RunAsVectors(Loop loop) {
+  loop();
+}
+#elif defined(__GNUC__)
+template <typename Loop>
+TSBM_VECTORISE void RunAsVectors(Loop loop) {
   loop();
 }
 #endif
 
 /// Calls `loop`. For plain loops that compilers vectorise well, and that so need no twin by hand:
-/// it is compiled a second time for AVX2.
+/// on x86 it is compiled a second time for AVX2.
 template <typename Loop>
 void Vectorised(Loop loop) {
-#if TSBM_HAS_AVX2 && defined(__GNUC__)
-  if (UseAvx2()) return RunAsAvx2(loop);
+#ifdef __GNUC__
+  if (!TSBM_HAS_AVX2 || UseAvx2()) return RunAsVectors(loop);
 #endif
   loop();
 }
@@ -79,4 +102,14 @@ void Vectorised(Loop loop) {
 #define TSBM_BEST_TWIN(name) (::tsbm::detail::UseAvx2() ? name##Avx2 : name##Scalar)
 #else
 #define TSBM_BEST_TWIN(name) (name##Scalar)
+#endif
+
+/// The function `name` of the widest instruction set in lanes.h that can run, else `scalar`.
+#if TSBM_HAS_AVX2
+#define TSBM_WIDEST(name, scalar) \
+  (VectorBits() == 512 ? avx512::name : VectorBits() == 256 ? avx2::name : (scalar))
+#elif TSBM_HAS_LANES128
+#define TSBM_WIDEST(name, scalar) (VectorBits() == 128 ? lanes128::name : (scalar))
+#else
+#define TSBM_WIDEST(name, scalar) (scalar)
 #endif

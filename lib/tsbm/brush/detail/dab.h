@@ -37,7 +37,7 @@ struct Shape {
 };
 
 /// The most columns or rows in a tile.
-inline constexpr int kTileSide = 136;
+inline constexpr int kTileSide = 128;
 
 /// What each column of a tile, or each row, adds to the position of its posts. Every term is
 /// rounded on its own, so error does not build up across a dab.
@@ -57,17 +57,20 @@ struct Tile {
 };
 
 /// Writes a weight for every post of the tile, with rows `pitch` apart.
-void WeighScalar(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
-void WeighAvx2(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
+void WeighLinear(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
 /// The same, with the mask read as a cubic B-spline.
 void WeighCubic(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
+/// The references that those two must match.
+void WeighScalar(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
+void WeighCubicScalar(const Shape& shape, const Tile& tile, std::uint32_t* weights,
+                      std::size_t pitch);
 
 /// `mask` is null for none, and otherwise must outlive the shape.
 Shape ShapeOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask);
 
 PostRect BoundsOf(const Shape& shape, WorldPoint centre);
 
-/// Fills a rectangle that has some area, with one twin or the other.
+/// Fills a rectangle that has some area, with one of those.
 void WeighRect(decltype(&WeighScalar) weigh, const Shape& shape, WorldPoint centre,
                const PostRect& rect, std::uint32_t* weights, std::size_t pitch);
 

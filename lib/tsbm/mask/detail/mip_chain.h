@@ -13,8 +13,4 @@ std::size_t LevelOffset(int side, int level);
 /// coarser level. Going down the rows once keeps each one in cache until it has been used.
 void ExtendMips(std::uint16_t* chain, int side, int first_row, int end_row);
 
-/// Writes `count` rounded means of the 2 x 2 boxes of two adjacent rows, each 2 * count long.
-void HalveRowsScalar(const std::uint16_t* rows, std::uint16_t* out, std::size_t count);
-void HalveRowsAvx2(const std::uint16_t* rows, std::uint16_t* out, std::size_t count);
-
 }  // namespace tsbm::detail
