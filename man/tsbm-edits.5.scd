@@ -42,7 +42,8 @@ the fault.
 
 After its tag, the header has a signed each for the cell, the column, row, width and
 height of the bounds, the low and high heights, and the base. Bounds or heights that are
-not set are zeros. A text for each layer that is named so far follows, to the end.
+not set are zeros. A text for each layer that is named so far follows, to the end. A
+header has only one form, and any other is refused.
 
 # EDITS
 

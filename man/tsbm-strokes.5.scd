@@ -95,6 +95,9 @@ Each of the next four lines is one _edit_.
 	The weight is the falloff at _r_, and *none* is 1 up to _r_ = 1. The brush's masks,
 	angle, jitter, *pile* and *zero* play no part.
 
+	On a curve of three places or more, _r_ is the least over every place on the way.
+	That differs from a projection only where the half-side changes, and leaves no ribs.
+
 *scatter* *spacing*=_length_ _point_ _point_
 	One dab at a chance place in each square of that side, counted from the first
 	corner toward the second. Those outside the rectangle are dropped.
@@ -172,7 +175,8 @@ terrace  h + (T - h) w
 
 *layer*=_name_
 	Works on that layer in place of *height*. A name is up to 32 bytes of letters,
-	digits, -, \_ and full stops. A file may name 16.
+	digits, -, \_, full stops and whatever is not ASCII. A to Z are put in lower case. A
+	file may name 16.
 
 *height*=_level_:_level_, *height-feather*=_rise_++
 *slope*=_degrees_:_degrees_, *slope-feather*=_degrees_
@@ -200,6 +204,8 @@ the change where a slope filter feathers. At full weight it is within 1/16 of a 
 The bound grows as *tsbm-dab*(5) says for a hardness between 0.9 and 1, and by
 1 / (2 - 2 _zero_) for a *zero* above 0.5. A post within 1/2^24 of the half-side, or
 1/2^29 of a segment's length, of a path's hard edge or of a tie may fall either way.
+A slope is found from posts and a cell that are rounded to 1/65536 of a unit, which
+shows only under a narrow feather on a cell that is less than a unit long.
 
 # ARITHMETIC
 
@@ -285,7 +291,7 @@ ground at X is in column (2 X + _cell_) // (2 _cell_), and likewise for Y.
 
 ## Where dabs fall
 
-A stroke puts dab 0 on its first point and sets _next_ = _spacing_ \* 2^20. Then, for
+A stroke puts dab 0 on its first point, with that point's values, and sets _next_ = _spacing_ \* 2^20. Then, for
 each segment from A to B, with the dabs numbered on:
 
 ```
@@ -344,7 +350,8 @@ half-side -= half-side * below(jitter-size, 6) >> 16
 strength  -= strength * below(jitter-amount, 7) >> 16
 ```
 
-A scatter's dab reads the ground under its centre after this.
+A scatter's dab reads the ground under its centre after this, and every dab picks its
+mask's level by the half-side that is left.
 
 ## A dab's weight
 
@@ -361,7 +368,8 @@ Then _w_ = times(_W_, _strength_).
 
 A segment from A to B has half-sides _H0_ and _H1_ at its ends, and strengths and
 amounts likewise. A path with no span is one segment of no length at its last point,
-with _u_ = (2^30, 0). For the post at X:
+with _u_ = (2^30, 0). Unless the path is a curve of more than one span, each segment
+offers the post at X an _r_ and a _t_:
 
 ```
 u = unit(B - A)                 E = (B - A) . u
@@ -378,8 +386,38 @@ else, with V and H those of the nearer end, and t = 0 or 2^30:
 An end is left out where a neighbouring segment is sure to be as near. The start
 counts only if there is no segment before, or one of that segment's half-sides is less
 than _H0_. The end counts only if there is no segment after, or one of that segment's
-half-sides is less than _H1_, or the post's _forward_ on that segment is below 0. The
-earliest of the least _r_ wins, if that is at most 2^24:
+half-sides is less than _H1_, or the post's _forward_ on that segment is below 0.
+
+On a curve of more than one span, segments meet along mitres. A segment is _parted_
+from a neighbour that it lacks, or whose half-side at their corner is not its own. The
+_mitre_ from a segment with _u_ to the next with _v_ is round((_ux_ _vy_ - _uy_ _vx_) / 2^45), and
+0 at the path's ends. With _G_ what the half-side gains over the whole span:
+
+```
+flare = clamp(round(G * 2^36 / S), -2^18, 2^18)
+f = forward >> 14               l = E >> 14
+d = ((X - A)y * ux - (X - A)x * uy) >> 14
+
+pull = times(|d|, flare)        k = H0 * 2^16 + times(f, flare)
+foot = f + round(pull * |d| / k), if k > |pull| >> 4;
+       otherwise f + 2^50 * the sign of flare, which may be 0
+start = foot - times(d, the mitre at A)
+end   = foot + times(d, the mitre at B) - l
+
+if start >= 0 and end < 0:
+    t = round(start * 2^30 / (start - end))
+else if end >= 0, and it is parted at B or the next one's start < 0:
+    t = 2^30
+else if start < 0, and it is parted at A:
+    t = 0
+else it offers nothing
+
+s = clamp(foot, 0, l)
+H = H0 * 2^30 + (H1 - H0) * round(s * 2^30 / l)
+r = isqrt(round((f - s) * 2^38 / H)^2 + round(d * 2^38 / H)^2)
+```
+
+Either way, the earliest of the least _r_ wins, if that is at most 2^24:
 
 ```
 at(a, b) = a + (((b - a) * (t >> 2) + 2^27) >> 28)
@@ -438,8 +476,8 @@ heights, row after row.
 The exact hash of a world, or of a window on it, is the sum modulo 2^64 over the tiles
 of every layer. Tile (_x_, _y_) is the 64 by 64 posts from (64 _x_, 64 _y_), with those
 outside the window taken to be at the layer's base. If all are at the base, it adds
-nothing. Otherwise it adds the hash of _x_ and _y_ as 64 bits each, the layer's name,
-and the posts as 32 bits each, row after row.
+nothing. Otherwise it adds the hash of _x_ and _y_ as 64 bits each, the bytes of the
+layer's name, which may be *height*, and the posts as 32 bits each, row after row.
 
 # LIMITS
 

@@ -29,7 +29,8 @@ struct Mark {
 
 // The heights that the lines leave above 0, from the lowest.
 std::vector<Mark> MarksOf(const std::string& lines, const Studio& studio = Studio()) {
-  const EditList list = Must(ParseEdits("cell 1\nbounds -500000,-500000,1000000x1000000\n" + lines));
+  const EditList list =
+      Must(ParseEdits("cell 1\nbounds -500000,-500000,1000000x1000000\n" + lines));
   World world = Must(World::Make(list.spec, studio.masks));
   for (const Edit& edit : list.edits) REQUIRE(world.Apply(edit));
   std::vector<Mark> marks;
@@ -45,9 +46,8 @@ std::vector<Mark> MarksOf(const std::string& lines, const Studio& studio = Studi
            static_cast<double>(post) / kPostUnit});
     }
   }
-  std::ranges::sort(marks, {}, [](const Mark& m) {
-    return std::tuple(m.units, m.at.real(), m.at.imag());
-  });
+  std::ranges::sort(marks, {},
+                    [](const Mark& m) { return std::tuple(m.units, m.at.real(), m.at.imag()); });
   return marks;
 }
 
@@ -115,6 +115,28 @@ TEST_CASE("a span of a curve depends on one later point") {
   CHECK(up_to(5000) != open);
 }
 
+TEST_CASE("a graded road on a curve has no ribs, whether or not it widens") {
+  for (const std::string widening : {"", ",half-side=90m"}) {
+    const EditList list = Must(ParseEdits(
+        "cell 1m\nheights 0m 600m\nbounds 90,60,100x110\nbrush half-side=60m mode=set amount=50m "
+        "hardness=0\npath curve=yes 50m,0,amount=90m 150m,300m" +
+        widening + " 50m,600m"));
+    const BrushMaskRegistry masks;
+    World world = Must(World::Make(list.spec, masks));
+    REQUIRE(world.Apply(list.edits[0]));
+    std::vector<float> metres(11'000);
+    REQUIRE(world.Read("height", list.spec.bounds, std::span(metres)));
+    // A rib is a jolt in the bend of a column of posts.
+    float jolt = 0;
+    for (std::size_t i = 300; i < metres.size(); ++i) {
+      jolt = std::max(
+          jolt, std::abs(metres[i] - 3 * metres[i - 100] + 3 * metres[i - 200] - metres[i - 300]));
+    }
+    CHECK(std::ranges::max(metres) > 60);
+    CHECK(jolt < 0.035);
+  }
+}
+
 TEST_CASE("depth depends on spacing only where dabs pile up") {
   const auto depth = [](const std::string& pile, int spacing) {
     return MarksOf("brush half-side=30 amount=500 pile=" + pile +
@@ -129,7 +151,8 @@ TEST_CASE("depth depends on spacing only where dabs pile up") {
 TEST_CASE("a resting pen adds dabs and moves none") {
   const std::string brush = "brush half-side=1 hardness=0 amount=10\nstroke spacing=30 0,0 50,0";
   CHECK(MarksOf(brush + ",dabs=3 50,45") ==
-        std::vector<Mark>{{{0, 0}, 10}, {{30, 0}, 10}, {{50, 10}, 10}, {{50, 40}, 10}, {{50, 0}, 30}});
+        std::vector<Mark>{
+            {{0, 0}, 10}, {{30, 0}, 10}, {{50, 10}, 10}, {{50, 40}, 10}, {{50, 0}, 30}});
 }
 
 // Each quarter of 0 to 1 must have about its share of the values, and none may lie outside.
@@ -172,8 +195,7 @@ TEST_CASE("a scatter reads the ground under each dab") {
 }
 
 // The marks of each of 400 dabs, around where it would be with no jitter.
-std::vector<std::vector<Mark>> Jittered(const std::string& brush,
-                                        const Studio& studio = Studio()) {
+std::vector<std::vector<Mark>> Jittered(const std::string& brush, const Studio& studio = Studio()) {
   std::vector<std::vector<Mark>> dabs(400);
   for (Mark mark : MarksOf(brush + "\nstroke spacing=256 0,0 102144,0", studio)) {
     const double number = std::round(mark.at.real() / 256);
@@ -226,7 +248,8 @@ TEST_CASE("jitter spreads evenly over what it is allowed") {
 TEST_CASE("chance depends on the seed and the place, and on no other line") {
   const std::string shaky = kPin + "jitter-position=90 jitter-amount=0.5 ";
   const std::string other = shaky + "layer=rock\nstroke spacing=70 0,0 900,0\n";
-  for (const char* line : {"\nstroke spacing=300 0,0 3000,0", "\nscatter spacing=300 0,0 900,900"}) {
+  for (const char* line :
+       {"\nstroke spacing=300 0,0 3000,0", "\nscatter spacing=300 0,0 900,900"}) {
     const std::vector<Mark> alone = MarksOf(shaky + line);
     CHECK(MarksOf(other + shaky + line) == alone);
     CHECK(MarksOf(shaky + "\ndab 5,5\nundo" + line) == alone);

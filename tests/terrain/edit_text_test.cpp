@@ -152,9 +152,9 @@ void CheckRefused(const std::string& text, std::int64_t line, const std::string&
 using Refusals = std::initializer_list<std::pair<std::string, const char*>>;
 
 TEST_CASE("what needs real heights says to add them") {
-  for (const char* keys : {"amount=5m", "mode=cut amount=ground-5m", "mode=terrace step=5m",
-                           "amount=1 height=5m:", "amount=1 height=1: height-feather=5cm",
-                           "amount=1 slope=30:"}) {
+  for (const char* keys :
+       {"amount=5m", "mode=cut amount=ground-5m", "mode=terrace step=5m",
+        "amount=1 height=5m:", "amount=1 height=1: height-feather=5cm", "amount=1 slope=30:"}) {
     CheckRefused(std::string("cell 1m\nbrush half-side=1m ") + keys, 2, "'heights 0m 500m'");
   }
   CheckRefused("cell 1m\nbrush half-side=1m amount=1\ndab 0,0,amount=5m", 3, "'heights 0m 500m'");
@@ -222,7 +222,8 @@ TEST_CASE("a bad brush is named, with the fix") {
   CheckRefused("brush half-side=9m mode=smooth radius=9m\ncell 1cm", 1, "at most 2.56m");
 
   std::string layers = kMetric;
-  for (int i = 0; i < 17; ++i) layers += "brush half-side=1 amount=1 layer=" + std::to_string(i) + "\n";
+  for (int i = 0; i < 17; ++i)
+    layers += "brush half-side=1 amount=1 layer=" + std::to_string(i) + "\n";
   CheckRefused(layers, 19, "limit of 16");
 }
 

@@ -109,8 +109,8 @@ void WritePoints(const std::vector<EditPoint>& points, RecordWriter& writer) {
     writer.Number(steps.front());
     steps.erase(steps.begin());
     if (steps.empty()) continue;
-    const int width =
-        std::max(static_cast<int>(std::bit_width(std::ranges::max(steps))), c < 2 ? kLeastPlaceBits : 0);
+    const int width = std::max(static_cast<int>(std::bit_width(std::ranges::max(steps))),
+                               c < 2 ? kLeastPlaceBits : 0);
     writer.Number(width);
     WriteBits(steps, width, writer);
   }

@@ -123,7 +123,18 @@ class Sweep {
     // Whether a post behind its start, or beyond its end, may be nearer to it than to its
     // neighbour.
     bool cap[2] = {true, true};
+    // On a curve, in Q16: half the sine of the turn at each end, and the half-side's growth.
+    std::int64_t mitre[2] = {};
+    std::int64_t flare = 0;
   };
+  struct Foot;
+  struct Claim {
+    std::int64_t r = INT64_MAX;
+    std::int64_t along = 0;
+  };
+
+  static Claim ClaimOnCurve(const Segment& s, const Segment& next, std::int64_t px,
+                            std::int64_t py);
 
   void Offer(std::size_t index, const Box& box, Scratch& scratch) const;
 
@@ -131,6 +142,7 @@ class Sweep {
   std::vector<Box> groups_;  // Around each 32 segments.
   std::int64_t cell_ = 0;
   Brush shape_;
+  bool curved_ = false;
 };
 
 }  // namespace tsbm::detail
