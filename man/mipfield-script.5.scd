@@ -2,7 +2,7 @@ mipfield-script(5)
 
 # NAME
 
-mipfield-script - scripts and traces for the page allocator
+mipfield-script - scripts and traces for the page allocators
 
 # DESCRIPTION
 
@@ -17,11 +17,13 @@ ignored. A line may be up to 1 MiB. An error names the file and the line.
 
 A line holds one operation. Blanks part its words, except inside double quotes,
 and a word that starts with *#* starts a comment. Counts are pages, not bytes.
-_COUNT_ and _N_ are whole numbers from 1, and _FIRST_ from 0.
+_COUNT_ and _N_ are whole numbers from 1, and _FIRST_ and _PAGES_ from 0.
+The library's *Recorder* writes such scripts.
 
-*alloc* _NAME_ _COUNT_ [*align* _N_]
+*alloc* _NAME_ _COUNT_ [*align* _N_] [*top*|*padded*]
 	Takes _COUNT_ pages at the lowest page where they fit that is a multiple of
-	_N_, which need not be a power of two.
+	_N_, which need not be a power of two. With *top*, at the highest. With
+	*padded*, in the lowest free run of _COUNT_ + _N_ - 1 pages or more.
 
 *reserve* _NAME_ _FIRST_ _COUNT_
 	Takes exactly these pages.
@@ -31,6 +33,16 @@ _COUNT_ and _N_ are whole numbers from 1, and _FIRST_ from 0.
 
 *free* _NAME_
 	Gives its pages back, and forgets the name.
+
+*pages* _N_
+	Grows or shrinks the heap to _N_ pages. It is refused if it would cut off an
+	allocation, or past 4294967296.
+
+*defrag* [_PAGES_]
+	Moves allocations to gather the free pages: at most _PAGES_ pages in all, or
+	until nothing moves. The next *defrag* goes on from there. Each move is to
+	pages that are free beforehand, and keeps the alignment. What was reserved or
+	taken from the top moves too. A later release may choose other moves.
 
 *show*
 	Draws the tree. *replay* ignores it.

@@ -2,7 +2,7 @@ mipfield(1)
 
 # NAME
 
-mipfield - try out the mip field and its first-fit page allocator
+mipfield - try out the mip field and the page allocators
 
 # SYNOPSIS
 
@@ -18,7 +18,7 @@ A mip field is a binary tree of bits. Mip 0 is the root, the last mip has a slot
 for each page, and each mip has half the slots of the one below, rounded up. The
 allocator gives a slot two bits: ANY if a page below it is used, and ALL if every
 one is. A request gets exactly the pages it asks for, at the lowest place where
-they fit. *mipfield* runs the library's own allocator.
+they fit. *mipfield* runs the library's own allocators.
 
 Results go to standard output, and errors to standard error. *-* is standard
 input or output.
@@ -48,10 +48,29 @@ A tree too wide for the terminal shows its upper mips. A column is then several
 pages, lettered for whichever of its first 16 owners holds most, and *--focus*
 opens a subtree.
 
+# ALLOCATORS
+
+*first-fit*
+	The default, which has every operation.
+
+*plain*
+	The same placements, from a whole mip field with no tuning. It lacks *top*,
+	*padded*, *pages* and *defrag*, and takes at most 16777216 pages.
+
+*gap*
+	Size classes, in constant time. Its placements are its own, and the tree that
+	is drawn only pictures them. It lacks *reserve*, *top*, *padded* and *defrag*.
+	Where its quick search misses, *mipfield* asks for the exhaustive one.
+
+An operation that the allocator lacks is an error.
+
 # SHARED OPTIONS
 
 *--pages* _N_
 	Pages in the heap, from 1 to 4294967296.
+
+*--allocator* _NAME_
+	For *sim* and *replay*: one of those under *ALLOCATORS*.
 
 *--focus* _MIP_,_SLOT_
 	For *sim* and *layout*: draw only the subtree under this slot.
@@ -84,11 +103,20 @@ it gives a short demonstration.
 *--each*
 	Draw the tree after each change.
 
-JSON: *pages used free largest_free results any all allocations*. *results* has
-an entry for each operation but *show*: the first page, or null if there was no
-room or the name's allocation had failed. *any* and *all* have a string of 0 and
-1 for each mip, root first, and are left out above 65536 pages. Each of
-*allocations* has *name first_page pages*.
+*--explain*
+	After each *alloc*, draw the slots that the plain search read, with *?* for
+	the rest and *^* under its answer, and say what each told. It descends from
+	the root, lower half first: a slot without ANY extends the free run, one with
+	ALL ends it, and any other is opened. Not for *gap*, *top* or *padded*.
+
+JSON: *allocator pages used free largest_free results any all allocations*.
+*results* has an entry for each operation but *show*: the first page, the _N_ of
+*pages*, or the pages that *defrag* moved; or null if it was refused or the
+name's allocation had failed. *any* and *all* have a string of 0 and 1 for each
+mip, root first, and are left out above 65536 pages. Each of *allocations* has
+*name first_page pages*. After a *defrag* there is *moves*, in order, each with
+*name from to pages*. With *--explain* there is *visited*, which for each result
+is null or a list of [mip, slot].
 
 ## mipfield layout --pages N
 
@@ -108,17 +136,21 @@ elements*; and, if asked for, *mark* with *first_page pages element mask*.
 ## mipfield replay TRACE
 
 Replays a script or a table of lifetimes, as in *mipfield-script*(5). Without
-*--pages* there is room for all, so that only an overlap can fail. It reports:
+*--pages* there is room for all, until the script's first *pages*: only an
+overlap can fail, and *top* is ignored. It reports:
 
 *peak live*
 	The most pages in use at once.
 
 *peak end*
 	The highest page reached, plus one. With room for all, this is the smallest
-	heap that would give the same results.
+	heap in which first fit would give the same results.
 
 *fragmentation*
 	1 - peak live / peak end: what perfect packing would have saved.
+
+*moved*
+	The pages that *defrag* moved, if any.
 
 *failed*
 	How many requests found no room. The first is given with its reason.
@@ -134,12 +166,26 @@ The options are:
 	pointed at; more are shown as shading. With *-*, the picture takes the place
 	of the report.
 
+*--compare*
+	A row for each allocator: peak end, fragmentation, failures, metadata and the
+	time of a call. Where one lacks an operation, a line says what stood in:
+	*reserve*, *top* and *padded* run as an ordinary *alloc*, *defrag* is left
+	out, and the largest of the *pages* holds throughout.
+
+	Metadata and time are of a bare allocator that is just large enough, with the
+	four commonest alignments declared, leaving out requests aligned to their own
+	size. Time is the best mean of as many runs as fit in 30 ms. A move counts as
+	a reserve and a free. Plain is timed for at most a second, and not past its
+	limit; its other figures come from first-fit's placements, which are the same.
+
 *--force*
 	Let the picture replace the trace itself.
 
-JSON: *path page_size operations skipped peak_live peak_end fragmentation failed
-first_failure*. The last is null, or has *line name pages free largest_free
-reason*.
+JSON: *path allocator page_size operations skipped peak_live peak_end
+fragmentation moved failed first_failure*. The last is null, or has *line name
+pages free largest_free reason*. *--compare* prints an object for each allocator,
+and adds *metadata_bytes*, *lacks* and *ns_per_call*, which is null if no call
+was timed.
 
 # EXIT STATUS
 
@@ -170,11 +216,14 @@ In the _samples_ folder:
 ```
 mipfield sim --pages 32
 mipfield sim --pages 16 --script fragment.ops --each
+mipfield sim --pages 16 --explain "reserve a 1 5" "alloc b 3"
+mipfield sim --pages 16 "reserve a 3 4" "alloc b 2 top" defrag "pages 8"
 mipfield layout --pages 32 --mark 3,6,0
 mipfield replay streaming.csv --page-size 64K --pages 900
 mipfield replay streaming.csv --svg streaming.svg
+mipfield replay streaming.csv --compare
 ```
 
 # SEE ALSO
 
-*mipfield-script*(5), *tsbm*(1)
+*mipfield-script*(5), *mipfield-heap*(5), *tsbm*(1)

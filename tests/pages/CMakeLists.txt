@@ -22,17 +22,19 @@ target_compile_options(pages_no_heap_test PRIVATE
   "$<IF:$<BOOL:${MSVC}>,/GR-,-fno-exceptions;-fno-rtti>")
 add_test(NAME pages_no_heap COMMAND pages_no_heap_test)
 
-# The samples, each with what it must print.
+# The samples, each with what it must print, and then its arguments.
 function(tsbm_add_pages_sample name expected)
   add_executable(${name} ${PROJECT_SOURCE_DIR}/samples/${name}.cpp)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
   target_link_libraries(${name} PRIVATE tsbm::pages Threads::Threads)
-  add_test(NAME samples/${name} COMMAND ${name})
+  add_test(NAME samples/${name} COMMAND ${name} ${ARGN})
   set_tests_properties(samples/${name} PROPERTIES
     PASS_REGULAR_EXPRESSION "^${expected}[\r\n]*$")
 endfunction()
 
 tsbm_add_pages_sample(shared_pages "sum 1333533340000, with 0 pages still in use")
+tsbm_add_pages_sample(gpu_heap "grew to 26 MiB, copied [0-9]+ KiB, and shrank to 8 MiB"
+  gpu.ops)
 if(UNIX)
   tsbm_add_pages_sample(early_pages "written before main, in 16 pages, now 0")
 endif()

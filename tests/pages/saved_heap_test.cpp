@@ -1,12 +1,14 @@
-// Saving and restoring the default allocator.
+// Saving, restoring and recording the default allocator.
 #include <doctest/doctest.h>
 
 #include <cstdint>
 #include <fstream>
 #include <iterator>
 #include <map>
+#include <string>
 #include <vector>
 
+#include "tsbm/pages/first_fit/recorder.h"
 #include "tsbm/pages/mip_field_allocator.h"
 
 namespace tsbm::test {
@@ -101,6 +103,25 @@ TEST_CASE("a damaged heap is refused for its cause, and changes nothing") {
   }
   CHECK(refusal(Sealed(kMaxPages + 1, {})) == RestoreResult::kDamaged);
   CHECK(heap.Restore(Sealed(10, {1, 9})) == RestoreResult::kRestored);
+}
+
+TEST_CASE("a recorder writes each call, under names that follow a move") {
+  MipFieldAllocator<HeapStorage> heap(16);
+  REQUIRE(heap.Reserve(2, 1));
+  std::string script;
+  Recorder calls(heap, [&](std::string_view line) { script += line; });
+  CHECK(calls.AllocateTop(2, 4) == 12U);
+  CHECK(calls.AllocatePadded(2, 2) == 4U);
+  CHECK_FALSE(calls.Allocate(~std::uint64_t{0}));
+  CHECK_FALSE((calls.Allocate(0) || calls.Free(3) || calls.Resize(3, 1) || calls.SetNumPages(9)));
+  CHECK(calls.Defragment(2, [](auto) { return 4U; }, [](auto, auto, auto) {}) == 2);
+  CHECK((calls.Resize(0, 1) && calls.SetNumPages(9) && calls.Reserve(8, 1) && calls.Free(2)));
+  calls.Reset();
+  CHECK(heap.UsedPages() == 0);
+  CHECK(script ==
+        "pages 16\nreserve a1 2 1\nalloc a2 2 align 4 top\nalloc a3 2 align 2 padded\n"
+        "alloc a4 9223372036854775807\nfree a4\ndefrag 2\nresize a2 1\npages 9\n"
+        "reserve a5 8 1\nfree a1\nfree a2\nfree a3\nfree a5\n");
 }
 
 }  // namespace

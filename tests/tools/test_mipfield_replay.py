@@ -1,9 +1,10 @@
 """mipfield replay."""
 
 import random
+import re
 from xml.etree import ElementTree
 
-from harness import SAMPLES, ToolTest
+from harness import BIN, SAMPLES, ToolTest
 
 # In pages of 4K: a takes 0-1 and b 2. When a has gone, c does not fit its hole, and d does.
 TABLE = "id,lower,upper,size\na,0,5,4097\nb,0,9,1\nc,5,9,12288\nd,5,9,8192\n"
@@ -111,3 +112,46 @@ class Replay(ToolTest):
         got = self.mipfield("replay", SAMPLES / "streaming.csv", "--page-size", "64K", "--pages",
                             900, "--json").json
         self.assertEqual(got["first_failure"]["name"], "gbuffer-resized")
+
+    def test_compare_agrees_with_each_allocator_alone(self):
+        trace = [SAMPLES / "streaming.csv", "--page-size", "64K"]
+        for size in [[], ["--pages", 900]]:
+            records = self.mipfield("replay", *trace, *size, "--compare", "--json").lines
+            self.assertEqual([one["allocator"] for one in records], ["first-fit", "plain", "gap"])
+            for one in records:
+                self.assertEqual(one.pop("lacks"), [])
+                self.assertGreater(min(one.pop("metadata_bytes"), one.pop("ns_per_call")), 0)
+                self.assertEqual(one, self.mipfield("replay", *trace, *size, "--json",
+                                                    "--allocator", one["allocator"]).json)
+        self.mipfield("replay", *trace, "--compare", "--svg", "t.svg", status=2)
+        self.assertIsNone(self.replay("", "--compare", "--json").lines[0]["ns_per_call"])
+
+    def test_compare_stands_in_for_what_an_allocator_lacks(self):
+        script = "pages 8\nreserve a 3 1\nalloc b 5\nalloc b 2 top\npages 9\ndefrag\n"
+        got = [(one["peak_end"], one["failed"], one["lacks"])
+               for one in self.replay(script, "--compare", "--json").lines]
+        self.assertEqual(got, [(8, 1, []), (9, 0, ["pages", "top", "defrag"]),
+                               (6, 0, ["reserve", "top", "defrag"])])
+        self.assertIn("gap has no 'defrag': it was left out", self.replay(script, "--compare").out)
+
+    def test_room_for_all_ends_where_the_script_sets_the_size(self):
+        run = self.replay("alloc a 5000 top\npages 10\npages 5001\nalloc b 2\n", "--json")
+        self.assertEqual(peaks(run.json), [4, 5000, 5000, 2])
+        self.assertEqual(run.json["first_failure"]["reason"], "page 10 is in use")
+        self.assertIn("'top' is ignored", run.err)
+
+    def test_the_picture_follows_a_move(self):
+        picture = self.replay("reserve a 4 2\ndefrag\n", "--svg", "-").out
+        self.assertEqual(re.findall("<title>(.*?)<", picture),
+                         ["a: pages 4 to 5", "a: pages 0 to 1"])
+
+    def test_a_recorded_heap_replays_as_it_ran(self):
+        said = self.call(BIN.parent / "samples/gpu_heap", "gpu.ops").out
+        peak, copied, last = map(int, re.findall(r"\d+", said))
+        ours, plain, gap = self.mipfield("replay", "gpu.ops", "--compare", "--json").lines
+        script = self.read("gpu.ops").decode()
+        refused = len(re.findall(r"alloc (\w+) .*\nfree \1\npages", script))
+        self.assertEqual((ours["moved"] * 4, ours["failed"]), (copied, refused))
+        self.assertEqual(-(-ours["peak_end"] // 512) * 2, peak)
+        self.assertIn(f"({last} MiB)", self.mipfield("replay", "gpu.ops").out.splitlines()[1])
+        self.assertEqual((plain["moved"], gap["lacks"]), (0, ["defrag"]))

@@ -4,7 +4,7 @@ import random
 import resource
 import subprocess
 
-from harness import BIN, SAMPLES, ToolTest
+from harness import BIN, ROOT, SAMPLES, ToolTest
 
 EIGHT_PAGES = """\
                  Mip
@@ -87,10 +87,96 @@ class Sim(ToolTest):
             self.assertIn(reason, out)
         self.assertEqual(out.count("page 4 is in use"), 2)
 
+    def test_top_padded_and_pages(self):
+        ops = ["alloc a 3 top", "alloc b 2 TOP align 4", "pages 13", "pages 20", "alloc top 4 top",
+               "reserve c 3 1", "alloc d 2 align 4 padded", "alloc e 2 align 4", "free top",
+               "pages 16", "alloc f 2 align 2 padded", "alloc g 3 align 2 padded",
+               f"pages {2**32 + 1}"]
+        got = self.sim(16, *ops, "--json").json
+        self.assertEqual(got["results"], [13, 8, None, 20, 16, 3, None, 0, 16, 16, 4, None, None])
+        self.assertEqual((got["pages"], got["allocator"]), (16, "first-fit"))
+        out = self.sim(16, *ops).out
+        for text in ["alloc b 2 align 4 top", "page 13 is in use", "the heap has 20 pages",
+                     "no padded place", "past the limit"]:
+            self.assertIn(text, out)
+
+    def test_defrag_keeps_budgets_and_alignments_and_gathers_an_aged_heap(self):
+        dice = random.Random(3)
+        script, live, aligns = [], {}, {}
+        for name in map(str, range(3000)):
+            live[name], aligns[name] = int(65 ** dice.random()), dice.choice([1, 1, 1, 3, 4])
+            script.append(f"alloc {name} {live[name]} align {aligns[name]}")
+            while sum(live.values()) > 3000:
+                del live[gone := dice.choice(sorted(live))]
+                script.append(f"free {gone}")
+
+        def run(*more):
+            return self.sim(4096, "--json", "--script", "-", stdin="\n".join([*script, *more])).json
+
+        def places(report):
+            return {one["name"]: one["first_page"] for one in report["allocations"]}
+
+        aged, got = run(), run("defrag 0", "defrag 40", "defrag", "defrag")
+        used, where = bytearray(map(int, aged["any"][-1])), places(aged)
+        for move in got["moves"]:
+            name, old, new, count = (move[key] for key in ["name", "from", "to", "pages"])
+            self.assertEqual((where[name], live[name], new % aligns[name]), (old, count, 0))
+            self.assertEqual(used[new:new + count], bytes(count))
+            used[new:new + count], used[old:old + count] = b"\1" * count, bytes(count)
+            where[name] = new
+        self.assertEqual(where, places(got))
+        none, few, rest, again = got["results"][-4:]
+        self.assertEqual((none, few + rest, again), (0, sum(m["pages"] for m in got["moves"]), 0))
+        self.assertTrue(0 < few <= 40)
+        self.assertLess(aged["largest_free"], 0.7 * aged["free"])
+        self.assertGreater(got["largest_free"], 0.85 * got["free"])
+
+    def test_defrag_lifts_what_would_overlap_itself(self):
+        out = self.sim(11, "reserve a 3 4", "defrag", "defrag").out
+        self.assertRegex(out, r"moves 8 pages\n +a +from pages 3 to 6, to page 7\n"
+                              r" +a +from pages 7 to 10, to page 0\ndefrag +moves nothing")
+
+    def test_the_frozen_recording(self):
+        got = self.sim(1, "--script", ROOT / "tests/frozen/v2/recorded.ops", "--json").json
+        self.assertEqual(got["results"], [16, 2, 12, 4, 2, 9, 0])
+
+    def test_other_allocators(self):
+        steps = ["--steps", 2000, "--json"]
+        self.assertEqual(self.sim(300, *steps, "--allocator", "plain").json,
+                         {**self.sim(300, *steps).json, "allocator": "plain"})
+        got = self.sim(300, *steps, "--allocator", "gap").json
+        pages = [one["first_page"] + i for one in got["allocations"] for i in range(one["pages"])]
+        self.assertEqual(sorted(pages), [i for i, bit in enumerate(got["any"][-1]) if bit == "1"])
+        # Gap takes the hole that fits best, and first-fit the lowest.
+        ops = ["alloc a 5", "alloc b 1", "alloc c 2", "alloc d 1", "free a", "free c", "alloc e 2"]
+        for name, first in [("gap", 6), ("first-fit", 0)]:
+            got = self.sim(9, *ops, "pages 20", "resize d 3", "--allocator", name, "--json").json
+            self.assertEqual(got["results"][-3:], [first, 20, 8])
+        for name, line in [("gap", "reserve a 1 1"), ("gap", "alloc a 1 top"), ("gap", "defrag"),
+                           ("plain", "pages 9"), ("plain", "alloc a 1 padded")]:
+            self.assertIn("use --allocator first-fit",
+                          self.sim(8, line, "--allocator", name, status=3).err)
+        self.assertIn("plain or gap", self.sim(8, "--allocator", "buddy", status=2).err)
+        self.assertIn("2^24", self.sim(2**24 + 1, "--allocator", "plain", status=3).err)
+
+    def test_explain(self):
+        ops = ["reserve a 1 3", "alloc b 2", "--explain"]
+        out = self.sim(8, *ops).out
+        self.assertIn("   +-------.       1\n +---#   ?---?     2\n.-# ?-? ?-? ?-?    3\n"
+                      "        ^ ^\n", out)
+        self.assertRegex(out, r"# 2,1 +pages 2 to 3 +ALL: start again at page 4\n")
+        self.assertIn("read 7 of 15 slots", out)
+        self.assertEqual(self.sim(8, *ops, "--json").json["visited"],
+                         [None, [[0, 0], [1, 0], [2, 0], [3, 0], [3, 1], [2, 1], [1, 1]]])
+        self.assertIn(" more\n", self.sim(2**32, *ops).out)
+        self.sim(8, *ops, "--allocator", "gap", status=2)
+
     def test_a_wrong_line_is_named(self):
         for line, cause in [("aloc b 1", "did you mean 'alloc'"), ("alloc b", "NAME COUNT"),
                             ("alloc b 0", "count"), ("alloc b 1 align 0", "alignment"),
                             ("reserve b -1 1", "first page"), ("free b", "unknown name 'b'"),
+                            ("alloc b 1 top top", "top|padded"), ("alloc b 1 align", "align N"),
+                            ("pages", "pages N"), ("pages 0", "count"), ("defrag all", "budget"),
                             ("alloc a 1", "still live"), ('alloc "b 1', "quote")]:
             self.write("bad.ops", f"alloc a 1\n\n{line}\n")
             err = self.sim(8, "--script", "bad.ops", status=3).err

@@ -17,22 +17,64 @@ struct LayoutOptions {
   bool json = false;
 };
 
-// A field's shape, which needs none of its storage.
+// A field is asked only where its bits would be, so even one of 8 GiB needs no memory for them.
+struct UntouchedStorage {
+  static std::uint8_t* Acquire(std::size_t /*size*/) {
+    static std::uint8_t never_read = 0;
+    return &never_read;
+  }
+  static void Release(std::uint8_t* /*bytes*/, std::size_t /*size*/) {}
+};
+
+// What a MipField says of itself.
+struct Geometry {
+  std::vector<std::uint64_t> slots;    // By mip.
+  std::vector<std::uint64_t> offsets;  // By mip, and then the number of elements.
+  std::uint64_t element = 0;           // Of the marked bit.
+  std::uint8_t mask = 0;
+};
+
+template <int Bits = 1>
+Geometry AskField(const LayoutOptions& options) {
+  if constexpr (Bits < 8) {
+    if (options.bits > Bits) return AskField<Bits + 1>(options);
+  }
+  const MipField<UntouchedStorage, Bits> field(options.pages);
+  Geometry geometry;
+  for (std::uint64_t mip = 0; mip < field.NumLevels(); ++mip) {
+    geometry.slots.push_back(field.NumSlots(mip));
+    geometry.offsets.push_back(field.MipLevelOffsets()[mip]);
+  }
+  geometry.offsets.push_back(field.NumElements());
+  if (const auto& mark = options.mark; !mark.empty()) {
+    field.AddressSingleMipBit(mark[0], mark[1], mark[2], geometry.element, geometry.mask);
+  }
+  return geometry;
+}
+
+void CheckMark(const LayoutOptions& options) {
+  RequireSlot(options.pages, {options.mark[0], options.mark[1]}, "--mark");
+  if (options.mark[2] >= static_cast<std::uint64_t>(options.bits)) {
+    throw UsageFailure(fmt::format("--mark: there is no bit {}; a slot has {}, from 0 (see --bits)",
+                                   options.mark[2], Count(options.bits, "bit")));
+  }
+}
+
 Exit Layout(const LayoutOptions& options) {
+  if (!options.mark.empty()) CheckMark(options);
+  const auto [slots, offsets, element, mask] = AskField(options);
   const MipShape shape{options.pages};
   const std::uint64_t bits = options.bits;
-  const auto offset = [&](std::uint64_t mip) { return shape.Offset(mip, 8 / bits); };
-  const std::uint64_t elements = offset(shape.Levels());
+  const std::uint64_t elements = offsets.back();
   Json json = {
-      {"pages", options.pages}, {"bits", bits}, {"levels", shape.Levels()}, {"elements", elements}};
+      {"pages", options.pages}, {"bits", bits}, {"levels", slots.size()}, {"elements", elements}};
   constexpr std::string_view kRow = "{:>3}{:>12}{:>12}{:>12}{:>12}\n";
   std::string table = fmt::format(kRow, "Mip", "Slots", "Pages each", "Offset", "Elements");
-  for (std::uint64_t mip = 0; mip < shape.Levels(); ++mip) {
-    const std::uint64_t own = offset(mip + 1) - offset(mip);
+  for (std::uint64_t mip = 0; mip < slots.size(); ++mip) {
+    const std::uint64_t own = offsets[mip + 1] - offsets[mip];
     json["mips"].push_back(
-        {{"mip", mip}, {"slots", shape.Slots(mip)}, {"offset", offset(mip)}, {"elements", own}});
-    table +=
-        fmt::format(kRow, mip, shape.Slots(mip), shape.PagesOf(mip, 0).Length(), offset(mip), own);
+        {{"mip", mip}, {"slots", slots[mip]}, {"offset", offsets[mip]}, {"elements", own}});
+    table += fmt::format(kRow, mip, slots[mip], shape.PagesOf(mip, 0).Length(), offsets[mip], own);
   }
 
   std::optional<Slot> star;
@@ -41,15 +83,7 @@ Exit Layout(const LayoutOptions& options) {
   if (!options.mark.empty()) {
     star = {options.mark[0], options.mark[1]};
     const std::uint64_t bit = options.mark[2];
-    RequireSlot(options.pages, *star, "--mark");
-    if (bit >= bits) {
-      throw UsageFailure(
-          fmt::format("--mark: there is no bit {}; a slot has {}, from 0 (see --bits)", bit,
-                      Count(bits, "bit")));
-    }
     pages = shape.PagesOf(star->mip, star->slot);
-    const std::uint64_t element = offset(star->mip) + star->slot / (8 / bits);
-    const unsigned mask = 1U << (star->slot % (8 / bits) * bits + bit);
     json["mark"] = {{"first_page", pages.begin},
                     {"pages", pages.Length()},
                     {"element", element},
@@ -63,7 +97,7 @@ Exit Layout(const LayoutOptions& options) {
   options.json
       ? PrintJson(json)
       : Print("{} at {} a slot: {}, {} of one byte\n\n{}\n{}{}{}", Count(options.pages, "page"),
-              Count(bits, "bit"), Count(shape.Levels(), "level"), Count(elements, "element"), table,
+              Count(bits, "bit"), Count(slots.size(), "level"), Count(elements, "element"), table,
               diagram.Draw([&](Slot slot) { return marked(slot) ? '*' : '1'; }, {}, marked),
               diagram.Hint(pages.begin), legend);
   return Exit::kDone;

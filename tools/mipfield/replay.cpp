@@ -6,6 +6,7 @@
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "mipfield/commands.h"
+#include "mipfield/comparison.h"
 #include "mipfield/render/timeline.h"
 #include "tsbm/base/units.h"
 
@@ -15,7 +16,9 @@ namespace {
 struct ReplayOptions {
   std::int64_t page_size = 4096;
   std::uint64_t pages = 0;
+  std::optional<AllocatorKind> allocator;
   std::string svg;
+  bool compare = false;
   bool force = false;
   bool json = false;
 };
@@ -29,6 +32,7 @@ double Fragmentation(const Simulation& run) {
 struct Outcome {
   std::uint64_t operations = 0;
   std::uint64_t failed = 0;
+  std::uint64_t moved = 0;
   Json first_failure;
   std::string first_failure_text;
 };
@@ -40,13 +44,15 @@ Outcome Play(const Trace& trace, Simulation& run, std::optional<Timeline>& timel
     const Step step = Must(run.Apply(operation));
     ++outcome.operations;
     if (timeline) timeline->Record(operation, step, run.Heap().UsedPages());
+    for (const Move& move : step.moves) outcome.moved += move.to.Length();
     if (!step.no_room || outcome.failed++ > 0) continue;
-    outcome.first_failure = {{"line", operation.line},
-                             {"name", trace.names[operation.name]},
-                             {"pages", operation.count},
-                             {"free", run.Heap().FreePages()},
-                             {"largest_free", run.Heap().LargestFreeRun()},
-                             {"reason", run.WhyNoRoom(operation)}};
+    outcome.first_failure = {
+        {"line", operation.line},
+        {"name", operation.verb == Verb::kPages ? "" : trace.names[operation.name]},
+        {"pages", operation.count},
+        {"free", run.Heap().FreePages()},
+        {"largest_free", run.Heap().LargestFreeRun()},
+        {"reason", run.WhyNoRoom(operation)}};
     outcome.first_failure_text =
         fmt::format("first failure  line {}{}: {}\n               {}\n", operation.line,
                     trace.timed ? fmt::format(", at time {}", operation.time) : "",
@@ -66,18 +72,77 @@ void Show(const Outcome& outcome, const Simulation& run, const Trace& trace,
   if (trace.skipped_rows > 0) {
     Print("skipped        {} with no size or no duration\n", Count(trace.skipped_rows, "row"));
   }
-  Print("heap           {}\n",
-        options.pages > 0 ? size(options.pages)
-                          : "room for all, in pages of " + ByteSizeText(options.page_size));
+  Print("heap           {}\n", run.Grows()
+                                   ? "room for all, in pages of " + ByteSizeText(options.page_size)
+                                   : size(run.Heap().NumPages()));
   Print("peak live      {}\npeak end       {}\n", size(run.PeakLive()), size(run.PeakEnd()));
   Print("fragmentation  {:.1f}% of the peak end\n", 100 * Fragmentation(run));
+  if (outcome.moved > 0) Print("moved          {}\n", size(outcome.moved));
   Print("failed         {}\n{}", outcome.failed, outcome.first_failure_text);
+}
+
+Json Record(const std::string& path, AllocatorKind kind, const Outcome& outcome,
+            const Simulation& run, const Trace& trace, const ReplayOptions& options) {
+  return {{"path", path},
+          {"allocator", NameOf(kind)},
+          {"page_size", options.page_size},
+          {"operations", outcome.operations},
+          {"skipped", trace.skipped_rows},
+          {"peak_live", run.PeakLive()},
+          {"peak_end", run.PeakEnd()},
+          {"fragmentation", Fragmentation(run)},
+          {"moved", outcome.moved},
+          {"failed", outcome.failed},
+          {"first_failure", outcome.first_failure}};
+}
+
+void Compare(const std::string& path, const Trace& trace, const ReplayOptions& options) {
+  constexpr std::string_view kRow = "{:<10}{:>12}{:>15}{:>9}{:>12}{:>14}\n";
+  std::string table = fmt::format(kRow, "Allocator", "Peak end", "Fragmentation", "Failed",
+                                  "Metadata", "Time a call");
+  std::string remarks;
+  std::vector<Json> records;
+  for (const auto kind : {AllocatorKind::kFirstFit, AllocatorKind::kPlain, AllocatorKind::kGap}) {
+    const Adapted adapted = Adapt(trace, options.pages, kind);
+    // Plain has first-fit's placements, but could take hours to find those of a long trace.
+    Simulation run(adapted.trace, adapted.pages,
+                   kind == AllocatorKind::kPlain ? AllocatorKind::kFirstFit : kind);
+    std::vector<Call> calls;
+    run.LogCalls(calls);
+    std::optional<Timeline> no_timeline;
+    const Outcome outcome = Play(adapted.trace, run, no_timeline);
+    const Cost cost = Measure(kind, adapted.pages, run, calls);
+
+    Json& record = records.emplace_back(Record(path, kind, outcome, run, trace, options));
+    record["metadata_bytes"] = cost.metadata_bytes;
+    record["ns_per_call"] = cost.calls_timed > 0 ? Json(cost.nanoseconds) : Json();
+    record["lacks"] = adapted.lacks;
+    table += fmt::format(kRow, NameOf(kind), run.PeakEnd(),
+                         fmt::format("{:.1f}%", 100 * Fragmentation(run)), outcome.failed,
+                         ByteSizeText(cost.metadata_bytes),
+                         cost.calls_timed > 0 ? fmt::format("{:.0f} ns", cost.nanoseconds) : "-");
+    for (const std::string_view word : adapted.lacks) {
+      remarks += fmt::format("{} has no '{}': {}.\n", NameOf(kind), word, StandIn(word));
+    }
+    if (cost.calls_timed < calls.size()) {
+      Note(fmt::format("mipfield: {} was timed on only the first {} of {}", NameOf(kind),
+                       cost.calls_timed, Count(calls.size(), "call")));
+    }
+  }
+  if (!options.json) {
+    return Print("{}Peak end is in pages of {}.\n{}", table, ByteSizeText(options.page_size),
+                 remarks);
+  }
+  for (Json& record : records) PrintJson(std::move(record));
 }
 
 Exit Replay(const ReplayOptions& options, const Operands& operands) {
   if (operands.size() != 1) throw UsageFailure("give one trace, or - for standard input");
   if (options.svg == "-" && options.json) {
     throw UsageFailure("--svg - and --json both need standard output; give --svg a file");
+  }
+  if (options.compare && (options.allocator || !options.svg.empty())) {
+    throw UsageFailure("--compare runs every allocator, and takes no --allocator or --svg");
   }
   const std::string& path = operands[0];
   std::error_code not_a_file;
@@ -92,9 +157,11 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
     const Trace trace = Must(ParseTrace(ReadTextFile(path), options.page_size));
     for (const std::string& note : trace.notes) NoteAbout(path, note);
     if (trace.operations.empty()) Note("mipfield: the trace has no operations");
+    if (options.compare) return Compare(path, trace, options), Exit::kDone;
+    const AllocatorKind kind = options.allocator.value_or(AllocatorKind::kFirstFit);
     std::optional<Timeline> timeline;
     if (!options.svg.empty()) timeline.emplace(trace);
-    Simulation run(trace, options.pages);
+    Simulation run(trace, options.pages, kind);
     const Outcome outcome = Play(trace, run, timeline);
     if (timeline) {
       const std::string subtitle =
@@ -106,17 +173,7 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
       WriteFile(options.svg,
                 {AsBytes(timeline->Svg(path == "-" ? "standard input" : path, subtitle, top))});
     }
-    if (options.json) {
-      PrintJson({{"path", path},
-                 {"page_size", options.page_size},
-                 {"operations", outcome.operations},
-                 {"skipped", trace.skipped_rows},
-                 {"peak_live", run.PeakLive()},
-                 {"peak_end", run.PeakEnd()},
-                 {"fragmentation", Fragmentation(run)},
-                 {"failed", outcome.failed},
-                 {"first_failure", outcome.first_failure}});
-    }
+    if (options.json) PrintJson(Record(path, kind, outcome, run, trace, options));
     if (!options.json && options.svg != "-") Show(outcome, run, trace, options);
   } catch (...) {
     throw CurrentFailure(path);
@@ -140,11 +197,15 @@ Command ReplayCommand() {
       .options = {ParsedOption("--page-size", "SIZE", options->page_size, ParseByteSize,
                                "Bytes in a page (default 4K)"),
                   PagesOption(options->pages, "Pages in the heap (default: room for all)"),
+                  AllocatorOption(options->allocator),
+                  Flag("--compare", options->compare,
+                       "Report each allocator, with its metadata and time"),
                   TextOption("--svg", "FILE", options->svg, "Draw pages against time"),
                   Flag("--force", options->force, "Replace whatever is in the way"),
                   Flag("--json", options->json, "Print the report as JSON")},
       .examples = {"mipfield replay streaming.csv --svg streaming.svg",
                    "mipfield replay streaming.csv --page-size 64K --pages 900",
+                   "mipfield replay streaming.csv --compare",
                    "mipfield replay fragment.ops --pages 16 --json"},
       .run = [options](const Operands& operands) { return Replay(*options, operands); }};
 }

@@ -7,10 +7,12 @@
 #include <memory>
 #include <optional>
 #include <random>
+#include <ranges>
 
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "mipfield/commands.h"
+#include "mipfield/render/descent.h"
 #include "mipfield/simulation.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
@@ -23,9 +25,13 @@ struct SimOptions {
   std::string script;
   std::optional<std::int64_t> seed;
   std::optional<int> steps;
+  std::optional<AllocatorKind> allocator;
   Slot focus;
+  bool explain = false;
   bool each = false;
   bool json = false;
+
+  AllocatorKind Kind() const { return allocator.value_or(AllocatorKind::kFirstFit); }
 };
 
 constexpr int kDefaultSeed = 208;  // On 32 pages, it soon meets fragmentation.
@@ -33,9 +39,10 @@ constexpr int kDefaultSeed = 208;  // On 32 pages, it soon meets fragmentation.
 // Invents operations that keep a heap about two thirds full.
 class Demonstration {
  public:
-  explicit Demonstration(std::uint64_t seed) : random_(seed) {}
+  Demonstration(std::uint64_t seed, AllocatorKind kind)
+      : random_(seed), reserves_(Lacks(kind, {.verb = Verb::kReserve}).empty()) {}
 
-  std::string NextLine(const Simulation::Allocator& heap, const ScriptReader& reader) {
+  std::string NextLine(const FirstFitHeap& heap, const ScriptReader& reader) {
     const std::uint64_t pages = heap.NumPages();
     const std::uint64_t count = 1 + Below(std::max<std::uint64_t>(pages / 4, 1));
     const std::uint64_t roll = Below(10);
@@ -49,7 +56,9 @@ class Demonstration {
       return fmt::format("resize {} {}", names_[Below(names_.size())], count);
     }
     const std::string& name = names_.emplace_back(NewName(reader));
-    if (roll == 1) return fmt::format("reserve {} {} {}", name, Below(pages - count + 1), count);
+    if (roll == 1 && reserves_) {
+      return fmt::format("reserve {} {} {}", name, Below(pages - count + 1), count);
+    }
     return fmt::format("alloc {} {}{}", name, count, roll < 4 ? " align 4" : "");
   }
 
@@ -64,12 +73,26 @@ class Demonstration {
   }
 
   std::mt19937_64 random_;
+  bool reserves_;
   std::vector<std::string> names_;
   std::uint64_t named_ = 0;
 };
 
-std::string StepText(const Step& step) {
-  if (!step.FirstPage()) return "nothing to do: its allocation had failed";
+std::string MovesText(const Step& step, const Trace& trace) {
+  constexpr std::size_t kMostListed = 16;
+  std::string text = step.moves.empty() ? "moves nothing" : "moves " + Count(*step.result, "page");
+  for (const Move& move : step.moves | std::views::take(kMostListed)) {
+    text += fmt::format("\n  {:<18}  from {}, to page {}", Printable(trace.names[move.name]),
+                        PagesText(move.from), move.to.begin);
+  }
+  if (step.moves.size() <= kMostListed) return text;
+  return text + fmt::format("\n  {} more, which --json lists", step.moves.size() - kMostListed);
+}
+
+std::string StepText(const Operation& operation, const Step& step, const Trace& trace) {
+  if (!step.result) return "nothing to do: its allocation had failed";
+  if (operation.verb == Verb::kDefrag) return MovesText(step, trace);
+  if (operation.verb == Verb::kPages) return "the heap has " + Count(*step.result, "page");
   if (step.after.Length() == 0) return fmt::format("frees {}", PagesText(step.before));
   if (step.before.Length() == 0) return fmt::format("takes {}", PagesText(step.after));
   const Change change = step.Changed();
@@ -81,9 +104,9 @@ std::string StepText(const Step& step) {
 class Narrator {
  public:
   Narrator(const SimOptions& options, const Trace& trace)
-      : options_(options), trace_(trace), simulation_(trace, options.pages) {}
+      : options_(options), trace_(trace), simulation_(trace, options.pages, options.Kind()) {}
 
-  const Simulation::Allocator& Heap() const { return simulation_.Heap(); }
+  const FirstFitHeap& Heap() const { return simulation_.Heap(); }
 
   // Runs the operations up to `end` that have not run yet.
   Status RunTo(std::size_t end, bool draw_each) {
@@ -93,25 +116,33 @@ class Narrator {
         Draw({});
         continue;
       }
+      std::optional<Descent> descent;
+      if (options_.explain && operation.verb == Verb::kAlloc &&
+          operation.search == Search::kLowest) {
+        descent.emplace(Heap(), operation.count, operation.argument);
+      }
       const Result<Step> step = simulation_.Apply(operation);
       if (!step) return step.error();
       if (options_.json) {
-        const std::optional<std::uint64_t> first = step->FirstPage();
-        first ? results_.emplace_back(*first) : results_.emplace_back(nullptr);
+        Collect(operation, *step, descent);
         continue;
       }
       Print("{}{:<20}  {}\n", drawn_ ? "\n" : "", OperationText(operation, trace_),
-            step->no_room ? "no room, " + simulation_.WhyNoRoom(operation) : StepText(*step));
+            step->no_room ? "no room, " + simulation_.WhyNoRoom(operation)
+                          : StepText(operation, *step, trace_));
       drawn_ = false;
-      if (draw_each && step->Changed().pages.Length() > 0) Draw(step->Changed());
+      if (descent) Print("{}\n", descent->Draw(options_.focus));
+      const bool reshaped =
+          !step->moves.empty() || (operation.verb == Verb::kPages && step->result);
+      if (draw_each && (reshaped || step->Changed().pages.Length() > 0)) Draw(step->Changed());
     }
     return {};
   }
 
   void Finish() {
     if (options_.json) {
-      Json json = simulation_.View().ToJson();
-      json["results"] = std::move(results_);
+      Json json = simulation_.View().ToJson(NameOf(options_.Kind()));
+      json.update(collected_);
       return PrintJson(std::move(json));
     }
     if (!drawn_) Draw({});
@@ -119,6 +150,20 @@ class Narrator {
   }
 
  private:
+  void Collect(const Operation& operation, const Step& step,
+               const std::optional<Descent>& descent) {
+    collected_["results"].push_back(step.result ? Json(*step.result) : Json());
+    if (options_.explain) collected_["visited"].push_back(descent ? descent->ToJson() : Json());
+    if (operation.verb != Verb::kDefrag) return;
+    Json& moves = *collected_.emplace("moves", Json::array()).first;
+    for (const Move& move : step.moves) {
+      moves.push_back({{"name", trace_.names[move.name]},
+                       {"from", move.from.begin},
+                       {"to", move.to.begin},
+                       {"pages", move.to.Length()}});
+    }
+  }
+
   void Draw(Change change) {
     if (!options_.json) Write(simulation_.View().Draw(options_.focus, change));
     drawn_ = true;
@@ -129,7 +174,7 @@ class Narrator {
   Simulation simulation_;
   std::size_t next_ = 0;
   bool drawn_ = false;  // Whether the last thing printed is the tree.
-  Json results_ = Json::array();
+  Json collected_ = {{"results", Json::array()}};
 };
 
 // An error in an argument quotes it, having no file to name.
@@ -190,6 +235,9 @@ void RunTypedLines(const SimOptions& options, ScriptReader& reader, const Trace&
 
 Exit Sim(const SimOptions& options, const Operands& operands) {
   RequireSlot(options.pages, options.focus, "--focus");
+  if (options.explain && options.Kind() == AllocatorKind::kGap) {
+    throw UsageFailure("--explain shows a search that gap does not make; use --allocator plain");
+  }
   Trace trace;
   ScriptReader reader(trace);
   for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -209,7 +257,7 @@ Exit Sim(const SimOptions& options, const Operands& operands) {
     constexpr int kMostDrawn = 32;
     const int steps = options.steps.value_or(8);
     if (!options.json) Print("{}\n\n", kSlotKey);
-    Demonstration demonstration(options.seed.value_or(kDefaultSeed));
+    Demonstration demonstration(options.seed.value_or(kDefaultSeed), options.Kind());
     for (int step = 0; step < steps; ++step) {
       Must(reader.ReadLine(demonstration.NextLine(narrator.Heap(), reader), 0));
       Must(narrator.RunTo(trace.operations.size(), options.each || steps <= kMostDrawn));
@@ -233,9 +281,13 @@ Command SimCommand() {
               "Runs the arguments, then the script, then the seeded steps. With none of them, it "
               "gives a short demonstration. The operations are:\n"
               "  alloc NAME COUNT [align N]  take the lowest pages that fit\n"
+              "    ... top                   or the highest\n"
+              "    ... padded                or from a run of COUNT + N - 1\n"
               "  reserve NAME FIRST COUNT    take exactly these pages\n"
               "  resize NAME COUNT           grow or shrink in place\n"
               "  free NAME\n"
+              "  pages N                     grow or shrink the heap\n"
+              "  defrag [PAGES]              gather the free pages, by moving at most these\n"
               "  show                        draw the tree now\n"
               "{} A ^ marks the pages that a step changed. No room is a result, not an error.",
               kSlotKey),
@@ -248,11 +300,13 @@ Command SimCommand() {
                       ParsedOption("--steps", "N", options->steps, IntegerFrom(0, 10'000'000),
                                    "How many to invent (default 8)"),
                       Flag("--each", options->each, "Draw the tree after each change"),
-                      FocusOption(options->focus),
+                      Flag("--explain", options->explain, "Draw the slots that each search visits"),
+                      AllocatorOption(options->allocator), FocusOption(options->focus),
                       Flag("--json", options->json, "Print the results and the tree as JSON")},
           .examples = {"mipfield sim --pages 32",
                        R"(mipfield sim --pages 8 "alloc a 3" "reserve b 6 2")",
                        "mipfield sim --pages 16 --script fragment.ops --each",
+                       R"(mipfield sim --pages 16 --explain "reserve a 1 5" "alloc b 3")",
                        "mipfield sim --pages 4096 --steps 40 --focus 7,0"},
           .run = [options](const Operands& operands) { return Sim(*options, operands); }};
 }

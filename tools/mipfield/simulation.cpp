@@ -1,6 +1,7 @@
 #include "mipfield/simulation.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "common/io/console.h"
@@ -17,12 +18,10 @@ Run Wanted(const Operation& operation, Run held) {
   return {first, first + operation.count};
 }
 
-}  // namespace
+constexpr std::string_view kPlainLimit =
+    "this passes the plain allocator's limit of 2^24 pages; first-fit gives the same placements";
 
-std::optional<std::uint64_t> Step::FirstPage() const {
-  if (no_room || before.Length() + after.Length() == 0) return std::nullopt;
-  return after.Length() > 0 ? after.begin : before.begin;
-}
+}  // namespace
 
 Change Step::Changed() const {
   if (before.Length() == 0) return {after, true};
@@ -31,55 +30,108 @@ Change Step::Changed() const {
           after.end > before.end};
 }
 
-Simulation::Simulation(const Trace& trace, std::uint64_t pages)
-    : trace_(trace), grows_(pages == 0) {
-  Rebuild(twins_[0], grows_ ? 1024 : pages);
+Simulation::Simulation(const Trace& trace, std::uint64_t pages, AllocatorKind kind)
+    : trace_(trace), kind_(kind), grows_(pages == 0), twins_(1) {
+  if (kind == AllocatorKind::kPlain && pages > kMostPlainPages) {
+    throw InputFailure({ErrorCode::kPastLimit, std::string(kPlainLimit)});
+  }
+  Mirror({.verb = Verb::kPages, .count = grows_ ? 1024 : pages}, nullptr);
+  // Gap's metadata does not depend on the pages, so it has room for all from the start.
+  if (kind == AllocatorKind::kGap) other_ = MakeHeap(kind, grows_ ? kMaxPages : pages);
+  if (kind == AllocatorKind::kPlain) other_ = MakeHeap(kind, Heap().NumPages());
 }
 
-void Simulation::Rebuild(Twin& twin, std::uint64_t pages) {
-  auto fresh = std::make_unique<Allocator>(pages, twin.declared);
-  if (!*fresh || (twins_[0].allocator && !Heap().CopyTo(*fresh))) throw NoMemoryForPages(pages);
-  twin.allocator = std::move(fresh);
+HeapView Simulation::View() const {
+  if (kind_ == AllocatorKind::kPlain) return {std::get<PlainHeap>(other_.value()), owners_};
+  return {Heap(), owners_};
 }
 
-Simulation::Allocator& Simulation::TwinFor(std::uint64_t alignment) {
-  for (const Twin& twin : twins_) {
-    if (alignment == 1 || std::ranges::count(twin.declared, alignment) > 0) return *twin.allocator;
+FirstFitHeap& Simulation::TwinFor(std::uint64_t alignment) {
+  for (Twin& twin : twins_) {
+    if (alignment == 1 || std::ranges::count(twin.declared, alignment) > 0) return twin.heap;
   }
   const bool full = twins_.back().declared.size() == kMaxDeclaredAlignments;
+  // The first twin stays once it has begun to defragment, since it knows where to go on from.
+  const bool needs_another = full || (twins_.size() == 1 && defragmented_);
   if (!full || twins_.size() < kMostTwins) {
-    if (full) twins_.emplace_back();
-    twins_.back().declared.push_back(alignment);
-    Rebuild(twins_.back(), Heap().NumPages());
+    if (needs_another) twins_.emplace_back();
+    Twin& twin = twins_.back();
+    twin.declared.push_back(alignment);
+    FirstFitHeap fresh(Heap().NumPages(), twin.declared);
+    if (!fresh || !Heap().CopyTo(fresh)) throw NoMemoryForPages(Heap().NumPages());
+    twin.heap = std::move(fresh);
   } else if (!std::exchange(noted_alignments_, true)) {
     Note(
         fmt::format("mipfield: only {} alignments get an index, and a request for another steps "
                     "over every misaligned hole; if this is slow, round them to powers of two",
                     kMostTwins * kMaxDeclaredAlignments));
   }
-  return *twins_.back().allocator;
+  return twins_.back().heap;
 }
 
-std::optional<std::uint64_t> Simulation::Request(const Operation& operation, Run held) {
-  std::optional<std::uint64_t> first = Wanted(operation, held).begin;
-  Allocator* placed = nullptr;
-  if (operation.verb == Verb::kAlloc) {
-    placed = &TwinFor(operation.argument);
-    first = placed->Allocate(operation.count, operation.argument);
+// Repeats on the twins what one allocator has granted.
+void Simulation::Mirror(const Call& call, const FirstFitHeap* except) {
+  for (Twin& twin : twins_) {
+    [[maybe_unused]] const bool agrees = &twin.heap == except || Perform(twin.heap, call);
+    assert(agrees);
   }
-  for (const auto& [declared, heap] : twins_) {
-    if (!first || heap.get() == placed) continue;
-    const bool granted = operation.verb == Verb::kResize ? heap->Resize(*first, operation.count)
-                                                         : heap->Reserve(*first, operation.count);
-    if (!granted) return std::nullopt;
+}
+
+std::optional<std::uint64_t> Simulation::Request(const Call& call) {
+  FirstFitHeap* const twin =
+      other_ ? nullptr : &TwinFor(call.search == Search::kPadded ? 1 : call.alignment);
+  const std::optional<std::uint64_t> first =
+      other_ ? std::visit([&](auto& heap) { return Perform(heap, call); }, *other_)
+             : Perform(*twin, call);
+  if (!first) return first;
+  if (call.verb != Verb::kPages && *first + call.count > Heap().NumPages()) {
+    GrowTo(std::bit_ceil(*first + call.count));  // After gap, which had the room.
   }
+  const Verb verb = call.verb == Verb::kAlloc ? Verb::kReserve : call.verb;
+  Mirror({.verb = verb, .first = *first, .count = call.count}, twin);
   return first;
 }
 
+// False past the limit.
+bool Simulation::GrowTo(std::uint64_t pages) {
+  if (pages > (kind_ == AllocatorKind::kPlain ? kMostPlainPages : kMaxPages)) return false;
+  Mirror({.verb = Verb::kPages, .count = pages}, nullptr);
+  if (kind_ != AllocatorKind::kPlain) return true;
+  auto& plain = std::get<PlainHeap>(other_.emplace(MakeHeap(kind_, pages)));
+  for (const auto& [first, owner] : owners_) {
+    Perform(plain, {.verb = Verb::kReserve, .first = first, .count = owner.pages.Length()});
+  }
+  return true;
+}
+
+void Simulation::Hold(std::size_t name, Run pages) {
+  const Run before = std::exchange(held_[name].pages, pages);
+  if (before.Length() > 0) owners_.erase(before.begin);
+  if (pages.Length() > 0) owners_[pages.begin] = {trace_.names[name], pages, name};
+  peak_end_ = std::max(peak_end_, pages.end);
+  if (grows_) peak_reach_ = std::max(peak_reach_, pages.end);
+  peak_allocations_ = std::max<std::uint64_t>(peak_allocations_, owners_.size());
+}
+
+void Simulation::Log(const Call& call) {
+  if (log_ != nullptr) log_->push_back(call);
+}
+
 Result<Step> Simulation::Apply(const Operation& operation) {
+  if (const std::string_view word = Lacks(kind_, operation); !word.empty()) {
+    return Error{
+        ErrorCode::kBadText,
+        fmt::format("the {} allocator has no '{}'; use --allocator first-fit", NameOf(kind_), word),
+        operation.line};
+  }
   held_.resize(trace_.names.size());
-  Run& held = held_[operation.name];
-  const Run before = held;
+  if (operation.verb == Verb::kPages) return SetPages(operation.count);
+  if (operation.verb == Verb::kDefrag) return Defragment(operation.count);
+  return Place(operation);
+}
+
+Result<Step> Simulation::Place(const Operation& operation) {
+  const Run before = held_[operation.name].pages;
   const bool is_new = operation.verb == Verb::kAlloc || operation.verb == Verb::kReserve;
   if (is_new && before.Length() > 0) {
     return Error{ErrorCode::kBadText,
@@ -88,31 +140,73 @@ Result<Step> Simulation::Apply(const Operation& operation) {
                  operation.line};
   }
   if (!is_new && before.Length() == 0) return Step{};
-  if (operation.verb == Verb::kFree) {
-    for (const Twin& twin : twins_) twin.allocator->Free(before.begin);
-    owners_.erase(before.begin);
-    return Step{before, held = {}};
+  const Run wanted = Wanted(operation, before);
+  Call call{operation.verb, operation.search, operation.name, wanted.begin, operation.count};
+  if (operation.verb == Verb::kAlloc) call.alignment = operation.argument;
+  if (grows_ && call.search == Search::kTop) {
+    call.search = Search::kLowest;
+    if (!std::exchange(noted_top_, true)) {
+      Note("mipfield: a heap with room for all has no top, so 'top' is ignored; give --pages");
+    }
   }
 
   // What first fit finds in a heap, it would also find in any larger one.
-  std::optional<std::uint64_t> first = Request(operation, before);
+  std::optional<std::uint64_t> first = Request(call);
+  const std::uint64_t reach = kind_ == AllocatorKind::kGap ? kMaxPages : 0;
   while (!first && grows_ &&
-         (operation.verb == Verb::kAlloc || Wanted(operation, before).end > Heap().NumPages())) {
-    if (Heap().NumPages() == kMaxPages || operation.count > kMaxPages) {
-      return Error{ErrorCode::kPastLimit,
-                   fmt::format("this passes the limit of 2^32 pages{}",
-                               trace_.timed ? "; use a larger --page-size" : ""),
-                   operation.line};
+         (operation.verb == Verb::kAlloc || wanted.end > std::max(reach, Heap().NumPages()))) {
+    if (reach != 0 || operation.count > kMaxPages || !GrowTo(Heap().NumPages() * 2)) {
+      return Error{
+          ErrorCode::kPastLimit,
+          fmt::format(
+              "{}{}",
+              kind_ == AllocatorKind::kPlain ? kPlainLimit : "this passes the limit of 2^32 pages",
+              trace_.timed ? "; use a larger --page-size" : ""),
+          operation.line};
     }
-    for (Twin& twin : twins_) Rebuild(twin, twin.allocator->NumPages() * 2);
-    first = Request(operation, before);
+    first = Request(call);
   }
+  Log(call);
   if (!first) return Step{before, before, true};
-  held = {*first, *first + operation.count};
-  owners_[*first] = {trace_.names[operation.name], held, operation.name};
+  if (grows_ && call.search == Search::kPadded) {
+    peak_reach_ = std::max(peak_reach_, std::min(*first + call.count + call.alignment, kMaxPages));
+  }
+  if (is_new) held_[operation.name].alignment = call.alignment;
+  Hold(operation.name, operation.verb == Verb::kFree ? Run{} : Run{*first, *first + call.count});
   peak_live_ = std::max(peak_live_, Heap().UsedPages());
-  peak_end_ = std::max(peak_end_, held.end);
-  return Step{before, held};
+  return Step{before, held_[operation.name].pages, false, first};
+}
+
+Step Simulation::SetPages(std::uint64_t pages) {
+  const Call call{.verb = Verb::kPages, .count = pages};
+  if (pages > kMaxPages || !Request(call)) return {.no_room = true};
+  Log(call);
+  grows_ = false;
+  return {.result = pages};
+}
+
+Step Simulation::Defragment(std::uint64_t budget) {
+  Step step;
+  FirstFitHeap& heap = twins_[0].heap;
+  const auto name_at = [&](std::uint64_t first) { return owners_.at(first).order; };
+  const auto alignment_of = [&](std::uint64_t first) { return held_[name_at(first)].alignment; };
+  const auto follow = [&](std::uint64_t from, std::uint64_t to, std::uint64_t count) {
+    const Move move{name_at(from), {from, from + count}, {to, to + count}};
+    for (const Call& call : {Call{.verb = Verb::kReserve, .first = to, .count = count},
+                             Call{.verb = Verb::kFree, .first = from}}) {
+      Mirror(call, &heap);
+      Log(call);
+    }
+    Hold(move.name, move.to);
+    step.moves.push_back(move);
+  };
+  std::uint64_t spent = 0;
+  while (const std::uint64_t more = heap.Defragment(budget - spent, alignment_of, follow)) {
+    spent += more;
+    defragmented_ = true;
+  }
+  step.result = spent;
+  return step;
 }
 
 std::string Simulation::WhyNoRoom(const Operation& operation) const {
@@ -122,15 +216,21 @@ std::string Simulation::WhyNoRoom(const Operation& operation) const {
     const std::string state = fmt::format("{} free, largest run {}", Count(free, "page"), largest);
     if (operation.count > free) return fmt::format("too full: {}", state);
     if (operation.count > largest) return fmt::format("fragmented: {}", state);
+    if (operation.search == Search::kPadded) return fmt::format("no padded place: {}", state);
     return fmt::format("no aligned place: {}", state);
   }
-  const Run held = held_[operation.name];
+  const auto in_use = [this](std::uint64_t from) {
+    return fmt::format("page {} is in use", std::max(from, FirstEndingAfter(owners_, from)->first));
+  };
+  if (operation.verb == Verb::kPages) {
+    return operation.count > kMaxPages ? "past the limit of 2^32 pages" : in_use(operation.count);
+  }
+  const Run held = held_[operation.name].pages;
   const Run wanted = Wanted(operation, held);
-  if (wanted.end > Heap().NumPages()) {
+  if (!grows_ && wanted.end > Heap().NumPages()) {
     return fmt::format("past the end: the last page is {}", Heap().NumPages() - 1);
   }
-  const std::uint64_t from = std::max(wanted.begin, held.end);
-  return fmt::format("page {} is in use", std::max(from, FirstEndingAfter(owners_, from)->first));
+  return in_use(std::max(wanted.begin, held.end));
 }
 
 }  // namespace tsbm::cli

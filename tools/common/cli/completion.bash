@@ -10,6 +10,7 @@ _tsbm_complete() {
       --channel) words="auto gray red green blue alpha luma masked terrarium mapbox" ;;
       --range) words="auto" ;;
       --allow) words=$("$1" check --help | sed -n 's/^  \([a-z][a-z-]*\)   *.*/\1/p') ;;
+      --allocator) words="first-fit plain gap" ;;
       --fit) words="pad crop stretch" ;;
       --falloff) words="none linear smooth" ;;
       *) return ;;

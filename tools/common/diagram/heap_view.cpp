@@ -131,8 +131,9 @@ std::string HeapView::Summary() const {
                      pages_ - used_, largest_free_);
 }
 
-Json HeapView::ToJson() const {
-  Json json = {{"pages", pages_},
+Json HeapView::ToJson(std::string_view allocator) const {
+  Json json = {{"allocator", allocator},
+               {"pages", pages_},
                {"used", used_},
                {"free", pages_ - used_},
                {"largest_free", largest_free_}};

@@ -34,8 +34,8 @@ struct Change {
 class HeapView {
  public:
   /// Both must outlive the view.
-  template <typename Storage>
-  HeapView(const MipFieldAllocator<Storage>& allocator, const Owners& owners)
+  template <typename Allocator>
+  HeapView(const Allocator& allocator, const Owners& owners)
       : pages_(allocator.NumPages()),
         used_(allocator.UsedPages()),
         largest_free_(allocator.LargestFreeRun()),
@@ -47,7 +47,7 @@ class HeapView {
   std::string Draw(Slot focus, Change change = {}) const;
   /// A line of totals.
   std::string Summary() const;
-  Json ToJson() const;
+  Json ToJson(std::string_view allocator = "first-fit") const;
 
  private:
   char Symbol(Slot slot) const { return all_(slot) ? '#' : any_(slot) ? '+' : '.'; }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 #include "common/cli/command.h"
 #include "common/io/console.h"
@@ -16,14 +17,20 @@ struct Form {
   Verb verb;
   std::string_view keyword;
   std::string_view arguments;
-  std::size_t words;
+  std::size_t words;  // With no optional one.
+  bool named;
 };
 
-constexpr std::array<Form, 5> kForms{{{Verb::kAlloc, "alloc", " NAME COUNT [align N]", 3},
-                                      {Verb::kReserve, "reserve", " NAME FIRST COUNT", 4},
-                                      {Verb::kResize, "resize", " NAME COUNT", 3},
-                                      {Verb::kFree, "free", " NAME", 2},
-                                      {Verb::kShow, "show", "", 1}}};
+constexpr std::array<Form, 7> kForms{
+    {{Verb::kAlloc, "alloc", " NAME COUNT [align N] [top|padded]", 3, true},
+     {Verb::kReserve, "reserve", " NAME FIRST COUNT", 4, true},
+     {Verb::kResize, "resize", " NAME COUNT", 3, true},
+     {Verb::kFree, "free", " NAME", 2, true},
+     {Verb::kShow, "show", "", 1, false},
+     {Verb::kPages, "pages", " N", 2, false},
+     {Verb::kDefrag, "defrag", " [PAGES]", 1, false}}};
+
+const Form& FormOf(Verb verb) { return *std::ranges::find(kForms, verb, &Form::verb); }
 
 const Form* FindForm(std::string_view word) {
   const auto form = std::ranges::find(kForms, Lower(word), &Form::keyword);
@@ -36,8 +43,9 @@ Error UnknownVerb(const std::string& word) {
   for (const Form& form : kForms) keywords.emplace_back(form.keyword);
   const std::string guess = DidYouMean(Lower(word), keywords);
   return {ErrorCode::kBadText,
-          fmt::format("there is no operation {}{}", Quoted(word),
-                      guess.empty() ? "; use alloc, reserve, resize, free or show" : guess)};
+          fmt::format(
+              "there is no operation {}{}", Quoted(word),
+              guess.empty() ? "; use alloc, reserve, resize, free, pages, defrag or show" : guess)};
 }
 
 Status TakeNumber(std::string_view word, std::string_view role, std::int64_t least,
@@ -57,22 +65,32 @@ Status TakeNumber(std::string_view word, std::string_view role, std::int64_t lea
 Result<Operation> ScriptReader::Parse() {
   const Form* const form = FindForm(words_[0]);
   if (form == nullptr) return UnknownVerb(words_[0]);
-  Operation operation{.verb = form->verb};
-  const bool aligned =
-      form->verb == Verb::kAlloc && words_.size() == 5 && Lower(words_[3]) == "align";
-  if (words_.size() != form->words && !aligned) {
+  const Verb verb = form->verb;
+  Operation operation{.verb = verb, .count = verb == Verb::kDefrag ? kNoBudget : 0};
+  Status status;
+  std::size_t next = form->words;
+  for (bool aligned = false; verb == Verb::kAlloc && next < words_.size(); ++next) {
+    const std::string word = Lower(words_[next]);
+    if (word == "align" && next + 1 < words_.size() && !std::exchange(aligned, true)) {
+      status = TakeNumber(words_[++next], "alignment", 1, operation.argument);
+    } else if ((word == "top" || word == "padded") && operation.search == Search::kLowest) {
+      operation.search = word == "top" ? Search::kTop : Search::kPadded;
+    } else {
+      break;
+    }
+  }
+  if (verb == Verb::kDefrag && next < words_.size()) {
+    status = TakeNumber(words_[next++], "budget", 0, operation.count);
+  }
+  if (next != words_.size()) {
     return Error{ErrorCode::kBadText,
                  fmt::format("write this as '{}{}'", form->keyword, form->arguments)};
   }
-  Status status;
-  if (aligned) status = TakeNumber(words_[4], "alignment", 1, operation.argument);
-  if (form->verb == Verb::kReserve) {
-    status = TakeNumber(words_[2], "first page", 0, operation.argument);
-  }
-  if (status && form->words >= 3) {
+  if (verb == Verb::kReserve) status = TakeNumber(words_[2], "first page", 0, operation.argument);
+  if (status && (form->words >= 3 || verb == Verb::kPages)) {
     status = TakeNumber(words_[form->words - 1], "count", 1, operation.count);
   }
-  if (status && form->words >= 2) status = ResolveName(operation);
+  if (status && form->named) status = ResolveName(operation);
   if (!status) return status.error();
   return operation;
 }
@@ -119,20 +137,29 @@ Status ScriptReader::Read(std::string_view text) {
   return {};
 }
 
+std::string_view Keyword(Verb verb) { return FormOf(verb).keyword; }
+
+std::string_view Keyword(Search search) {
+  return search == Search::kTop ? "top" : search == Search::kPadded ? "padded" : "";
+}
+
 bool IsOperation(std::string_view line) {
   std::vector<std::string> words;
   return SplitWords(line, words) && !words.empty() && FindForm(words[0]) != nullptr;
 }
 
 std::string OperationText(const Operation& operation, const Trace& trace) {
-  const Form& form = *std::ranges::find(kForms, operation.verb, &Form::verb);
+  const Form& form = FormOf(operation.verb);
   std::string text(form.keyword);
-  if (form.words >= 2) text += fmt::format(" {}", Printable(trace.names[operation.name]));
+  if (form.named) text += fmt::format(" {}", Printable(trace.names[operation.name]));
   if (form.verb == Verb::kReserve) text += fmt::format(" {}", operation.argument);
-  if (form.words >= 3) text += fmt::format(" {}", operation.count);
+  if (form.verb != Verb::kFree && form.verb != Verb::kShow && operation.count != kNoBudget) {
+    text += fmt::format(" {}", operation.count);
+  }
   if (form.verb == Verb::kAlloc && operation.argument > 1) {
     text += fmt::format(" align {}", operation.argument);
   }
+  if (operation.search != Search::kLowest) text += fmt::format(" {}", Keyword(operation.search));
   return text;
 }
 

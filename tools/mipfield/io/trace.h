@@ -12,7 +12,12 @@
 
 namespace tsbm::cli {
 
-enum class Verb : std::uint8_t { kAlloc, kReserve, kResize, kFree, kShow };
+enum class Verb : std::uint8_t { kAlloc, kReserve, kResize, kFree, kShow, kPages, kDefrag };
+/// How a kAlloc looks for its place.
+enum class Search : std::uint8_t { kLowest, kTop, kPadded };
+
+/// The count of a kDefrag that gives none.
+inline constexpr std::uint64_t kNoBudget = UINT64_MAX;
 
 struct Operation {
   Verb verb = Verb::kShow;
@@ -21,6 +26,7 @@ struct Operation {
   std::uint64_t argument = 1;  ///< The alignment of kAlloc, or the first page of kReserve.
   std::int64_t line = 0;
   std::int64_t time = 0;  ///< In a script, the operation's position.
+  Search search = Search::kLowest;
 };
 
 struct Trace {
@@ -56,6 +62,9 @@ class ScriptReader {
   std::vector<std::string> words_;
 };
 
+std::string_view Keyword(Verb verb);
+/// Empty for kLowest.
+std::string_view Keyword(Search search);
 /// Whether a line starts as an operation does.
 bool IsOperation(std::string_view line);
 /// As a script spells it, safe to print.

@@ -64,11 +64,14 @@ void Timeline::Record(const Operation& operation, const Step& step, std::uint64_
     failed_[column] = true;
     return;
   }
-  if (step.before.Length() > 0) boxes_[last_box_[operation.name]].until = now;
-  if (step.after.Length() > 0) {
-    last_box_[operation.name] = boxes_.size();
-    boxes_.push_back({operation.name, step.after, now, 1});
-  }
+  const auto change = [&](std::size_t name, Run before, Run after) {
+    if (before.Length() > 0) boxes_[last_box_[name]].until = now;
+    if (after.Length() == 0) return;
+    last_box_[name] = boxes_.size();
+    boxes_.push_back({name, after, now, 1});
+  };
+  change(operation.name, step.before, step.after);
+  for (const Move& move : step.moves) change(move.name, move.from, move.to);
 }
 
 std::string Timeline::Boxes(double pages) const {

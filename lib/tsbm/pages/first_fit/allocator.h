@@ -326,7 +326,7 @@ class MipFieldAllocator {
   std::array<std::uint64_t, kMaxDeclaredAlignments> declared_{};
   std::size_t num_declared_ = 0;
   detail::FirstFit heap_;
-  detail::DefragState defrag_;
+  detail::DefragState defrag_{};
 };
 
 }  // namespace tsbm

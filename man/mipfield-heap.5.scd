@@ -1,0 +1,56 @@
+mipfield-heap(5)
+
+# NAME
+
+mipfield-heap - a page allocator's saved state
+
+# DESCRIPTION
+
+*MipFieldAllocator::Save* writes these bytes, and *Restore* reads them. They hold
+the number of pages and each allocation. They do not depend on the processor, the
+storage or the declared alignments, and one state has just one form.
+
+Numbers are unsigned and little-endian.
+
+[[ *Offset*
+:[ *Bytes*
+:[ *Holds*
+|  0
+:  4
+:  The letters TSBH
+|  4
+:  4
+:  The version, 1
+|  8
+:  8
+:  The size of the whole, in bytes
+|  16
+:  8
+:  The pages, from 0 to 4294967296
+|  24
+:  any
+:  The allocations, lowest first
+|  size - 4
+:  4
+:  The CRC-32 of all before it, as zlib computes it
+
+An allocation is two numbers: the free pages between it and the one before, or
+page 0, and then its own pages, which are at least 1. It ends within the heap.
+Each number is LEB128, in as few bytes as will hold it: seven bits to a byte,
+lowest first, with the top bit set in every byte but the last.
+
+*Restore* checks all of this before it changes anything. It refuses bytes that
+are cut short, that go on past the stated size, or that break any rule above.
+
+# EXAMPLE
+
+The allocations of a heap with 3 pages at page 0, 1 at page 3 and 70000 at page
+200 are:
+
+```
+00 03  00 01  c4 01 f0 a2 04
+```
+
+# SEE ALSO
+
+*mipfield*(1), *mipfield-script*(5)
