@@ -1,9 +1,10 @@
-// Whatever ParseStrokes accepts must replay, to the same heights on one thread as on two.
+// Whatever ParseEdits accepts must be written and read back as it is, and replay. What ParseStrokes
+// accepts must give the same heights on one thread as on two.
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
-#include "tsbm/terrain/detail/sculpt.h"
+#include "edit_checks.h"
 #include "tsbm/brush/heightmap.h"
 #include "tsbm/brush/stroke_file.h"
 
@@ -25,15 +26,18 @@ Result<std::uint64_t> MakeUpMask(std::string_view path, BrushMaskRegistry& masks
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   BrushMaskRegistry masks;
-  const auto list = ParseStrokes({reinterpret_cast<const char*>(data), size},
-                                 [&](std::string_view path) { return MakeUpMask(path, masks); });
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  const MaskLoader load = [&](std::string_view path) { return MakeUpMask(path, masks); };
+  const auto edits = ParseEdits(text, load);
+  const auto list = ParseStrokes(text, load);
+  fuzz::Require(edits || !list);
+  if (!edits) return 0;
+  fuzz::Require(*ParseEdits(*WriteEdits(*edits)) == *edits);
+  fuzz::CheckEdits(*edits, masks);
+
   if (!list) return 0;
   std::int64_t dabs = 0;
-  for (const BrushPass& pass : list->passes) {
-    for (const Stroke& stroke : pass.strokes) {
-      if (!detail::CheckStroke(stroke, dabs)) std::abort();
-    }
-  }
+  for (const Edit& edit : edits->edits) dabs += CostOf(edit, edits->spec)->dabs;
   if (dabs > kMostDabs) return 0;
 
   Heightmap alone = *Heightmap::Make(11, 140);
