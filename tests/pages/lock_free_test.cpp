@@ -111,7 +111,7 @@ TEST_CASE("lock-free: bad calls, storage and moves") {
   CHECK((!heap.Allocate(0) && !heap.Allocate(33) && !heap.Allocate(kAll)));
   CHECK((!heap.Allocate(1, 0) && !heap.Allocate(1, kAll) && !heap.Free(1) && !heap.Free(kAll)));
   CHECK((heap.UsedPages() == 3 && heap.Validate()));
-  std::fill(bytes.end() - 40, bytes.end(), 0x0f);
+  std::fill(bytes.end() - 48, bytes.end(), 0x0f);
   CHECK_FALSE(heap.Validate());
 
   Shared largest(std::uint64_t{1} << 32);

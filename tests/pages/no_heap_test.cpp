@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "tsbm/pages/gap/allocator.h"
+#include "tsbm/pages/lock_free/page_resource.h"
 #include "tsbm/pages/mip_field_allocator.h"
 #include "tsbm/pages/plain/allocator.h"
 
@@ -38,6 +40,22 @@ bool SaveGrowAndDefragment() {
          later.Defragment(9, [](auto) { return 1U; }, [](auto, auto, auto) {}) == 3;
 }
 
+constinit tsbm::GapAllocator<tsbm::InlineStorage<2>> inline_gaps(kPages, 1);
+std::uint8_t nodes[tsbm::GapAllocator<tsbm::BufferStorage>::StorageBytes(8)];
+constinit tsbm::GapAllocator gaps(kPages, 8, tsbm::BufferStorage{nodes});
+constinit tsbm::LockFreeAllocator<tsbm::InlineStorage<100>> inline_shared(100);
+std::uint8_t words[tsbm::LockFreeAllocator<tsbm::BufferStorage>::StorageBytes(100)];
+constinit tsbm::LockFreeAllocator shared(100, tsbm::BufferStorage{words});
+
+bool UseGapsAndWords() {
+  std::byte memory[256];
+  std::uint8_t storage[sizeof words];
+  return inline_gaps.Allocate(3) && inline_gaps.GrowNodes(2) && inline_gaps.Allocate(3) &&
+         gaps.LargestFreeRun() == kPages && gaps.Free(gaps.Allocate(9, 4).handle) &&
+         gaps.Validate() && inline_shared.Allocate(32) && shared.Free(*shared.Allocate(5)) &&
+         tsbm::LockFreePageResource(memory, 16, {storage}).TryAllocate(40, 32) != nullptr;
+}
+
 /// What malloc and its kin have handed out, where the C library will tell.
 std::size_t MallocBytes() {
 #if defined(__GLIBC__)
@@ -54,7 +72,7 @@ bool UseEverything() {
          allocator.Reserve(kPages - 1, 1) && allocator.Resize(0, 16) && allocator.Free(16) &&
          allocator.Snapshot(field) && field.GetMipBit(12, 0, tsbm::kAllBit) &&
          allocator.CopyTo(larger) && larger.UsedPages() == 17 && SaveGrowAndDefragment() &&
-         plain.Allocate(99) == 0U && MallocBytes() == before;
+         plain.Allocate(99) == 0U && UseGapsAndWords() && MallocBytes() == before;
 }
 
 const bool worked_before_main = UseEverything();

@@ -31,7 +31,8 @@ class GapAllocator {
                                   Storage storage = {})
       : block_(storage, pages - 1 < kMaxGapPages ? StorageBytes(max_allocations) : 0),
         heap_(block_ ? pages : 0, block_ ? max_allocations : 0) {
-    if (block_ && !std::is_constant_evaluated()) heap_.MoveTo(block_.data(), block_.data(), max_allocations);
+    if (block_ && !std::is_constant_evaluated())
+      heap_.MoveTo(block_.data(), block_.data(), max_allocations);
   }
   /// Handles follow the move, and `other` is left with no pages.
   TSBM_ISA GapAllocator(GapAllocator&& other) noexcept
@@ -78,7 +79,8 @@ class GapAllocator {
       heap_.MoveTo(block_.data(), block_.data(), max_allocations);
       return true;
     }
-    if constexpr (Block::kGrows) return MoveTo(block_.Another(StorageBytes(max_allocations)), max_allocations);
+    if constexpr (Block::kGrows)
+      return MoveTo(block_.Another(StorageBytes(max_allocations)), max_allocations);
     return false;
   }
   /// The same, into another buffer, after which the old one is the caller's again.

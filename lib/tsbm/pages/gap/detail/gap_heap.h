@@ -5,8 +5,8 @@
 //     |.......|########.......|#######|##########....................  to kHorizon
 //                      end    limit
 //
-// Nodes form a ring by address, closed by the origin, which has no pages. The last gap runs far past
-// the end of the heap, and so is alone in a class above the others. Every search thus finds
+// Nodes form a ring by address, closed by the origin, which has no pages. The last gap runs far
+// past the end of the heap, and so is alone in a class above the others. Every search thus finds
 // something, that gap is the last resort, and the heap's size is just a number to compare with.
 #pragma once
 
@@ -23,14 +23,16 @@
 
 namespace tsbm::detail {
 
-/// The calls take the cells, which may have moved since the last. Those of the heads start as zeros.
+/// The calls take the cells, which may have moved since the last. Those of the heads start as
+/// zeros.
 class GapHeap {
  public:
   static constexpr std::uint64_t kMaxPages = std::uint64_t{1} << 48;
   /// A handle is a node's number, plus this many times a count of the allocations made.
   static constexpr std::uint64_t kMaxNodes = 1 << 26;
 
-  TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t nodes, std::size_t /*alignments*/ = 0) {
+  TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t nodes,
+                                                std::size_t /*alignments*/ = 0) {
     return nodes - 1 < kMaxNodes ? 8 * NodeAt(nodes) : 0;
   }
 
@@ -52,7 +54,8 @@ class GapHeap {
     Place place = FirstSureToHold(cells, count, alignment);
     if (!Fits(cells, place, count)) {
       place = FirstSureToHold(cells, count + alignment - 1, alignment);
-      if (!Fits(cells, place, count)) [[unlikely]] return AllocateInSmaller(cells, count, alignment);
+      if (!Fits(cells, place, count)) [[unlikely]]
+        return AllocateInSmaller(cells, count, alignment);
     }
     return Cut(cells, place, count);
   }
@@ -121,7 +124,8 @@ class GapHeap {
   TSBM_ISA void MoveTo(GapCells to, GapCells from, std::uint64_t nodes) {
     assert(nodes >= max_nodes_);
     std::memmove(to.At(0), from.At(0), static_cast<std::size_t>(8 * NodeAt(nodes_)));
-    std::memset(to.At(NodeAt(nodes_)), 0xff, static_cast<std::size_t>(8 * (NodeAt(nodes) - NodeAt(nodes_))));
+    std::memset(to.At(NodeAt(nodes_)), 0xff,
+                static_cast<std::size_t>(8 * (NodeAt(nodes) - NodeAt(nodes_))));
     max_nodes_ = nodes;
   }
 
@@ -178,14 +182,16 @@ class GapHeap {
       above = cells.Get(node, kAbove);
       const std::uint64_t end = cells.Get(node, kEnd);
       const std::uint64_t limit = cells.Get(node, kLimit);
-      if (!is_live(above) || cells.Get(above, kBelow) != node || end > limit || end > pages_) return false;
+      if (!is_live(above) || cells.Get(above, kBelow) != node || end > limit || end > pages_)
+        return false;
       if (above == kOrigin ? limit != kHorizon : limit >= cells.Get(above, kEnd)) return false;
       if (above == kOrigin) break;
       if (end == limit && (cells.Get(node, kNext) | cells.Get(node, kPrevious)) != 0) return false;
       gaps += end != limit;
       used += cells.Get(above, kEnd) - limit;
     }
-    for (std::uint64_t spare = spare_; spare != kNoSpare; spare = cells.Get(NodeAt(spare), kAbove)) {
+    for (std::uint64_t spare = spare_; spare != kNoSpare;
+         spare = cells.Get(NodeAt(spare), kAbove)) {
       if (spares-- == 0 || spare >= nodes_ || is_live(NodeAt(spare))) return false;
     }
     return cells.Get(kOrigin, kEnd) == 0 && spares == 0 && used == used_ &&
@@ -234,12 +240,14 @@ class GapHeap {
     return nodes_ == 0 ? 0 : cells.Get(cells.Get(kOrigin, kBelow), kEnd);
   }
 
-  TSBM_INLINE static Place HeadOf(GapCells cells, std::uint64_t size_class, std::uint64_t alignment) {
+  TSBM_INLINE static Place HeadOf(GapCells cells, std::uint64_t size_class,
+                                  std::uint64_t alignment) {
     const std::uint64_t host = cells.Get(size_class, kNext);
     return {size_class, host, AlignUp(cells.Get(host, kEnd), alignment)};
   }
   /// The newest gap of the first class whose gaps are all at least this long.
-  TSBM_INLINE Place FirstSureToHold(GapCells cells, std::uint64_t length, std::uint64_t alignment) const {
+  TSBM_INLINE Place FirstSureToHold(GapCells cells, std::uint64_t length,
+                                    std::uint64_t alignment) const {
     return HeadOf(cells, classes_.MarkedFrom(SizeClasses::Of(length - 1) + 1), alignment);
   }
   TSBM_INLINE bool Fits(GapCells cells, Place place, std::uint64_t count) const {
@@ -309,7 +317,8 @@ class GapHeap {
     if (count > pages_ - used_) return {.refusal = GapRefusal::kNoRoom};
     bool tried_all = true;
     std::uint64_t size_class = SizeClasses::Of(count + alignment - 2) + 1;
-    for (int tries = 0; (size_class = classes_.MarkedBelow(size_class)) >= SizeClasses::Of(count); ++tries) {
+    for (int tries = 0; (size_class = classes_.MarkedBelow(size_class)) >= SizeClasses::Of(count);
+         ++tries) {
       if (tries == kTries) return {.refusal = GapRefusal::kNoQuickFit};
       const Place place = HeadOf(cells, size_class, alignment);
       if (Fits(cells, place, count)) return Cut(cells, place, count);

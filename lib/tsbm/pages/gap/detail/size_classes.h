@@ -23,10 +23,10 @@ class GapCells {
   // A head has only the first two fields.
   static constexpr Field<std::uint32_t> kNext{0};  ///< In the list of its class.
   static constexpr Field<std::uint32_t> kPrevious{4};
-  static constexpr Field<std::uint64_t> kEnd{8};     ///< Of the allocation, where the gap begins.
-  static constexpr Field<std::uint64_t> kLimit{16};  ///< Of the gap, where the next node begins.
-  static constexpr Field<std::uint32_t> kBelow{24};  ///< By address.
-  static constexpr Field<std::uint32_t> kAbove{28};  ///< In a spare node, the next spare's number.
+  static constexpr Field<std::uint64_t> kEnd{8};      ///< Of the allocation, where the gap begins.
+  static constexpr Field<std::uint64_t> kLimit{16};   ///< Of the gap, where the next node begins.
+  static constexpr Field<std::uint32_t> kBelow{24};   ///< By address.
+  static constexpr Field<std::uint32_t> kAbove{28};   ///< In a spare node, the next spare's number.
   static constexpr Field<std::uint64_t> kHandle{32};  ///< In a spare node, no handle to it.
   static constexpr std::uint64_t kNodeCells = 5;
 
@@ -60,6 +60,8 @@ class SizeClasses {
   /// Enough for gaps of up to 2^51.
   static constexpr std::uint64_t kCount = 400;
 
+  TSBM_ISA constexpr SizeClasses() = default;
+
   /// Sizes under 16 have a class each, and from there on there are eight to an octave.
   TSBM_ISA static constexpr std::uint64_t Of(std::uint64_t size) {
     return (size >> Shift(size)) + 8 * Shift(size);
@@ -72,7 +74,8 @@ class SizeClasses {
   TSBM_INLINE std::uint64_t MarkedFrom(std::uint64_t size_class) const {
     std::uint64_t word = size_class / 64;
     const std::uint64_t marks = marks_[word] >> size_class % 64;
-    if (marks != 0) [[likely]] return size_class + Lowest(marks);
+    if (marks != 0) [[likely]]
+      return size_class + Lowest(marks);
     while (marks_[++word] == 0) assert(word + 1 < marks_.size());
     return 64 * word + Lowest(marks_[word]);
   }
@@ -119,7 +122,8 @@ class SizeClasses {
     for (std::uint64_t size_class = 1; size_class < kCount; ++size_class) {
       const bool marked = (marks_[size_class / 64] & BitAt(size_class)) != 0;
       if (marked != (cells.Get(size_class, kNext) != 0)) return false;
-      for (std::uint64_t node = size_class, next; (next = cells.Get(node, kNext)) != 0; node = next) {
+      for (std::uint64_t node = size_class, next; (next = cells.Get(node, kNext)) != 0;
+           node = next) {
         if (gaps-- == 0 || !is_live(next) || cells.Get(next, kPrevious) != node) return false;
         if (Of(cells.GapOf(next)) != size_class) return false;
       }

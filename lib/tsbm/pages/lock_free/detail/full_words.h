@@ -45,12 +45,16 @@ class FullWords {
     }
   }
 
-  /// Calls `take(word)` for each word from `from` on that may have room, until it returns other
-  /// than kNowhere, and returns that. Marks the words for which `is_full(word)` holds.
+  /// Calls `take(word)` for each word that may have room, from `from` all the way round, until it
+  /// returns other than kNowhere, and returns that. Marks the words for which `is_full(word)`
+  /// holds.
   template <typename Take, typename IsFull>
   TSBM_ISA std::uint64_t Search(std::uint64_t* cells, std::uint64_t from, Take take,
                                 IsFull is_full) const {
-    return SearchBelow(cells, top_, 0, from, take, is_full);
+    if (top_ == 0) return take(0);
+    const std::uint64_t found = SearchBelow(cells, top_, 0, {from, counts_[0] - 1}, take, is_full);
+    if (found != kNowhere || from == 0) return found;
+    return SearchBelow(cells, top_, 0, {0, from - 1}, take, is_full);
   }
 
   /// Whether nothing is claimed, and all that is marked is full.
@@ -68,6 +72,11 @@ class FullWords {
   }
 
  private:
+  struct Range {
+    std::uint64_t first;
+    std::uint64_t last;
+  };
+
   /// A bit for each child of a cell that a search must enter.
   TSBM_ISA std::uint64_t Open(std::uint64_t* cells, std::size_t level, std::uint64_t index) const {
     const std::uint64_t bits = AtomicCell(cells[offsets_[level] + index]).load();
@@ -83,16 +92,17 @@ class FullWords {
 
   template <typename Take, typename IsFull>
   TSBM_ISA std::uint64_t SearchBelow(std::uint64_t* cells, std::size_t level, std::uint64_t index,
-                                     std::uint64_t from, Take& take, IsFull& is_full) const {
-    if (level == 0) return take(index);
-    const std::uint64_t least = from >> 5 * (level - 1);
+                                     Range words, Take& take, IsFull& is_full) const {
+    const std::uint64_t first = words.first >> 5 * (level - 1);
+    const std::uint64_t last = words.last >> 5 * (level - 1);
     std::uint64_t open = Open(cells, level, index);
-    if (least / 32 == index) open &= BitsFrom(least % 32);
+    if (first / 32 == index) open &= BitsFrom(first % 32);
+    if (last / 32 == index) open &= BitsThrough(last % 32);
     std::uint64_t found = kNowhere;
     std::uint64_t full = 0;
     for (; open != 0 && found == kNowhere; open &= open - 1) {
       const std::uint64_t child = 32 * index + Lowest(open);
-      found = level == 1 ? take(child) : SearchBelow(cells, level - 1, child, from, take, is_full);
+      found = level == 1 ? take(child) : SearchBelow(cells, level - 1, child, words, take, is_full);
       full |= std::uint64_t{Full(cells, level - 1, child, is_full)} << Lowest(open);
     }
     if (full != 0) Mark(cells, level, index, full, is_full);

@@ -57,7 +57,7 @@ class WordHeap {
   TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t /*alignments*/) {
     if (pages - 1 >= std::uint64_t{1} << 32) return 0;
     const WordHeap heap(pages);
-    return 8 * (heap.SummaryAt() + heap.summary_.Cells()) + 7;
+    return 8 * (heap.SummaryAt() + heap.summary_.Cells()) + 15;
   }
 
   TSBM_ISA constexpr explicit WordHeap(std::uint64_t pages)
@@ -148,9 +148,9 @@ class WordHeap {
   static constexpr std::uint64_t kProbes = 16;
 
   TSBM_ISA constexpr std::uint64_t SummaryAt() const { return kWordsAt + words_; }
-  /// An atomic_ref cannot be to const, even to load.
+  /// Aligned so that a lane's two cells share a cache line. An atomic_ref cannot be to const.
   TSBM_INLINE static std::uint64_t* CellsIn(const std::uint8_t* bytes) {
-    const std::uintptr_t skip = (0 - reinterpret_cast<std::uintptr_t>(bytes)) % 8;
+    const std::uintptr_t skip = (0 - reinterpret_cast<std::uintptr_t>(bytes)) % 16;
     return reinterpret_cast<std::uint64_t*>(const_cast<std::uint8_t*>(bytes) + skip);
   }
   TSBM_INLINE static AtomicCell Word(std::uint64_t* cells, std::uint64_t word) {
@@ -183,8 +183,7 @@ class WordHeap {
     }
   }
 
-  /// Looks at the whole heap, from `from` or from the start of the thread's lane, and moves its
-  /// cursor.
+  /// Looks at the whole heap, from `from` or the start of the thread's lane, and moves its cursor.
   TSBM_NOINLINE std::uint64_t Search(std::uint64_t* cells, std::uint64_t from, std::uint64_t count,
                                      std::uint64_t alignment, std::uint64_t phase) const {
     if (thread_number == 0)
@@ -201,15 +200,13 @@ class WordHeap {
     };
     const std::uint64_t begin = boundary(lanes & BitsBelow(number));
     const std::uint64_t end = boundary(lanes & BitsThrough(number));
-    if (from < begin || from == end) from = begin;
+    if (from < begin || from == end || from == words_) from = begin;
 
     const auto take = [&](std::uint64_t word) {
       return Take(cells, word, PagesOf(word), {count, alignment, phase});
     };
     const auto is_full = [&](std::uint64_t word) { return IsFull(cells, word); };
-    std::uint64_t first = summary_.Search(cells + SummaryAt(), from, take, is_full);
-    if (first == kNowhere && from != 0)
-      first = summary_.Search(cells + SummaryAt(), 0, take, is_full);
+    const std::uint64_t first = summary_.Search(cells + SummaryAt(), from, take, is_full);
     if (first == kNowhere) return kNowhere;
     std::uint64_t* const lane = cells + number * kLineCells;
     AtomicCell(lane[kCursor]).store(first / 32, std::memory_order_relaxed);
