@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the sample brushes from seeded noise, and writes them beside this file."""
+"""Draws the sample brushes from seeded noise, and writes them beside this file. Needs NumPy."""
 
 import math
 import random
@@ -8,7 +8,12 @@ import zlib
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 Shape = Callable[[float, float], float]  # A height for x and y in -1..1.
+Grid = NDArray[np.float64]
+Chance = np.random.RandomState  # The one generator whose numbers NumPy promises to keep.
 
 SLOPES = [(math.cos(a), math.sin(a)) for a in (random.Random(n).uniform(0, 7) for n in range(509))]
 
@@ -98,6 +103,164 @@ def write_png(name: str, rows: list[bytes], bits: int, channels: int) -> None:
         + chunk(b"IEND"))
 
 
+def axes(side: int) -> tuple[Grid, Grid]:
+    """x and y, from -1 to 1."""
+    line = (2 * np.arange(side, dtype=float) + 1) / side - 1
+    return np.tile(line, (side, 1)), np.tile(line[:, None], (1, side))
+
+
+def fade(low: float, high: float, value: Grid) -> Grid:
+    t: Grid = np.clip((value - low) / (high - low), 0, 1)
+    return t * t * (3 - 2 * t)
+
+
+def waves(side: int) -> Grid:
+    """How many waves cross the grid, at each place of its Fourier transform."""
+    line = np.fft.fftfreq(side, 1 / side)
+    return np.array(np.hypot(line, line[:, None]))
+
+
+def filtered(grid: Grid, gain: Grid) -> Grid:
+    return np.array(np.fft.ifft2(np.fft.fft2(grid) * gain).real)
+
+
+def blur(grid: Grid, samples: float) -> Grid:
+    return filtered(grid, np.exp(-2 * (np.pi * samples * waves(len(grid)) / len(grid)) ** 2))
+
+
+def clouds(chance: Chance, side: int, longest: float, decay: float = 2) -> Grid:
+    """Noise of deviation 1, whose longest waves fit so many times across."""
+    k = waves(side)
+    grid = filtered(chance.normal(size=(side, side)),
+                    fade(0, longest, k) / np.maximum(k, longest) ** decay)
+    return grid / float(grid.std())
+
+
+def doubled(grid: Grid) -> Grid:
+    return blur(grid.repeat(2, 0).repeat(2, 1), 0.8)
+
+
+def carve(chance: Chance, land: Grid, uplift: Grid, steps: int, pace: float, cliff: float) -> Grid:
+    """Lifts the land while streams cut it, each as fast as its slope and its catchment allow."""
+    side, count = len(land), land.size
+    places = np.arange(count).reshape(side, side)
+    ways = [(row, col) for row in (-1, 0, 1) for col in (-1, 0, 1) if row or col]
+    beside = np.array([np.roll(places, way, (0, 1)).ravel() for way in ways])
+    lengths = np.array([math.hypot(*way) for way in ways])
+    for _ in range(steps):
+        height = land.ravel()
+        # Chance in the choice of a way down keeps streams off the grid's eight directions.
+        falls = (height - height[beside]) / lengths[:, None] * chance.uniform(0.2, 1, beside.shape)
+        way = falls.argmax(0)
+        drains = (falls.max(0) > 0) & (uplift.ravel() > 0)
+        # Each jump goes twice as far downstream as the last, until all end in one spare place.
+        jumps = [np.append(np.where(drains, beside[way, places.ravel()], count), count)]
+        while jumps[-1].min() < count:
+            jumps.append(jumps[-1][jumps[-1]])
+        area = np.ones(count + 1)
+        for jump in jumps:
+            area += np.bincount(jump, area, count + 1)
+        power = pace * drains * (area[:-1] / count + 0.0006) ** 0.45 * side / lengths[way]
+        steepness = np.hypot(*np.gradient(land)).ravel() * side / height.max()
+        power *= 1 + np.minimum(steepness / cliff, 2) ** 3  # Cliffs crumble.
+        # Solve new = (old + uplift + power * new below) / (1 + power), along the same jumps.
+        new = np.append((height + pace * uplift.ravel()) / (1 + power), 0)
+        share = np.append(power / (1 + power), 0)
+        for jump in jumps:
+            new, share = new + share * new[jump], share * share[jump]
+        land = np.where(uplift > 0, new[:-1].reshape(side, side), 0)
+    return land
+
+
+def rain(chance: Chance, land: Grid, showers: int) -> Grid:
+    """Drops roll down, taking soil where they speed up and leaving it where they slow."""
+    side, drops = len(land), land.size // 12
+    for _ in range(showers):
+        slopes = np.array(np.gradient(land)).reshape(2, -1)
+        place = chance.uniform(0, side - 1, (2, drops))
+        velocity, load, change = np.zeros((2, drops)), np.zeros(drops), np.zeros(land.size)
+        for _ in range(50):
+            row, col = np.rint(place).astype(int)
+            at = row * side + col
+            slope = slopes.take(at, 1)
+            velocity = 0.6 * velocity - slope
+            heading = velocity / (np.hypot(*velocity) + 1e-9)
+            taken = 0.12 * (np.maximum(-(slope * heading).sum(0), 0) - load)
+            change -= np.bincount(at, taken, land.size)
+            load += taken
+            place = np.clip(place + heading, 0, side - 1)
+        change = np.tanh(2 * change)
+        dug = blur(np.minimum(change, 0).reshape(side, side), 0.7)
+        land = land + 0.25 * dug * fade(0.15, 0.7, np.hypot(*slopes).reshape(side, side))
+    return land
+
+
+def mountain(seed: int, side: int, width: float, age: float) -> Grid:
+    """Its streams are carved coarse and then finer. Age, from 0 to 1, rounds it."""
+    chance = Chance(seed)
+    x, y = axes(32)
+    r = np.hypot(x, (y + 0.06 * clouds(chance, 32, 1.5, 3)) / width)
+    uplift = fade(1.1, 0.1, r * (1 + 0.07 * clouds(chance, 32, 3, 3)))
+    uplift *= fade(0.98, 0.8, np.hypot(x, y))
+    haste, cliff = 1 + 2 * age, 3.5 + 6 * age
+    land = 0.3 * uplift * (1 + 0.25 * clouds(chance, 32, 3))
+    land = carve(chance, land, uplift, 60, 0.2 * haste, cliff)
+    for steps, pace in ((40, 0.06), (30, 0.025), (14, 0.01), (7, 0.004)):
+        land, uplift = doubled(land), np.maximum(doubled(uplift) - 1e-4, 0)
+        size = len(land)
+        land *= 1 + 0.4 / size * clouds(chance, size, size / 16)
+        hardness = np.exp(0.25 * clouds(chance, size, 8, 1.3))
+        land = carve(chance, land, uplift * hardness, steps, pace * haste, cliff)
+    land += age * (blur(land, 5) - land)
+    for _ in range(8):  # Soil settles in the low valleys.
+        land += fade(0.4 * land.max(), 0, land) * np.maximum(blur(land, 1.5) - land, 0)
+    if side > len(land):
+        land = doubled(land)
+    land *= 0.25 * side / float(land.max())  # In samples, so that slopes are true.
+    land += (1 - age) * fade(0, 0.15 * side, land) * clouds(chance, side, 30, 1.9) * side / 1100
+    land = rain(chance, land, round(12 * (1 - 0.7 * age)))
+    return (land - 0.1) * fade(0.99, 0.8, np.hypot(*axes(side)))
+
+
+def boulders(seed: int, count: int) -> Grid:
+    """One large stone and smaller ones beside it, each a block with faces split off."""
+    chance = Chance(seed)
+    x, y = axes(64)
+    land = np.zeros_like(x)
+    for n in range(count):
+        size = (0.68 - 0.05 * count) / (1 + 0.55 * n)
+        u = x - (chance.uniform(-0.1, 0.65) if n else -0.06 * count)
+        v = y - (chance.uniform(-0.5, 0.5) if n else 0)
+        faces = [size + chance.uniform(-0.4, 0.4) * u + chance.uniform(-0.4, 0.4) * v]
+        for turn in np.arange(7) * 0.9 + chance.uniform(0, 0.7, 7):
+            outward = u * math.cos(turn) + v * math.sin(turn)
+            faces.append(chance.uniform(1.4, 4) * (size * chance.uniform(0.7, 1.2) - outward))
+        land = np.maximum(land, np.min(faces, 0))
+    return land * fade(0.98, 0.85, np.hypot(x, y))
+
+
+def rough(seed: int) -> Grid:
+    """Knolls and ledges, above and below one half."""
+    chance = Chance(seed)
+    land = clouds(chance, 512, 7, 2.1)
+    land += 0.07 * np.sin(5 * land) * fade(-0.5, 1, clouds(chance, 512, 5, 3))
+    land *= fade(1, 0.6, np.hypot(*axes(512)))
+    return 0.5 + 0.5 * land / float(np.abs(land).max())
+
+
+def patches(seed: int) -> Grid:
+    """Ragged islands of white, for paint that no filter outlines."""
+    rim = fade(0.6, 1, np.hypot(*axes(512)))
+    return fade(0.1, 0.6, clouds(Chance(seed), 512, 5, 1.45) - 4 * rim)
+
+
+def write_stamp(name: str, land: Grid, bits: int) -> None:
+    """As 16-bit gray. To keep the file small, only the foot, where steps would show, has all 16."""
+    step = np.where(land < 1 / 128, 1, 2 ** (16 - bits))
+    rows = np.clip(np.rint(land * 65536 / step) * step, 0, 65535).astype(">u2")
+    write_png(f"stamps/{name}.png", [row.tobytes() for row in rows], 16, 1)
+
+
 def main() -> None:
     for shape in (hill, crater, ridge):
         rows = [struct.pack(">256H", *row) for row in draw(shape, 256, 256, 65535)]
@@ -106,6 +269,15 @@ def main() -> None:
     # As brushes often come: not square, and white all over with the shape in alpha.
     rows = [b"".join(b"\xff\xff\xff%c" % a for a in row) for row in draw(peak, 300, 200, 255)]
     write_png("image.png", rows, 8, 4)
+
+    for name, land in (("peak", mountain(1, 1024, 1, 0)), ("massif", mountain(2, 1024, 0.8, 0)),
+                       ("downs", mountain(4, 512, 0.9, 0.85))):
+        write_stamp(name, land / float(land.max()), 13)
+    for name, land in (("boulder", boulders(1, 1)), ("stones", boulders(2, 3)),
+                       ("rubble", boulders(3, 6))):
+        write_stamp(name, land / float(land.max()), 12)
+    write_stamp("rough", rough(1), 10)
+    write_png("stamps/patches.png", [bytes(row) for row in (255 * patches(1)).astype("u1")], 8, 1)
 
 
 if __name__ == "__main__":
