@@ -12,6 +12,10 @@ option(TSBM_WITH_EXR "Read and write EXR, through OpenEXR" ON)
 option(TSBM_WITH_TIFF "Read TIFF, through libtiff" ON)
 option(TSBM_WITH_ZSTD "Write and load packs, through zstd" ON)
 option(TSBM_WITH_ZIP "Read zips and Krita bundles, through libzip" ON)
+include(CMakeDependentOption)
+cmake_dependent_option(TSBM_CODECS_ON_DEMAND
+  "Let the tsbm command load OpenEXR, libtiff and libzip only for the files that need them" ON
+  "LINUX;PROJECT_IS_TOP_LEVEL" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

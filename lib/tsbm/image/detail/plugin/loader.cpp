@@ -1,0 +1,52 @@
+// Stands in for the code in the module. What the build leaves out is in formats/missing.cpp.
+
+#include <dlfcn.h>
+
+#include "tsbm/image/detail/plugin/plugin.h"
+
+namespace tsbm {
+namespace {
+
+[[maybe_unused]] Result<const detail::Codecs*> LoadCodecs() {
+  void* module = dlopen(TSBM_CODECS_FILE, RTLD_LAZY);
+  const void* table = module != nullptr ? dlsym(module, "tsbm_codecs") : nullptr;
+  if (table != nullptr) return static_cast<const detail::Codecs*>(table);
+  return Error{ErrorCode::kUnsupportedFormat,
+               std::string("the module for EXR, TIFF and zip does not load (") + dlerror() +
+                   "); install tsbm whole, or build it with -DTSBM_CODECS_ON_DEMAND=OFF"};
+}
+
+template <typename Return, typename... Parameters, typename... Arguments>
+Return CallCodec(Return (*detail::Codecs::*entry)(Parameters...), Arguments&... arguments) {
+  static const Result<const detail::Codecs*> codecs = LoadCodecs();
+  if (!codecs) return codecs.error();
+  return (**codecs.*entry)(arguments...);
+}
+
+}  // namespace
+
+#ifdef TSBM_WITH_EXR
+Result<Pixels> detail::ReadExr(Bytes file, const ReadOptions& options) {
+  return CallCodec(&Codecs::read_exr, file, options);
+}
+Result<std::vector<std::uint8_t>> WriteExr(const PixelView& pixels) {
+  return CallCodec(&detail::Codecs::write_exr, pixels);
+}
+#endif
+
+#ifdef TSBM_WITH_TIFF
+Result<Pixels> detail::ReadTiff(Bytes file, const ReadOptions& options) {
+  return CallCodec(&Codecs::read_tiff, file, options);
+}
+#endif
+
+#ifdef TSBM_WITH_ZIP
+Result<BrushSet> detail::ListZip(const SetFile& file, Nesting& nesting) {
+  return CallCodec(&Codecs::list_zip, file, nesting);
+}
+Result<BrushSet> detail::ListBundle(const SetFile& file, Nesting& nesting) {
+  return CallCodec(&Codecs::list_bundle, file, nesting);
+}
+#endif
+
+}  // namespace tsbm
