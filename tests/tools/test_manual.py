@@ -68,12 +68,13 @@ class Manual(ToolTest):
 
     def test_completion(self):
         def complete(*words):
-            script = (f"source {ROOT}/tools/common/cli/completion.bash; COMP_WORDS=({' '.join(words)});"
-                      f"COMP_CWORD={len(words) - 1};"
+            script = (f"source {ROOT}/tools/common/cli/completion.bash;"
+                      f"COMP_WORDS=({' '.join(words)}); COMP_CWORD={len(words) - 1};"
                       f"_tsbm_complete {words[0]} {words[-1]} {words[-2]}; echo ${{COMPREPLY[*]}}")
             return self.call("bash", "-c", script).out.split()
 
         self.assertEqual(complete("tsbm", "le"), ["level-for"])
+        self.assertEqual(complete("tsbm", "t"), ["tree"])
         self.assertEqual(complete("tsbm", "hash", "--ch"), ["--channel", "--check"])
         self.assertEqual(complete("tsbm", "encode", "--fit", "s"), ["stretch"])
         self.assertEqual(complete("tsbm", "check", "--allow", "f"), ["faint", "few-levels"])

@@ -9,9 +9,23 @@ int main(int argc, char** argv) {
           "with them. Wherever a mask is taken an image is too, and wherever a folder is, so is a "
           "set of brushes or a pack. SET#3 is its third tip, and '-' is standard input or "
           "output.",
-      .commands = {EncodeCommand(), PackCommand(), HashCommand(), InfoCommand(), CheckCommand(),
-                   ShowCommand(), DiffCommand(), DecodeCommand(), MipsCommand(), LevelForCommand(),
-                   DabCommand(), SculptCommand(), StrokesCommand(), TreeCommand()},
+      .commands =
+          {
+              Under("Make masks", EncodeCommand()),
+              PackCommand(),
+              DecodeCommand(),
+              Under("Look at them", ShowCommand()),
+              InfoCommand(),
+              MipsCommand(),
+              Under("Check them", CheckCommand()),
+              HashCommand(),
+              DiffCommand(),
+              Under("Sculpt", SculptCommand()),
+              StrokesCommand(),
+              DabCommand(),
+              Under("Plan for an engine", LevelForCommand()),
+              TreeCommand(),
+          },
       .examples = {"tsbm encode image.png", "tsbm show mask.tsbm --shade", "tsbm hash brushes/"},
   };
   return RunProgram(program, argc, argv);

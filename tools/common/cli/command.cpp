@@ -82,8 +82,12 @@ std::string UsageLine(const Program& program, const Command& command) {
 
 std::string ProgramHelp(const Program& program) {
   std::string text = fmt::format("Usage: {} COMMAND [ARGUMENT...]\n\n", program.name);
-  text += Wrap("", program.summary, 0, kHelpColumns) + "\nCommands:\n";
-  for (const Command& command : program.commands) text += Entry(command.name, command.summary, 13);
+  text += Wrap("", program.summary, 0, kHelpColumns);
+  if (program.commands.front().heading.empty()) text += "\nCommands:\n";
+  for (const Command& command : program.commands) {
+    if (!command.heading.empty()) text += fmt::format("\n{}:\n", command.heading);
+    text += Entry(command.name, command.summary, 13);
+  }
   text += fmt::format("\n'{0} COMMAND --help' explains one; '{0} --version' names the release.\n",
                       program.name);
   return text + Examples(program.examples);
@@ -247,6 +251,11 @@ std::function<Result<int>(std::string_view)> IntegerFrom(int min, int max) {
     if (!number) return Error{ErrorCode::kBadValue, number.error().message};
     return static_cast<int>(*number);
   };
+}
+
+Command Under(std::string heading, Command first) {
+  first.heading = std::move(heading);
+  return first;
 }
 
 Option Required(Option option) {

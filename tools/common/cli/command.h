@@ -52,7 +52,10 @@ struct Command {
   std::vector<std::string> examples;  ///< Whole command lines that work inside samples/.
   /// Owns what the options point at, by capturing a shared_ptr to it. May throw Failure.
   std::function<Exit(const Operands&)> run;
+  std::string heading{};  ///< In the program's --help, over this command and those after it.
 };
+
+Command Under(std::string heading, Command first);
 
 struct Program {
   std::string name;

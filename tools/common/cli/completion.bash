@@ -2,7 +2,7 @@
 _tsbm_complete() {
   local current=$2 previous=$3 words
   if ((COMP_CWORD == 1)); then
-    words="--help --version $("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z-]\{1,\}\).*/\1/p')"
+    words="--help --version $("$1" --help | sed -n 's/^  \([a-z-]\{1,\}\)  .*/\1/p')"
   elif [[ $current == -* ]]; then
     words="--help $("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -e '^  -' | grep -oe '--[a-z0-9-]*')"
   else
