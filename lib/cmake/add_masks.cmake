@@ -3,8 +3,8 @@
 #
 # Adds TARGET to the default build. With PACK, it packs what `tsbm pack` finds in SOURCE_DIR, which
 # may be a set, and does so again when a file there comes, goes or changes. With OUTPUT_DIR, it
-# mirrors the single images below SOURCE_DIR as masks, encodes one again only when it changes, and
-# removes the mask of an image that has gone. Both heed OPTIONS and every options file that applies.
+# mirrors the images and sets below SOURCE_DIR as masks, encodes one again only when it changes, and
+# removes the masks of what has gone. Both heed OPTIONS and every options file that applies.
 # The source is relative to the current source folder, and the output to the current binary folder.
 # The command is tsbm::tsbm, or else TSBM_EXECUTABLE, which is looked for on the PATH.
 function(tsbm_add_masks target)
@@ -60,22 +60,33 @@ function(tsbm_add_masks target)
     return()
   endif()
 
-  get_property(extensions GLOBAL PROPERTY TSBM_IMAGE_EXTENSIONS)
+  get_property(images GLOBAL PROPERTY TSBM_IMAGE_EXTENSIONS)
+  get_property(sets GLOBAL PROPERTY TSBM_SET_EXTENSIONS)
   file(GLOB_RECURSE files FOLLOW_SYMLINKS RELATIVE "${from}" CONFIGURE_DEPENDS "${from}/*")
   set(masks "")
   foreach(file IN LISTS files)
     string(TOLOWER "/${file}" lower)
-    if(lower MATCHES "/\\." OR NOT lower MATCHES "\\.(${extensions})$")
+    if(lower MATCHES "/\\." OR NOT lower MATCHES "\\.(${images}|${sets})$")
       continue()
     endif()
     string(REGEX REPLACE "\\.[^.]*$" ".tsbm" mask "${to}/${file}")
-    if(mask IN_LIST masks)
+    get_filename_component(into "${mask}" DIRECTORY)
+    set(encode COMMAND ${tsbm} encode "${from}/${file}" -o "${into}/" ${arg_OPTIONS})
+    set(inputs "${from}/${file}")
+    if(lower MATCHES "\\.(${sets})$")
+      # Only the command knows a set's tips, so its records of them stand for the masks.
+      string(MD5 key "${to}/${file}")
+      set(mask "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}-${key}.tips")
+      set(encode COMMAND "${CMAKE_COMMAND}" "-DTIPS=${mask}" -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
+        ${encode} --json > "${mask}")
+      file(GLOB tip_options CONFIGURE_DEPENDS "${from}/${file}#*.tsbm-options")
+      list(APPEND inputs ${tip_options})
+    elseif(mask IN_LIST masks)
       message(FATAL_ERROR "tsbm_add_masks: ${file} and another image would both become ${mask}")
     endif()
     list(APPEND masks "${mask}")
-    set(inputs "${from}/${file}")
-    if(EXISTS "${inputs}.tsbm-options")
-      list(APPEND inputs "${inputs}.tsbm-options")
+    if(EXISTS "${from}/${file}.tsbm-options")
+      list(APPEND inputs "${from}/${file}.tsbm-options")
     endif()
     foreach(options IN LISTS folder_options)
       get_filename_component(folder "${options}" DIRECTORY)
@@ -84,9 +95,8 @@ function(tsbm_add_masks target)
         list(APPEND inputs "${options}")
       endif()
     endforeach()
-    get_filename_component(folder "${mask}" DIRECTORY)
     add_custom_command(OUTPUT "${mask}"
-      COMMAND ${tsbm} encode "${from}/${file}" -o "${folder}/" ${arg_OPTIONS}
+      ${encode}
       # An unchanged mask keeps its old time, and would look stale for ever.
       COMMAND "${CMAKE_COMMAND}" -E touch "${mask}"
       # Makes the loss of an options file a change of command, which builds notice.
@@ -99,8 +109,25 @@ function(tsbm_add_masks target)
 
   foreach(mask IN LISTS TSBM_MASKS_OF_${target})
     if(NOT mask IN_LIST masks)
-      file(REMOVE "${mask}")
+      _tsbm_remove_output("${mask}")
     endif()
   endforeach()
   set(TSBM_MASKS_OF_${target} "${masks}" CACHE INTERNAL "")
 endfunction()
+
+# Removes a mask, or the records of a set's tips with the masks that they name.
+function(_tsbm_remove_output path)
+  if(path MATCHES "\\.tips$" AND EXISTS "${path}")
+    file(READ "${path}" records)
+    string(REGEX MATCHALL "\"output\": ?\"[^\"]*\\.tsbm\"" outputs "${records}")
+    foreach(output IN LISTS outputs)
+      string(JSON mask GET "{${output}}" output)
+      file(REMOVE "${mask}")
+    endforeach()
+  endif()
+  file(REMOVE "${path}")
+endfunction()
+
+if(CMAKE_SCRIPT_MODE_FILE STREQUAL CMAKE_CURRENT_LIST_FILE)
+  _tsbm_remove_output("${TIPS}")
+endif()
