@@ -23,6 +23,8 @@ TEST_CASE("ASC: headers and numbers as programs write them") {
         "1.5 20 1.5 20 with 2 voids");
   CHECK(read("ncols 2 nrows 1 nodata_value -3.40282e+38 -3.4028234663852886e+38 -9999") ==
         "-9999 -9999 with 1 voids");
+  CHECK(read("ncols 4 nrows 1 nodata_value -inf -inf 7 1.#QNAN -nan(ind)") ==
+        "7 7 7 7 with 3 voids");
   CHECK(read("ncols 2 nrows 2 1 2 3     ") == "corrupt-image");
   CHECK(read("ncols 2 nrows 1 1 2 3") == "corrupt-image");
   CHECK(read("ncols 2 nrows 1 1 x") == "corrupt-image");

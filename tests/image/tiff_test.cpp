@@ -126,6 +126,8 @@ TEST_CASE("TIFF: GeoTIFF's and GDAL's tags make it elevation") {
     CHECK(Elevation(file(SAMPLEFORMAT_UINT, bytes, {{42113, text("7")}}, 7)) ==
           "100 100 with 1 voids");
   }
+  const Tags drawn_dark{{TIFFTAG_PHOTOMETRIC, {PHOTOMETRIC_MINISWHITE}}, {42113, text("0")}};
+  CHECK(Elevation(file(SAMPLEFORMAT_INT, 2, drawn_dark, -7)) == "-7 100 with 0 voids");
   CHECK(Read(file(SAMPLEFORMAT_UINT, 2, geo, 7)) == "u16 7 100");
   CHECK(Elevation(file(SAMPLEFORMAT_UINT, 2, {}, 7)) == "7 100 units");
   const auto scaled =

@@ -1,9 +1,12 @@
 """Other people's files, against results from a separate model."""
 
 import csv
+import re
+import shutil
 import struct
 
-from harness import CORPUS, ToolTest, needs_corpus
+from file_formats import mask_samples
+from harness import CORPUS, ROOT, ToolTest, needs_corpus
 
 
 def expectations(folder):
@@ -50,6 +53,55 @@ class Corpus(ToolTest):
         for name in ("solid-square.png", "frame.gbr", "gray-ink.exr", "gray-ink.tif"):
             findings = self.tsbm("check", made / name, "--json").json["findings"]
             self.assertFalse({"inverted", "two-shapes"} & set(findings), name)
+
+    def test_made_elevation_and_sets(self):
+        made = CORPUS / "made"
+        for name, heights in (("dem-i16.tif", "200:2000"), ("nodata-fmax.tif", "auto"),
+                              ("nodata-u16.tif", "auto")):
+            result = self.tsbm("encode", made / name, "--range", heights, "-o", "a.tsbm",
+                               "--json").json
+            samples = mask_samples(self.read("a.tsbm"))
+            self.assertEqual((min(samples), max(samples)), (0, 65535), name)
+            if heights == "auto":
+                self.assertEqual([*map(round, result["range"]), samples[0]], [200, 2000, 0], name)
+                self.assertIn("voids", result["findings"])
+        self.assertEqual(re.findall(r"of (\d+x\d+)", self.tsbm("info", made / "tips.gih").out),
+                         ["65x65", "65x33"])
+
+    def test_elevation(self):
+        for path, row in expectations("elevation").items():
+            with self.subTest(row["file"]):
+                words = (path, "--channel", row["channel"].replace("-", "auto"), "--range", "auto")
+                self.assertIn(f" of {row['width']}x{row['height']} ", self.tsbm("info", *words).out)
+                voids = self.tsbm("check", *words, "--json").json["messages"].get("voids", "0")
+                self.assertEqual(voids.split()[0], row["voids"])
+                found = self.tsbm("info", *words, "--json").json["range"]
+                wanted = [row["lowest"], row["highest"]]
+                for place, height in (probe.split("=") for probe in row["probes"].split()):
+                    post = self.tsbm("info", *words, "--crop", f"{place},1x1", "--json").json
+                    found.append(post["range"][0])
+                    wanted.append(height)
+                for ours, theirs in zip(found, wanted):
+                    self.assertAlmostEqual(ours, float(theirs), delta=0.001)
+
+    def test_abr(self):
+        folder = CORPUS / "sets" / "ag-psd"
+        self.tsbm("diff", folder / "special.abr", folder / "special-tip.png", "--native")
+        self.assertIn("computed", self.tsbm("hash", folder / "no-tips.abr", status=3).err)
+
+    def test_the_walk_through_from_a_dem_to_a_stamp(self):
+        text = (ROOT / "docs" / "importing.md").read_text().split("\n## ")[1]
+        shutil.copy(CORPUS / "elevation/assimp/RealisticTerrain.ter", self.dir / "valley.ter")
+        self.write("stamp.strokes", re.search(r"(?s)\n\n```\n(.*?)```", text)[1])
+        steps = re.findall(r"(?m)^\$ (.*)\n(.*\n)", text)
+        self.assertGreater(len(steps), 3)
+        for command, shown in steps:
+            self.assertEqual(self.call("bash", "-c", command).out, shown)
+
+    def test_the_brushes_pack_to_under_six_megabytes(self):
+        result = self.tsbm("pack", CORPUS / "brushes", "-o", "a.tsbmpack", "--json").json
+        self.assertEqual(result["names"], len(expectations("brushes")))
+        self.assertLess(result["bytes"], 6_000_000)
 
     def test_brushes(self):
         rows = expectations("brushes")

@@ -58,6 +58,7 @@ class Flags(ToolTest):
         self.write("a.asc.tsbm-options", "--range auto")
         self.assertEqual(self.samples(*crop, "--range", "0:1000"), [13107, 19661, 0, 39321])
         self.assertEqual(self.tsbm("info", *crop, "--json").json["range"], [200, 600])
+        self.assertEqual(self.samples(*crop, "--channel", "luma"), [0, 16384, 0, 65535])
         self.assertIn("voids: 1 ", self.tsbm("encode", *crop).err)
         self.tsbm("check", *crop, "--strict", "--allow", "hard-border")
         self.assertIn("3x3", self.tsbm("hash", "a.asc", "--crop", "2,2,2x2", status=3).err)

@@ -70,7 +70,8 @@ class Sets(SetTest):
         self.write("third.tsbm", mask(16, TIPS[2], 8))
 
         def sculpt(name, *words):
-            self.write("s/a.strokes", f"cell 1m\nbrush mask={name} half-side=8m amount=900\ndab 8m,8m")
+            self.write("s/a.strokes",
+                       f"cell 1m\nbrush mask={name} half-side=8m amount=900\ndab 8m,8m")
             return self.tsbm("sculpt", "s/a.strokes", "--size", "17x17", "-o", "-", *words).raw
 
         wanted = sculpt("../third.tsbm")
@@ -87,9 +88,10 @@ class Sets(SetTest):
         self.assertEqual(sorted(set(self.files()) - set(before)), [
             "in/odd/001-up.tsbm", "in/odd/002-root.tsbm", "in/odd/003-b-c.tsbm",
             "in/odd/004-h\u00f6he.tsbm"])
-        self.assertEqual(self.tsbm("hash", "--duplicates", "in/odd.zip#1", "in/odd/001-up.tsbm").out,
-                         "")
-        outputs = [line["output"] for line in self.tsbm("encode", "in", "-o", "out", "--json").lines]
+        twins = self.tsbm("hash", "--duplicates", "in/odd.zip#1", "in/odd/001-up.tsbm")
+        self.assertEqual(twins.out, "")
+        records = self.tsbm("encode", "in", "-o", "out", "--json").lines
+        outputs = [record["output"] for record in records]
         self.assertEqual(outputs, sorted(outputs))
         self.assertEqual([self.read(name) for name in outputs], [mask(16, t, 8) for t in TIPS])
         self.assertEqual(self.tsbm("encode", "in/chalk.gih#2", "-o", "-").raw, mask(16, TIPS[1], 8))

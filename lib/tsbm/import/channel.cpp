@@ -1,6 +1,7 @@
 // Which channel holds the shape.
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
@@ -131,32 +132,62 @@ Channel Choose(const PixelView& pixels, Channel wanted) {
 template <typename L>
 std::optional<Pixels> Straighten(const PixelView& pixels) {
   using Sample = typename L::Sample;
-  const auto each_colour = [&](auto visit) {
-    for (int y = 0; y < pixels.size.height; ++y) {
-      const Sample* pixel = pixels.Row<Sample>(y);
-      for (int x = 0; x < pixels.size.width; ++x, pixel += L::kChannels) {
-        for (int c = 0; c < L::kAlpha; ++c) visit(pixel[c], pixel[L::kAlpha], c == L::kAlpha - 1);
-      }
+  const std::size_t width = pixels.size.width;
+  // Calls `visit` with each row and its first sample's number, until that returns false.
+  const auto all_rows = [&](auto visit) {
+    bool all = true;
+    for (int y = 0; all && y < pixels.size.height; ++y) {
+      detail::Vectorised([&] { all = visit(pixels.Row<Sample>(y), y * width * L::kChannels); });
     }
+    return all;
   };
-  bool copies_alpha = true;
-  double top = L::kWhite;
-  each_colour([&](double colour, double alpha, bool) {
-    copies_alpha &= colour == alpha;
-    if (colour > L::kWhite) top = std::max(top, 2 * colour);
+  const bool copies_alpha = all_rows([width](const Sample* row, std::size_t) {
+    int differs = 0;
+    for (std::size_t x = 0; x < width; ++x) {
+      const Sample* pixel = row + x * L::kChannels;
+      for (int c = 0; c < L::kAlpha; ++c) differs |= pixel[c] != pixel[L::kAlpha];
+    }
+    return differs == 0;
   });
   if (copies_alpha) return std::nullopt;
 
+  double top = L::kWhite;
+  if constexpr (L::kFloat) {
+    // Above zero, floats are in the order of their bits, and compilers vectorise only those.
+    std::int32_t brightest = 0;
+    all_rows([&brightest, width](const float* row, std::size_t) {
+      constexpr std::int32_t kInfinity = 0x7f800000;
+      std::int32_t most = brightest;
+      for (std::size_t i = 0; i < width * L::kChannels; ++i) {
+        const auto bits = std::bit_cast<std::int32_t>(row[i]);
+        const auto channel = static_cast<std::uint32_t>(i) % L::kChannels;
+        const std::int32_t counted = bits & -((bits <= kInfinity) & (channel != L::kAlpha));
+        most = counted > most ? counted : most;
+      }
+      brightest = most;
+      return true;
+    });
+    if (const double colour = std::bit_cast<float>(brightest); colour > 1) top = 2 * colour;
+  }
+
   Pixels straight(pixels.size, L::kChannels, pixels.type);
-  Sample* out = straight.Samples<Sample>().data();
-  bool allowed = true;
-  each_colour([&](double colour, double alpha, bool last) {
-    const double share = alpha / L::kWhite;
-    allowed &= std::abs(colour) <= top * (share + 1.0 / 64);
-    const double divided = share > 0 ? std::max(-top, std::min(top, colour / share)) : 0;
-    *out++ = static_cast<Sample>(L::kFloat ? divided : divided + 0.5);
-    if (last) *out++ = static_cast<Sample>(alpha);
-  });
+  const bool allowed =
+      all_rows([=, samples = straight.Samples<Sample>()](const Sample* row, std::size_t first) {
+        int refused = 0;
+        for (std::size_t x = 0; x < width; ++x) {
+          const Sample* pixel = row + x * L::kChannels;
+          Sample* out = &samples[first + x * L::kChannels];
+          const double share = double(pixel[L::kAlpha]) / L::kWhite;
+          for (int c = 0; c < L::kAlpha; ++c) {
+            const double colour = pixel[c];
+            refused |= !(std::abs(colour) <= top * (share + 1.0 / 64));
+            const double divided = share > 0 ? std::max(-top, std::min(top, colour / share)) : 0;
+            out[c] = static_cast<Sample>(L::kFloat ? divided : divided + 0.5);
+          }
+          out[L::kAlpha] = pixel[L::kAlpha];
+        }
+        return refused == 0;
+      });
   return allowed ? std::optional(std::move(straight)) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 // One channel of any pixels, as a plane of integers.
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <functional>
@@ -31,7 +32,7 @@ Reading PlanReading(const PixelView& pixels, Channel channel) {
     case Channel::kLuma:
       return {pixels.channels >= 3 ? Reading::kLuma : Reading::kOne};
     case Channel::kMasked:
-      return {has_alpha && !pixels.meaning.premultiplied ? Reading::kMasked : Reading::kOne,
+      return {has_alpha ? Reading::kMasked : Reading::kOne,
               detail::ColourIndex(pixels, ChooseChannel(pixels, Channel::kGray))};
     default:
       return {Reading::kOne, detail::ColourIndex(pixels, channel)};
@@ -104,8 +105,24 @@ void ReadFloatRow(const PixelView& pixels, int y, Reading reading, Colour colour
   }
 }
 
+// Calls `visit` with the Layout of floats.
+template <typename Visit>
+auto WithFloatLayout(const PixelView& pixels, Visit visit) {
+  if (pixels.channels == 1) return visit(detail::Layout<float, 1>{});
+  if (pixels.channels == 2) return visit(detail::Layout<float, 2>{});
+  return pixels.channels == 3 ? visit(detail::Layout<float, 3>{})
+                              : visit(detail::Layout<float, 4>{});
+}
+
+// Turns a float's bits into an integer in the same order, with NaN beyond both ends; and back.
+constexpr std::int32_t Ordered(std::int32_t bits) { return bits ^ ((bits >> 31) & INT32_MAX); }
+
 Result<Range> Extent(const PixelView& pixels, Reading reading) {
   if (reading.kind == Reading::kWhite) return Range{1, 1};
+  if (reading.kind == Reading::kOne) {
+    if (const std::optional<Range> found = detail::FiniteExtent(pixels, reading.index))
+      return *found;
+  }
   // Extremes are kept for each column, since compilers will not vectorise a reduction of reals.
   std::vector<double> values(pixels.size.width);
   std::vector<double> low(values.size(), HUGE_VAL);
@@ -135,6 +152,17 @@ Result<Range> Extent(const PixelView& pixels, Reading reading) {
 Pixels FromFloats(const PixelView& pixels, Reading reading, Range range) {
   const double span = range.high - range.low;
   const auto scale = [=](double value) { return (value - range.low) / span * 65535; };
+  const auto round = [](double value) {
+    const double rounded = value + 0.5;
+    const double above_black = rounded > 0 ? rounded : 0;
+    return static_cast<std::uint16_t>(above_black < 65535 ? above_black : 65535);
+  };
+  if (reading.kind == Reading::kOne) {
+    return WithFloatLayout(pixels, [&]<typename L>(L) {
+      return MapPixels<L, std::uint16_t>(
+          pixels, [=, index = reading.index](const float* p) { return round(scale(p[index])); });
+    });
+  }
   // Channels are rounded before they are mixed, as they would be in a 16-bit file of the same
   // picture. The bounds keep a tiny range from making infinities.
   const auto level = [=](double value) {
@@ -148,18 +176,8 @@ Pixels FromFloats(const PixelView& pixels, Reading reading, Range range) {
   std::uint16_t* out = plane.Samples<std::uint16_t>().data();
   std::vector<double> values(pixels.size.width, 65535);
   for (int y = 0; y < pixels.size.height; ++y) {
-    if (reading.kind == Reading::kOne) {
-      ReadFloatRow(pixels, y, reading, scale, mask, values);
-    } else if (reading.kind != Reading::kWhite) {
-      ReadFloatRow(pixels, y, reading, level, mask, values);
-    }
-    detail::Vectorised([&] {
-      for (const double value : values) {
-        const double rounded = value + 0.5;
-        const double above_black = rounded > 0 ? rounded : 0;
-        *out++ = static_cast<std::uint16_t>(above_black < 65535 ? above_black : 65535);
-      }
-    });
+    if (reading.kind != Reading::kWhite) ReadFloatRow(pixels, y, reading, level, mask, values);
+    detail::Vectorised([&] { out = std::transform(values.begin(), values.end(), out, round); });
   }
   return plane;
 }
@@ -203,18 +221,38 @@ std::string detail::FloatText(double value) {
   return {text, std::to_chars(text, text + sizeof text, nearest).ptr};
 }
 
+std::optional<Range> detail::FiniteExtent(const PixelView& pixels, int index) {
+  std::int32_t ends[] = {INT32_MAX, INT32_MIN};
+  WithFloatLayout(pixels, [&]<typename L>(L) {
+    for (int y = 0; y < pixels.size.height; ++y) {
+      Vectorised(
+          [&ends, row = pixels.Row<float>(y) + index, width = std::size_t(pixels.size.width)] {
+            auto [low, high] = ends;
+            for (std::size_t x = 0; x < width; ++x) {
+              const std::int32_t key = Ordered(std::bit_cast<std::int32_t>(row[x * L::kChannels]));
+              low = key < low ? key : low;
+              high = key > high ? key : high;
+            }
+            ends[0] = low;
+            ends[1] = high;
+          });
+    }
+  });
+  // Adding zero takes the sign off -0.
+  const Range found{std::bit_cast<float>(Ordered(ends[0])) + 0.0,
+                    std::bit_cast<float>(Ordered(ends[1])) + 0.0};
+  return std::isfinite(found.high - found.low) ? std::optional(found) : std::nullopt;
+}
+
 Error detail::NotFinite(std::size_t column) {
   return {ErrorCode::kNotFinite, "the picture holds NaN or infinity, in column " +
                                      std::to_string(column) +
                                      "; repair it where it was made, or read another --channel"};
 }
 
-Result<Extracted> detail::FromPicture(const PixelView& pixels, Channel channel,
-                                      std::optional<Range> range, bool auto_range, Peak peak) {
-  if (channel != Channel::kAlpha && channel != Channel::kMasked) {
-    const std::optional<Pixels> straight = detail::Straightened(pixels);
-    if (straight) return FromPicture(straight->View(), channel, range, auto_range, peak);
-  }
+Result<detail::Levels> detail::FromPicture(const PixelView& pixels, Channel channel,
+                                           std::optional<Range> range, bool auto_range, Peak peak) {
+  assert(!pixels.meaning.premultiplied);
   const Reading reading = PlanReading(pixels, channel);
   if (pixels.type != SampleType::kF32) {
     Pixels plane = detail::WithLayout(pixels, [&]<typename L>(L) {
@@ -225,17 +263,21 @@ Result<Extracted> detail::FromPicture(const PixelView& pixels, Channel channel,
       }
     });
     if (auto_range) Normalize(plane);
-    return Extracted{std::move(plane)};
+    return Levels{{std::move(plane)}};
   }
   const Result<Range> found = Extent(pixels, reading);
   if (!found) return found.error();
   if (auto_range) range = Range{found->low, found->low < found->high ? found->high : HUGE_VAL};
-  if (range) return Extracted{FromFloats(pixels, reading, *range)};
+  if (range) {
+    Levels levels{{FromFloats(pixels, reading, *range)}};
+    if (auto_range) levels.extent = *found;
+    return levels;
+  }
   const double top = std::max(1.0, found->high);
   if (peak == Peak::kRefused ? found->low < 0 || top > 1 : found->low < -top / 16) {
     return NeedsRange(pixels, reading, *found, pixels.meaning.integer_white);
   }
-  return Extracted{FromFloats(pixels, reading, {0, top}), top};
+  return Levels{{FromFloats(pixels, reading, {0, top}), top}};
 }
 
 }  // namespace tsbm

@@ -46,8 +46,8 @@ Result<detail::Levels> TakeLevels(const PixelView& pixels, Pixels* owner,
 }
 
 // Fits the advice of findings about the samples to the file and the options that made them.
-void Advise(std::vector<Finding>& findings, const SampleMeaning& meaning,
-            const ImportOptions& options) {
+void Advise(std::vector<Finding>& findings, const PixelView& pixels, const ImportOptions& options) {
+  const SampleMeaning& meaning = pixels.meaning;
   const bool heights = meaning.elevation || detail::IsPacked(options.channel);
   if ((meaning.white_paints || heights) && !options.invert) {
     std::erase_if(findings, [](const Finding& f) { return f.code == FindingCode::kInverted; });
@@ -57,6 +57,8 @@ void Advise(std::vector<Finding>& findings, const SampleMeaning& meaning,
       finding.message = "the border is white after inverting; try without --invert";
     } else if (finding.code == FindingCode::kBlank && options.range && !options.auto_range) {
       finding.message = "every sample is zero, so the range may lie above them; try --range auto";
+    } else if (finding.code == FindingCode::kBlank && pixels.channels == 1) {
+      finding.message = "every sample is zero, in its only channel; leave it out, or --allow blank";
     }
   }
   std::ranges::sort(findings, {}, &Finding::code);
@@ -103,9 +105,9 @@ Result<Imported> RunSteps(const PixelView& whole, Pixels* owner, const ImportOpt
   SetDepth(plane, options.bits != 0 ? options.bits : levels->deep || resampled ? 16 : 8);
 
   detail::InspectShape(plane.View(), picture, detail::LevelOf(options.zero), findings);
-  Advise(findings, pixels->meaning, options);
-  return Imported{std::move(plane), levels->channel, resampled, std::move(findings),
-                  std::move(levels->notes)};
+  Advise(findings, *pixels, options);
+  return Imported{std::move(plane),    levels->channel,          resampled,
+                  std::move(findings), std::move(levels->notes), levels->extent};
 }
 
 Result<Imported> ImportFrom(const PixelView& pixels, Pixels* owner, ImportOptions options) {

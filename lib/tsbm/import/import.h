@@ -21,8 +21,11 @@ struct Imported {
   Channel channel = Channel::kGray;  ///< The one that was read; never kAuto.
   bool resampled = false;
   std::vector<Finding> findings;
-  std::vector<std::string>
-      notes{};  ///< For people: an option that had no effect, or what one decided.
+  /// For people: an option that had no effect, or what one decided.
+  std::vector<std::string> notes{};
+  /// What `auto_range` made black and white, in the file's own units, which may be equal. Empty for
+  /// plain 8- and 16-bit pictures.
+  std::optional<Range> extent{};
 };
 
 /// Runs every step of steps.h. Any sample values are safe, and unsound options are refused.

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/import/detail/dispatch.h"
 #include "tsbm/import/detail/stages.h"
 
@@ -45,24 +46,39 @@ Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channe
   const int index = ColourIndex(pixels, channel);
   const std::span<float> floats = measured.floats.Samples<float>();
   WithLayout(pixels, [&]<typename L>(L) {
-    float* out = floats.data();
-    for (int y = 0; y < pixels.size.height; ++y) {
-      const auto* pixel = pixels.Row<typename L::Sample>(y);
-      for (int x = 0; x < pixels.size.width; ++x, pixel += L::kChannels) {
-        double value = pixel[index];
-        if constexpr (L::kChannels >= 3) {
-          if (packed) value = (pixel[0] * 256.0 + pixel[1]) * 256 + pixel[2];
-        }
-        if (!L::kFloat && !packed && value == meaning.void_sample) value = NAN;
-        *out++ = static_cast<float>(white != 0 ? std::round(value * white) : value);
+    using Sample = typename L::Sample;
+    const auto fill = [&](auto read) {
+      const std::size_t width = pixels.size.width;
+      for (int y = 0; y < pixels.size.height; ++y) {
+        Vectorised([=, row = pixels.Row<Sample>(y), out = &floats[y * width]] {
+          for (std::size_t x = 0; x < width; ++x) out[x] = read(row + x * L::kChannels);
+        });
       }
+    };
+    if constexpr (L::kFloat) {
+      if (white == 0) return fill([=](const float* p) { return p[index]; });
+      fill([=](const float* p) { return static_cast<float>(std::round(p[index] * white)); });
+    } else {
+      if constexpr (L::kChannels >= 3 && sizeof(Sample) == 1) {
+        if (packed) {
+          return fill(
+              [](const Sample* p) { return static_cast<float>(p[0] << 16 | p[1] << 8 | p[2]); });
+        }
+      }
+      fill([=, none = meaning.void_sample](const Sample* p) {
+        return p[index] == none ? NAN : static_cast<float>(p[index]);
+      });
     }
   });
 
+  const auto fits = [&](double sample) {
+    return std::abs(sample * measured.scale + measured.offset) <= std::numeric_limits<float>::max();
+  };
+  const std::optional<Range> extent = FiniteExtent(measured.floats.View(), 0);
+  if (extent && fits(extent->low) && fits(extent->high)) return measured;
   Voids& voids = measured.voids;
   for (std::size_t i = 0; i < floats.size(); ++i) {
-    if (std::abs(floats[i] * measured.scale + measured.offset) <= std::numeric_limits<float>::max())
-      continue;
+    if (fits(floats[i])) continue;
     if (!meaning.elevation || !std::isnan(floats[i])) return NotFinite(i % pixels.size.width);
     voids.marks.resize(floats.size());
     voids.marks[i] = 1;
@@ -87,47 +103,63 @@ Result<detail::Levels> detail::ExtractLevels(const PixelView& pixels, const Impo
     range = Range{range->low * factor, range->high * factor};
   };
 
-  Levels levels;
+  // Dividing alpha out is slow, so it is done once, here.
+  const std::optional<Pixels> straight =
+      options.channel != Channel::kAlpha ? Straightened(pixels) : std::nullopt;
+  PixelView stored = pixels;
+  stored.meaning.premultiplied = false;
+  PixelView plain = straight ? straight->View() : stored;
+  plain.meaning = stored.meaning;
+
+  std::vector<std::string> notes;
   const bool first_band = meaning.elevation && ranged &&
                           (options.channel == Channel::kAuto || options.channel == Channel::kGray);
-  levels.channel = !first_band           ? ChooseChannel(pixels, options.channel)
-                   : pixels.channels < 3 ? Channel::kGray
-                                         : Channel::kRed;
-  const Channel channel = levels.channel;
+  const Channel channel = !first_band           ? ChooseChannel(plain, options.channel)
+                          : pixels.channels < 3 ? Channel::kGray
+                                                : Channel::kRed;
   if (channel == Channel::kAlpha && pixels.channels % 2 != 0) {
-    levels.notes.emplace_back("there is no alpha, so the mask is solid; try without --channel");
+    notes.emplace_back("there is no alpha, so the mask is solid; try without --channel");
   }
+  // With one band, there is nothing to mix.
+  const bool mixed =
+      IsMixed(channel) && (channel == Channel::kAlpha || !meaning.elevation || pixels.channels > 1);
   const bool whole_range = range && !shares && meaning.integer_white != 0;
   const bool own_units =
-      IsPacked(channel) ||
-      (!IsMixed(channel) && (meaning.elevation ? floats || ranged : whole_range));
+      IsPacked(channel) || (!mixed && (meaning.elevation ? floats || ranged : whole_range));
 
   Result<Measured> measured = Measured{};
-  if (own_units || (meaning.void_sample >= 0 && !IsMixed(channel)))
-    measured = Measure(pixels, channel);
+  if (own_units || (meaning.void_sample >= 0 && !mixed)) measured = Measure(pixels, channel);
   if (!measured) return measured.error();
   if (own_units) {
-    for (float& sample : measured->floats.Samples<float>()) {
-      sample = static_cast<float>(sample * measured->scale + measured->offset);
-    }
+    Vectorised([samples = measured->floats.Samples<float>(), scale = measured->scale,
+                offset = measured->offset] {
+      for (float& sample : samples) sample = static_cast<float>(sample * scale + offset);
+    });
     if (shares && !IsPacked(channel)) scale_range(meaning.integer_white);
   } else if (whole_range && !meaning.elevation) {
     scale_range(1 / meaning.integer_white);
   } else if (range && !floats) {
-    levels.notes.emplace_back(
-        "--range LO:HI has no effect on an 8- or 16-bit picture; try --range auto");
+    notes.emplace_back("--range LO:HI has no effect on an 8- or 16-bit picture; try --range auto");
   }
-  Result<Extracted> extracted =
-      own_units
-          ? FromPicture(measured->floats.View(), Channel::kGray, range, options.auto_range, peak)
-          : FromPicture(pixels, channel, range, options.auto_range, peak);
-  if (!extracted) return extracted.error();
+  const auto from = [&](const PixelView& view, Channel read) {
+    return FromPicture(view, read, range, options.auto_range, peak);
+  };
+  const bool masked_already = meaning.premultiplied && channel == Channel::kMasked;
+  Result<Levels> levels = own_units        ? from(measured->floats.View(), Channel::kGray)
+                          : masked_already ? from(stored, ChooseChannel(plain, Channel::kGray))
+                                           : from(plain, channel);
+  if (!levels) return levels;
 
-  static_cast<Extracted&>(levels) = std::move(*extracted);
-  levels.deep = own_units || pixels.type != SampleType::kU8;
-  levels.voids = std::move(measured->voids);
-  WithPlaneLayout(levels.plane.View(), [&]<typename L>(L) {
-    HideVoids(levels.plane.Samples<typename L::Sample>(), levels.voids);
+  if (const double white = meaning.integer_white; levels->extent && !own_units && white != 0) {
+    levels->extent = {std::round(levels->extent->low * white),
+                      std::round(levels->extent->high * white)};
+  }
+  levels->channel = channel;
+  levels->notes = std::move(notes);
+  levels->deep = own_units || pixels.type != SampleType::kU8;
+  levels->voids = std::move(measured->voids);
+  WithPlaneLayout(levels->plane.View(), [&]<typename L>(L) {
+    HideVoids(levels->plane.Samples<typename L::Sample>(), levels->voids);
   });
   return levels;
 }

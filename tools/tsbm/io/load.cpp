@@ -8,7 +8,6 @@
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "inputs.h"
-#include "tsbm/import/heights.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {
@@ -49,26 +48,17 @@ std::string Origin(const Image& image, Size size, const Imported& imported, FitM
                                          : ", stretched");
 }
 
-// Whoever makes a stamp of real ground needs to know how high it was.
-std::optional<Range> AutoRange(const PixelView& pixels, const ImportOptions& options) {
-  if (!options.auto_range) return std::nullopt;
-  const Channel channel =
-      pixels.meaning.elevation ? options.channel : ChooseChannel(pixels, options.channel);
-  const Result<Heights> heights = ReadHeights(pixels, {.channel = channel, .crop = options.crop});
-  if (!heights || !heights->own_units) return std::nullopt;
-  return heights->extent;
-}
-
 LoadedMask ImportImage(const Input& input, Image image, const Settings& settings) {
   const std::string& path = input.path;
   const Size size = settings.import.crop ? settings.import.crop->size : image.pixels.Dimensions();
-  const std::optional<Range> heights = AutoRange(image.pixels.View(), settings.import);
   Imported imported = Must(Import(std::move(image.pixels), settings.import), path);
   MaskFacts facts = FactsOf(path, imported.plane);
   if (input.set) facts.name = input.set->tips[input.tip].name;
   facts.options_file = settings.options_file;
   facts.notes = std::move(imported.notes);
   facts.origin = Origin(image, size, imported, settings.import.fit);
+  // Whoever makes a stamp of real ground needs to know how high it was.
+  const std::optional<Range>& heights = imported.extent;
   if (heights) facts.origin += fmt::format(", from {:.7g} to {:.7g}", heights->low, heights->high);
   facts.heights = heights;
   facts.channel = imported.channel;

@@ -37,7 +37,10 @@ Result<double> ParseAscNumber(std::string_view word) {
   Result<double> number = ParseReal(mended.empty() ? word : mended);
   if (number) return number;
   const std::string name = Lower(word.substr(word.starts_with('-'), 8));
-  if (name == "nan" || name == "null" || name == "*") return double{NAN};
+  // As C libraries print what is not finite, and as GRASS writes a void.
+  for (const std::string_view start : {"nan", "inf", "1.#", "null", "*"}) {
+    if (name.starts_with(start)) return double{NAN};
+  }
   return Corrupt("ASC", Quoted(Printable(word)) + " is not a number");
 }
 

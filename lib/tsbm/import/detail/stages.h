@@ -37,12 +37,13 @@ struct Levels : Extracted {
   bool deep = true;                  ///< Whether it stands for more than 8 bits.
   Voids voids;
   std::vector<std::string> notes;
+  std::optional<Range> extent;  ///< Of floats, under `auto_range`.
 };
 /// What becomes of floats above 1 when there is no range.
 enum class Peak { kBecomesWhite, kRefused };
-/// By the rules for pictures, whatever the samples stand for. The channel is not kAuto.
-Result<Extracted> FromPicture(const PixelView& pixels, Channel channel, std::optional<Range> range,
-                              bool auto_range, Peak peak);
+/// By the rules for straight pictures, whatever the samples stand for. The channel is not kAuto.
+Result<Levels> FromPicture(const PixelView& pixels, Channel channel, std::optional<Range> range,
+                           bool auto_range, Peak peak);
 /// ExtractPlane, by the options' channel and range, with its voids not yet blackened.
 Result<Levels> ExtractLevels(const PixelView& pixels, const ImportOptions& options, Peak peak);
 
@@ -57,6 +58,8 @@ constexpr std::uint32_t LevelOf(double share) {
   return static_cast<std::uint32_t>(share * 65535 + 0.5);
 }
 
+/// The lowest and highest of one channel of floats, unless there is NaN or infinity among them.
+std::optional<Range> FiniteExtent(const PixelView& pixels, int index);
 Error NotFinite(std::size_t column);
 /// The fewest digits that name the nearest float.
 std::string FloatText(double value);

@@ -181,9 +181,12 @@ Result<Pixels> ReadStored(TiffFile& file, const Layout& layout) {
     static_cast<void>(RescaleToWholeRange(*pixels, (1U << layout.bits) - 1));  // None can be above.
   }
   const std::optional<GeoTags> geo = ReadGeoTags(file);
-  if (geo && layout.photometric != PHOTOMETRIC_MINISWHITE) {
+  // On heights that cannot be a picture, min-is-white only says how to draw them.
+  if (geo && (layout.photometric != PHOTOMETRIC_MINISWHITE || type == SampleType::kF32)) {
     MakeElevation(*pixels, *geo, layout.format, layout.bits, absent);
-  } else if (type == SampleType::kF32 && layout.format != SAMPLEFORMAT_IEEEFP) {
+    return pixels;
+  }
+  if (type == SampleType::kF32 && layout.format != SAMPLEFORMAT_IEEEFP) {
     const bool is_signed = layout.format == SAMPLEFORMAT_INT;
     pixels->Meaning().integer_white = layout.bits == 32 ? WideIntegersToFloats(*pixels, is_signed)
                                                         : (1 << (layout.bits - is_signed)) - 1;
