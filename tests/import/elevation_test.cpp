@@ -85,6 +85,16 @@ TEST_CASE("heights packed in RGB follow the published formulas, and are noticed"
       CHECK(misread->notes.size() == 1);  // Only 8 bits.
     }
   }
+  // Too steep for a carry to show, and too gentle for one to happen.
+  Pixels steep = Noise<std::uint8_t>({64, 64}, 3);
+  Pixels gentle = Noise<std::uint8_t>({64, 64}, 3);
+  for (std::size_t i = 0; i < 64 * 64; ++i) {
+    steep.Bytes()[3 * i] = static_cast<std::uint8_t>(130 + i % 64 / 4);
+    const std::uint8_t metres[] = {129, static_cast<std::uint8_t>(i % 64), 0};
+    std::ranges::copy(metres, &gentle.Bytes()[3 * i]);
+  }
+  CHECK(Codes(ReadHeights(steep.View())->findings) == "packed-rgb");
+  CHECK(Codes(ReadHeights(gentle.View())->findings) == "packed-rgb");
   CHECK(ReadHeights(Noise<std::uint8_t>({256, 256}, 3).View())->findings.empty());
   CHECK_FALSE(Import(Noise<std::uint8_t>({2, 2}), {.channel = Channel::kMapbox}));
 }

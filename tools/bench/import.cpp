@@ -52,6 +52,13 @@ void RunImport(const Report& report) {
   Measure(report, "import/pick-rgba8", 2048, [] { return Cone<std::uint8_t>(2048, 4, 255); }, pick);
   Measure(report, "import/pick-premultiplied", 2048, premultiplied, pick);
   Measure(report, "import/pick-float", 2048, [] { return Cone<float>(2048, 1, 1); }, pick);
+  const auto heights = [] {
+    Pixels pixels = Cone<float>(2048, 1, 3000);
+    std::ranges::replace(pixels.Samples<float>(), 0.0F, NAN);
+    pixels.Meaning().elevation = true;
+    return pixels;
+  };
+  Measure(report, "import/pick-voids", 2048, heights, pick);
   Measure(report, "import/enlarge", 4096, gray(3000), fit(4096));
   Measure(report, "import/shrink-by-one", 4096, gray(4097), fit(4096));
   Measure(report, "import/shrink", 4096, gray(4096), fit(256));

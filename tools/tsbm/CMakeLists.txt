@@ -39,11 +39,6 @@ target_compile_options(tsbm_tool PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClan
 if(TARGET tsbm_image_on_demand)
   target_link_libraries(tsbm_tool PRIVATE tsbm_image_on_demand)
   add_dependencies(tsbm_tool tsbm_codecs)
-  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_property(TARGET tsbm_tool APPEND PROPERTY BUILD_RPATH $<TARGET_FILE_DIR:tsbm_codecs>)
-  set_property(TARGET tsbm_tool APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${libraries}/tsbm")
-  # A RUNPATH would not serve the dlopen that a sanitizer or a profiler puts in place of ours.
-  target_link_options(tsbm_tool PRIVATE LINKER:--disable-new-dtags)
 else()
   target_link_libraries(tsbm_tool PRIVATE tsbm::image)
 endif()

@@ -63,10 +63,13 @@ target_sources(tsbm_image PRIVATE $<TARGET_OBJECTS:tsbm_image_optional>)
 
 add_library(tsbm_codecs MODULE detail/plugin/module.cpp)
 target_link_libraries(tsbm_codecs PRIVATE tsbm::image)
-set_target_properties(tsbm_codecs PROPERTIES OUTPUT_NAME tsbm_codecs-${PROJECT_VERSION})
+set_target_properties(tsbm_codecs PROPERTIES
+  OUTPUT_NAME tsbm_codecs-${PROJECT_VERSION}
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 install(TARGETS tsbm_codecs DESTINATION ${CMAKE_INSTALL_LIBDIR}/tsbm)
 
 add_library(tsbm_image_on_demand STATIC detail/plugin/loader.cpp $<TARGET_OBJECTS:tsbm_image>)
 target_link_libraries(tsbm_image_on_demand PUBLIC tsbm::import PRIVATE tsbm_deflate ${CMAKE_DL_LIBS})
-target_compile_definitions(tsbm_image_on_demand PRIVATE
-  ${definitions} TSBM_CODECS_FILE="$<TARGET_FILE_NAME:tsbm_codecs>")
+file(RELATIVE_PATH from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/tsbm)
+target_compile_definitions(tsbm_image_on_demand PRIVATE ${definitions}
+  TSBM_CODECS_FOLDER="${from_bin}" TSBM_CODECS_FILE="$<TARGET_FILE_NAME:tsbm_codecs>")

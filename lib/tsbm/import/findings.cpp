@@ -182,6 +182,8 @@ void detail::InspectPacking(const PixelView& pixels, Channel wanted,
   constexpr int kMostRows = 64;
   Carries red_green;
   Carries green_blue;
+  std::int64_t pairs = 0;
+  std::int64_t red_steps = 0;
   std::int64_t green_steps = 0;
   std::int64_t blue_steps = 0;
   int reddest = 0;
@@ -193,6 +195,8 @@ void detail::InspectPacking(const PixelView& pixels, Channel wanted,
       const std::uint8_t* right = left + pixels.channels;
       red_green.Add(right[0] - left[0], right[1] - left[1]);
       green_blue.Add(right[1] - left[1], right[2] - left[2]);
+      ++pairs;
+      red_steps += std::abs(right[0] - left[0]);
       green_steps += std::abs(right[1] - left[1]);
       blue_steps += std::abs(right[2] - left[2]);
       reddest = std::max<int>(reddest, right[0]);
@@ -200,12 +204,14 @@ void detail::InspectPacking(const PixelView& pixels, Channel wanted,
       bluest = std::max<int>(bluest, right[2]);
     }
   }
-  // Low ground has too few carries. Red is then that of sea level, and blue is a noisy fraction or
-  // none.
+  // Low ground has too few carries. Red is then that of sea level, and blue is a noisy fraction.
   const bool sea_level = (least_red >= 127 && reddest <= 128) || (least_red >= 1 && reddest <= 2);
-  const bool fraction = blue_steps > 8 * green_steps || (bluest == 0 && reddest == 128);
-  if (!red_green.Many() && !green_blue.Many() && !(sea_level && fraction && green_steps > 0))
-    return;
+  const bool low_ground = sea_level && green_steps > 0 && blue_steps > 8 * green_steps;
+  // In Terrarium, red counts 256 m from 128. Whole metres leave no blue, and on steep ground the
+  // other two bytes are both noise.
+  const bool land = least_red >= 127 && reddest <= 162 && green_steps > 16 * red_steps;
+  const bool whole_or_steep = bluest == 0 || std::min(green_steps, blue_steps) > 48 * pairs;
+  if (!red_green.Many() && !green_blue.Many() && !low_ground && !(land && whole_or_steep)) return;
   findings.push_back(
       {FindingCode::kPackedRgb,
        std::string(

@@ -10,23 +10,37 @@
 namespace tsbm {
 namespace {
 
+template <typename Sample>
+void FillVoids(std::span<Sample> samples, const detail::Voids& voids, Sample value) {
+  detail::Vectorised([=, marks = std::span(voids.marks)] {
+    for (std::size_t i = 0; i < marks.size(); ++i) samples[i] = marks[i] != 0 ? value : samples[i];
+  });
+}
+
 // Gives every void the first valid sample.
 template <typename Sample>
 void HideVoids(std::span<Sample> samples, const detail::Voids& voids) {
   if (voids.count == 0) return;
-  const Sample valid = samples[std::ranges::find(voids.marks, 0) - voids.marks.begin()];
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    if (voids.marks[i] != 0) samples[i] = valid;
-  }
+  FillVoids(samples, voids, samples[std::ranges::find(voids.marks, 0) - voids.marks.begin()]);
+}
+
+// Marks each NaN.
+detail::Voids FindVoids(std::span<const float> samples) {
+  detail::Voids voids{std::vector<std::uint8_t>(samples.size())};
+  detail::Vectorised([samples, marks = voids.marks.data(), &count = voids.count] {
+    std::uint32_t found = 0;
+    for (std::size_t i = 0; i < samples.size(); ++i) found += marks[i] = std::isnan(samples[i]);
+    count = found;
+  });
+  return voids;
 }
 
 }  // namespace
 
 void detail::Voids::Blacken(Pixels& plane) const {
-  const std::size_t bytes = SampleBytes(plane.Type());
-  for (std::size_t i = 0; i < marks.size(); ++i) {
-    if (marks[i] != 0) std::fill_n(&plane.Bytes()[i * bytes], bytes, 0);
-  }
+  WithPlaneLayout(plane.View(), [&]<typename L>(L) {
+    FillVoids<typename L::Sample>(plane.Samples<typename L::Sample>(), *this, 0);
+  });
 }
 
 Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channel) {
@@ -74,21 +88,18 @@ Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channe
   const auto fits = [&](double sample) {
     return std::abs(sample * measured.scale + measured.offset) <= std::numeric_limits<float>::max();
   };
-  const std::optional<Range> extent = FiniteExtent(measured.floats.View(), 0);
+  std::optional<Range> extent = FiniteExtent(measured.floats.View(), 0);
+  if (!extent && meaning.elevation) {
+    measured.voids = FindVoids(floats);
+    if (measured.voids.count == floats.size()) {
+      return Error{ErrorCode::kNotFinite,
+                   "every sample is a void; choose a place that has heights"};
+    }
+    HideVoids(floats, measured.voids);
+    extent = FiniteExtent(measured.floats.View(), 0);
+  }
   if (extent && fits(extent->low) && fits(extent->high)) return measured;
-  Voids& voids = measured.voids;
-  for (std::size_t i = 0; i < floats.size(); ++i) {
-    if (fits(floats[i])) continue;
-    if (!meaning.elevation || !std::isnan(floats[i])) return NotFinite(i % pixels.size.width);
-    voids.marks.resize(floats.size());
-    voids.marks[i] = 1;
-    ++voids.count;
-  }
-  if (voids.count == floats.size()) {
-    return Error{ErrorCode::kNotFinite, "every sample is a void; choose a place that has heights"};
-  }
-  HideVoids(floats, voids);
-  return measured;
+  return NotFinite((std::ranges::find_if_not(floats, fits) - floats.begin()) % pixels.size.width);
 }
 
 Result<detail::Levels> detail::ExtractLevels(const PixelView& pixels, const ImportOptions& options,

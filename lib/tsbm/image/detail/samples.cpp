@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "tsbm/base/detail/cpu.h"
+
 namespace tsbm::detail {
 namespace {
 
@@ -103,10 +105,15 @@ float NearestFloat(double value) {
   return static_cast<float>(beyond ? value * HUGE_VAL : value);
 }
 
-bool IsVoid(float sample, float declared) {
+void MarkVoids(std::span<float> samples, double declared) {
   constexpr float kNearLargest = 3.4e38F;
-  return sample == declared || (sample >= kNearLargest && declared >= kNearLargest) ||
-         (sample <= -kNearLargest && declared <= -kNearLargest);
+  constexpr float kInfinity = std::numeric_limits<float>::infinity();
+  const float value = NearestFloat(declared);
+  const float low = value <= -kNearLargest ? -kInfinity : std::min(value, kNearLargest);
+  const float high = value >= kNearLargest ? kInfinity : std::max(value, -kNearLargest);
+  Vectorised([=] {
+    for (float& sample : samples) sample = (sample >= low) & (sample <= high) ? NAN : sample;
+  });
 }
 
 bool UnpackBits(Bytes packed, std::span<std::uint8_t> row) {

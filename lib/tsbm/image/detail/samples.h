@@ -37,8 +37,8 @@ double WideIntegersToFloats(Pixels& pixels, bool is_signed);
 
 /// Infinite if there is none.
 float NearestFloat(double value);
-/// Whether a sample is the declared void. Writers round the largest floats as they print them.
-bool IsVoid(float sample, float declared);
+/// Makes NaN of the declared void. Writers round the largest floats as they print them.
+void MarkVoids(std::span<float> samples, double declared);
 
 /// Unpacks PackBits. False unless the runs make exactly one row.
 bool UnpackBits(Bytes packed, std::span<std::uint8_t> row);

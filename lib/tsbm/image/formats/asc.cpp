@@ -81,15 +81,14 @@ Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options) {
 
   Announce(options, *size, decoded->size() + 4 * size->Area());
   Pixels pixels(*size, 1, SampleType::kF32);
-  const float void_sample = NearestFloat(no_data);
   for (float& sample : pixels.Samples<float>()) {
     const std::string_view word = TakeAscWord(text);
     if (word.empty()) return Truncated("ASC");
     const Result<double> height = ParseAscNumber(word);
     if (!height) return height.error();
     sample = NearestFloat(*height);
-    if (IsVoid(sample, void_sample)) sample = NAN;
   }
+  MarkVoids(pixels.Samples<float>(), no_data);
   if (!TakeAscWord(text).empty())
     return Corrupt("ASC", "it holds more heights than its header says");
   pixels.Meaning().elevation = true;

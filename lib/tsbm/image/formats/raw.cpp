@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/image/detail/readers.h"
 #include "tsbm/image/detail/samples.h"
 #include "tsbm/image/write_image.h"
@@ -69,13 +70,19 @@ double Roughness(Bytes file) {
 // How many floats are too large or too small to be heights. Swapping scatters the exponents.
 template <bool kBigEndian>
 double Wildness(Bytes file) {
-  std::uint64_t wild = 0;
-  for (std::size_t at = 0; at < file.size(); at += 4) {
-    const float magnitude =
-        std::abs(std::bit_cast<float>(Load<std::uint32_t>(&file[at], kBigEndian)));
-    wild += magnitude != 0 && !(magnitude > 0x1p-64F && magnitude < 0x1p32F);
-  }
-  return static_cast<double>(wild);
+  // Magnitudes are in the order of their bits.
+  constexpr auto kSmallest = std::bit_cast<std::uint32_t>(0x1p-64F);
+  constexpr auto kLargest = std::bit_cast<std::uint32_t>(0x1p32F);
+  std::uint32_t count = 0;
+  Vectorised([&count, file] {
+    std::uint32_t wild = 0;
+    for (std::size_t i = 0; i < file.size() / 4; ++i) {
+      const std::uint32_t magnitude = Load<std::uint32_t>(&file[4 * i], kBigEndian) & 0x7fffffff;
+      wild += (magnitude != 0) & ((magnitude <= kSmallest) | (magnitude >= kLargest));
+    }
+    count = wild;
+  });
+  return count;
 }
 
 bool LooksSwapped(Bytes file, SampleType type, bool big_endian) {
@@ -83,9 +90,12 @@ bool LooksSwapped(Bytes file, SampleType type, bool big_endian) {
   constexpr std::size_t kFewestSamples = 16;
   if (type == SampleType::kU8 || file.size() < kFewestSamples * SampleBytes(type)) return false;
   const bool floats = type == SampleType::kF32;
-  const double little = floats ? Wildness<false>(file) : Roughness<false>(file);
-  const double big = floats ? Wildness<true>(file) : Roughness<true>(file);
-  return big_endian ? big > kFarWorse * little : little > kFarWorse * big;
+  const auto badness = [=](bool big) {
+    if (floats) return big ? Wildness<true>(file) : Wildness<false>(file);
+    return big ? Roughness<true>(file) : Roughness<false>(file);
+  };
+  const double as_read = badness(big_endian);
+  return as_read > 0 && as_read > kFarWorse * badness(!big_endian);
 }
 
 }  // namespace

@@ -2,13 +2,22 @@
 
 #include <dlfcn.h>
 
+#include <filesystem>
+
 #include "tsbm/image/detail/plugin/plugin.h"
 
 namespace tsbm {
 namespace {
 
 [[maybe_unused]] Result<const detail::Codecs*> LoadCodecs() {
-  void* module = dlopen(TSBM_CODECS_FILE, RTLD_LAZY);
+  // It is built beside the command, and installed among the libraries. An RPATH would not do: in a
+  // build folder CMake pads that with an empty entry, which stands for the current folder.
+  std::error_code absent;
+  std::filesystem::path folder =
+      std::filesystem::read_symlink("/proc/self/exe", absent).parent_path();
+  if (absent) folder = "/proc/self/exe";  // So that the message names what is missing.
+  if (!exists(folder / TSBM_CODECS_FILE, absent)) folder /= TSBM_CODECS_FOLDER;
+  void* module = dlopen((folder / TSBM_CODECS_FILE).c_str(), RTLD_LAZY);
   const void* table = module != nullptr ? dlsym(module, "tsbm_codecs") : nullptr;
   if (table != nullptr) return static_cast<const detail::Codecs*>(table);
   return Error{ErrorCode::kUnsupportedFormat,

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 #include <vector>
 #include "tsbm/image/detail/codec.h"
 #include "tsbm/image/detail/samples.h"
@@ -60,11 +61,16 @@ std::uint32_t Narrowed(const TiffRun& run, std::size_t index) {
 template <auto kSampleAt>
 TiffSampleKind Kind() {
   using Sample = decltype(kSampleAt({}, 0));
-  const auto copy = [](const TiffRun& run) {
-    for (std::size_t i = 0; i < run.count; ++i) {
-      const Sample sample = kSampleAt(run, run.first + i * run.step);
-      std::memcpy(run.out + i * run.out_step * sizeof sample, &sample, sizeof sample);
-    }
+  // With its own copy of the run, and its steps known, the compiler vectorises the usual case.
+  const auto copy = [](const TiffRun& given) {
+    const auto loop = [run = given](auto step, auto out_step) {
+      for (std::size_t i = 0; i < run.count; ++i) {
+        const Sample sample = kSampleAt(run, run.first + i * step);
+        std::memcpy(run.out + i * out_step * sizeof sample, &sample, sizeof sample);
+      }
+    };
+    constexpr std::integral_constant<std::size_t, 1> kOne;
+    given.step == 1 && given.out_step == 1 ? loop(kOne, kOne) : loop(given.step, given.out_step);
   };
   return {static_cast<SampleType>(sizeof(Sample)), copy};
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 #include "tsbm/image/detail/samples.h"
@@ -92,20 +93,26 @@ void MarkFloats(Pixels& pixels, std::optional<double> no_data, int format, int b
   const double white = integers ? std::ldexp(1, bits - is_signed) - 1 : 0;
   bool narrow = integers && bits == 32;
   if (no_data && narrow) no_data = std::clamp(*no_data, -white - 1, white);  // As 64 bits were.
-  for (float& sample : pixels.Samples<float>()) {
-    if (integers && bits == 32) {
+  const std::span<float> samples = pixels.Samples<float>();
+  if (integers && bits == 32) {
+    for (float& sample : samples) {
       std::uint32_t word = 0;
       std::memcpy(&word, &sample, sizeof word);
       sample = is_signed ? static_cast<float>(static_cast<std::int32_t>(word))
                          : static_cast<float>(word);
       narrow &= std::abs(sample) <= 65535;
-    } else if (integers) {
-      sample = static_cast<float>(std::round(sample * white));
     }
-    if (no_data && IsVoid(sample, NearestFloat(*no_data))) sample = NAN;
+  } else if (integers) {
+    Vectorised([=] {
+      for (float& sample : samples) {
+        sample = static_cast<float>(static_cast<int>(sample * white + std::copysign(0.5, sample)));
+      }
+    });
   }
   pixels.Meaning().integer_white = narrow ? 65535 : white;
-  if (no_data) FillRegions<float>(pixels, absent, NAN);
+  if (!no_data) return;
+  MarkVoids(samples, *no_data);
+  FillRegions<float>(pixels, absent, NAN);
 }
 
 }  // namespace
