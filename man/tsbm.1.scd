@@ -287,7 +287,7 @@ in *tsbm-sculpt*(1).
 Loads each mask, with its mips, into a page resource, and draws the allocator's
 tree with who owns which pages, as *mipfield*(1) does. A mask with no room is
 reported as out of memory, and stops no other. JSON, one object for all: *pages
-page_size used free largest_free any all allocations*.
+page_size allocator used free largest_free any all allocations*.
 
 *--pages* _N_
 	Pages in the heap. By default 32, or the power of two that holds the masks.
