@@ -72,6 +72,11 @@ class PageMap {
     return (UsedBits(page / 64) & StartBits(page / 64) & BitAt(page)) != 0;
   }
 
+  /// Whether the page before this edge is used, and in the same word.
+  TSBM_INLINE bool FollowsUsed(std::uint64_t edge) const {
+    return (UsedBits(edge / 64) << 1 & BitAt(edge)) != 0;
+  }
+
   /// Whether an allocation follows this page at once, in the same word.
   TSBM_INLINE bool IsLastOfRun(std::uint64_t page) const {
     return (UsedBits(page / 64) >> 1 & StartBits(page / 64) >> 1 & BitAt(page)) != 0;

@@ -309,15 +309,20 @@ class FirstFit {
   template <bool Declared>
   TSBM_NOINLINE void JoinOpen(PageRun freed) {
     assert(freed.begin == open_.end || freed.end == open_.begin);
+    // As in a queue or a stack, the page on their other side is mostly used.
+    const bool above = freed.begin == open_.end;
+    const bool walled = above ? map_.IsUsed(freed.end) : map_.FollowsUsed(freed.begin);
+    above ? open_.end = freed.end : open_.begin = freed.begin;
     map_.Mark<false>(freed);
-    PageRun beyond{};  // The free pages on its other side.
-    if (freed.begin == open_.end) {
-      open_.end = map_.IsUsed(freed.end) ? freed.end : map_.EndOfFree(freed.end);
-      beyond = {freed.end, open_.end};
-    } else {
-      open_.begin = map_.BeginOfFree(freed.begin);
-      beyond = {open_.begin, freed.begin};
-    }
+    if (!walled) Widen<Declared>(above);
+  }
+
+  /// Adds to the open run the free pages above it, or below.
+  template <bool Declared>
+  TSBM_NOINLINE void Widen(bool above) {
+    const PageRun beyond = above ? PageRun{open_.end, map_.EndOfFree(open_.end)}
+                                 : PageRun{map_.BeginOfFree(open_.begin), open_.begin};
+    above ? open_.end = beyond.end : open_.begin = beyond.begin;
     if (beyond.Length() >= RunIndex::kShortest<Declared>) Forget<Declared>(beyond);
   }
 
