@@ -376,7 +376,7 @@ outermost ring of samples, not counting padding while that is known. A message
 starts with "slight:" where the fault will hardly show.
 
 *blank*
-	Every sample is zero. Try another *--channel*.
+	Every sample is zero. Try another *--channel*, or *--range auto*.
 
 *inverted*
 	The border's median is 90% or more, and some sample is under 90%. Never for a
@@ -445,6 +445,12 @@ The highest that was met.
 
 *TSBM_SIMD*
 	If *off*, use the scalar code; if *avx2*, leave AVX-512 unused. Results are the same.
+
+# FILES
+
+_lib/tsbm/libtsbm_codecs-\*.so_
+	On Linux, the code for EXR, TIFF and zip, which is loaded only for such a
+	file. It is looked for beside the command, and then under its prefix.
 
 # LIMITS
 
