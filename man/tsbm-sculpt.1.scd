@@ -86,6 +86,17 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 	Rows run from the bottom up, in the heightmap and in every output, and tiles are
 	counted from the bottom. Green still points to the top of the picture as written.
 
+*--for* unity|unreal|terrain3d
+	Lay the files out as that engine's importer reads them, and print what to type into
+	it. It needs a *heights* line. The heights go to *-o*, and the layers beside them,
+	or to the name that *--splat* gives. Tiles get the engine's own ending in place of
+	*{x}* and *{y}*. The engine decides which way rows run, so *--flip-y* is then only
+	for the heightmap. _docs/engines.md_ in the source has the steps for each.
+
+	*unity* gets a square _.raw_ from the south, padded to a size that it takes, and
+	splat maps. *unreal* gets a _.png_, a gray weight map for each layer, and normals
+	with green down. *terrain3d* gets an RGB _.exr_ in metres, and a control map.
+
 ## Parts of a world
 
 With either of these, a world may be 2^31 posts a side. A part has exactly the bits that
@@ -121,6 +132,9 @@ One record, or one for each tile, with its *x* and *y*.
 
 *green*
 	With *--normals*: "up" or "down".
+
+*import*
+	With *--for*: what to type, by the label of each field.
 
 # TSBM STROKES
 

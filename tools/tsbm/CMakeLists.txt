@@ -17,6 +17,7 @@ add_executable(tsbm_tool
   strokes.cpp
   tree.cpp
   io/batch.cpp
+  io/engines.cpp
   io/inputs.cpp
   io/load.cpp
   io/load_strokes.cpp
@@ -26,6 +27,7 @@ add_executable(tsbm_tool
   io/sets.cpp
   io/terrain.cpp
   io/terrain_files.cpp
+  io/terrain_report.cpp
   render/hillshade.cpp
   render/lit_terrain.cpp
   render/preview.cpp

@@ -2,7 +2,7 @@
 
 #include "commands.h"
 #include "io/load_strokes.h"
-#include "io/terrain_files.h"
+#include "io/terrain_report.h"
 #include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::cli {
@@ -22,6 +22,7 @@ struct SculptFlags {
   std::string splat;
   std::string normals;
   bool flip_y = false;
+  std::optional<Engine> engine;
   int jobs = 1;
   bool force = false;
   bool json = false;
@@ -48,12 +49,17 @@ void CheckUsage(const SculptFlags& flags, const std::string& strokes) {
   if ((flags.output + flags.preview + flags.splat + flags.normals).empty()) {
     throw UsageFailure("give --output FILE, or one of --preview, --splat and --normals");
   }
+  if (flags.engine && (flags.output.empty() || Lower(flags.layer) != kHeightLayer)) {
+    throw UsageFailure(
+        "--for writes the heights, and the layers beside them; give -o, not --layer");
+  }
   for (const std::string* name : {&flags.output, &flags.preview, &flags.splat, &flags.normals}) {
     if (name->empty()) continue;
     RequireRoomForJson(*name, flags.json);
     if (name != &flags.output) RequirePngName(*name);
     if (name == &flags.output) HeightsFormatOf(*name);
-    if (flags.tiles != 0 && (name->find("{x}") == name->npos || name->find("{y}") == name->npos)) {
+    const bool marked = name->find("{x}") != name->npos && name->find("{y}") != name->npos;
+    if (flags.tiles != 0 && (flags.engine ? *name == "-" : !marked)) {
       throw UsageFailure(Quoted(*name) +
                          " must name each tile; put {x} and {y} in it, as in 'tiles/{x}_{y}.png'");
     }
@@ -115,7 +121,7 @@ Failure NeedsHeights(std::string_view flag, const std::string& path) {
 void AddOutputs(const SculptFlags& flags, const WorldSpec& spec, const std::string& path,
                 Layout& layout) {
   const auto add = [&](Output::Kind kind, const std::string& name, int layer = 0) {
-    if (!name.empty()) layout.outputs.push_back({kind, name, flags.flip_y, layer});
+    if (!name.empty()) layout.outputs.push_back({kind, name, layout.from_bottom, layer});
   };
   const auto layers = static_cast<int>(spec.layers.size());
   if (layout.layer != kHeightLayer && std::ranges::count(spec.layers, layout.layer) == 0) {
@@ -124,146 +130,24 @@ void AddOutputs(const SculptFlags& flags, const WorldSpec& spec, const std::stri
                                    fmt::join(spec.layers, ", ")));
   }
   if (!flags.normals.empty() && !spec.HasHeights()) throw NeedsHeights("--normals", path);
+  if (flags.engine && !spec.HasHeights()) throw NeedsHeights("--for", path);
   if (!flags.splat.empty() && layers == 0) {
     throw UsageFailure("--splat needs layers; paint some, with brushes that have layer=NAME");
   }
-  if (!flags.splat.empty() && layers > 4 && flags.splat.find("{n}") == std::string::npos) {
+  const bool splats = !flags.splat.empty() && flags.engine != Engine::kUnreal;
+  if (splats && layers > 4 && flags.splat.find("{n}") == std::string::npos) {
     throw UsageFailure(fmt::format(
         "a splat map holds four layers, and there are {}; put {{n}} in its name to write several",
         layers));
   }
   add(Output::kPreview, flags.preview);
   add(Output::kNormals, flags.normals);
-  for (int first = 0; first < layers; first += 4) {
+  for (int first = 0; splats && first < layers; first += 4) {
     add(Output::kSplat, Replaced(flags.splat, "{n}", std::to_string(first / 4)), first);
   }
   // The heights go last: if they replace the input, a failed run must be safe to repeat.
   add(Output::kLayer, flags.output);
-}
-
-// Those of a scatter's last row and column may be dropped, and are not counted.
-std::int64_t SureDabs(const Terrain& terrain, std::int64_t all) {
-  for (const Edit& edit : terrain.Edits()) {
-    if (edit.kind != EditKind::kScatter) continue;
-    const std::int64_t across = std::abs(edit.points[1].at.x_mm - edit.points[0].at.x_mm);
-    const std::int64_t down = std::abs(edit.points[1].at.y_mm - edit.points[0].at.y_mm);
-    const std::int64_t side = edit.spacing_mm;
-    all -= std::min(all, (across + side - 1) / side * ((down + side - 1) / side) -
-                             across / side * (down / side));
-  }
-  return all;
-}
-
-void NoteSaturation(const Terrain& terrain, const Layout& layout,
-                    const std::vector<TileFacts>& tiles, bool on_reading) {
-  std::int64_t low = 0;
-  std::int64_t high = 0;
-  std::vector<PostRegion> windows;
-  for (std::int64_t tile = 0; tile < std::ssize(tiles); ++tile) {
-    low += tiles[tile].saturated_low;
-    high += tiles[tile].saturated_high;
-    if (on_reading || tiles[tile].saturated_low + tiles[tile].saturated_high > 0)
-      windows.push_back(layout.PostsOfTile(tile));
-  }
-  const WorldSpec& spec = terrain.Spec();
-  if (spec.HasHeights()) {
-    if (windows.empty()) return;
-    std::vector<std::string> where;
-    if (on_reading) where.emplace_back("on reading the heightmap");
-    if (low > 0)
-      where.push_back(fmt::format("at {}, {}", LengthText(spec.low_mm), Count(low, "time")));
-    if (high > 0)
-      where.push_back(fmt::format("at {}, {}", LengthText(spec.high_mm), Count(high, "time")));
-    Note(fmt::format("heights saturated {}; {}", fmt::join(where, ", and "),
-                     terrain.AdviceToFit(windows)));
-    return;
-  }
-  if (high > 0) {
-    Note(fmt::format("heights saturated at 65535, {}; smaller amounts would keep the peaks",
-                     Count(high, "time")));
-  }
-  if (low > 0) {
-    Note(fmt::format("heights saturated at 0, {}; higher ground would keep the hollows",
-                     Count(low, "time")));
-  }
-}
-
-void NoteMisses(std::int64_t dabs, const WorldSpec& spec) {
-  const auto corner = [&](std::int64_t col, std::int64_t row) {
-    const double cell = static_cast<double>(spec.cell_mm);
-    return col == 0 && row == 0
-               ? "0,0"
-               : fmt::format("{:.12g}m,{:.12g}m", 1e-3 * static_cast<double>(col) * cell,
-                             1e-3 * static_cast<double>(row) * cell);
-  };
-  const auto [col0, row0, cols, rows] = spec.bounds;
-  Note(fmt::format("{} touched no post; the heightmap runs from {} to {}", Count(dabs, "dab"),
-                   corner(col0, row0), corner(col0 + cols - 1, row0 + rows - 1)));
-}
-
-int Units(std::uint32_t post) { return static_cast<int>((post + 32768) >> 16); }
-
-Json TileRecord(const std::string& path, const WorldSpec& spec, const Layout& layout,
-                std::int64_t tile, const TileFacts& facts, std::int64_t outside) {
-  Json record = {{"path", path},
-                 {"output", layout.NameOf(layout.outputs.back(), tile)},
-                 {"hash", HashText(facts.hash)},
-                 {"dabs", facts.dabs + outside},
-                 {"width", layout.FileSize().width},
-                 {"height", layout.FileSize().height},
-                 {"min", Units(facts.lowest)},
-                 {"max", Units(facts.highest)},
-                 {"dabs_outside", outside},
-                 {"saturated_low", facts.saturated_low},
-                 {"saturated_high", facts.saturated_high},
-                 {"exact_hash", HashText(facts.exact_hash)},
-                 {"layers", spec.layers},
-                 {"outputs", Json::array()},
-                 {"region", RegionText(layout.PostsOfTile(tile))}};
-  for (const Output& output : layout.outputs) {
-    record["outputs"].push_back(layout.NameOf(output, tile));
-    if (output.kind == Output::kNormals) record["green"] = output.green_down ? "down" : "up";
-  }
-  if (spec.HasHeights() && layout.layer == kHeightLayer) {
-    record["min_m"] = spec.Metres(facts.lowest);
-    record["max_m"] = spec.Metres(facts.highest);
-  }
-  if (layout.tile_side != 0) {
-    record["x"] = tile % layout.TilesAcross();
-    record["y"] = tile / layout.TilesAcross();
-  }
-  return record;
-}
-
-std::string TileLine(const WorldSpec& spec, const Layout& layout, std::int64_t tile,
-                     const TileFacts& facts, std::int64_t outside) {
-  const bool heights = layout.layer == kHeightLayer;
-  const auto value = [&](std::uint32_t post) {
-    if (!heights) return fmt::format("{:.0f}%", 100.0 * post / kPostMax);
-    if (!spec.HasHeights()) return std::to_string(Units(post));
-    return fmt::format("{:.2f}m", std::round(100 * spec.Metres(post)) / 100 + 0.0);
-  };
-  return fmt::format("{}  {}  {}, {}, {} {} to {}", HashText(facts.hash),
-                     Printable(layout.NameOf(layout.outputs.back(), tile)),
-                     SizeText(layout.FileSize()), Count(facts.dabs + outside, "dab"),
-                     heights ? "heights" : Printable(layout.layer), value(facts.lowest),
-                     value(facts.highest));
-}
-
-// What a map's channels mean, which its file cannot say.
-std::string Legend(const Output& output, const WorldSpec& spec) {
-  if (output.kind == Output::kNormals) {
-    return output.green_down ? "normals with green down, as DirectX has them"
-                             : "normals with green up, as OpenGL has them";
-  }
-  if (output.kind == Output::kWeight) return "the weights of " + spec.layers[output.layer];
-  std::vector<std::string> channels;
-  for (const char* channel : {"red", "green", "blue", "alpha"}) {
-    const std::size_t layer = output.layer + channels.size();
-    if (output.kind == Output::kSplat && layer < spec.layers.size())
-      channels.push_back(fmt::format("{} in {}", spec.layers[layer], channel));
-  }
-  return fmt::format("{}", fmt::join(channels, ", "));
+  if (flags.engine) LayOutFor(*flags.engine, spec, flags.splat, layout);
 }
 
 Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
@@ -275,7 +159,9 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   if (const auto missing = strokes.FindMasksOf(strokes.list.edits)) throw Failure(*missing);
 
   const Settings& typed = flags.import.FromCommandLine();
-  Layout layout{.tile_side = flags.tiles, .from_bottom = flags.flip_y, .layer = Lower(flags.layer)};
+  Layout layout{.tile_side = flags.tiles,
+                .from_bottom = flags.flip_y && !flags.engine,
+                .layer = Lower(flags.layer)};
   layout.floats = typed.import.range.value_or(MetresOf(spec));
   Ground ground;
   if (!flags.heightmap.empty()) {
@@ -283,7 +169,7 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
     ground.bottom_up = flags.flip_y;
   }
   if (layout.layer != kHeightLayer) layout.floats = {};
-  const bool overflows = ground.Overflows();
+  if (flags.engine) layout.floats = MetresOf(spec);
   spec.bounds = BoundsOf(flags, ground, spec);
   layout.window = flags.region.value_or(spec.bounds);
   CheckWindow(layout, spec.bounds);
@@ -298,7 +184,8 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   CheckNames(layout, inputs, operands, flags.force);
   const EditCost cost = PointOutCost(path, terrain.Edits(), asked);
 
-  std::vector<TileFacts> tiles;
+  Sculpted sculpted{path, terrain, layout, flags.engine, cost.dabs};
+  std::vector<TileFacts>& tiles = sculpted.tiles;
   HeldFiles files(/*spill=*/layout.tile_side != 0);
   for (Progress bar("Sculpting"); std::ssize(tiles) < layout.TileCount();) {
     const auto progress = [&](std::int64_t done, std::int64_t total) {
@@ -309,30 +196,12 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   }
   files.WriteAll();
 
-  NoteSaturation(terrain, layout, tiles, overflows);
-  const bool whole = layout.TileCount() == 1 && layout.window == terrain.Spec().bounds;
-  const std::int64_t outside =
-      whole ? std::max<std::int64_t>(SureDabs(terrain, cost.dabs) - tiles.front().dabs, 0) : 0;
-  if (outside > 0) NoteMisses(outside, asked);
   const bool big_endian =
       flags.heightmap.empty() ? typed.big_endian : flags.import.For(flags.heightmap).big_endian;
   if (big_endian && Extension(flags.output).starts_with(".r")) {
     NoteAbout(flags.output, "written little-endian; --big-endian is only for reading");
   }
-
-  const bool piped = std::ranges::count(layout.outputs, "-", &Output::name) != 0;
-  const auto say = [&](const std::string& line) { piped ? Note(line) : Print("{}\n", line); };
-  for (std::int64_t tile = 0; tile < std::ssize(tiles); ++tile) {
-    if (flags.json) {
-      PrintJson(TileRecord(path, asked, layout, tile, tiles[tile], outside));
-    } else {
-      say(TileLine(asked, layout, tile, tiles[tile], outside));
-    }
-  }
-  for (const Output& output : layout.outputs) {
-    const std::string legend = Legend(output, asked);
-    if (!flags.json && !legend.empty()) say(Printable(output.name + " has " + legend));
-  }
+  ReportSculpted(sculpted, flags.json);
   return Exit::kDone;
 }
 
@@ -356,6 +225,9 @@ std::vector<Option> Options(SculptFlags& flags) {
                    "Write tiles of N by N posts that share their edges, with {x} and {y} in each "
                    "name"),
       Flag("--flip-y", flags.flip_y, "Rows run from the bottom up, in and out"),
+      ParsedOption("--for", "ENGINE", flags.engine, ParseEngine,
+                   "Lay the files out for unity, unreal or terrain3d, and print what to type into "
+                   "its importer"),
       JobsOption(flags.jobs),
       ForceFlag(flags.force),
       JsonFlag(flags.json),

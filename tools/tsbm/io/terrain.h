@@ -45,6 +45,7 @@ class Terrain {
 
   const WorldSpec& Spec() const { return replay_.Spec(); }
   std::span<const Edit> Edits() const { return replay_.Edits(); }
+  const Ground& Start() const { return ground_; }
   const Executor& Threads() const { return threads_; }
 
   ReplayedWindow Window(const PostRegion& window, const Replay::Progress& progress = {}) const;

@@ -111,11 +111,14 @@ void MakeMaps(const Terrain& terrain, World& world, const Layout& layout, std::i
     } else {
       map = output.kind == Output::kNormals
                 ? NormalMap(relief, world.Spec(), output.bottom_up == output.green_down)
+            : output.kind == Output::kControl
+                ? ControlMap(world)
                 : SplatMap(world, output.layer, output.kind == Output::kSplat ? 4 : 1);
       map = Oriented(Padded(std::move(map), layout), output.bottom_up);
     }
     const std::string name = layout.NameOf(output, tile);
-    files.Add(name, output.Maker(), Must(WritePng(map.View()), name));
+    const auto write = output.kind == Output::kControl ? WriteExr : WritePng;
+    files.Add(name, output.Maker(), Must(write(map.View()), name));
   }
 }
 
@@ -123,7 +126,7 @@ void MakeMaps(const Terrain& terrain, World& world, const Layout& layout, std::i
 
 std::string_view Output::Maker() const {
   constexpr std::string_view kMakers[] = {"sculpt --preview", "sculpt --normals", "sculpt --splat",
-                                          "sculpt --splat", "sculpt"};
+                                          "sculpt --splat",   "sculpt --splat",   "sculpt"};
   return kMakers[kind];
 }
 
@@ -141,8 +144,9 @@ PostRegion Layout::PostsOfTile(std::int64_t tile) const {
 
 std::string Layout::NameOf(const Output& output, std::int64_t tile) const {
   if (tile_side == 0) return output.name;
-  return Replaced(Replaced(output.name, "{x}", std::to_string(tile % TilesAcross())), "{y}",
-                  std::to_string(tile / TilesAcross()));
+  const auto number = [this](std::int64_t n) { return fmt::format("{:0{}}", n, digits); };
+  return Replaced(Replaced(output.name, "{x}", number(tile % TilesAcross())), "{y}",
+                  number(tile / TilesAcross()));
 }
 
 std::string Replaced(std::string text, std::string_view mark, std::string_view with) {
@@ -164,7 +168,11 @@ void CheckNames(const Layout& layout, const std::set<std::string>& inputs, const
                                        tile == 0 ? "" : ", with something between {x} and {y}"));
       }
       std::error_code missing;
-      if (force || !fs::exists(name, missing)) continue;
+      if (fs::is_directory(name, missing)) throw SystemFailure("write", name, EISDIR);
+      if (layout.tile_side == 0 && !fs::exists(fs::path(name).parent_path() / ".", missing)) {
+        throw SystemFailure("write", name, missing ? missing.value() : ENOENT);
+      }
+      if (force || name == "-" || !fs::exists(name, missing)) continue;
       for (const std::string& input : inputs) RefuseToOverwrite(input, name);
       // No TIFF was written without a mark, so none gets the benefit of the doubt.
       RequireOwn(name, output.Maker(),

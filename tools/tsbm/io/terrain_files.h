@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -15,7 +16,7 @@ namespace tsbm::cli {
 
 /// One file, or with --tiles, one for each tile.
 struct Output {
-  enum Kind { kPreview, kNormals, kSplat, kWeight, kLayer };
+  enum Kind { kPreview, kNormals, kSplat, kWeight, kControl, kLayer };
 
   Kind kind = kLayer;
   std::string name;  ///< With {x} and {y}, if there are tiles.
@@ -36,13 +37,17 @@ struct Layout {
   std::string layer = std::string(kHeightLayer);  ///< The one in a kLayer.
   Range floats;                                   ///< What stands for its 0 and 65535.
   std::vector<Output> outputs;                    ///< A kLayer comes last.
+  std::optional<Size> padded;  ///< The size of a single file, if that is more than the window.
+  std::size_t digits = 1;      ///< The fewest of a tile's {x} and {y}.
 
   std::int64_t TilesAcross() const;
   std::int64_t TilesDown() const;
   std::int64_t TileCount() const { return TilesAcross() * TilesDown(); }
   /// The posts of a tile, which are counted row after row. The last ones may be ragged.
   PostRegion PostsOfTile(std::int64_t tile) const;
-  Size FileSize() const { return tile_side == 0 ? SizeOf(window) : Size{tile_side, tile_side}; }
+  Size FileSize() const {
+    return tile_side == 0 ? padded.value_or(SizeOf(window)) : Size{tile_side, tile_side};
+  }
   std::string NameOf(const Output& output, std::int64_t tile) const;
 };
 

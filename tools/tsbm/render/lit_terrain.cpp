@@ -12,9 +12,9 @@ namespace {
 using Colour = std::array<float, 3>;
 
 constexpr std::uint32_t kBareGround = 0xb5ab98;
-constexpr Colour kSunlight = {1.42F, 1.29F, 1.08F};
-constexpr Colour kSkylight = {0.23F, 0.28F, 0.38F};
-constexpr float kSunTangent = 0.7F;  // 35 degrees up.
+constexpr Colour kSunlight = {1.30F, 1.18F, 0.98F};
+constexpr Colour kSkylight = {0.42F, 0.48F, 0.60F};
+constexpr float kSunTangent = 0.84F;  // 40 degrees up.
 
 struct Paint {
   std::string_view words;
@@ -24,19 +24,19 @@ struct Paint {
 
 // The first whose word starts a word of a layer's name.
 constexpr Paint kPaints[] = {
-    {"water river lake sea ocean stream pond", 0x35708c, true},
-    {"snow", 0xf0f3f7},
+    {"water river lake sea ocean stream pond", 0x3f6f83, true},
+    {"snow", 0xeceff3},
     {"ice glacier", 0xc4dfe8},
     {"road asphalt tarmac street", 0x5b5958},
     {"path track trail", 0xb59c74},
     {"sand beach desert dune", 0xd8c595},
     {"gravel scree pebble shingle", 0xa69f92},
-    {"rock stone cliff boulder granite", 0x8a8279},
+    {"rock stone cliff boulder granite", 0x857f78},
     {"concrete paving site building", 0xbdbab2},
-    {"forest tree wood pine bush shrub", 0x38572f},
-    {"field crop farm wheat dry heath", 0xb3a858},
+    {"forest tree wood pine bush shrub", 0x3b5335},
+    {"field crop farm wheat dry heath", 0xaaa063},
     {"moss marsh swamp", 0x5a6e3c},
-    {"grass meadow lawn pasture", 0x6d8f45},
+    {"grass meadow lawn pasture", 0x6c854b},
     {"mud", 0x5f4c39},
     {"dirt soil earth ground", 0x8d6f4d},
     {"clay", 0xb0714c},
@@ -76,7 +76,8 @@ std::vector<Colour> ColoursOf(const std::vector<std::string>& layers) {
     const std::uint32_t srgb = PaintOf(layers, layer).colour;
     int twins = 0;
     for (std::size_t i = 0; i < layer; ++i) twins += PaintOf(layers, i).colour == srgb ? 1 : 0;
-    const float shade = std::pow(twins % 2 == 1 ? 0.62F : 1.45F, std::ceil(0.5F * static_cast<float>(twins)));
+    const float shade =
+        std::pow(twins % 2 == 1 ? 0.62F : 1.45F, std::ceil(0.5F * static_cast<float>(twins)));
     for (float& part : colours.emplace_back(Linear(srgb))) part *= shade;
   }
   return colours;
@@ -121,13 +122,17 @@ struct Light {
 };
 
 Light LightOn(const Relief& relief, const PostRegion& row, const Lighting& lighting) {
-  static constexpr int kSunSteps[] = {1,  2,  3,  4,  6,  8,  10, 13, 16,  20,         24,
-                                      29, 35, 42, 50, 59, 69, 80, 94, 110, kLightReach};
+  // They thin out with distance, where a shadow's edge is soft.
+  static const std::vector<int> sun_steps = [] {
+    std::vector<int> steps;
+    for (int step = 1; step <= kLightReach; step += 1 + step / 14) steps.push_back(step);
+    return steps;
+  }();
   static constexpr int kSkySteps[] = {2, 6, 16, 40, 100};
   Light light{{}, std::vector<float>(row.cols, 1)};
-  FindHorizons(relief, row, -1, lighting.from_last_row ? 1 : -1, kSunSteps, lighting.cells_a_post,
+  FindHorizons(relief, row, -1, lighting.from_last_row ? 1 : -1, sun_steps, lighting.cells_a_post,
                light.sun);
-  for (float& sun : light.sun) sun = std::clamp(0.5F + (kSunTangent - sun) / 0.3F, 0.0F, 1.0F);
+  for (float& sun : light.sun) sun = std::clamp(0.5F + (kSunTangent - sun) / 0.45F, 0.0F, 1.0F);
   std::vector<float> horizons;
   for (int way = 0; way < 9; ++way) {
     if (way == 4) continue;
@@ -175,12 +180,13 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
         const auto right = static_cast<float>(gradient.right * scale);
         const auto down = static_cast<float>(gradient.down * scale);
         const float facing = sun_aside * (lighting.from_last_row ? right - down : right + down);
-        const float sun = light.sun[x] * std::max(facing + sun_above, 0.0F) /
-                          std::sqrt(right * right + down * down + 1);
-        const float open = light.sky[x];
+        const float lambert = (facing + sun_above) / std::sqrt(right * right + down * down + 1);
+        const float sun = light.sun[x] * std::max(lambert, 0.0F) * (0.6F + 0.4F * light.sky[x]);
+        // The sky is brightest toward the sun, so that ground in shadow keeps its shape.
+        const float sky =
+            light.sky[x] * (0.12F + 0.88F * std::min(std::exp(2.2F * (lambert - 0.3F)), 1.0F));
         for (int c = 0; c < 3; ++c) {
-          const float lit =
-              colour[c] * (kSunlight[c] * sun * (0.6F + 0.4F * open) + kSkylight[c] * open);
+          const float lit = colour[c] * (kSunlight[c] * sun + kSkylight[c] * sky);
           *out++ = tones[static_cast<std::size_t>(std::clamp(lit * 4096, 0.0F, 8191.0F))];
         }
       }

@@ -1,6 +1,7 @@
 #include "terrain_maps.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace tsbm::cli {
@@ -59,6 +60,28 @@ Pixels SplatMap(World& window, int first, int channels) {
     }
   });
   return splat;
+}
+
+Pixels ControlMap(World& window) {
+  const auto layers = static_cast<int>(window.Spec().layers.size());
+  const Pixels splat = SplatMap(window, 0, layers);
+  Pixels control(splat.Dimensions(), 3, SampleType::kF32);
+  float* out = control.Samples<float>().data();
+  for (std::size_t at = 0; at < splat.Bytes().size(); at += layers) {
+    const std::span<const std::uint8_t> shares = splat.Bytes().subspan(at, layers);
+    const auto base = static_cast<std::uint32_t>(std::ranges::max_element(shares) - shares.begin());
+    std::uint32_t overlay = base;
+    std::uint32_t second = 0;
+    for (std::uint32_t layer = 0; layer < shares.size(); ++layer) {
+      if (layer == base || shares[layer] <= second) continue;
+      overlay = layer;
+      second = shares[layer];
+    }
+    const std::uint32_t both = shares[base] + second;
+    const std::uint32_t blend = (255 * second + both / 2) / both;
+    out = std::fill_n(out, 3, std::bit_cast<float>(base << 27 | overlay << 22 | blend << 14));
+  }
+  return control;
 }
 
 }  // namespace tsbm::cli

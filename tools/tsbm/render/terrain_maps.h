@@ -23,6 +23,10 @@ Pixels NormalMap(const Relief& relief, const WorldSpec& window, bool green_to_fi
 /// very first takes what is left, so that the shares of all sum to 255.
 Pixels SplatMap(World& window, int first, int channels);
 
+/// Terrain3D's control map: the two strongest layers and their blend, as the bits of a float that
+/// is in each of three channels.
+Pixels ControlMap(World& window);
+
 /// The margin that LitTerrain needs, for its shadows.
 inline constexpr int kLightReach = 128;
 struct Lighting {

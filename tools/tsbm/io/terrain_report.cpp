@@ -1,0 +1,201 @@
+#include "terrain_report.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "common/io/console.h"
+#include "tsbm/base/units.h"
+
+namespace tsbm::cli {
+namespace {
+
+// Those of a scatter's last row and column may be dropped, and are not counted.
+std::int64_t SureDabs(const Terrain& terrain, std::int64_t all) {
+  for (const Edit& edit : terrain.Edits()) {
+    if (edit.kind != EditKind::kScatter) continue;
+    const std::int64_t across = std::abs(edit.points[1].at.x_mm - edit.points[0].at.x_mm);
+    const std::int64_t down = std::abs(edit.points[1].at.y_mm - edit.points[0].at.y_mm);
+    const std::int64_t side = edit.spacing_mm;
+    all -= std::min(all, (across + side - 1) / side * ((down + side - 1) / side) -
+                             across / side * (down / side));
+  }
+  return all;
+}
+
+void NoteSaturation(const Terrain& terrain, const Layout& layout,
+                    const std::vector<TileFacts>& tiles) {
+  const bool on_reading = terrain.Start().Overflows();
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+  std::vector<PostRegion> windows;
+  for (std::int64_t tile = 0; tile < std::ssize(tiles); ++tile) {
+    low += tiles[tile].saturated_low;
+    high += tiles[tile].saturated_high;
+    if (on_reading || tiles[tile].saturated_low + tiles[tile].saturated_high > 0)
+      windows.push_back(layout.PostsOfTile(tile));
+  }
+  const WorldSpec& spec = terrain.Spec();
+  if (spec.HasHeights()) {
+    if (windows.empty()) return;
+    std::vector<std::string> where;
+    if (on_reading) where.emplace_back("on reading the heightmap");
+    if (low > 0)
+      where.push_back(fmt::format("at {}, {}", LengthText(spec.low_mm), Count(low, "time")));
+    if (high > 0)
+      where.push_back(fmt::format("at {}, {}", LengthText(spec.high_mm), Count(high, "time")));
+    Note(fmt::format("heights saturated {}; {}", fmt::join(where, ", and "),
+                     terrain.AdviceToFit(windows)));
+    return;
+  }
+  if (high > 0) {
+    Note(fmt::format("heights saturated at 65535, {}; smaller amounts would keep the peaks",
+                     Count(high, "time")));
+  }
+  if (low > 0) {
+    Note(fmt::format("heights saturated at 0, {}; higher ground would keep the hollows",
+                     Count(low, "time")));
+  }
+}
+
+void NoteMisses(std::int64_t dabs, const WorldSpec& spec) {
+  const auto corner = [&](std::int64_t col, std::int64_t row) {
+    const double cell = static_cast<double>(spec.cell_mm);
+    return col == 0 && row == 0
+               ? "0,0"
+               : fmt::format("{:.12g}m,{:.12g}m", 1e-3 * static_cast<double>(col) * cell,
+                             1e-3 * static_cast<double>(row) * cell);
+  };
+  const auto [col0, row0, cols, rows] = spec.bounds;
+  Note(fmt::format("{} touched no post; the heightmap runs from {} to {}", Count(dabs, "dab"),
+                   corner(col0, row0), corner(col0 + cols - 1, row0 + rows - 1)));
+}
+
+int Units(std::uint32_t post) { return static_cast<int>((post + 32768) >> 16); }
+
+Json TileRecord(const std::string& path, const WorldSpec& spec, const Layout& layout,
+                std::int64_t tile, const TileFacts& facts, std::int64_t outside) {
+  Json record = {{"path", path},
+                 {"output", layout.NameOf(layout.outputs.back(), tile)},
+                 {"hash", HashText(facts.hash)},
+                 {"dabs", facts.dabs + outside},
+                 {"width", layout.FileSize().width},
+                 {"height", layout.FileSize().height},
+                 {"min", Units(facts.lowest)},
+                 {"max", Units(facts.highest)},
+                 {"dabs_outside", outside},
+                 {"saturated_low", facts.saturated_low},
+                 {"saturated_high", facts.saturated_high},
+                 {"exact_hash", HashText(facts.exact_hash)},
+                 {"layers", spec.layers},
+                 {"outputs", Json::array()},
+                 {"region", RegionText(layout.PostsOfTile(tile))}};
+  for (const Output& output : layout.outputs) {
+    record["outputs"].push_back(layout.NameOf(output, tile));
+    if (output.kind == Output::kNormals) record["green"] = output.green_down ? "down" : "up";
+  }
+  if (spec.HasHeights() && layout.layer == kHeightLayer) {
+    record["min_m"] = spec.Metres(facts.lowest);
+    record["max_m"] = spec.Metres(facts.highest);
+  }
+  if (layout.tile_side != 0) {
+    record["x"] = tile % layout.TilesAcross();
+    record["y"] = tile / layout.TilesAcross();
+  }
+  return record;
+}
+
+std::string TileLine(const WorldSpec& spec, const Layout& layout, std::int64_t tile,
+                     const TileFacts& facts, std::int64_t outside) {
+  const bool heights = layout.layer == kHeightLayer;
+  const auto value = [&](std::uint32_t post) {
+    if (!heights) return fmt::format("{:.0f}%", 100.0 * post / kPostMax);
+    if (!spec.HasHeights()) return std::to_string(Units(post));
+    return fmt::format("{:.2f}m", std::round(100 * spec.Metres(post)) / 100 + 0.0);
+  };
+  return fmt::format("{}  {}  {}, {}, {} {} to {}", HashText(facts.hash),
+                     Printable(layout.NameOf(layout.outputs.back(), tile)),
+                     SizeText(layout.FileSize()), Count(facts.dabs + outside, "dab"),
+                     heights ? "heights" : Printable(layout.layer), value(facts.lowest),
+                     value(facts.highest));
+}
+
+// What a map's channels mean, which its file cannot say.
+std::string Legend(const Output& output, const WorldSpec& spec) {
+  if (output.kind == Output::kNormals) {
+    return output.green_down ? "normals with green down, as DirectX has them"
+                             : "normals with green up, as OpenGL has them";
+  }
+  if (output.kind == Output::kWeight) return "the weights of " + spec.layers[output.layer];
+  if (output.kind == Output::kControl) {
+    return fmt::format("texture ids from 0: {}", fmt::join(spec.layers, ", "));
+  }
+  std::vector<std::string> channels;
+  for (const char* channel : {"red", "green", "blue", "alpha"}) {
+    const std::size_t layer = output.layer + channels.size();
+    if (output.kind == Output::kSplat && layer < spec.layers.size())
+      channels.push_back(fmt::format("{} in {}", spec.layers[layer], channel));
+  }
+  return fmt::format("{}", fmt::join(channels, ", "));
+}
+
+std::string FieldText(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>() ? "on" : "off";
+  if (!value.is_array()) return value.is_string() ? value.get<std::string>() : value.dump();
+  std::string text;
+  for (const Json& part : value) text += (text.empty() ? "" : ", ") + part.dump();
+  return text;
+}
+
+// The first tile's, and then for each other, the fields that differ.
+std::vector<std::string> DialogLines(const Sculpted& sculpted) {
+  const Layout& layout = sculpted.layout;
+  const auto dialog = [&](std::int64_t tile) {
+    return DialogFor(*sculpted.engine, sculpted.terrain.Spec(), layout, tile);
+  };
+  const Dialog first = dialog(0);
+  std::vector<std::string> lines = {"In " + first.title + ":"};
+  for (std::int64_t tile = 0; tile < layout.TileCount(); ++tile) {
+    const Json fields = dialog(tile).fields;
+    for (const auto& field : fields.items()) {
+      if (tile != 0 && field.value() == first.fields[field.key()]) continue;
+      lines.push_back(fmt::format("  {:<23} {}", field.key(), FieldText(field.value())));
+      if (tile != 0) lines.back() += "  for " + layout.NameOf(layout.outputs.back(), tile);
+    }
+  }
+  return lines;
+}
+
+}  // namespace
+
+void ReportSculpted(const Sculpted& sculpted, bool json) {
+  const auto& [path, terrain, layout, engine, all_dabs, tiles] = sculpted;
+  const WorldSpec& spec = terrain.Spec();
+  NoteSaturation(terrain, layout, tiles);
+  const bool whole = layout.TileCount() == 1 && layout.window == spec.bounds;
+  const std::int64_t outside =
+      whole ? std::max<std::int64_t>(SureDabs(terrain, all_dabs) - tiles.front().dabs, 0) : 0;
+  if (outside > 0) NoteMisses(outside, spec);
+
+  const bool piped = std::ranges::count(layout.outputs, "-", &Output::name) != 0;
+  const auto say = [piped](const std::string& line) { piped ? Note(line) : Print("{}\n", line); };
+  for (std::int64_t tile = 0; tile < std::ssize(tiles); ++tile) {
+    if (!json) {
+      say(TileLine(spec, layout, tile, tiles[tile], outside));
+      continue;
+    }
+    Json record = TileRecord(path, spec, layout, tile, tiles[tile], outside);
+    if (engine) record["import"] = DialogFor(*engine, spec, layout, tile).fields;
+    PrintJson(std::move(record));
+  }
+  if (json) return;
+  for (const Output& output : layout.outputs) {
+    const std::string legend = Legend(output, spec);
+    if (!legend.empty()) say(Printable(output.name + " has " + legend));
+  }
+  if (!engine) return;
+  for (const std::string& line : DialogLines(sculpted)) say(Printable(line));
+}
+
+}  // namespace tsbm::cli

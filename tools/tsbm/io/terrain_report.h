@@ -1,0 +1,24 @@
+// What `sculpt` says once its files are written.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engines.h"
+
+namespace tsbm::cli {
+
+struct Sculpted {
+  std::string path;  ///< Of the strokes.
+  const Terrain& terrain;
+  const Layout& layout;
+  std::optional<Engine> engine;
+  std::int64_t all_dabs = 0;  ///< As CostOf counts them.
+  std::vector<TileFacts> tiles;
+};
+
+/// Notes on standard error, and then a line or a record for each tile.
+void ReportSculpted(const Sculpted& sculpted, bool json);
+
+}  // namespace tsbm::cli
