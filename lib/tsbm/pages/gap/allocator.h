@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -31,8 +32,7 @@ class GapAllocator {
                                   Storage storage = {})
       : block_(storage, pages - 1 < kMaxGapPages ? StorageBytes(max_allocations) : 0),
         heap_(block_ ? pages : 0, block_ ? max_allocations : 0) {
-    if (block_ && !std::is_constant_evaluated())
-      heap_.MoveTo(block_.data(), block_.data(), max_allocations);
+    if (!std::is_constant_evaluated()) GrowInPlace(max_allocations);
   }
   /// Handles follow the move, and `other` is left with no pages.
   TSBM_ISA GapAllocator(GapAllocator&& other) noexcept
@@ -58,7 +58,8 @@ class GapAllocator {
     return heap_.AllocateExhaustive(block_.data(), count, alignment);
   }
 
-  /// Refuses a handle that was freed, even if its node or its pages are in use again.
+  /// Refuses a handle that was freed, even if its node or its pages are in use again. It cannot
+  /// tell another allocator's handle from its own.
   TSBM_INLINE bool Free(GapHandle handle) { return heap_.Free(block_.data(), handle); }
   /// Gives an allocation a new size without moving it. Refuses 0, and pages that are not free.
   [[nodiscard]] TSBM_ISA bool Resize(GapHandle handle, std::uint64_t count) {
@@ -74,14 +75,7 @@ class GapAllocator {
   /// Raises MaxAllocations, in time that grows with it; handles stay good. Refuses a lower number,
   /// and one for which the storage has no room and can get none.
   [[nodiscard]] TSBM_ISA bool GrowNodes(std::uint64_t max_allocations) {
-    if (!MayGrowTo(max_allocations)) return false;
-    if (StorageBytes(max_allocations) <= block_.size()) {
-      heap_.MoveTo(block_.data(), block_.data(), max_allocations);
-      return true;
-    }
-    if constexpr (Block::kGrows)
-      return MoveTo(block_.Another(StorageBytes(max_allocations)), max_allocations);
-    return false;
+    return GrowInPlace(max_allocations) || GrowInNewBlock(max_allocations);
   }
   /// The same, into another buffer, after which the old one is the caller's again.
   [[nodiscard]] TSBM_ISA bool GrowNodes(std::uint64_t max_allocations, BufferStorage buffer)
@@ -126,6 +120,17 @@ class GapAllocator {
 
   TSBM_ISA bool MayGrowTo(std::uint64_t nodes) const {
     return *this && nodes >= MaxAllocations() && nodes <= kMaxGapAllocations;
+  }
+  TSBM_ISA bool GrowInPlace(std::uint64_t nodes) {
+    if (!MayGrowTo(nodes) || StorageBytes(nodes) > block_.size()) return false;
+    heap_.MoveTo(block_.data(), block_.data(), nodes);
+    return true;
+  }
+  TSBM_ISA bool GrowInNewBlock([[maybe_unused]] std::uint64_t nodes) {
+    if constexpr (Block::kGrows) {
+      return MayGrowTo(nodes) && MoveTo(block_.Another(StorageBytes(nodes)), nodes);
+    }
+    return false;
   }
   TSBM_ISA bool MoveTo(Block larger, std::uint64_t nodes) {
     if (!larger) return false;

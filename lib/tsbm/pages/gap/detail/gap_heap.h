@@ -15,7 +15,6 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
-#include <utility>
 
 #include "tsbm/pages/detail/bits.h"
 #include "tsbm/pages/gap/allocation.h"
@@ -23,12 +22,12 @@
 
 namespace tsbm::detail {
 
-/// The calls take the cells, which may have moved since the last. Those of the heads start as
-/// zeros.
+/// The calls take the cells, which may have moved since the last. They start as zeros.
 class GapHeap {
  public:
   static constexpr std::uint64_t kMaxPages = std::uint64_t{1} << 48;
-  /// A handle is a node's number, plus this many times a count of the allocations made.
+  /// A handle is a node's number, plus this many times a serial number. That is odd, so that no
+  /// handle is 0, and comes round after 2^37 allocations.
   static constexpr std::uint64_t kMaxNodes = 1 << 26;
 
   TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t nodes,
@@ -54,8 +53,9 @@ class GapHeap {
     Place place = FirstSureToHold(cells, count, alignment);
     if (!Fits(cells, place, count)) {
       place = FirstSureToHold(cells, count + alignment - 1, alignment);
-      if (!Fits(cells, place, count)) [[unlikely]]
+      if (!Fits(cells, place, count)) [[unlikely]] {
         return AllocateInSmaller(cells, count, alignment);
+      }
     }
     return Cut(cells, place, count);
   }
@@ -66,8 +66,8 @@ class GapHeap {
     if (quick.refusal != GapRefusal::kNoQuickFit) return quick;
     for (std::uint64_t size_class = classes_.MarkedFrom(SizeClasses::Of(count));
          size_class < kLastGapClass; size_class = classes_.MarkedFrom(size_class + 1)) {
-      for (std::uint64_t host = size_class; (host = cells.Get(host, kNext)) != 0;) {
-        const Place place{size_class, host, AlignUp(cells.Get(host, kEnd), alignment)};
+      for (std::uint64_t host = size_class; (host = cells[host].next) != 0;) {
+        const Place place{size_class, host, AlignUp(cells[host].end, alignment)};
         if (place.first > pages_ || !Fits(cells, place, count)) continue;
         Refile(cells, host, cells.GapOf(host));  // To the head of its list.
         return Cut(cells, place, count);
@@ -79,18 +79,18 @@ class GapHeap {
   TSBM_INLINE bool Free(GapCells cells, GapHandle handle) {
     if (!IsLive(cells, handle)) return false;
     const std::uint64_t node = NodeAt(NumberOf(handle));
-    const std::uint64_t below = cells.Get(node, kBelow);
-    const std::uint64_t above = cells.Get(node, kAbove);
-    const std::uint64_t limit = cells.Get(node, kLimit);
-    const std::uint64_t first = cells.Get(below, kLimit);
-    const std::uint64_t begin = cells.Get(below, kEnd);
-    used_ -= cells.Get(node, kEnd) - first;
+    const std::uint64_t below = cells[node].below;
+    const std::uint64_t above = cells[node].above;
+    const std::uint64_t limit = cells[node].limit;
+    const std::uint64_t first = cells[below].limit;
+    const std::uint64_t begin = cells[below].end;
+    used_ -= cells[node].end - first;
+    cells[below].limit = limit;
+    cells[below].above = Link(above);
+    cells[above].below = Link(below);
+    AddSpare(cells, NumberOf(handle));
     classes_.Unfile(cells, node);
     if (!SizeClasses::Same(limit - begin, first - begin)) Refile(cells, below, limit - begin);
-    cells.Set(below, kLimit, limit);
-    cells.Set(below, kAbove, above);
-    cells.Set(above, kBelow, below);
-    AddSpare(cells, NumberOf(handle));
     return true;
   }
 
@@ -98,14 +98,14 @@ class GapHeap {
     if (!IsLive(cells, handle) || count - 1 >= pages_) return false;
     const std::uint64_t node = NodeAt(NumberOf(handle));
     const std::uint64_t end = FirstOf(cells, node) + count;
-    if (end > pages_ || end > cells.Get(node, kLimit)) return false;
-    used_ += end - cells.Get(node, kEnd);
-    cells.Set(node, kEnd, end);
+    if (end > pages_ || end > cells[node].limit) return false;
+    used_ += end - cells[node].end;
+    cells[node].end = end;
     Refile(cells, node, cells.GapOf(node));
     return true;
   }
 
-  /// The count of allocations goes on, so that the old handles stay stale.
+  /// The serial number goes on, so that the old handles stay stale.
   TSBM_ISA void Reset(GapCells cells) {
     if (nodes_ != 0) std::memset(cells.At(0), 0, 8 * kOrigin);
     classes_ = {};
@@ -131,20 +131,21 @@ class GapHeap {
 
   TSBM_ISA std::uint64_t SizeOf(GapCells cells, GapHandle handle) const {
     const std::uint64_t node = NodeAt(NumberOf(handle));
-    return IsLive(cells, handle) ? cells.Get(node, kEnd) - FirstOf(cells, node) : 0;
+    return IsLive(cells, handle) ? cells[node].end - FirstOf(cells, node) : 0;
   }
 
   template <typename Visit>
   TSBM_ISA void ForEachAllocation(GapCells cells, Visit& visit) const {
     if (nodes_ == 0) return;
-    for (std::uint64_t above = cells.Get(kOrigin, kAbove); above != kOrigin;) {
-      const std::uint64_t node = std::exchange(above, cells.Get(above, kAbove));
+    for (std::uint64_t above = cells[kOrigin].above; above != kOrigin;) {
+      const std::uint64_t node = above;
+      above = cells[node].above;
       const std::uint64_t first = FirstOf(cells, node);
-      const std::uint64_t count = cells.Get(node, kEnd) - first;
+      const std::uint64_t count = cells[node].end - first;
       if constexpr (std::is_invocable_v<Visit&, std::uint64_t, std::uint64_t>) {
         visit(first, count);
       } else {
-        visit(first, count, GapHandle{cells.Get(node, kHandle)});
+        visit(first, count, GapHandle{cells[node].handle});
       }
     }
   }
@@ -163,7 +164,7 @@ class GapHeap {
   TSBM_ISA std::uint64_t LargestGap(GapCells cells) const {
     std::uint64_t largest = pages_ - EndOfLast(cells);
     const std::uint64_t size_class = classes_.MarkedBelow(kLastGapClass);
-    for (std::uint64_t node = size_class; node != 0 && (node = cells.Get(node, kNext)) != 0;) {
+    for (std::uint64_t node = size_class; node != 0 && (node = cells[node].next) != 0;) {
       if (cells.GapOf(node) > largest) largest = cells.GapOf(node);
     }
     return largest;
@@ -173,40 +174,31 @@ class GapHeap {
     if (nodes_ == 0) return used_ == 0 && spare_ == kNoSpare;
     const auto is_live = [&](std::uint64_t node) {
       if (node < NodeAt(0) || node >= NodeAt(nodes_)) return node == kOrigin;
-      return NodeAt(NumberOf(GapHandle{cells.Get(node, kHandle)})) == node;
+      return NodeAt(NumberOf(GapHandle{cells[node].handle})) == node;
     };
     std::uint64_t spares = nodes_;
     std::uint64_t gaps = 1;
     std::uint64_t used = 0;
     for (std::uint64_t node = kOrigin, above;; node = above, --spares) {
-      above = cells.Get(node, kAbove);
-      const std::uint64_t end = cells.Get(node, kEnd);
-      const std::uint64_t limit = cells.Get(node, kLimit);
-      if (!is_live(above) || cells.Get(above, kBelow) != node || end > limit || end > pages_)
-        return false;
-      if (above == kOrigin ? limit != kHorizon : limit >= cells.Get(above, kEnd)) return false;
+      above = cells[node].above;
+      const std::uint64_t end = cells[node].end;
+      const std::uint64_t limit = cells[node].limit;
+      if (!is_live(above) || cells[above].below != node) return false;
+      if (end > limit || end > pages_) return false;
+      if (above == kOrigin ? limit != kHorizon : limit >= cells[above].end) return false;
       if (above == kOrigin) break;
-      if (end == limit && (cells.Get(node, kNext) | cells.Get(node, kPrevious)) != 0) return false;
+      if (end == limit && (cells[node].next | cells[node].previous) != 0) return false;
       gaps += end != limit;
-      used += cells.Get(above, kEnd) - limit;
+      used += cells[above].end - limit;
     }
-    for (std::uint64_t spare = spare_; spare != kNoSpare;
-         spare = cells.Get(NodeAt(spare), kAbove)) {
+    for (std::uint64_t spare = spare_; spare != kNoSpare; spare = cells[NodeAt(spare)].above) {
       if (spares-- == 0 || spare >= nodes_ || is_live(NodeAt(spare))) return false;
     }
-    return cells.Get(kOrigin, kEnd) == 0 && spares == 0 && used == used_ &&
+    return cells[kOrigin].end == 0 && spares == 0 && used == used_ &&
            classes_.Validate(cells, gaps, is_live);
   }
 
  private:
-  static constexpr auto kNext = GapCells::kNext;
-  static constexpr auto kPrevious = GapCells::kPrevious;
-  static constexpr auto kEnd = GapCells::kEnd;
-  static constexpr auto kLimit = GapCells::kLimit;
-  static constexpr auto kBelow = GapCells::kBelow;
-  static constexpr auto kAbove = GapCells::kAbove;
-  static constexpr auto kHandle = GapCells::kHandle;
-
   static constexpr std::uint64_t kHorizon = 8 * kMaxPages;
   /// The last gap is in this class or a higher one, and no other gap or request is.
   static constexpr std::uint64_t kLastGapClass = SizeClasses::Of(kHorizon - kMaxPages);
@@ -224,26 +216,25 @@ class GapHeap {
   };
 
   TSBM_ISA static constexpr std::uint64_t NodeAt(std::uint64_t number) {
-    return kOrigin + GapCells::kNodeCells * (number + 1);
+    return kOrigin + sizeof(GapNode) / 8 * (number + 1);
   }
   TSBM_ISA static constexpr std::uint64_t NumberOf(GapHandle handle) {
     return static_cast<std::uint64_t>(handle) % kMaxNodes;
   }
   TSBM_INLINE bool IsLive(GapCells cells, GapHandle handle) const {
-    return NumberOf(handle) < nodes_ &&
-           GapHandle{cells.Get(NodeAt(NumberOf(handle)), kHandle)} == handle;
+    return NumberOf(handle) < nodes_ && GapHandle{cells[NodeAt(NumberOf(handle))].handle} == handle;
   }
   TSBM_ISA static std::uint64_t FirstOf(GapCells cells, std::uint64_t node) {
-    return cells.Get(cells.Get(node, kBelow), kLimit);
+    return cells[cells[node].below].limit;
   }
   TSBM_ISA std::uint64_t EndOfLast(GapCells cells) const {
-    return nodes_ == 0 ? 0 : cells.Get(cells.Get(kOrigin, kBelow), kEnd);
+    return nodes_ == 0 ? 0 : cells[cells[kOrigin].below].end;
   }
 
   TSBM_INLINE static Place HeadOf(GapCells cells, std::uint64_t size_class,
                                   std::uint64_t alignment) {
-    const std::uint64_t host = cells.Get(size_class, kNext);
-    return {size_class, host, AlignUp(cells.Get(host, kEnd), alignment)};
+    const std::uint64_t host = cells[size_class].next;
+    return {size_class, host, AlignUp(cells[host].end, alignment)};
   }
   /// The newest gap of the first class whose gaps are all at least this long.
   TSBM_INLINE Place FirstSureToHold(GapCells cells, std::uint64_t length,
@@ -251,35 +242,35 @@ class GapHeap {
     return HeadOf(cells, classes_.MarkedFrom(SizeClasses::Of(length - 1) + 1), alignment);
   }
   TSBM_INLINE bool Fits(GapCells cells, Place place, std::uint64_t count) const {
-    return place.first + count <= cells.Get(place.host, kLimit) && place.first + count <= pages_;
+    return place.first + count <= cells[place.host].limit && place.first + count <= pages_;
   }
 
   /// Gives a spare node the pages from a place, and the rest of that gap, which heads its list.
   TSBM_INLINE GapAllocation Cut(GapCells cells, Place place, std::uint64_t count) {
     assert(spare_ != kNoSpare && Fits(cells, place, count));
+    // Writes to adjacent fields are kept apart, or g++ makes slower vector code of them.
     const auto [size_class, host, first] = place;
     const std::uint64_t node = NodeAt(spare_);
-    const std::uint64_t handle = (serial_ += kMaxNodes) + spare_;
-    const std::uint64_t above = cells.Get(host, kAbove);
-    const std::uint64_t limit = cells.Get(host, kLimit);
-    const std::uint64_t skipped = first - cells.Get(host, kEnd);
-    spare_ = cells.Get(node, kAbove);
+    const std::uint64_t handle = (serial_ += 2 * kMaxNodes) + spare_;
+    const std::uint64_t limit = cells[host].limit;
+    const std::uint64_t above = cells[host].above;
+    spare_ = cells[node].above;
+    cells[node].handle = handle;
+    cells[node].above = Link(above);
+    cells[above].below = Link(node);
+    cells[node].below = Link(host);
+    cells[host].above = Link(node);
+    cells[node].limit = limit;
+    cells[host].limit = first;
+    cells[node].end = first + count;
     used_ += count;
     classes_.Replace(cells, size_class, host, node, limit - first - count);
-    if (skipped == 0) {
-      cells.Set(host, kNext, 0);
-      cells.Set(host, kPrevious, 0);
-    } else {
+    if (const std::uint64_t skipped = first - cells[host].end; skipped != 0) {
       classes_.File(cells, host, skipped);
+    } else {
+      cells[host].next = 0;
+      cells[host].previous = 0;
     }
-    cells.Set(node, kEnd, first + count);
-    cells.Set(node, kLimit, limit);
-    cells.Set(node, kBelow, host);
-    cells.Set(node, kAbove, above);
-    cells.Set(node, kHandle, handle);
-    cells.Set(host, kLimit, first);
-    cells.Set(host, kAbove, node);
-    cells.Set(above, kBelow, node);
     return {first, GapHandle{handle}};
   }
 
@@ -289,8 +280,8 @@ class GapHeap {
   }
 
   TSBM_INLINE void AddSpare(GapCells cells, std::uint64_t number) {
-    cells.Set(NodeAt(number), kHandle, ~number);
-    cells.Set(NodeAt(number), kAbove, spare_);
+    cells[NodeAt(number)].handle = ~number;
+    cells[NodeAt(number)].above = Link(spare_);
     spare_ = number;
   }
 
@@ -302,9 +293,9 @@ class GapHeap {
     if (spare_ != kNoSpare) return GapRefusal::kNone;
     if (nodes_ == max_nodes_) return GapRefusal::kNoNodes;
     if (nodes_ == 0) {
-      cells.Set(kOrigin, kLimit, kHorizon);
-      cells.Set(kOrigin, kBelow, kOrigin);
-      cells.Set(kOrigin, kAbove, kOrigin);
+      cells[kOrigin].limit = kHorizon;
+      cells[kOrigin].below = kOrigin;
+      cells[kOrigin].above = kOrigin;
       classes_.File(cells, kOrigin, kHorizon);
     }
     AddSpare(cells, nodes_++);
@@ -322,7 +313,7 @@ class GapHeap {
       if (tries == kTries) return {.refusal = GapRefusal::kNoQuickFit};
       const Place place = HeadOf(cells, size_class, alignment);
       if (Fits(cells, place, count)) return Cut(cells, place, count);
-      tried_all &= cells.Get(place.host, kNext) == 0;
+      tried_all &= cells[place.host].next == 0;
     }
     return {.refusal = tried_all ? GapRefusal::kNoRoom : GapRefusal::kNoQuickFit};
   }
@@ -332,7 +323,7 @@ class GapHeap {
   std::uint64_t nodes_ = 0;  ///< Those below this number are live or spare.
   std::uint64_t spare_ = kNoSpare;
   std::uint64_t used_ = 0;
-  std::uint64_t serial_ = 0;
+  std::uint64_t serial_ = kMaxNodes;
   SizeClasses classes_;
 };
 

@@ -14,36 +14,38 @@
 
 namespace tsbm::detail {
 
+// Packed, and free to alias, so that it may lie anywhere in the caller's bytes.
+#pragma pack(push, 1)
+struct
+#if defined(__GNUC__)
+    [[gnu::may_alias]]
+#endif
+    GapNode {
+  std::uint32_t next;  ///< In the list of its class. A head has only this and the one after.
+  std::uint32_t previous;
+  std::uint64_t end;    ///< Of the allocation, where the gap begins.
+  std::uint64_t limit;  ///< Of the gap, where the node above begins.
+  std::uint32_t below;
+  std::uint32_t above;   ///< In a spare node, the number of the next spare.
+  std::uint64_t handle;  ///< In a spare node, no handle to it.
+};
+#pragma pack(pop)
+
+TSBM_ISA constexpr std::uint32_t Link(std::uint64_t cell) {
+  return static_cast<std::uint32_t>(cell);
+}
+
 class GapCells {
  public:
-  template <typename T>
-  struct Field {
-    std::size_t offset;
-  };
-  // A head has only the first two fields.
-  static constexpr Field<std::uint32_t> kNext{0};  ///< In the list of its class.
-  static constexpr Field<std::uint32_t> kPrevious{4};
-  static constexpr Field<std::uint64_t> kEnd{8};      ///< Of the allocation, where the gap begins.
-  static constexpr Field<std::uint64_t> kLimit{16};   ///< Of the gap, where the next node begins.
-  static constexpr Field<std::uint32_t> kBelow{24};   ///< By address.
-  static constexpr Field<std::uint32_t> kAbove{28};   ///< In a spare node, the next spare's number.
-  static constexpr Field<std::uint64_t> kHandle{32};  ///< In a spare node, no handle to it.
-  static constexpr std::uint64_t kNodeCells = 5;
-
   /// Const calls make one too, and only read through it.
   TSBM_INLINE GapCells(const std::uint8_t* bytes) : bytes_(const_cast<std::uint8_t*>(bytes)) {}
 
   TSBM_INLINE std::uint8_t* At(std::uint64_t cell) const { return bytes_ + 8 * cell; }
-  template <typename T>
-  TSBM_INLINE std::uint64_t Get(std::uint64_t cell, Field<T> field) const {
-    return Load<T>(At(cell) + field.offset);
-  }
-  template <typename T>
-  TSBM_INLINE void Set(std::uint64_t cell, Field<T> field, std::uint64_t value) const {
-    Store(At(cell) + field.offset, static_cast<T>(value));
+  TSBM_INLINE GapNode& operator[](std::uint64_t cell) const {
+    return *reinterpret_cast<GapNode*>(At(cell));
   }
   TSBM_INLINE std::uint64_t GapOf(std::uint64_t node) const {
-    return Get(node, kLimit) - Get(node, kEnd);
+    return (*this)[node].limit - (*this)[node].end;
   }
 
  private:
@@ -53,9 +55,6 @@ class GapCells {
 /// A list of nodes for each class of gap, newest first, and a mark for each list that has any.
 /// A node with no gap is in no list, and both its links are 0.
 class SizeClasses {
-  static constexpr auto kNext = GapCells::kNext;
-  static constexpr auto kPrevious = GapCells::kPrevious;
-
  public:
   /// Enough for gaps of up to 2^51.
   static constexpr std::uint64_t kCount = 400;
@@ -89,16 +88,16 @@ class SizeClasses {
 
   TSBM_INLINE void File(GapCells cells, std::uint64_t node, std::uint64_t gap) {
     const std::uint64_t size_class = Of(gap);
-    Link(cells, size_class, node, cells.Get(size_class, kNext) & Mask(gap != 0));
+    Push(cells, size_class, node, cells[size_class].next & Mask(gap != 0));
     marks_[size_class / 64] |= BitAt(size_class);
   }
 
   /// The marks are kept exact, so that no search has a run of stale ones to clear.
   TSBM_INLINE void Unfile(GapCells cells, std::uint64_t node) {
-    const std::uint64_t next = cells.Get(node, kNext);
-    const std::uint64_t previous = cells.Get(node, kPrevious);
-    cells.Set(previous, kNext, next);
-    cells.Set(next, kPrevious, previous);
+    const std::uint64_t next = cells[node].next;
+    const std::uint64_t previous = cells[node].previous;
+    cells[previous].next = Link(next);
+    cells[next].previous = Link(previous);
     // The sum is a class only if the node was alone in it.
     const std::uint64_t emptied = previous + next < kCount ? previous + next : kCount;
     marks_[emptied / 64] &= ~BitAt(emptied);
@@ -107,11 +106,11 @@ class SizeClasses {
   /// Unfiles `head`, the first of `size_class`, and files `node`.
   TSBM_INLINE void Replace(GapCells cells, std::uint64_t size_class, std::uint64_t head,
                            std::uint64_t node, std::uint64_t gap) {
-    assert(cells.Get(size_class, kNext) == head);
-    const std::uint64_t next = cells.Get(head, kNext);
-    if (Of(gap) == size_class) return Link(cells, size_class, node, next);
-    cells.Set(size_class, kNext, next);
-    cells.Set(next, kPrevious, size_class);
+    assert(cells[size_class].next == head);
+    const std::uint64_t next = cells[head].next;
+    if (Of(gap) == size_class) return Push(cells, size_class, node, next);
+    cells[size_class].next = Link(next);
+    cells[next].previous = Link(size_class);
     marks_[size_class / 64] ^= std::uint64_t{next == 0} << size_class % 64;
     File(cells, node, gap);
   }
@@ -121,10 +120,9 @@ class SizeClasses {
   TSBM_ISA bool Validate(GapCells cells, std::uint64_t gaps, IsLive is_live) const {
     for (std::uint64_t size_class = 1; size_class < kCount; ++size_class) {
       const bool marked = (marks_[size_class / 64] & BitAt(size_class)) != 0;
-      if (marked != (cells.Get(size_class, kNext) != 0)) return false;
-      for (std::uint64_t node = size_class, next; (next = cells.Get(node, kNext)) != 0;
-           node = next) {
-        if (gaps-- == 0 || !is_live(next) || cells.Get(next, kPrevious) != node) return false;
+      if (marked != (cells[size_class].next != 0)) return false;
+      for (std::uint64_t node = size_class, next; (next = cells[node].next) != 0; node = next) {
+        if (gaps-- == 0 || !is_live(next) || cells[next].previous != node) return false;
         if (Of(cells.GapOf(next)) != size_class) return false;
       }
     }
@@ -134,12 +132,12 @@ class SizeClasses {
  private:
   TSBM_ISA static constexpr std::uint64_t Shift(std::uint64_t size) { return Width(size | 8) - 4; }
 
-  TSBM_INLINE static void Link(GapCells cells, std::uint64_t size_class, std::uint64_t node,
+  TSBM_INLINE static void Push(GapCells cells, std::uint64_t size_class, std::uint64_t node,
                                std::uint64_t next) {
-    cells.Set(node, kNext, next);
-    cells.Set(node, kPrevious, size_class);
-    cells.Set(next, kPrevious, node);
-    cells.Set(size_class, kNext, node);
+    cells[node].next = Link(next);
+    cells[next].previous = Link(node);
+    cells[node].previous = Link(size_class);
+    cells[size_class].next = Link(node);
   }
 
   std::array<std::uint64_t, kCount / 64 + 1> marks_{};  ///< That of class 0 means nothing.
