@@ -25,7 +25,7 @@ endfunction()
 
 foreach(part IN LISTS tsbm_parts)
   get_target_property(missing tsbm_${part} TSBM_MISSING)
-  if(NOT missing)
+  if(NOT missing OR TARGET tsbm_${part}_objects)
     add_subdirectory(${part})
   endif()
 endforeach()

@@ -11,8 +11,12 @@ foreach(part IN LISTS tsbm_parts)
   endif()
   install(TARGETS tsbm_${part} EXPORT tsbm-${part} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT tsbm-${part} NAMESPACE tsbm:: DESTINATION ${config_dir})
-  install(DIRECTORY tsbm/${part} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers
-    FILES_MATCHING PATTERN *.h REGEX "/(image|import|mask|pack)/(detail|formats)" EXCLUDE)
+  if(part STREQUAL c)
+    include(cmake/install_bindings.cmake)
+  else()
+    install(DIRECTORY tsbm/${part} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers
+      FILES_MATCHING PATTERN *.h REGEX "/(image|import|mask|pack)/(detail|formats)" EXCLUDE)
+  endif()
 endforeach()
 install(FILES tsbm/reference_names.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers)
 

@@ -9,8 +9,12 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-  "The tsbm and mipfield commands, with the static C++20 libraries and their headers.")
+  "The tsbm and mipfield commands, the static C++20 libraries, the shared C library, and its
+bindings for Python and C#.")
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY >=)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Only a program that links tsbm::image or tsbm::pack needs these.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdeflate-dev, libopenexr-dev, libtiff-dev, libzip-dev, libzstd-dev")
+# Only a program that links tsbm::image or tsbm::pack, or a script, needs these.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+  "python3 (>= 3.10), libdeflate-dev, libopenexr-dev, libtiff-dev, libzip-dev, libzstd-dev")
 include(CPack)

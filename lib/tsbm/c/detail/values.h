@@ -1,0 +1,43 @@
+// The C interface's metres, degrees and shares, as the integers that the library works in. Each
+// becomes what the same number would in a stroke file.
+#pragma once
+
+#include "tsbm/c/detail/call.h"
+#include "tsbm/terrain/edit.h"
+
+namespace tsbm::detail::c {
+
+/// Converts field after field, and remembers the first that has no meaning.
+class Values {
+ public:
+  std::int64_t Length(const char* name, double metres);
+  std::int64_t Cell(double metres);
+  std::string Layer(const char (&name)[TSBM_LAYER_BYTES]);
+  WorldSpec Spec(const tsbm_spec& spec);
+  Brush Shape(const tsbm_brush& brush);
+  EditBrush WholeBrush(const tsbm_brush& brush, const WorldSpec& spec);
+  EditPoint Point(const tsbm_point& point, const EditBrush& brush, const WorldSpec& spec);
+  bool Flag(const char* name, std::int32_t flag);
+
+  Status status;
+
+ private:
+  enum class Measure : std::uint8_t { kLevel, kRise, kStep };
+
+  double Within(const char* name, double value, double least, double most);
+  std::uint32_t Share(const char* name, double share, std::uint32_t one = kShareOne);
+  std::uint32_t Angle(const char* name, double degrees, double most);
+  std::int64_t Height(const char* name, double height, Measure measure, const WorldSpec& spec,
+                      bool in_metres);
+  EditAmount Amount(double amount, bool ground, const EditBrush& brush, const WorldSpec& spec);
+};
+
+tsbm_spec ToC(const WorldSpec& spec);
+inline tsbm_region ToC(const PostRegion& r) { return {r.col0, r.row0, r.cols, r.rows}; }
+inline PostRegion FromC(const tsbm_region& r) { return {r.col, r.row, r.cols, r.rows}; }
+
+}  // namespace tsbm::detail::c
+
+struct tsbm_edits : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kEdits> {
+  tsbm::EditList list;
+};

@@ -1,0 +1,217 @@
+// Dabs, single edits, and lists of them.
+#include <climits>
+
+#include "tsbm/c/detail/values.h"
+#include "tsbm/terrain/detail/rules.h"
+#include "tsbm/terrain/edit_formats.h"
+
+namespace tsbm::detail::c {
+namespace {
+
+struct PlacedBrush {
+  PreparedBrush brush;
+  WorldPoint centre;
+};
+
+Result<PlacedBrush> PlaceBrush(const tsbm_masks& masks, const tsbm_brush& brush, double cell,
+                               double x, double y) {
+  Values values;
+  const Brush shape = values.Shape(brush);
+  const std::int64_t cell_mm = values.Cell(cell);
+  const WorldPoint centre{values.Length("x", x), values.Length("y", y)};
+  if (!values.status) return values.status.error();
+  auto prepared = PreparedBrush::Make(shape, cell_mm, *masks.registry);
+  if (!prepared) return prepared.error();
+  return PlacedBrush{std::move(*prepared), centre};
+}
+
+Result<Edit> MakeEdit(const tsbm_spec& c_spec, std::int32_t kind, const tsbm_brush* brush,
+                      std::span<const std::uint64_t> more_masks,
+                      std::span<const tsbm_point> points) {
+  if (kind < TSBM_STROKE || kind > TSBM_REDO) {
+    return Error{ErrorCode::kBadValue, "there is no such kind of edit"};
+  }
+  Edit edit{static_cast<EditKind>(kind)};
+  if (IsStep(edit)) return edit;
+  Values values;
+  const WorldSpec spec = values.Spec(c_spec);
+  edit.brush = values.WholeBrush(*brush, spec);
+  edit.brush.more_masks.assign(more_masks.begin(), more_masks.end());
+  if (kind != TSBM_PATH) edit.spacing_mm = values.Length("spacing", brush->spacing);
+  if (kind != TSBM_SCATTER) edit.curve = values.Flag("curve", brush->curve);
+  for (const tsbm_point& point : points) {
+    edit.points.push_back(values.Point(point, edit.brush, spec));
+  }
+  if (const Status sound = values.status ? CheckEdit(edit, spec) : values.status; !sound) {
+    return sound.error();
+  }
+  return edit;
+}
+
+Result<EditList> ReadEditList(std::span<const std::uint8_t> bytes, const MaskLoader& load_mask,
+                              std::size_t* whole_bytes) {
+  auto log = DecodeLog(bytes);
+  if (whole_bytes != nullptr) *whole_bytes = log ? log->whole_bytes : bytes.size();
+  if (!log && log.error().code == ErrorCode::kBadMagic) {
+    return ParseEdits({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, load_mask);
+  }
+  if (!log) return log.error();
+  if (log->damage && whole_bytes == nullptr) return *log->damage;
+  return std::move(log->list);
+}
+
+Status GiveList(Result<EditList> list, tsbm_edits** edits) {
+  if (!list) return list.error();
+  *edits = new tsbm_edits;
+  (*edits)->list = std::move(*list);
+  return {};
+}
+
+}  // namespace
+
+extern "C" {
+
+TSBM_API tsbm_status tsbm_dab_bounds(const tsbm_masks* masks, const tsbm_brush* brush, double cell,
+                                     double x, double y, tsbm_region* bounds) {
+  return Call(__func__, {{"masks", masks}, {"brush", brush}, {"bounds", bounds}}, [&]() -> Status {
+    const auto placed = PlaceBrush(*masks, *brush, cell, x, y);
+    if (!placed) return placed.error();
+    const PostRect rect = placed->brush.Bounds(placed->centre);
+    *bounds = {rect.col0, rect.row0, rect.cols, rect.rows};
+    return {};
+  });
+}
+
+TSBM_API tsbm_status tsbm_dab(const tsbm_masks* masks, const tsbm_brush* brush, double cell,
+                              double x, double y, const tsbm_region* region, uint32_t* weights,
+                              size_t capacity, size_t pitch) {
+  return Call(
+      __func__,
+      {{"masks", masks}, {"brush", brush}, {"region", region}, {"weights", weights, capacity}},
+      [&]() -> Status {
+        const auto placed = PlaceBrush(*masks, *brush, cell, x, y);
+        if (!placed) return placed.error();
+        if (Status room = CheckRoom(*region, pitch, capacity); !room) return room;
+        if (std::max(region->cols, region->rows) > INT_MAX) {
+          return Error{ErrorCode::kPastLimit, "the rectangle has 2^31 posts a side, or more"};
+        }
+        const PostRect rect{region->col, region->row, static_cast<int>(region->cols),
+                            static_cast<int>(region->rows)};
+        return placed->brush.Dab(placed->centre, rect, {weights, capacity}, pitch);
+      });
+}
+
+TSBM_API tsbm_status tsbm_edit_make(const tsbm_spec* spec, int32_t kind, const tsbm_brush* brush,
+                                    const uint64_t* more_masks, size_t mask_count,
+                                    const tsbm_point* points, size_t point_count, void* out,
+                                    size_t capacity, size_t* count) {
+  return Call(__func__,
+              {{"spec", spec},
+               {"brush", brush, kind != TSBM_UNDO && kind != TSBM_REDO},
+               {"more_masks", more_masks, mask_count},
+               {"points", points, point_count},
+               {"out", out, capacity},
+               {"count", count}},
+              [&] {
+                const auto edit =
+                    MakeEdit(*spec, kind, brush, {more_masks, mask_count}, {points, point_count});
+                return edit ? GiveBytes(EncodeEdit(*edit), out, capacity, count) : edit.error();
+              });
+}
+
+TSBM_API tsbm_status tsbm_edit_cost(const tsbm_spec* spec, const void* edit, size_t byte_count,
+                                    tsbm_cost* cost) {
+  return Call(__func__, {{"spec", spec}, {"edit", edit, byte_count}, {"cost", cost}},
+              [&]() -> Status {
+                Values values;
+                const WorldSpec world = values.Spec(*spec);
+                if (!values.status) return values.status;
+                const auto decoded = DecodeEdit(BytesAt(edit, byte_count));
+                const auto found = decoded ? CostOf(*decoded, world) : decoded.error();
+                if (!found) return found.error();
+                *cost = {cost->size, ToC(found->bounds), found->dabs, found->work};
+                return {};
+              });
+}
+
+TSBM_API tsbm_status tsbm_edit_masks(const void* edit, size_t byte_count, uint64_t* out,
+                                     size_t capacity, size_t* count) {
+  return Call(__func__, {{"edit", edit, byte_count}, {"out", out, capacity}, {"count", count}},
+              [&] {
+                const auto decoded = DecodeEdit(BytesAt(edit, byte_count));
+                return decoded ? Give(decoded->Masks(), out, capacity, count) : decoded.error();
+              });
+}
+
+TSBM_API tsbm_status tsbm_edits_make(const tsbm_spec* spec, tsbm_edits** edits) {
+  return Call(__func__, {{"spec", spec}, {"edits", edits}}, [&] {
+    Values values;
+    EditList list{values.Spec(*spec)};
+    return values.status ? GiveList(std::move(list), edits) : values.status;
+  });
+}
+
+TSBM_API tsbm_status tsbm_edits_read(const void* bytes, size_t byte_count, tsbm_find_mask find_mask,
+                                     void* user, size_t* whole_bytes, tsbm_edits** edits) {
+  return Call(__func__, {{"bytes", bytes, byte_count}, {"edits", edits}}, [&] {
+    const auto load_mask = [&](std::string_view path) -> Result<std::uint64_t> {
+      std::uint64_t hash = 0;
+      const Callback callback("find_mask");
+      const Status found = callback.Gave(find_mask(user, std::string(path).c_str(), &hash));
+      if (!found) return found.error();
+      return hash;
+    };
+    return GiveList(
+        ReadEditList(BytesAt(bytes, byte_count), find_mask ? load_mask : MaskLoader(), whole_bytes),
+        edits);
+  });
+}
+
+TSBM_API tsbm_status tsbm_edits_write(const tsbm_edits* edits, int32_t form, void* out,
+                                      size_t capacity, size_t* count) {
+  return Call(__func__, {{"edits", edits}, {"out", out, capacity}, {"count", count}},
+              [&]() -> Status {
+                if (form == TSBM_AS_LOG)
+                  return GiveBytes(EncodeLog(edits->list), out, capacity, count);
+                if (form != TSBM_AS_TEXT)
+                  return Error{ErrorCode::kBadValue, "there is no such form"};
+                const auto text = WriteEdits(edits->list);
+                return text ? Give(*text, static_cast<char*>(out), capacity, count) : text.error();
+              });
+}
+
+TSBM_API tsbm_status tsbm_edits_spec(const tsbm_edits* edits, tsbm_spec* spec) {
+  return Call(__func__, {{"edits", edits}, {"spec", spec}}, [&] {
+    *spec = ToC(edits->list.spec);
+    return Status();
+  });
+}
+
+TSBM_API tsbm_status tsbm_edits_count(const tsbm_edits* edits, size_t* count) {
+  return Call(__func__, {{"edits", edits}, {"count", count}}, [&] {
+    *count = edits->list.edits.size();
+    return Status();
+  });
+}
+
+TSBM_API tsbm_status tsbm_edits_get(const tsbm_edits* edits, size_t index, void* out,
+                                    size_t capacity, size_t* count) {
+  return Call(__func__, {{"edits", edits}, {"out", out, capacity}, {"count", count}}, [&] {
+    const Status within = CheckIndex(index, edits->list.edits.size());
+    return within ? GiveBytes(EncodeEdit(edits->list.edits[index]), out, capacity, count) : within;
+  });
+}
+
+TSBM_API tsbm_status tsbm_edits_add(tsbm_edits* edits, const void* edit, size_t byte_count) {
+  return Call(__func__, {{"edits", edits}, {"edit", edit, byte_count}}, [&]() -> Status {
+    auto decoded = DecodeEdit(BytesAt(edit, byte_count));
+    if (!decoded) return decoded.error();
+    if (Status sound = CheckEdit(*decoded, edits->list.spec); !sound) return sound;
+    decoded->line = std::ssize(edits->list.edits) + 1;
+    edits->list.edits.push_back(std::move(*decoded));
+    return {};
+  });
+}
+
+}  // extern "C"
+}  // namespace tsbm::detail::c

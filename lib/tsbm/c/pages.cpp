@@ -1,0 +1,263 @@
+// The four allocators, behind one handle.
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "tsbm/c/detail/call.h"
+#include "tsbm/pages/first_fit/allocator.h"
+#include "tsbm/pages/gap/allocator.h"
+#include "tsbm/pages/lock_free/allocator.h"
+#include "tsbm/pages/plain/allocator.h"
+
+namespace tsbm::detail::c {
+
+using FirstFitPages = MipFieldAllocator<HeapStorage>;
+using PlainPages = PlainAllocator<HeapStorage>;
+using GapPages = GapAllocator<HeapStorage>;
+using LockFreePages = LockFreeAllocator<HeapStorage>;
+
+}  // namespace tsbm::detail::c
+
+struct tsbm_pages : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kPages> {
+  std::variant<tsbm::detail::c::FirstFitPages, tsbm::detail::c::PlainPages,
+               tsbm::detail::c::GapPages, tsbm::detail::c::LockFreePages>
+      heap;
+};
+
+namespace tsbm::detail::c {
+namespace {
+
+constexpr std::uint64_t kFirstGapNodes = 256;
+
+// Short enough to need no memory: a full heap is an everyday answer.
+Error NoRoom() { return {CodeOf(TSBM_NO_ROOM), "no room for it"}; }
+Error BadRequest(std::string message) { return {ErrorCode::kBadValue, std::move(message)}; }
+Error NoSuchAllocation() { return BadRequest("no allocation has that id"); }
+Error Lacks(const std::string& what) {
+  return BadRequest("this allocator cannot " + what + "; TSBM_FIRST_FIT can");
+}
+
+std::uint64_t IdFor(const auto&, std::uint64_t id) { return id; }
+GapHandle IdFor(const GapPages&, std::uint64_t id) { return GapHandle{id}; }
+
+Status AllocateRun(GapPages& heap, std::uint64_t count, std::uint64_t alignment, std::int32_t place,
+                   tsbm_run* run) {
+  if (place == TSBM_PLACE_TOP) return Lacks("allocate at the top");
+  while (true) {
+    const GapAllocation got = place == TSBM_PLACE_QUICK ? heap.Allocate(count, alignment)
+                                                        : heap.AllocateExhaustive(count, alignment);
+    if (got) {
+      *run = {got.first, count, static_cast<std::uint64_t>(got.handle)};
+      return {};
+    }
+    if (got.refusal != GapRefusal::kNoNodes) return NoRoom();
+    if (!heap.GrowNodes(2 * heap.MaxAllocations())) {
+      return Error{ErrorCode::kPastLimit, "no more allocations can be kept track of"};
+    }
+  }
+}
+
+template <typename Heap>
+Status AllocateRun(Heap& heap, std::uint64_t count, std::uint64_t alignment, std::int32_t place,
+                   tsbm_run* run) {
+  std::optional<std::uint64_t> first;
+  if constexpr (std::is_same_v<Heap, FirstFitPages>) {
+    first = place == TSBM_PLACE_TOP     ? heap.AllocateTop(count, alignment)
+            : place == TSBM_PLACE_QUICK ? heap.AllocatePadded(count, alignment)
+                                        : heap.Allocate(count, alignment);
+  } else {
+    if (place == TSBM_PLACE_TOP) return Lacks("allocate at the top");
+    if (std::is_same_v<Heap, LockFreePages> && count > kMaxLockFreeRun) {
+      return Lacks("allocate more than 32 pages at once");
+    }
+    first = heap.Allocate(count, alignment);
+  }
+  if (!first) return NoRoom();
+  *run = {*first, count, *first};
+  return {};
+}
+
+// Calls `act(heap)` with whichever allocator it is.
+template <typename Pages, typename Act>
+tsbm_status OnHeap(const char* function, std::initializer_list<Argument> arguments, Pages* pages,
+                   const Act& act) {
+  return Call(function, arguments, [&]() -> Status { return std::visit(act, pages->heap); });
+}
+
+}  // namespace
+
+extern "C" {
+
+TSBM_API tsbm_status tsbm_pages_make(int32_t allocator, uint64_t page_count,
+                                     const uint64_t* alignments, size_t alignment_count,
+                                     tsbm_pages** pages) {
+  return Call(
+      __func__, {{"alignments", alignments, alignment_count}, {"pages", pages}}, [&]() -> Status {
+        if (allocator < TSBM_FIRST_FIT || allocator > TSBM_LOCK_FREE) {
+          return BadRequest("there is no such allocator");
+        }
+        if (page_count == 0 || page_count > (allocator == TSBM_GAP ? kMaxGapPages : kMaxPages)) {
+          return BadRequest("a heap has from 1 to 2^32 pages, or with TSBM_GAP, 2^48");
+        }
+        if (alignment_count > kMaxDeclaredAlignments) {
+          return BadRequest("declare at most " + std::to_string(kMaxDeclaredAlignments) +
+                            " alignments");
+        }
+        auto made = std::make_unique<tsbm_pages>();
+        if (allocator == TSBM_PLAIN) made->heap.emplace<PlainPages>(page_count);
+        if (allocator == TSBM_GAP) made->heap.emplace<GapPages>(page_count, kFirstGapNodes);
+        if (allocator == TSBM_LOCK_FREE) made->heap.emplace<LockFreePages>(page_count);
+        if (allocator == TSBM_FIRST_FIT) {
+          made->heap.emplace<FirstFitPages>(page_count, std::span(alignments, alignment_count));
+        }
+        if (std::visit([](const auto& heap) { return !heap; }, made->heap)) {
+          return Error{CodeOf(TSBM_OUT_OF_MEMORY), "there is no memory for the heap's metadata"};
+        }
+        *pages = made.release();
+        return {};
+      });
+}
+
+TSBM_API tsbm_status tsbm_pages_allocate(tsbm_pages* pages, uint64_t count, uint64_t alignment,
+                                         int32_t place, tsbm_run* run) {
+  return OnHeap(__func__, {{"pages", pages}, {"run", run}}, pages, [&](auto& heap) -> Status {
+    if (count == 0 || alignment == 0) return BadRequest("the count and alignment are 1 or more");
+    if (place < TSBM_PLACE_ANY || place > TSBM_PLACE_TOP)
+      return BadRequest("there is no such place");
+    return AllocateRun(heap, count, alignment, place, run);
+  });
+}
+
+TSBM_API tsbm_status tsbm_pages_reserve(tsbm_pages* pages, uint64_t first, uint64_t count) {
+  return OnHeap(__func__, {{"pages", pages}}, pages, [&](auto& heap) -> Status {
+    if constexpr (requires { heap.Reserve(first, count); }) {
+      if (count == 0) return BadRequest("the count is 1 or more");
+      return heap.Reserve(first, count) ? Status() : NoRoom();
+    } else {
+      return Lacks("reserve pages");
+    }
+  });
+}
+
+TSBM_API tsbm_status tsbm_pages_resize(tsbm_pages* pages, uint64_t id, uint64_t count) {
+  return OnHeap(__func__, {{"pages", pages}}, pages, [&](auto& heap) -> Status {
+    if constexpr (requires { heap.Resize(IdFor(heap, id), count); }) {
+      if (count == 0) return BadRequest("the count is 1 or more");
+      if (heap.Resize(IdFor(heap, id), count)) return {};
+      return heap.SizeOf(IdFor(heap, id)) == 0 ? NoSuchAllocation() : NoRoom();
+    } else {
+      return Lacks("resize an allocation");
+    }
+  });
+}
+
+TSBM_API tsbm_status tsbm_pages_release(tsbm_pages* pages, uint64_t id) {
+  return OnHeap(__func__, {{"pages", pages}}, pages, [&](auto& heap) {
+    return heap.Free(IdFor(heap, id)) ? Status() : NoSuchAllocation();
+  });
+}
+
+TSBM_API tsbm_status tsbm_pages_reset(tsbm_pages* pages) {
+  return OnHeap(__func__, {{"pages", pages}}, pages, [](auto& heap) {
+    heap.Reset();
+    return Status();
+  });
+}
+
+TSBM_API tsbm_status tsbm_pages_set_count(tsbm_pages* pages, uint64_t page_count) {
+  return OnHeap(__func__, {{"pages", pages}}, pages, [&](auto& heap) -> Status {
+    if constexpr (requires { heap.SetNumPages(page_count); }) {
+      if (page_count != 0 && heap.SetNumPages(page_count)) return {};
+      return BadRequest(page_count > heap.NumPages() ? "the heap cannot grow so large"
+                        : page_count == 0            ? "a heap has at least one page"
+                                                     : "that would cut off an allocation");
+    } else {
+      return Lacks("change its number of pages");
+    }
+  });
+}
+
+TSBM_API tsbm_status tsbm_pages_info(const tsbm_pages* pages, tsbm_pages_state* state) {
+  return OnHeap(__func__, {{"pages", pages}, {"state", state}}, pages, [&](const auto& heap) {
+    *state = {state->size, heap.NumPages(), heap.UsedPages(), 0, heap.MetadataBytes()};
+    if constexpr (requires { heap.LargestFreeRun(); }) {
+      state->largest_free_run = heap.LargestFreeRun();
+    }
+    return Status();
+  });
+}
+
+TSBM_API tsbm_status tsbm_pages_list(const tsbm_pages* pages, tsbm_run* out, size_t capacity,
+                                     size_t* count) {
+  return OnHeap(__func__, {{"pages", pages}, {"out", out, capacity}, {"count", count}}, pages,
+                [&]<typename Heap>(const Heap& heap) {
+                  std::vector<tsbm_run> runs;
+                  if constexpr (std::is_same_v<Heap, GapPages>) {
+                    heap.ForEachAllocation([&](uint64_t first, uint64_t size, GapHandle handle) {
+                      runs.push_back({first, size, static_cast<uint64_t>(handle)});
+                    });
+                  } else if constexpr (std::is_same_v<Heap, PlainPages>) {
+                    for (uint64_t page = 0; page < heap.NumPages(); ++page) {
+                      if (const uint64_t size = heap.SizeOf(page))
+                        runs.push_back({page, size, page});
+                    }
+                  } else {
+                    heap.ForEachAllocation([&](uint64_t first, uint64_t size) {
+                      runs.push_back({first, size, first});
+                    });
+                  }
+                  return Give(runs, out, capacity, count);
+                });
+}
+
+TSBM_API tsbm_status tsbm_pages_defragment(tsbm_pages* pages, uint64_t budget,
+                                           tsbm_alignment_of alignment_of, tsbm_moved moved,
+                                           void* user, uint64_t* pages_moved) {
+  return Call(
+      __func__, {{"pages", pages}, {"moved", moved}, {"pages_moved", pages_moved}},
+      [&]() -> Status {
+        auto* heap = std::get_if<FirstFitPages>(&pages->heap);
+        if (heap == nullptr) return Lacks("defragment");
+        const CallingBack busy(pages);
+        *pages_moved = heap->Defragment(
+            budget, [&](uint64_t first) { return alignment_of ? alignment_of(user, first) : 1; },
+            [&](uint64_t from, uint64_t to, uint64_t size) { moved(user, from, to, size); });
+        return {};
+      });
+}
+
+TSBM_API tsbm_status tsbm_pages_save(const tsbm_pages* pages, void* out, size_t capacity,
+                                     size_t* count) {
+  return Call(__func__, {{"pages", pages}, {"out", out, capacity}, {"count", count}},
+              [&]() -> Status {
+                const auto* heap = std::get_if<FirstFitPages>(&pages->heap);
+                if (heap == nullptr) return Lacks("be saved");
+                *count = static_cast<size_t>(heap->Save({static_cast<uint8_t*>(out), capacity}));
+                return *count <= capacity ? Status() : ShortBuffer(*count, capacity);
+              });
+}
+
+TSBM_API tsbm_status tsbm_pages_restore(tsbm_pages* pages, const void* bytes, size_t byte_count,
+                                        uint64_t most_pages) {
+  return Call(__func__, {{"pages", pages}, {"bytes", bytes, byte_count}}, [&]() -> Status {
+    auto* heap = std::get_if<FirstFitPages>(&pages->heap);
+    if (heap == nullptr) return Lacks("be restored");
+    const RestoreResult result = heap->Restore(BytesAt(bytes, byte_count), most_pages);
+    if (result == RestoreResult::kRestored) return {};
+    return Error{result == RestoreResult::kNotAHeap       ? ErrorCode::kBadMagic
+                 : result == RestoreResult::kNewerVersion ? ErrorCode::kBadVersion
+                 : result == RestoreResult::kTooManyPages ? ErrorCode::kPastLimit
+                                                          : ErrorCode::kDamaged,
+                 Describe(result)};
+  });
+}
+
+TSBM_API tsbm_status tsbm_pages_validate(const tsbm_pages* pages) {
+  return OnHeap(__func__, {{"pages", pages}}, pages, [](const auto& heap) -> Status {
+    if (heap.Validate()) return {};
+    return Error{ErrorCode::kDamaged, "the heap's metadata disagrees with itself"};
+  });
+}
+
+}  // extern "C"
+}  // namespace tsbm::detail::c

@@ -1,0 +1,337 @@
+// Worlds, their live strokes and tiles, and replays.
+#include <optional>
+
+#include "tsbm/c/detail/values.h"
+#include "tsbm/terrain/edit_formats.h"
+#include "tsbm/terrain/replay.h"
+
+struct tsbm_world : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kWorld> {
+  std::shared_ptr<const tsbm::BrushMaskRegistry> registry;
+  std::optional<tsbm::World> world;
+  std::vector<tsbm::WorldChange> changes;  // Taken from the world, but not yet given.
+};
+
+struct tsbm_replay : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kReplay> {
+  std::shared_ptr<const tsbm::BrushMaskRegistry> registry;
+  std::optional<tsbm::Replay> replay;
+};
+
+namespace tsbm::detail::c {
+namespace {
+
+constexpr int kMostWorkers = 1024;
+
+static_assert(TSBM_TILE_SIDE == kWorldTileSide && TSBM_TILE_POSTS == kWorldTilePosts &&
+              TSBM_TILE_BYTES == kWorldTileBytes);
+
+template <typename Named>
+Named OnLayer(const std::string& layer, Named named) {
+  layer.copy(named.layer, TSBM_LAYER_BYTES - 1);
+  return named;
+}
+
+tsbm_tile TileToC(const TileKey& key) { return OnLayer(key.layer, tsbm_tile{{}, key.x, key.y}); }
+
+Result<TileKey> TileFromC(const tsbm_tile& tile) {
+  Values values;
+  TileKey key{values.Layer(tile.layer), tile.x, tile.y};
+  if (!values.status) return values.status.error();
+  return key;
+}
+
+template <typename Function>
+auto TileCallback(const char* name, Function function, void* user, Handle* world) {
+  return [=](const TileKey& key, auto posts) {
+    const tsbm_tile tile = TileToC(key);
+    const CallingBack busy(world);
+    const Callback callback(name);
+    return callback.Gave(function(user, &tile, posts.data()));
+  };
+}
+
+Result<WorldOptions> OptionsFor(Handle* world, const tsbm_world_options* given) {
+  WorldOptions options;
+  if (given == nullptr) return options;
+  const tsbm_world_options c = *given;
+  if (c.most_work < 0 || c.workers < 0 || c.workers > kMostWorkers) {
+    return Error{ErrorCode::kBadValue, "most_work is 0 or more, and workers from 0 to 1024"};
+  }
+  if (c.budget_bytes != 0) options.budget_bytes = c.budget_bytes;
+  if (c.undo_bytes != 0) options.undo_bytes = c.undo_bytes;
+  if (c.most_work != 0) options.most_work = c.most_work;
+  options.starting_hash = c.starting_hash;
+  if (c.load_tile) options.load_tile = TileCallback("load_tile", c.load_tile, c.user, world);
+  if (c.store_tile) options.store_tile = TileCallback("store_tile", c.store_tile, c.user, world);
+  if (c.allocate_tile) {
+    options.allocate_tile = [c, world] {
+      const CallingBack busy(world);
+      return c.allocate_tile(c.user);
+    };
+  }
+  if (c.free_tile) {
+    options.free_tile = [c, world](void* tile) {
+      const CallingBack busy(world);
+      c.free_tile(c.user, tile);
+    };
+  }
+  const auto run_jobs = [c, world](int count, const Executor::Job& job) {
+    const CallingBack busy(world);
+    const tsbm_job run = [](void* batch, std::int32_t index) {
+      (*static_cast<const Executor::Job*>(batch))(index);
+    };
+    c.run_jobs(c.user, count, run, const_cast<Executor::Job*>(&job));
+  };
+  options.executor =
+      c.run_jobs ? Executor{std::max<int>(c.workers, 1), run_jobs} : StartThreads(c.workers);
+  return options;
+}
+
+// `make` takes the options, and gives a Result<World>.
+template <typename Make>
+Status GiveWorld(std::shared_ptr<const BrushMaskRegistry> registry,
+                 const tsbm_world_options* options, tsbm_world** world, const Make& make) {
+  auto handle = std::make_unique<tsbm_world>();
+  handle->registry = std::move(registry);
+  auto converted = OptionsFor(handle.get(), options);
+  Result<World> made = converted ? make(std::move(*converted)) : converted.error();
+  if (!made) return made.error();
+  handle->world = std::move(*made);
+  *world = handle.release();
+  return {};
+}
+
+Result<const Edit*> StrokeSoFar(const tsbm_world& world) {
+  if (const Edit* stroke = world.world->LiveStroke()) return stroke;
+  return Error{ErrorCode::kBadValue, "no stroke has been begun"};
+}
+
+Status ReadWorld(World& world, const char* layer, const tsbm_region& region, std::int32_t type,
+                 void* posts, std::size_t capacity_bytes, std::size_t pitch) {
+  const auto bytes = SampleBytesAt(posts, type);
+  if (!bytes) return bytes.error();
+  const std::size_t capacity = capacity_bytes / *bytes;
+  if (Status room = CheckRoom(region, pitch, capacity); !room) return room;
+  const auto read = [&](auto* out) {
+    return world.Read(layer, FromC(region), std::span(out, capacity), pitch);
+  };
+  if (type == TSBM_UINT16) return read(static_cast<std::uint16_t*>(posts));
+  if (type == TSBM_UINT32) return read(static_cast<std::uint32_t*>(posts));
+  if (type == TSBM_FLOAT) return read(static_cast<float*>(posts));
+  return Error{ErrorCode::kBadValue, "posts are TSBM_UINT16, TSBM_UINT32 or TSBM_FLOAT"};
+}
+
+}  // namespace
+
+extern "C" {
+
+TSBM_API tsbm_status tsbm_world_make(const tsbm_spec* spec, const tsbm_masks* masks,
+                                     const tsbm_world_options* options, tsbm_world** world) {
+  return Call(__func__,
+              {{"spec", spec},
+               {"masks", masks},
+               {"options", options, options != nullptr},
+               {"world", world}},
+              [&] {
+                Values values;
+                const WorldSpec converted = values.Spec(*spec);
+                if (!values.status) return values.status;
+                return GiveWorld(masks->registry, options, world, [&](WorldOptions how) {
+                  return World::Make(converted, *masks->registry, std::move(how));
+                });
+              });
+}
+
+TSBM_API tsbm_status tsbm_world_spec(const tsbm_world* world, tsbm_spec* spec) {
+  return Call(__func__, {{"world", world}, {"spec", spec}}, [&] {
+    *spec = ToC(world->world->Spec());
+    return Status();
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_info(const tsbm_world* world, tsbm_world_state* state) {
+  return Call(__func__, {{"world", world}, {"state", state}}, [&] {
+    const World& it = *world->world;
+    *state = {state->size,  it.Hash(),    it.Bytes(),
+              it.CanUndo(), it.CanRedo(), it.LiveStroke() != nullptr};
+    return Status();
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_layers(const tsbm_world* world, char* out, size_t capacity,
+                                       size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}}, [&] {
+    std::string names(kHeightLayer);
+    for (const std::string& layer : world->world->Spec().layers) names.append(" ").append(layer);
+    return GiveText(names, out, capacity, count);
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_apply(tsbm_world* world, const void* edit, size_t byte_count) {
+  return Call(__func__, {{"world", world}, {"edit", edit, byte_count}}, [&] {
+    const auto decoded = DecodeEdit(BytesAt(edit, byte_count));
+    return decoded ? world->world->Apply(*decoded) : decoded.error();
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_undo(tsbm_world* world) {
+  return Call(__func__, {{"world", world}}, [&] { return world->world->Undo(); });
+}
+
+TSBM_API tsbm_status tsbm_world_redo(tsbm_world* world) {
+  return Call(__func__, {{"world", world}}, [&] { return world->world->Redo(); });
+}
+
+TSBM_API tsbm_status tsbm_stroke_begin(tsbm_world* world, const void* edit, size_t byte_count) {
+  return Call(__func__, {{"world", world}, {"edit", edit, byte_count}}, [&] {
+    auto decoded = DecodeEdit(BytesAt(edit, byte_count));
+    return decoded ? world->world->BeginStroke(std::move(*decoded)) : decoded.error();
+  });
+}
+
+TSBM_API tsbm_status tsbm_stroke_extend(tsbm_world* world, const tsbm_point* point) {
+  return Call(__func__, {{"world", world}, {"point", point}}, [&]() -> Status {
+    const auto stroke = StrokeSoFar(*world);
+    if (!stroke) return stroke.error();
+    Values values;
+    const EditPoint next = values.Point(*point, (*stroke)->brush, world->world->Spec());
+    return values.status ? world->world->ExtendStroke(next) : values.status;
+  });
+}
+
+TSBM_API tsbm_status tsbm_stroke_rest(tsbm_world* world, uint32_t dabs) {
+  return Call(__func__, {{"world", world}}, [&] { return world->world->RestStroke(dabs); });
+}
+
+TSBM_API tsbm_status tsbm_stroke_end(tsbm_world* world, void* out, size_t capacity, size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}},
+              [&]() -> Status {
+                // The bytes come first, so that a short buffer leaves the stroke live.
+                const auto stroke = StrokeSoFar(*world);
+                if (!stroke) return stroke.error();
+                Status given = GiveBytes(EncodeEdit(**stroke), out, capacity, count);
+                if (!given) return given;
+                const auto ended = world->world->EndStroke();
+                return ended ? Status() : ended.error();
+              });
+}
+
+TSBM_API tsbm_status tsbm_stroke_cancel(tsbm_world* world) {
+  return Call(__func__, {{"world", world}}, [&] {
+    world->world->CancelStroke();
+    return Status();
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_take_changes(tsbm_world* world, tsbm_change* out, size_t capacity,
+                                             size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}}, [&] {
+    std::vector<WorldChange> fresh = world->world->TakeChanges();
+    if (world->changes.empty()) world->changes.swap(fresh);
+    world->changes.insert(world->changes.end(), fresh.begin(), fresh.end());
+    Status given = Give(world->changes, out, capacity, count, [](const WorldChange& change) {
+      return OnLayer(change.layer, tsbm_change{{}, ToC(change.posts)});
+    });
+    if (given) world->changes.clear();
+    return given;
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_read(tsbm_world* world, const char* layer,
+                                     const tsbm_region* region, int32_t type, void* posts,
+                                     size_t capacity_bytes, size_t pitch) {
+  return Call(
+      __func__,
+      {{"world", world}, {"layer", layer}, {"region", region}, {"posts", posts, capacity_bytes}},
+      [&] { return ReadWorld(*world->world, layer, *region, type, posts, capacity_bytes, pitch); });
+}
+
+TSBM_API tsbm_status tsbm_world_hash(tsbm_world* world, const tsbm_region* region, uint64_t* hash) {
+  return Call(__func__, {{"world", world}, {"region", region}, {"hash", hash}},
+              [&] { return GiveValue(world->world->Hash(FromC(*region)), hash); });
+}
+
+TSBM_API tsbm_status tsbm_world_inventory(const tsbm_world* world, void* out, size_t capacity,
+                                          size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}},
+              [&] { return GiveBytes(world->world->Inventory(), out, capacity, count); });
+}
+
+TSBM_API tsbm_status tsbm_world_differences(tsbm_world* world, const void* inventory,
+                                            size_t byte_count, tsbm_tile* out, size_t capacity,
+                                            size_t* count) {
+  return Call(__func__,
+              {{"world", world},
+               {"inventory", inventory, byte_count},
+               {"out", out, capacity},
+               {"count", count}},
+              [&] {
+                const auto keys = world->world->Differences(BytesAt(inventory, byte_count));
+                return keys ? Give(*keys, out, capacity, count, TileToC) : keys.error();
+              });
+}
+
+TSBM_API tsbm_status tsbm_world_save_tile(tsbm_world* world, const tsbm_tile* tile, void* out,
+                                          size_t capacity, size_t* count) {
+  return Call(__func__,
+              {{"world", world}, {"tile", tile}, {"out", out, capacity}, {"count", count}}, [&] {
+                const auto key = TileFromC(*tile);
+                const auto saved = key ? world->world->SaveTile(*key) : key.error();
+                return saved ? GiveBytes(*saved, out, capacity, count) : saved.error();
+              });
+}
+
+TSBM_API tsbm_status tsbm_world_restore_tile(tsbm_world* world, const void* bytes,
+                                             size_t byte_count) {
+  return Call(__func__, {{"world", world}, {"bytes", bytes, byte_count}},
+              [&] { return world->world->RestoreTile(BytesAt(bytes, byte_count)); });
+}
+
+TSBM_API tsbm_status tsbm_world_store_all(tsbm_world* world) {
+  return Call(__func__, {{"world", world}}, [&] { return world->world->StoreAll(); });
+}
+
+TSBM_API tsbm_status tsbm_tile_hash(const tsbm_spec* spec, const tsbm_tile* tile,
+                                    const uint32_t* posts, size_t post_count, uint64_t* hash) {
+  return Call(__func__,
+              {{"spec", spec}, {"tile", tile}, {"posts", posts, post_count}, {"hash", hash}},
+              [&]() -> Status {
+                if (post_count < kWorldTilePosts) return ShortBuffer(kWorldTilePosts, post_count);
+                Values values;
+                const WorldSpec world = values.Spec(*spec);
+                const TileKey key{values.Layer(tile->layer), tile->x, tile->y};
+                if (!values.status) return values.status;
+                *hash = TileHash(world, key, std::span(posts, post_count).first<kWorldTilePosts>());
+                return {};
+              });
+}
+
+TSBM_API tsbm_status tsbm_replay_make(const tsbm_edits* edits, const tsbm_region* bounds,
+                                      const tsbm_masks* masks, tsbm_replay** replay) {
+  return Call(__func__, {{"edits", edits}, {"masks", masks}, {"replay", replay}}, [&]() -> Status {
+    EditList list = edits->list;
+    if (bounds != nullptr) list.spec.bounds = FromC(*bounds);
+    auto made = Replay::Make(std::move(list), *masks->registry);
+    if (!made) return made.error();
+    *replay = new tsbm_replay;
+    (*replay)->registry = masks->registry;
+    (*replay)->replay = std::move(*made);
+    return {};
+  });
+}
+
+TSBM_API tsbm_status tsbm_replay_window(const tsbm_replay* replay, const tsbm_region* window,
+                                        const tsbm_world_options* options, tsbm_world** world) {
+  return Call(
+      __func__, {{"replay", replay}, {"options", options, options != nullptr}, {"world", world}},
+      [&] {
+        const PostRegion posts = window ? FromC(*window) : replay->replay->Spec().bounds;
+        return GiveWorld(replay->registry, options, world, [&](WorldOptions how) -> Result<World> {
+          auto replayed = replay->replay->Window(posts, std::move(how));
+          if (!replayed) return replayed.error();
+          return std::move(replayed->world);
+        });
+      });
+}
+
+}  // extern "C"
+}  // namespace tsbm::detail::c

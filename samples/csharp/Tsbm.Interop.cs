@@ -1,0 +1,114 @@
+// Handles, and the passing of text, buffers and errors to and from the library. There is no unsafe
+// code, and callbacks are static methods, as IL2CPP needs.
+using System;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace Tsbm {
+
+// IL2CPP knows it by its name alone.
+[AttributeUsage(AttributeTargets.Method)]
+sealed class MonoPInvokeCallbackAttribute : Attribute {
+  public MonoPInvokeCallbackAttribute(Type type) {}
+}
+
+sealed class Handle : SafeHandle {
+  GCHandle kept; // What the library goes on pointing at.
+
+  internal Handle(GCHandle kept = default(GCHandle)) : base(IntPtr.Zero, true) { this.kept = kept; }
+  public override bool IsInvalid => handle == IntPtr.Zero;
+
+  internal void Take(Status status, IntPtr made) {
+    SetHandle(made);
+    if (IsInvalid && kept.IsAllocated) kept.Free();
+    Interop.Check(status);
+  }
+
+  protected override bool ReleaseHandle() {
+    Native.tsbm_free(handle);
+    if (kept.IsAllocated) kept.Free();
+    return true;
+  }
+}
+
+/// <summary>Freed by Dispose, or else by the garbage collector, in any order.</summary>
+public abstract class TsbmObject : IDisposable {
+  internal readonly Handle Handle;
+
+  internal TsbmObject(GCHandle kept = default(GCHandle)) { Handle = new Handle(kept); }
+  public void Dispose() => Handle.Dispose();
+}
+
+static class Interop {
+  internal delegate Status Fill<T>(T[] result, UIntPtr capacity, out UIntPtr count);
+
+  [ThreadStatic] static Exception thrown;
+
+  /// <summary>For a callback. It is thrown again once the library has returned.</summary>
+  internal static Status Caught(Exception exception) {
+    thrown = thrown ?? exception;
+    return (exception as TsbmException)?.Status ?? Status.CallbackFailed;
+  }
+
+  internal static void Check(Status status) {
+    Exception cause = thrown;
+    thrown = null;
+    if (cause != null && !(cause is TsbmException && status != Status.Ok)) {
+      ExceptionDispatchInfo.Capture(cause).Throw();
+    }
+    if (status == Status.Ok) return;
+    throw new TsbmException(status, Text(Native.tsbm_message()), Native.tsbm_line(), cause);
+  }
+
+  internal static T User<T>(IntPtr user) => (T)GCHandle.FromIntPtr(user).Target;
+  internal static GCHandle Pin(object array) => GCHandle.Alloc(array, GCHandleType.Pinned);
+  internal static UIntPtr Count(Array array) => Size(array == null ? 0 : array.LongLength);
+  internal static UIntPtr SizeOf<T>() => Size(Marshal.SizeOf(typeof(T)));
+  internal static UIntPtr Size(long size) => new UIntPtr(checked((ulong)size));
+
+  internal static byte[] Chars(string text) {
+    if (text == null) return null;
+    if (text.IndexOf('\0') >= 0) throw new ArgumentException("the text has a NUL");
+    return Encoding.UTF8.GetBytes(text + "\0");
+  }
+
+  internal static string Text(IntPtr chars) {
+    int length = 0;
+    while (Marshal.ReadByte(chars, length) != 0) ++length;
+    var bytes = new byte[length];
+    Marshal.Copy(chars, bytes, 0, length);
+    return Encoding.UTF8.GetString(bytes);
+  }
+
+  internal static string Text(Fill<byte> fill) {
+    byte[] bytes = Items(0, fill);
+    return Encoding.UTF8.GetString(bytes, 0, bytes.Length - 1);
+  }
+
+  /// <summary>A result of unknown length. A guess spares work that would be done twice.</summary>
+  internal static T[] Items<T>(int guess, Fill<T> fill) {
+    for (var result = new T[guess];;) {
+      UIntPtr count;
+      Status status = fill(result, Count(result), out count);
+      if (status == Status.ShortBuffer && (ulong)count > (ulong)result.Length) {
+        result = new T[(ulong)count];
+        continue;
+      }
+      Check(status);
+      Array.Resize(ref result, (int)count);
+      return result;
+    }
+  }
+
+  internal static Sample SampleOf(Array array) {
+    Type type = array.GetType().GetElementType();
+    if (type == typeof(byte)) return Sample.UInt8;
+    if (type == typeof(ushort)) return Sample.UInt16;
+    if (type == typeof(uint)) return Sample.UInt32;
+    if (type == typeof(float)) return Sample.Float;
+    throw new ArgumentException("samples are byte, ushort, uint or float, not " + type);
+  }
+}
+
+}

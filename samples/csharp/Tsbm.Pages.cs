@@ -1,0 +1,94 @@
+// Allocators of pages.
+using System;
+using System.Runtime.InteropServices;
+using static Tsbm.Interop;
+using static Tsbm.Native;
+
+namespace Tsbm {
+
+/// <summary>A call that its allocator lacks throws. FirstFit has them all.</summary>
+public sealed class Pages : TsbmObject {
+  sealed class Defragmenting {
+    internal Action<ulong, ulong, ulong> Moved;
+    internal Func<ulong, ulong> AlignmentOf;
+  }
+
+  static readonly AlignmentOf Aligner = Align;
+  static readonly Moved Mover = Move;
+
+  public Pages(ulong count, PageAllocator allocator = PageAllocator.FirstFit,
+               ulong[] alignments = null) {
+    IntPtr made;
+    Handle.Take(tsbm_pages_make(allocator, count, alignments, Count(alignments), out made), made);
+  }
+
+  public PagesState State {
+    get {
+      var state = new PagesState { size = SizeOf<PagesState>() };
+      Check(tsbm_pages_info(Handle, ref state));
+      return state;
+    }
+  }
+
+  /// <summary>Null if there is no room.</summary>
+  public Run? Allocate(ulong count, ulong alignment = 1, Place place = Place.Any) {
+    Run run;
+    Status status = tsbm_pages_allocate(Handle, count, alignment, place, out run);
+    if (status == Status.NoRoom) return null;
+    Check(status);
+    return run;
+  }
+
+  public void Reserve(ulong first, ulong count) => Check(tsbm_pages_reserve(Handle, first, count));
+  public void Resize(ulong id, ulong count) => Check(tsbm_pages_resize(Handle, id, count));
+  public void Release(ulong id) => Check(tsbm_pages_release(Handle, id));
+  public void Reset() => Check(tsbm_pages_reset(Handle));
+  public void SetCount(ulong count) => Check(tsbm_pages_set_count(Handle, count));
+  public void Validate() => Check(tsbm_pages_validate(Handle));
+
+  public Run[] Runs() =>
+      Items(0, (Run[] r, UIntPtr n, out UIntPtr c) => tsbm_pages_list(Handle, r, n, out c));
+
+  public byte[] Save() =>
+      Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_pages_save(Handle, r, n, out c));
+
+  public void Restore(byte[] saved, ulong mostPages = 1UL << 32) =>
+      Check(tsbm_pages_restore(Handle, saved, Count(saved), mostPages));
+
+  /// <summary>Calls moved(from, to, count), and gives the pages moved. An alignment of 0 pins a
+  /// run.</summary>
+  public ulong Defragment(ulong budget, Action<ulong, ulong, ulong> moved,
+                          Func<ulong, ulong> alignmentOf = null) {
+    GCHandle user = GCHandle.Alloc(new Defragmenting { Moved = moved, AlignmentOf = alignmentOf });
+    try {
+      ulong count;
+      Check(tsbm_pages_defragment(Handle, budget, alignmentOf == null ? null : Aligner,
+                                  moved == null ? null : Mover, GCHandle.ToIntPtr(user),
+                                  out count));
+      return count;
+    } finally {
+      user.Free();
+    }
+  }
+
+  [MonoPInvokeCallback(typeof(AlignmentOf))]
+  static ulong Align(IntPtr user, ulong first) {
+    try {
+      return User<Defragmenting>(user).AlignmentOf(first);
+    } catch (Exception exception) {
+      Caught(exception);
+      return 0;
+    }
+  }
+
+  [MonoPInvokeCallback(typeof(Moved))]
+  static void Move(IntPtr user, ulong from, ulong to, ulong count) {
+    try {
+      User<Defragmenting>(user).Moved(from, to, count);
+    } catch (Exception exception) {
+      Caught(exception);
+    }
+  }
+}
+
+}

@@ -1,0 +1,332 @@
+// Edits, worlds and replays. An edit is the bytes of its record: to apply, to send and to log.
+using System;
+using System.Runtime.InteropServices;
+using System.Text;
+using System.Threading;
+using static Tsbm.Interop;
+using static Tsbm.Native;
+
+namespace Tsbm {
+
+public static class Edit {
+  /// <summary>A dab is a stroke of one point, and a scatter has two corners.</summary>
+  public static byte[] Make(Spec spec, EditKind kind, Brush brush = null, Point[] points = null,
+                            ulong[] moreMasks = null) =>
+      Items(256, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_edit_make(
+          spec, kind, brush, moreMasks, Count(moreMasks), points, Count(points), r, n, out c));
+
+  public static Cost Cost(Spec spec, byte[] edit) {
+    var cost = new Cost { size = SizeOf<Cost>() };
+    Check(tsbm_edit_cost(spec, edit, Count(edit), ref cost));
+    return cost;
+  }
+
+  public static ulong[] Masks(byte[] edit) =>
+      Items(1, (ulong[] r, UIntPtr n, out UIntPtr c) =>
+                   tsbm_edit_masks(edit, Count(edit), r, n, out c));
+}
+
+/// <summary>A spec and a list of edits: a stroke file, or a log.</summary>
+public sealed class Edits : TsbmObject {
+  static readonly FindMask Finder = Find;
+
+  /// <summary>After a salvage, where the log's whole records end.</summary>
+  public readonly long? WholeBytes;
+
+  public Edits(Spec spec) {
+    IntPtr made;
+    Handle.Take(tsbm_edits_make(spec, out made), made);
+  }
+
+  /// <summary>From text or a log. findMask gives the hash for a path, as Pack.Find does.</summary>
+  public Edits(byte[] bytes, Func<string, ulong> findMask = null, bool salvage = false) {
+    UIntPtr[] whole = salvage ? new UIntPtr[1] : null;
+    GCHandle user = GCHandle.Alloc(findMask);
+    try {
+      IntPtr made;
+      Handle.Take(tsbm_edits_read(bytes, Interop.Count(bytes), findMask == null ? null : Finder,
+                                  GCHandle.ToIntPtr(user), whole, out made), made);
+    } finally {
+      user.Free();
+    }
+    if (salvage) WholeBytes = (long)whole[0];
+  }
+
+  public Edits(string text, Func<string, ulong> findMask = null)
+      : this(Encoding.UTF8.GetBytes(text), findMask) {}
+
+  [MonoPInvokeCallback(typeof(FindMask))]
+  static Status Find(IntPtr user, IntPtr path, out ulong hash) {
+    try {
+      hash = User<Func<string, ulong>>(user)(Text(path));
+      return Status.Ok;
+    } catch (Exception exception) {
+      hash = 0;
+      return Caught(exception);
+    }
+  }
+
+  public Spec Spec {
+    get {
+      var spec = new Spec();
+      Check(tsbm_edits_spec(Handle, spec));
+      return spec;
+    }
+  }
+
+  public int Count {
+    get {
+      UIntPtr count;
+      Check(tsbm_edits_count(Handle, out count));
+      return (int)count;
+    }
+  }
+
+  public byte[] this[int index] =>
+      Items(256, (byte[] r, UIntPtr n, out UIntPtr c) =>
+                     tsbm_edits_get(Handle, Size(index), r, n, out c));
+
+  public void Add(byte[] edit) => Check(tsbm_edits_add(Handle, edit, Interop.Count(edit)));
+  public string ToText() => Encoding.UTF8.GetString(Write(Form.AsText));
+  /// <summary>It grows by appending edits to it.</summary>
+  public byte[] ToLog() => Write(Form.AsLog);
+
+  byte[] Write(Form form) =>
+      Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_edits_write(Handle, form, r, n, out c));
+}
+
+/// <summary>As tsbm_world_options. What a delegate throws comes out of the world's call. A world
+/// that its own delegates can reach is freed only by Dispose.</summary>
+public sealed class WorldOptions {
+  public long BudgetBytes, UndoBytes, MostWork;
+  public ulong StartingHash;
+  public int Workers;
+  /// <summary>Each gets the tile's 4096 exact posts, in an array that is used again.</summary>
+  public Action<Tile, uint[]> LoadTile, StoreTile;
+  public Func<IntPtr> AllocateTile;
+  public Action<IntPtr> FreeTile;
+  /// <summary>Such as (count, job) => Parallel.For(0, count, job).</summary>
+  public Action<int, Action<int>> RunJobs;
+
+  internal WorldOptions Clone() => (WorldOptions)MemberwiseClone();
+}
+
+// A world's options, where the library's callbacks can find them.
+sealed class WorldCallbacks {
+  static readonly LoadTile Loader = Load;
+  static readonly StoreTile Storer = Store;
+  static readonly AllocateTile Allocator = Allocate;
+  static readonly FreeTile Freer = Free;
+  static readonly RunJobs Runner = Run;
+
+  internal readonly GCHandle Self;
+  internal readonly NativeOptions Native;
+  readonly WorldOptions options;
+  readonly uint[] posts = new uint[Constants.TilePosts];
+  readonly byte[] bytes = new byte[Constants.TileBytes];
+
+  internal WorldCallbacks(WorldOptions given) {
+    options = given?.Clone() ?? new WorldOptions();
+    Native = new NativeOptions {
+      budgetBytes = Size(options.BudgetBytes), undoBytes = Size(options.UndoBytes),
+      mostWork = options.MostWork, startingHash = options.StartingHash, workers = options.Workers,
+      loadTile = Pointer(options.LoadTile, Loader), storeTile = Pointer(options.StoreTile, Storer),
+      allocateTile = Pointer(options.AllocateTile, Allocator),
+      freeTile = Pointer(options.FreeTile, Freer), runJobs = Pointer(options.RunJobs, Runner)
+    };
+    Self = GCHandle.Alloc(this);
+    Native.user = GCHandle.ToIntPtr(Self);
+  }
+
+  static IntPtr Pointer<T>(Delegate given, T callback) =>
+      given == null ? IntPtr.Zero : Marshal.GetFunctionPointerForDelegate(callback);
+
+  uint[] PostsAt(IntPtr memory) {
+    Marshal.Copy(memory, bytes, 0, bytes.Length);
+    Buffer.BlockCopy(bytes, 0, posts, 0, bytes.Length);
+    return posts;
+  }
+
+  [MonoPInvokeCallback(typeof(LoadTile))]
+  static Status Load(IntPtr user, ref Tile tile, IntPtr memory) {
+    try {
+      var self = User<WorldCallbacks>(user);
+      self.options.LoadTile(tile, self.PostsAt(memory));
+      Buffer.BlockCopy(self.posts, 0, self.bytes, 0, self.bytes.Length);
+      Marshal.Copy(self.bytes, 0, memory, self.bytes.Length);
+      return Status.Ok;
+    } catch (Exception exception) {
+      return Caught(exception);
+    }
+  }
+
+  [MonoPInvokeCallback(typeof(StoreTile))]
+  static Status Store(IntPtr user, ref Tile tile, IntPtr memory) {
+    try {
+      var self = User<WorldCallbacks>(user);
+      self.options.StoreTile(tile, self.PostsAt(memory));
+      return Status.Ok;
+    } catch (Exception exception) {
+      return Caught(exception);
+    }
+  }
+
+  [MonoPInvokeCallback(typeof(AllocateTile))]
+  static IntPtr Allocate(IntPtr user) {
+    try {
+      return User<WorldCallbacks>(user).options.AllocateTile();
+    } catch (Exception exception) {
+      Caught(exception);
+      return IntPtr.Zero;
+    }
+  }
+
+  [MonoPInvokeCallback(typeof(FreeTile))]
+  static void Free(IntPtr user, IntPtr memory) {
+    try {
+      User<WorldCallbacks>(user).options.FreeTile(memory);
+    } catch (Exception exception) {
+      Caught(exception);
+    }
+  }
+
+  [MonoPInvokeCallback(typeof(RunJobs))]
+  static void Run(IntPtr user, int count, IntPtr pointer, IntPtr batch) {
+    Job job = Marshal.GetDelegateForFunctionPointer<Job>(pointer);
+    var begun = new int[count];
+    Action<int> once = index => {
+      if (Interlocked.Exchange(ref begun[index], 1) == 0) job(batch, index);
+    };
+    try {
+      User<WorldCallbacks>(user).options.RunJobs(count, once);
+    } catch (Exception exception) {
+      Caught(exception);
+    }
+    for (int index = 0; index < count; ++index) once(index); // The world cannot do without them.
+  }
+}
+
+/// <summary>One thread at a time may use it, and a call that fails changes nothing.</summary>
+public sealed class World : TsbmObject {
+  public const string Height = "height";
+
+  public World(Spec spec, Masks masks, WorldOptions options = null)
+      : this(new WorldCallbacks(options), spec, masks) {}
+
+  World(WorldCallbacks callbacks, Spec spec, Masks masks) : base(callbacks.Self) {
+    IntPtr made;
+    Handle.Take(tsbm_world_make(spec, masks.Handle, callbacks.Native, out made), made);
+  }
+
+  internal World(WorldCallbacks callbacks, Replay replay, Region[] window) : base(callbacks.Self) {
+    IntPtr made;
+    Handle.Take(tsbm_replay_window(replay.Handle, window, callbacks.Native, out made), made);
+  }
+
+  public Spec Spec {
+    get {
+      var spec = new Spec();
+      Check(tsbm_world_spec(Handle, spec));
+      return spec;
+    }
+  }
+
+  public WorldState State {
+    get {
+      var state = new WorldState { size = SizeOf<WorldState>() };
+      Check(tsbm_world_info(Handle, ref state));
+      return state;
+    }
+  }
+
+  public string[] Layers() =>
+      Text((byte[] r, UIntPtr n, out UIntPtr c) => tsbm_world_layers(Handle, r, n, out c))
+          .Split(' ');
+
+  public ulong Hash() => State.Hash;
+
+  public ulong Hash(Region region) {
+    ulong hash;
+    Check(tsbm_world_hash(Handle, ref region, out hash));
+    return hash;
+  }
+
+  /// <summary>What a tile of exact posts adds, modulo 2^64, to a world's hash.</summary>
+  public static ulong TileHash(Spec spec, Tile tile, uint[] posts) {
+    ulong hash;
+    Check(tsbm_tile_hash(spec, ref tile, posts, Count(posts), out hash));
+    return hash;
+  }
+
+  public void Apply(byte[] edit) => Check(tsbm_world_apply(Handle, edit, Count(edit)));
+  public void Undo() => Check(tsbm_world_undo(Handle));
+  public void Redo() => Check(tsbm_world_redo(Handle));
+
+  public void BeginStroke(Brush brush, Point point, ulong[] moreMasks = null) {
+    byte[] stroke = Edit.Make(Spec, EditKind.Stroke, brush, new[] { point }, moreMasks);
+    Check(tsbm_stroke_begin(Handle, stroke, Count(stroke)));
+  }
+
+  public void ExtendStroke(Point point) => Check(tsbm_stroke_extend(Handle, ref point));
+  public void RestStroke(uint dabs = 1) => Check(tsbm_stroke_rest(Handle, dabs));
+  public void CancelStroke() => Check(tsbm_stroke_cancel(Handle));
+
+  /// <summary>The edit that gives what was drawn.</summary>
+  public byte[] EndStroke() =>
+      Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_stroke_end(Handle, r, n, out c));
+
+  public Change[] TakeChanges() =>
+      Items(0, (Change[] r, UIntPtr n, out UIntPtr c) =>
+                   tsbm_world_take_changes(Handle, r, n, out c));
+
+  /// <summary>Fills an array of float heights, or of ushort or exact uint posts. One of two
+  /// dimensions is [row, col], and may be larger than the region.</summary>
+  public void Read(Region region, Array posts, string layer = Height, int pitch = 0) {
+    Sample type = SampleOf(posts);
+    if (pitch == 0 && posts.Rank == 2) pitch = posts.GetLength(1);
+    GCHandle pin = Pin(posts);
+    try {
+      Read(region, pin.AddrOfPinnedObject(), Buffer.ByteLength(posts), type, layer, pitch);
+    } finally {
+      pin.Free();
+    }
+  }
+
+  public void Read(Region region, IntPtr posts, long bytes, Sample type, string layer = Height,
+                   int pitch = 0) =>
+      Check(tsbm_world_read(Handle, Chars(layer), ref region, type, posts, Size(bytes),
+                            Size(pitch)));
+
+  public byte[] Inventory() =>
+      Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_world_inventory(Handle, r, n, out c));
+
+  /// <summary>The tiles to send to the peer whose inventory this is, or all that changed.</summary>
+  public Tile[] Differences(byte[] inventory = null) =>
+      Items(16, (Tile[] r, UIntPtr n, out UIntPtr c) =>
+                    tsbm_world_differences(Handle, inventory, Count(inventory), r, n, out c));
+
+  public byte[] SaveTile(Tile tile) =>
+      Items(Constants.TileBytes, (byte[] r, UIntPtr n, out UIntPtr c) =>
+                                     tsbm_world_save_tile(Handle, ref tile, r, n, out c));
+
+  public void RestoreTile(byte[] saved) =>
+      Check(tsbm_world_restore_tile(Handle, saved, Count(saved)));
+
+  public void StoreAll() => Check(tsbm_world_store_all(Handle));
+}
+
+/// <summary>Edits, checked, of which threads may each compute a window.</summary>
+public sealed class Replay : TsbmObject {
+  public Replay(Edits edits, Masks masks, Region? bounds = null) {
+    IntPtr made;
+    Handle.Take(tsbm_replay_make(edits.Handle, Optional(bounds), masks.Handle, out made), made);
+  }
+
+  /// <summary>By default the whole, which can be edited further.</summary>
+  public World Window(Region? window = null, WorldOptions options = null) =>
+      new World(new WorldCallbacks(options), this, Optional(window));
+
+  static Region[] Optional(Region? region) => region.HasValue ? new[] { region.Value } : null;
+}
+
+}

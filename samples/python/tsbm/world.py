@@ -1,0 +1,242 @@
+"""Edits, worlds and replays. An edit is the bytes of its record: to apply, to send and to log."""
+
+import ctypes as c
+from dataclasses import dataclass
+from typing import Any, Callable, Iterable, Iterator, Optional, Sequence, Union
+
+from . import _native as n
+from ._native import Buffer, lib
+from .masks import Masks
+from .values import (AS_LOG, AS_TEXT, TILE_BYTES, Brush, Change, Cost, EditKind, PackedPoint, Point,
+                     Region, Sample, Spec, Status, Tile, WorldState)
+
+
+def make_edit(spec: Spec, kind: EditKind, brush: Optional[Brush] = None,
+              points: Iterable[Point] = (), more_masks: Sequence[int] = ()) -> bytes:
+    """A dab is a stroke of one point, and a scatter has two corners."""
+    packed = [n.to_c(point.packed()) for point in points]
+    return n.data(lib.tsbm_edit_make, n.to_c(spec), kind, n.to_c(brush),
+                  (c.c_uint64 * len(more_masks))(*more_masks), len(more_masks),
+                  (n.struct(PackedPoint) * len(packed))(*packed), len(packed))
+
+
+def edit_cost(spec: Spec, edit: Buffer) -> Cost:
+    return n.record(Cost, lib.tsbm_edit_cost, n.to_c(spec), *n.span(edit))
+
+
+def edit_masks(edit: Buffer) -> list[int]:
+    return list(n.items(c.c_uint64, 4, lib.tsbm_edit_masks, *n.span(edit)))
+
+
+def tile_hash(spec: Spec, tile: Tile, posts: Buffer) -> int:
+    """What a tile of exact posts adds, modulo 2**64, to a world's hash."""
+    if n.sample_of(n.view(posts)) != Sample.UINT32:
+        raise TypeError("exact posts are uint32")
+    address, size = n.span(posts)
+    return n.number(c.c_uint64, lib.tsbm_tile_hash, n.to_c(spec), n.to_c(tile), address, size // 4)
+
+
+class Edits(n.Handle):
+    """A spec and a list of edits: a stroke file, or a log."""
+
+    whole_bytes: Optional[int] = None  # After a salvage, where the log's whole records end.
+
+    def __init__(self, spec: Spec) -> None:
+        self._make(lib.tsbm_edits_make, n.to_c(spec))
+
+    @staticmethod
+    def read(data: Union[Buffer, str], find_mask: Optional[Callable[[str], int]] = None,
+             salvage: bool = False) -> "Edits":
+        """From text or a log. `find_mask` gives the hash for a path, as Pack.find does."""
+        def find(_: Any, path: bytes, mask: Any) -> int:
+            assert find_mask
+            mask[0] = find_mask(n.text(path))
+            return Status.OK
+
+        finder = n.FindMask(n.guarded(find, Status.CALLBACK_FAILED)) if find_mask else n.FindMask(0)
+        whole = c.c_size_t() if salvage else None
+        edits = Edits.__new__(Edits)
+        edits._make(lib.tsbm_edits_read, *n.span(data.encode() if isinstance(data, str) else data),
+                    finder, None, whole)
+        edits.whole_bytes = None if whole is None else whole.value
+        return edits
+
+    @property
+    def spec(self) -> Spec:
+        return n.record(Spec, lib.tsbm_edits_spec, self)
+
+    def __len__(self) -> int:
+        return n.number(c.c_size_t, lib.tsbm_edits_count, self)
+
+    def __getitem__(self, index: int) -> bytes:
+        return n.data(lib.tsbm_edits_get, self, range(len(self))[index])
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (self[index] for index in range(len(self)))
+
+    def add(self, edit: Buffer) -> None:
+        lib.tsbm_edits_add(self, *n.span(edit))
+
+    def text(self) -> str:
+        return n.text(n.data(lib.tsbm_edits_write, self, AS_TEXT))
+
+    def log(self) -> bytes:
+        """It grows by appending edits to it."""
+        return n.data(lib.tsbm_edits_write, self, AS_LOG)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorldOptions:
+    """As tsbm_world_options. What a function raises comes out of the world's call."""
+
+    budget_bytes: int = 0
+    undo_bytes: int = 0
+    most_work: int = 0
+    starting_hash: int = 0
+    workers: int = 0
+    # Each gets the tile's 4096 exact posts as uint32, to fill or to keep.
+    load_tile: Optional[Callable[[Tile, memoryview], None]] = None
+    store_tile: Optional[Callable[[Tile, memoryview], None]] = None
+    allocate_tile: Optional[Callable[[], Optional[int]]] = None  # Gives an address.
+    free_tile: Optional[Callable[[int], None]] = None
+    run_jobs: Optional[Callable[[int, Callable[[int], None]], None]] = None
+
+
+def _tile_callback(function: Callable[[Tile, memoryview], None], fills: bool) -> Any:
+    def call(_: Any, tile: Any, posts: int) -> int:
+        copy = bytearray(c.string_at(posts, TILE_BYTES))  # The caller may keep it.
+        function(n.from_c(Tile, tile[0]), memoryview(copy).cast("I"))
+        if fills:
+            c.memmove(posts, n.span(copy)[0], TILE_BYTES)
+        return Status.OK
+    return n.LoadTile(n.guarded(call, Status.CALLBACK_FAILED))
+
+
+def _jobs_callback(function: Callable[[int, Callable[[int], None]], None]) -> Any:
+    def call(_: Any, count: int, job: Any, batch: int) -> None:
+        waiting = dict.fromkeys(range(count), True)
+
+        def run(index: int) -> None:
+            if waiting.pop(index, False):
+                job(batch, index)
+
+        try:
+            function(count, run)
+        finally:  # The world cannot do without them.
+            for index in range(count):
+                run(index)
+    return n.RunJobs(n.guarded(call, None))
+
+
+def _options(options: WorldOptions) -> n.WorldOptions:
+    made = n.WorldOptions(c.sizeof(n.WorldOptions), options.budget_bytes, options.undo_bytes,
+                          options.most_work, options.starting_hash, options.workers)
+    allocate, free = options.allocate_tile, options.free_tile
+    if options.load_tile:
+        made.load_tile = _tile_callback(options.load_tile, fills=True)
+    if options.store_tile:
+        made.store_tile = _tile_callback(options.store_tile, fills=False)
+    if allocate:
+        made.allocate_tile = n.AllocateTile(n.guarded(lambda _: allocate and allocate(), None))
+    if free:
+        made.free_tile = n.FreeTile(n.guarded(lambda _, tile: free and free(tile), None))
+    if options.run_jobs:
+        made.run_jobs = _jobs_callback(options.run_jobs)
+    return made
+
+
+class World(n.Handle):
+    """Layers of posts. One thread at a time may use it, and a call that fails changes nothing."""
+
+    def __init__(self, spec: Spec, masks: Masks, options: WorldOptions = WorldOptions()) -> None:
+        native = _options(options)
+        self._make(lib.tsbm_world_make, n.to_c(spec), masks, native, keep=native)
+
+    @property
+    def spec(self) -> Spec:
+        return n.record(Spec, lib.tsbm_world_spec, self)
+
+    @property
+    def state(self) -> WorldState:
+        return n.record(WorldState, lib.tsbm_world_info, self)
+
+    def layers(self) -> list[str]:
+        return n.string(lib.tsbm_world_layers, self).split(" ")
+
+    def hash(self, region: Optional[Region] = None) -> int:
+        if region is None:
+            return self.state.hash
+        return n.number(c.c_uint64, lib.tsbm_world_hash, self, n.to_c(region))
+
+    def apply(self, edit: Buffer) -> None:
+        lib.tsbm_world_apply(self, *n.span(edit))
+
+    def undo(self) -> None:
+        lib.tsbm_world_undo(self)
+
+    def redo(self) -> None:
+        lib.tsbm_world_redo(self)
+
+    def begin_stroke(self, brush: Brush, point: Point, more_masks: Sequence[int] = ()) -> None:
+        stroke = make_edit(self.spec, EditKind.STROKE, brush, [point], more_masks)
+        lib.tsbm_stroke_begin(self, *n.span(stroke))
+
+    def extend_stroke(self, point: Point) -> None:
+        lib.tsbm_stroke_extend(self, n.to_c(point.packed()))
+
+    def rest_stroke(self, dabs: int = 1) -> None:
+        lib.tsbm_stroke_rest(self, dabs)
+
+    def end_stroke(self) -> bytes:
+        """The edit that gives what was drawn."""
+        return n.data(lib.tsbm_stroke_end, self)
+
+    def cancel_stroke(self) -> None:
+        lib.tsbm_stroke_cancel(self)
+
+    def take_changes(self) -> list[Change]:
+        return n.records(Change, lib.tsbm_world_take_changes, self)
+
+    def read(self, region: Optional[Region] = None, layer: str = "height",
+             sample: Sample = Sample.FLOAT) -> memoryview:
+        """Rows of heights, or of UINT16 or exact UINT32 posts. numpy.asarray does not copy them."""
+        region = region or self.spec.bounds
+        out = n.grid(region, sample)
+        self.read_into(out, region, layer)
+        return out
+
+    def read_into(self, out: Buffer, region: Region, layer: str = "height") -> None:
+        """Fills float32, uint16 or uint32, which may be a window of a larger NumPy array."""
+        lib.tsbm_world_read(self, n.chars(layer), n.to_c(region), n.sample_of(n.view(out)),
+                            *n.rows_of(out, region))
+
+    def inventory(self) -> bytes:
+        return n.data(lib.tsbm_world_inventory, self)
+
+    def differences(self, inventory: Buffer = b"") -> list[Tile]:
+        """The tiles to send to the peer whose inventory this is; by default, all that changed."""
+        return n.records(Tile, lib.tsbm_world_differences, self, *n.span(inventory))
+
+    def save_tile(self, tile: Tile) -> bytes:
+        return n.data(lib.tsbm_world_save_tile, self, n.to_c(tile))
+
+    def restore_tile(self, saved: Buffer) -> None:
+        lib.tsbm_world_restore_tile(self, *n.span(saved))
+
+    def store_all(self) -> None:
+        lib.tsbm_world_store_all(self)
+
+
+class Replay(n.Handle):
+    """Edits, checked, of which threads may each compute a window."""
+
+    def __init__(self, edits: Edits, masks: Masks, bounds: Optional[Region] = None) -> None:
+        self._make(lib.tsbm_replay_make, edits, n.to_c(bounds), masks)
+
+    def window(self, region: Optional[Region] = None,
+               options: WorldOptions = WorldOptions()) -> World:
+        """By default the whole, which can be edited further."""
+        native = _options(options)
+        world = World.__new__(World)
+        world._make(lib.tsbm_replay_window, self, n.to_c(region), native, keep=native)
+        return world

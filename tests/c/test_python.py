@@ -1,0 +1,278 @@
+"""The Python binding and its sample."""
+
+import ctypes as c
+import enum
+import gc
+import pickle
+import re
+import sys
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import tsbm  # Before NumPy, which may load an older libstdc++.
+import numpy as np
+from harness import SAMPLES
+from header import (CALLBACKS, FUNCTIONS, HANDLES, STRUCTS, SampleTest, base, plain,
+                    unmatched_constants)
+from tsbm import Brush, EditKind, Point, Region, Sample, Spec, Status, Tile, _native, values
+
+SPEC = Spec(cell=0.5, bounds=Region(-10, 0, 200, 140), low=-50, high=550, base=20)
+BRUSH = Brush(half_side=12, amount=30, spacing=3)
+SCALARS = {"int32_t": c.c_int32, "tsbm_status": c.c_int32, "uint32_t": c.c_uint32, "void": None,
+           "int64_t": c.c_int64, "uint64_t": c.c_uint64, "size_t": c.c_size_t, "double": c.c_double,
+           "const char*": c.c_char_p, "char[]": c.c_char * values.LAYER_BYTES, "void*": c.c_void_p}
+
+
+def dab(x, y, brush=BRUSH):
+    return tsbm.make_edit(SPEC, EditKind.STROKE, brush, [Point(x, y)])
+
+
+class Declarations(SampleTest):
+    def bound(self, kind):
+        name = "packedpoint" if kind == "tsbm_point" else plain(kind)
+        (found,) = [v for k, v in {**vars(values), **vars(_native)}.items() if k.lower() == name]
+        return found if kind in CALLBACKS or hasattr(found, "_fields_") else _native.struct(found)
+
+    def allowed(self, kind, name):
+        if kind in SCALARS:
+            return [SCALARS[kind]]
+        if not kind.endswith("*"):
+            return [self.bound(kind)]
+        if kind.endswith("**"):
+            return [c.POINTER(c.c_void_p)]
+        arrays = "out", "weights", "posts", "more_masks", "alignments"
+        if base(kind) in (*HANDLES, "void") or name in arrays:
+            return [c.c_void_p]
+        return [c.POINTER(SCALARS.get(base(kind)) or self.bound(base(kind)))]
+
+    def check(self, bound, declared, what):
+        self.assertEqual(len(bound), len(declared), what)
+        for ours, (kind, name) in zip(bound, declared):
+            self.assertIn(ours, self.allowed(kind, name), f"{what} {name}")
+
+    def test_they_match_the_header(self):
+        source = "".join(path.read_text() for path in (SAMPLES / "python/tsbm").glob("*.py"))
+        self.assertEqual(set(FUNCTIONS) - set(re.findall(r"\.(tsbm_\w+)", source)),
+                         {"tsbm_brush_init"})
+        for name, (result, parameters) in FUNCTIONS.items():
+            bound = getattr(_native.lib, name)
+            self.check([bound.restype, *bound.argtypes], [(result, ""), *parameters], name)
+        for name, (result, parameters) in CALLBACKS.items():
+            bound = self.bound(name)
+            self.check([bound._restype_, *bound._argtypes_], [(result, ""), *parameters], name)
+        for name, fields in STRUCTS.items():
+            names, kinds = zip(*self.bound(name)._fields_)
+            self.assertEqual(list(names), [field for _, field in fields])
+            self.check(kinds, fields, name)
+
+        bound = [("", k, v) for k, v in vars(values).items() if type(v) is int]
+        for name, group in vars(values).items():
+            if isinstance(group, enum.EnumMeta):
+                bound += [(name, k, v) for k, v in group.__members__.items()]
+        self.assertEqual(unmatched_constants(bound), [])
+        defaults = _native.blank(Brush)
+        _native.lib.tsbm_brush_init(defaults, defaults.size)
+        self.assertEqual(_native.from_c(Brush, defaults), Brush())
+
+    def test_the_sample_which_needs_no_numpy(self):
+        self.check_sample(sys.executable, "-B", "-S", SAMPLES / "python/sculpt.py")
+
+    def test_the_manual(self):
+        self.check_example(sys.executable, "-B", self.example("python", "draw.py"))
+
+
+class Binding(SampleTest):
+    def refused(self, status, function, *arguments):
+        with self.assertRaises(tsbm.Error) as caught:
+            function(*arguments)
+        self.assertEqual(caught.exception.status, status, caught.exception)
+        return caught.exception
+
+    def test_imports_are_those_of_the_command(self):
+        masks, path = tsbm.Masks(), SAMPLES / "image.png"
+        mask = masks.import_file(path.read_bytes(), options="--side 64 --invert")
+        self.assertRegex(tsbm.findings()[0], "^inverted: ")
+        self.tsbm("encode", path, "--side", 64, "--invert", "-o", "a.tsbm")
+        self.assertEqual(masks.encode(mask), self.read("a.tsbm"))
+        self.assertEqual(tsbm.Masks().decode(np.fromfile(self.dir / "a.tsbm", np.uint8)), mask)
+        masks.import_file(path.read_bytes(), options="--side 64 --invert --allow inverted")
+        self.assertNotIn("inverted:", "".join(tsbm.findings()))
+        self.assertEqual(self.refused(Status.BAD_TEXT, masks.import_file, b"", "", "\n--x").line, 2)
+
+        tip = self.write("r.vbr", "GIMP-VBR\n1.0\nround\n10\n4\n0.5\n1\n0\n").read_bytes()
+        tips = tsbm.BrushSet(tip)
+        self.assertEqual(tips.names(), ["round"])
+        self.assertEqual(f"{masks.import_tip(tips, 0):016x}", self.tsbm("hash", "r.vbr#1").out[:16])
+        self.refused(Status.BAD_VALUE, masks.import_tip, tips, 1)
+
+    def test_arrays_become_masks_and_packs(self):
+        masks, packer = tsbm.Masks(), tsbm.Packer()
+        picture = np.random.default_rng(1).integers(0, 65536, (16, 16), np.uint16)
+        for pixels in picture, picture.T, picture[::2, ::2], np.dstack([picture] * 3):
+            mask = masks.import_pixels(pixels)
+            self.assertTrue((np.asarray(masks.level(mask)) == np.atleast_3d(pixels)[..., 0]).all())
+        self.assertEqual(masks.level(mask, 4).shape, (1, 1))
+        self.refused(Status.BAD_VALUE, masks.level, mask, 5)
+        for pixels in picture.astype(">u2"), picture.astype(float):
+            self.assertRaises(TypeError, masks.import_pixels, pixels)
+
+        packer.add("rock/é", masks, mask)
+        pack, loaded = tsbm.Pack(bytearray(packer.write())), tsbm.Masks()
+        self.assertEqual((pack.names(), pack.info(0)), (["rock/é"], masks.info(mask)))
+        self.assertEqual({pack.find(n) for n in ("rock/é", "..\\art\\rock\\é.png")}, {mask})
+        self.refused(Status.UNKNOWN_NAME, pack.find, "sand/é.png")
+        pack.load(loaded, mask)
+        self.assertEqual(loaded.hashes(), [mask])
+        loaded.remove(mask)
+        self.refused(Status.UNKNOWN_HASH, loaded.info, mask)
+        self.refused(Status.OVER_BUDGET, pack.load, tsbm.Masks(100))
+
+    def test_a_dab_follows_its_formula(self):
+        masks, brush = tsbm.Masks(), Brush(half_side=5, hardness=0, falloff=tsbm.Falloff.LINEAR)
+        at = masks.dab_bounds(brush, 0.5, 1.2, -3)
+        rows, cols = np.mgrid[at.row:at.row + at.rows, at.col:at.col + at.cols]
+        expected = np.clip(1 - np.hypot(cols * 0.5 - 1.2, rows * 0.5 + 3) / 5, 0, 1) * 65536
+        self.assertLess(np.abs(masks.dab(brush, 0.5, 1.2, -3) - expected).max(), 8)
+
+    def test_a_live_stroke_is_its_replay_and_changes_keep_a_copy_fresh(self):
+        masks = tsbm.Masks()
+        world = tsbm.World(SPEC, masks)
+        copy = np.asarray(world.read())
+        self.assertEqual((world.spec, copy.shape, copy.max()), (SPEC, (140, 200), 20))
+        world.begin_stroke(replace(BRUSH, curve=True), Point(10, 10))
+        for i in range(1, 6):
+            world.extend_stroke(Point(10 + 14 * i, 10 + i * i, strength=i / 7, half_side=5 + i))
+        world.rest_stroke(2)
+        self.assertTrue(world.state.drawing)
+        edits = tsbm.Edits(SPEC)
+        edits.add(world.end_stroke())
+        for change in world.take_changes():
+            at = change.posts
+            world.read_into(copy[at.row:at.row + at.rows, at.col + 10:at.col + 10 + at.cols], at)
+        self.assertTrue((copy == world.read()).all() and copy.max() > 50)
+        self.assertEqual(world.take_changes(), [])
+        self.assertRaises(ValueError, world.read_into, copy[::-1], SPEC.bounds)
+        exact = np.asarray(world.read(sample=Sample.UINT32))
+        self.assertTrue(((exact + 32768) >> 16 == world.read(sample=Sample.UINT16)).all())
+
+        window = Region(30, 20, 50, 50)
+        for saved in edits.text(), edits.log():
+            replay = tsbm.Replay(tsbm.Edits.read(saved), masks)
+            self.assertEqual(replay.window().hash(), world.hash())
+            self.assertEqual(replay.window(window).hash(), world.hash(window))
+        cut = tsbm.Edits.read(edits.log() + edits[-1][:-1], salvage=True)
+        self.assertEqual((list(cut), cut.whole_bytes), (list(edits), len(edits.log())))
+
+        drawn = world.hash()
+        world.begin_stroke(BRUSH, Point(0, 0))
+        world.cancel_stroke()
+        world.undo()
+        self.assertEqual((world.hash(), world.state.can_redo), (0, True))
+        world.apply(tsbm.make_edit(SPEC, EditKind.REDO))
+        self.assertEqual(world.hash(), drawn)
+        self.assertEqual(self.refused(Status.CANNOT_UNDO, world.redo).code, "cannot-undo")
+
+    def test_peers_mend_by_tiles_and_limit_their_work(self):
+        masks = tsbm.Masks()
+        big = dab(30, 30, replace(BRUSH, half_side=40, layer="rock", amount=1))
+        options = tsbm.WorldOptions(most_work=tsbm.edit_cost(SPEC, big).work // 2)
+        ours, theirs = tsbm.World(SPEC, masks), tsbm.World(SPEC, masks, options)
+        ours.apply(big)
+        self.refused(Status.PAST_LIMIT, theirs.apply, big)
+        theirs.apply(dab(80, 60))
+        for tile in ours.differences(theirs.inventory()):
+            theirs.restore_tile(ours.save_tile(tile))
+        self.assertEqual((theirs.hash(), theirs.layers()), (ours.hash(), ["height", "rock"]))
+        self.assertEqual(tsbm.edit_masks(dab(0, 0, replace(BRUSH, mask=2**64 - 1))), [2**64 - 1])
+
+    def test_callbacks_stream_tiles_and_bring_memory_and_jobs(self):
+        store, blocks, batches = {}, {}, []
+
+        def load(tile, posts):
+            if tile in store:
+                posts[:] = store[tile]
+
+        def allocate():
+            block = np.empty(tsbm.TILE_BYTES, np.uint8)
+            blocks[block.ctypes.data] = block
+            return block.ctypes.data
+
+        def run_jobs(count, job):
+            batches.append(count)
+            with ThreadPoolExecutor(count) as pool:
+                list(pool.map(job, range(count)))
+
+        spec, masks = replace(SPEC, bounds=Region(0, 0, 9000, 400)), tsbm.Masks()
+        options = tsbm.WorldOptions(budget_bytes=150 * tsbm.TILE_BYTES, load_tile=load, workers=2,
+                                    store_tile=store.__setitem__, allocate_tile=allocate,
+                                    free_tile=blocks.pop, run_jobs=run_jobs, undo_bytes=1)
+        with tsbm.World(spec, masks, options) as world, tsbm.World(spec, masks) as whole:
+            for x in *range(0, 2000, 150), 0:
+                for each in world, whole:
+                    each.apply(dab(x, 100, replace(BRUSH, half_side=100)))
+            self.assertTrue(store and batches and 0 < len(blocks) <= 150)
+            self.assertEqual(world.hash(), whole.hash())
+            world.store_all()
+            total = sum(tsbm.tile_hash(spec, tile, posts) for tile, posts in store.items())
+            self.assertEqual(total % 2**64, whole.hash())
+        self.assertEqual(blocks, {})
+
+    def test_what_a_callback_raises_comes_out_and_changes_nothing(self):
+        def load(tile, posts):
+            if tile == Tile("height", 1, 0):
+                raise KeyError(tile)
+            if tile.y == 2:
+                world.undo()
+
+        world = tsbm.World(SPEC, tsbm.Masks(), tsbm.WorldOptions(load_tile=load))
+        self.assertRaises(KeyError, world.apply, dab(30, 10))
+        self.refused(Status.WRONG_HANDLE, world.apply, dab(0, 69))
+        self.assertEqual(world.hash(), 0)
+        world.apply(dab(5, 5))
+        self.assertNotEqual(world.hash(), 0)
+
+    def test_handles_are_freed_in_any_order_even_in_a_cycle(self):
+        freed, block = [], np.empty((8, tsbm.TILE_BYTES), np.uint8)
+        spare = [row.ctypes.data for row in block]
+
+        class Editor:
+            def __init__(self):
+                with tsbm.Masks() as masks:
+                    options = tsbm.WorldOptions(allocate_tile=spare.pop, free_tile=self.free)
+                    self.world = tsbm.World(SPEC, masks, options)
+                self.refused = masks
+
+            def free(self, address):
+                freed.append(address)
+
+        editor = Editor()
+        self.refused(Status.NULL_ARGUMENT, editor.refused.hashes)
+        self.refused(Status.UNKNOWN_HASH, editor.world.apply, dab(1, 1, replace(BRUSH, mask=5)))
+        editor.world.apply(dab(15, 15))
+        self.assertRaises(TypeError, pickle.dumps, editor.world)
+        gone = weakref.ref(editor)
+        del editor
+        gc.collect()
+        self.assertIsNone(gone())
+        self.assertTrue(freed and len(freed) + len(spare) == 8)
+
+    def test_pages(self):
+        pages, moves = tsbm.Pages(32, alignments=[8]), []
+        first, second = pages.allocate(3), pages.allocate(4, 8)
+        self.assertEqual((first.first, second.first, pages.allocate(30)), (0, 8, None))
+        self.assertEqual(pages.allocate(2, place=tsbm.Place.TOP).first, 30)
+        pages.reserve(20, 1)
+        pages.resize(20, 2)
+        pages.release(first.id)
+        saved, runs = pages.save(), pages.runs()
+        while pages.defragment(99, lambda *move: moves.append(move), lambda page: page != 8):
+            pass
+        self.assertEqual({move[0] for move in moves} & {8, 20, 30}, {20, 30})
+        pages.set_count(16)
+        pages.reset()
+        self.assertEqual((pages.state.pages, pages.state.used), (16, 0))
+        pages.restore(saved)
+        pages.validate()
+        self.assertEqual(pages.runs(), runs)
+        self.refused(Status.BAD_VALUE, tsbm.Pages(8, tsbm.Allocator.GAP).save)
