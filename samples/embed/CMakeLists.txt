@@ -14,7 +14,11 @@ endif()
 # What a game needs: no codec, no exceptions and no RTTI.
 add_executable(embed embed.cpp)
 target_link_libraries(embed PRIVATE tsbm::brush tsbm::pages)
-target_compile_options(embed PRIVATE "$<IF:$<BOOL:${MSVC}>,/GR-,-fno-exceptions;-fno-rtti>")
+add_executable(sculpt sculpt.cpp)
+target_link_libraries(sculpt PRIVATE tsbm::terrain)
+foreach(game IN ITEMS embed sculpt)
+  target_compile_options(${game} PRIVATE "$<IF:$<BOOL:${MSVC}>,/GR-,-fno-exceptions;-fno-rtti>")
+endforeach()
 
 if(NOT TSBM_URL)
   # What an editor needs.
