@@ -125,16 +125,17 @@ TEST_CASE("roots and ratios are exact where doubles are not") {
 TEST_CASE("twins: vector weights equal the scalar ones" *
           doctest::skip(detail::VectorBits() == 0)) {
   Studio studio;
-  const std::uint64_t hashes[] = {0, studio.AddNoise(2), studio.AddNoise(4), studio.AddNoise(1024)};
+  const std::uint64_t hashes[] = {0, studio.AddNoise(2), studio.AddNoise(4), studio.AddNoise(16),
+                                  studio.AddNoise(1024)};
   Random random(5);
-  for (int i = 0; i < 4000; ++i) {
-    const Scene scene = AnyScene(random, hashes[i % 4]);
+  for (int i = 0; i < 6000; ++i) {
+    const Scene scene = AnyScene(random, hashes[i % 5]);
     const BrushMask::Ptr mask = studio.masks.Find(scene.brush.MaskHash);
     const detail::Shape shape = detail::ShapeOf(scene.brush, scene.cell, mask.get());
     const std::size_t pitch = scene.window.cols + i % 3;
     std::vector<std::uint32_t> scalar(pitch * scene.window.rows, 7);
     std::vector<std::uint32_t> vector = scalar;
-    const bool cubic = i / 4 % 2 == 1;
+    const bool cubic = i / 5 % 3 == 1;
     detail::WeighRect(cubic ? detail::WeighCubicScalar : detail::WeighScalar, shape, scene.centre,
                       scene.window, scalar.data(), pitch);
     detail::WeighRect(cubic ? detail::WeighCubic : detail::WeighLinear, shape, scene.centre,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <utility>
 
 #include "tsbm/base/detail/lanes.h"
 
@@ -197,17 +198,25 @@ inline RowRange RowsWithin(const Terms& rows, double rows_by_term, double radius
 TSBM_BEGIN_AVX2
 namespace avx2 {
 #include "tsbm/brush/detail/weigh_lanes.h"
-}
+namespace {
+Sampler BilinearSampler(const Shape&) { return WeighBilinear; }
+}  // namespace
+}  // namespace avx2
 TSBM_END_TARGET
 TSBM_BEGIN_AVX512
 namespace avx512 {
 #include "tsbm/brush/detail/weigh_lanes.h"
-}
+// It builds on the header above.
+#include "tsbm/brush/detail/weigh_blocks.h"
+}  // namespace avx512
 TSBM_END_TARGET
 #elif TSBM_HAS_LANES128
 namespace lanes128 {
 #include "tsbm/brush/detail/weigh_lanes.h"
-}
+namespace {
+Sampler BilinearSampler(const Shape&) { return WeighBilinear; }
+}  // namespace
+}  // namespace lanes128
 #endif
 
 void WeighScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {

@@ -51,6 +51,13 @@ __asm__(R"(
 )");
 #endif
 
+// For a short loop over vectors, which should stay in registers.
+#if defined(__GNUC__) || defined(__clang__)
+#define TSBM_UNROLL TSBM_PRAGMA(GCC unroll 4)
+#else
+#define TSBM_UNROLL
+#endif
+
 namespace tsbm::detail {
 
 /// The widest vectors, in bits, that this processor runs and the environment allows: 0 if it says

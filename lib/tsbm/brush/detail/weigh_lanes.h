@@ -9,7 +9,7 @@ struct Strip {
   Lanes x;
   Lanes y;
   Lanes falloff[kTileSide];
-  Lanes across[kTileSide];  // The shares of a left and a right texel, negated to fit 16 bits.
+  Lanes across[kTileSide];
   Lanes down[kTileSide];
   uint32_t index[kTileSide][kLanes];
   int col;
@@ -17,6 +17,16 @@ struct Strip {
   uint32_t* weights;
   std::size_t pitch;
 };
+
+// Writes the weights of those rows of a strip, from their falloff.
+using Sampler = void (*)(const Shape& shape, const Terms& terms, RowRange rows, Strip& strip);
+Sampler BilinearSampler(const Shape& shape);
+
+// The processor does not see the next strip coming.
+inline void Put(uint32_t* weights, Lanes values, int cols) {
+  Prefetch(weights + 31);
+  Store(weights, values, cols);
+}
 
 inline Lanes Clamp(Lanes value, Lanes most) { return Min(Max(value, 0), most); }
 
@@ -113,30 +123,50 @@ void WeighFlat(const Shape& shape, const Terms&, RowRange rows, Strip& strip) {
   const std::size_t pitch = strip.pitch;
   const int cols = strip.cols;
   for (int row = rows.begin; row < rows.end; ++row) {
-    Store(weights + row * pitch, Weight(strip.falloff[row], sample), cols);
+    Put(weights + row * pitch, Weight(strip.falloff[row], sample), cols);
   }
 }
 
 // The mask. A post outside the square may wrap round here. It has no weight, and clamping keeps it
 // in bounds.
 
-void FindTexels(int side_bits, const Terms& terms, RowRange rows, Strip& strip) {
-  const int texel_bits = 31 - side_bits;
-  const int32_t first_texel = kOne - (1 << (texel_bits - 1));
-  const Lanes col_x = strip.x + (first_texel + (1 << (texel_bits - 16)));
-  const Lanes col_y = strip.y + (first_texel + (1 << (texel_bits - 17)));
-  const Lanes last_texel = ((1 << side_bits) - 1) << texel_bits;
-  for (int row = rows.begin; row < rows.end; ++row) {
-    const Lanes x = Clamp(col_x + terms.x[row], last_texel) >> (texel_bits - 15);
-    const Lanes y = Clamp(col_y + terms.y[row], last_texel) >> (texel_bits - 16);
-    Store(strip.index[row], ((y & 0xffff0000) >> (16 - side_bits)) + (x >> 15));
-    strip.across[row] = (x & 32767) * (1 - 65536) + 32768;
-    strip.down[row] = y & 65535;
-  }
-}
+// From a post's terms, plus the origin, to its column with 15 bits of fraction and its row with 16.
+struct Placer {
+  explicit Placer(int side_bits)
+      : texel_bits(31 - side_bits),
+        origin_x(kOne - (1 << (texel_bits - 1)) + (1 << (texel_bits - 16))),
+        origin_y(kOne - (1 << (texel_bits - 1)) + (1 << (texel_bits - 17))),
+        last(((1 << side_bits) - 1) << texel_bits) {}
+
+  Lanes X(Lanes sum) const { return Clamp(sum, last) >> (texel_bits - 15); }
+  Lanes Y(Lanes sum) const { return Clamp(sum, last) >> (texel_bits - 16); }
+
+  int texel_bits;
+  int32_t origin_x, origin_y, last;
+};
+
+// The shares of a left and a right texel, negated to fit 16 bits.
+inline Lanes SharesAcross(Lanes x) { return (x & 32767) * (1 - 65536) + 32768; }
 
 inline Lanes Along(Lanes pairs, Lanes across) {
   return (kOne + 16384 - DotHalves(pairs ^ 0x80008000, across)) >> 15;
+}
+
+inline Lanes Between(Lanes upper, Lanes lower, Lanes down) {
+  return (upper << 16) + (lower - upper) * down;
+}
+
+void FindTexels(int side_bits, const Terms& terms, RowRange rows, Strip& strip) {
+  const Placer placer(side_bits);
+  const Lanes col_x = strip.x + placer.origin_x;
+  const Lanes col_y = strip.y + placer.origin_y;
+  for (int row = rows.begin; row < rows.end; ++row) {
+    const Lanes x = placer.X(col_x + terms.x[row]);
+    const Lanes y = placer.Y(col_y + terms.y[row]);
+    Store(strip.index[row], ((y & 0xffff0000) >> (16 - side_bits)) + (x >> 15));
+    strip.across[row] = SharesAcross(x);
+    strip.down[row] = y & 65535;
+  }
 }
 
 // At the last column and row this loads neighbours that count for nothing, up to side + 1 texels
@@ -151,8 +181,8 @@ void WeighBilinear(const Shape& shape, const Terms& terms, RowRange rows, Strip&
   for (int row = rows.begin; row < rows.end; ++row) {
     const Lanes upper = Along(Gather<uint32_t>(above, strip.index[row]), strip.across[row]);
     const Lanes lower = Along(Gather<uint32_t>(below, strip.index[row]), strip.across[row]);
-    const Lanes sample = (upper << 16) + (lower - upper) * strip.down[row];
-    Store(weights + row * pitch, Weight(strip.falloff[row], sample), cols);
+    const Lanes sample = Between(upper, lower, strip.down[row]);
+    Put(weights + row * pitch, Weight(strip.falloff[row], sample), cols);
   }
 }
 
@@ -218,20 +248,22 @@ void WeighSpline(const Shape& shape, const Terms& terms, RowRange all, Strip& st
         const Lanes along = AlongFour(shape.texels + j * side, strip.index[i], across[i].share);
         sample = sample + along * down[i].share[j];
       }
-      Store(strip.weights + (begin + i) * strip.pitch, Weight(strip.falloff[begin + i], sample),
-            strip.cols);
+      Put(strip.weights + (begin + i) * strip.pitch, Weight(strip.falloff[begin + i], sample),
+          strip.cols);
     }
   }
 }
 
 void ClearRows(RowRange rows, uint32_t* weights, std::size_t pitch, int cols) {
-  for (int row = rows.begin; row < rows.end; ++row) Store(weights + row * pitch, 0, cols);
+  for (int row = rows.begin; row < rows.end; ++row) Put(weights + row * pitch, 0, cols);
 }
 
 void WeighStrips(bool cubic, const Shape& shape, const Tile& tile, uint32_t* weights,
                  std::size_t pitch) {
   assert(shape.side_bits != 1 || !cubic);
-  const auto weigh = shape.side_bits == 0 ? WeighFlat : cubic ? WeighSpline : WeighBilinear;
+  const Sampler weigh = shape.side_bits == 0 ? WeighFlat
+                        : cubic              ? WeighSpline
+                                             : BilinearSampler(shape);
   const Rings rings(shape, tile.rows);
   Strip strip;
   strip.pitch = pitch;
