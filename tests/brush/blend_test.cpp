@@ -36,9 +36,9 @@ std::int64_t ByTheManual(const detail::Rule& rule, std::int64_t h, std::int64_t 
 }
 
 TEST_CASE("twins: blends follow the manual, and touch nothing outside their part") {
-  constexpr int kPosts = 3 * kRow;
+  constexpr int kPosts = 11 * kRow;
   Random random(6);
-  for (int i = 0; i < 3000; ++i) {
+  for (int i = 0; i < 1000; ++i) {
     const auto one_in = [&](int n) { return random.Between(1, n) == 1; };
     detail::Rule rule;
     rule.mode = static_cast<EditMode>(i % 8);
@@ -70,7 +70,7 @@ TEST_CASE("twins: blends follow the manual, and touch nothing outside their part
                               .means = means.data(),
                               .means_pitch = kRow};
     const int left = random.Between(0, kRow - 1);
-    const detail::Box part{left, 1, random.Between(left + 1, kRow), 3};
+    const detail::Box part{left, 1, random.Between(left + 1, kRow), 11};
 
     std::vector<std::uint32_t> expected = posts;
     detail::Saturation saturated;

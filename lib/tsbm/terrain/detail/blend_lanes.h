@@ -90,6 +90,33 @@ Saturation BlendRows(const Rule& rule, const Patch patch, const Box part) {
   return {saturation.low + Total(low), saturation.high + Total(high)};
 }
 
+// Finds the levels of a few rows in scalar code, and sets the posts toward them in vectors.
+Saturation BlendTerraces(const Rule& rule, const Patch& patch, const Box& part) {
+  constexpr int kRows = 8;
+  const Terraces terraces(rule);
+  int64_t levels[kRows * kRow];
+  Saturation saturation;
+  for (auto top = static_cast<int>(part.y0); top < part.y1; top += kRows) {
+    const int rows = std::min(kRows, static_cast<int>(part.y1) - top);
+    const Patch band{patch.posts + top * patch.pitch,
+                     patch.before != nullptr ? patch.before + top * patch.pitch : nullptr,
+                     patch.pitch,
+                     patch.weights + top * kRow,
+                     0,
+                     levels};
+    for (int row = 0; row < rows; ++row) {
+      const uint32_t* was = (band.before != nullptr ? band.before : band.posts) + row * band.pitch;
+      for (auto col = static_cast<int>(part.x0); col < part.x1; ++col) {
+        levels[row * kRow + col] =
+            band.weights[row * kRow + col] != 0 ? terraces.Level(was[col]) : 0;
+      }
+    }
+    const Saturation counted = BlendRows<EditMode::kSet>(rule, band, {part.x0, 0, part.x1, rows});
+    saturation = {saturation.low + counted.low, saturation.high + counted.high};
+  }
+  return saturation;
+}
+
 Saturation BlendLanes(const Rule& rule, const Patch& patch, const Box& part) {
   using enum EditMode;
   if (rule.is_signed) {
@@ -113,7 +140,7 @@ Saturation BlendLanes(const Rule& rule, const Patch& patch, const Box& part) {
     case kSmooth:
       return BlendRows<kSmooth>(rule, patch, part);
     default:
-      return BlendScalar(rule, patch, part);
+      return BlendTerraces(rule, patch, part);
   }
 }
 
