@@ -189,7 +189,7 @@ struct AnyAmount {
 };
 
 template <typename End>
-struct Band {
+struct FilterKey {
   static Result<EditFilter> Read(string_view text, const Context& context) {
     const std::size_t colon = text.find(':');
     if (colon == string_view::npos || text == ":") return NotA(text, "LO:HI, LO: or :HI");
@@ -274,10 +274,10 @@ constexpr Key kKeys[] = {
     KeyFor<Millimetres<false>, &B::radius_mm>("radius", "mode=smooth", HasMode<EditMode::kSmooth>),
     KeyFor<Posts<kStep>, &B::step>("step", "mode=terrace", HasMode<EditMode::kTerrace>),
     KeyFor<FineShare, &B::riser>("riser", "mode=terrace", HasMode<EditMode::kTerrace>),
-    KeyFor<Band<Posts<kLevel>>, &B::height>("height", "height=LO:HI", HasFilter<&B::height>),
+    KeyFor<FilterKey<Posts<kLevel>>, &B::height>("height", "height=LO:HI", HasFilter<&B::height>),
     KeyFor<Posts<kRise>, &B::height, &EditFilter::feather>("height-feather", "height=LO:HI",
                                                            HasFilter<&B::height>),
-    KeyFor<Band<Degrees<90>>, &B::slope>("slope", "slope=LO:HI", HasFilter<&B::slope>),
+    KeyFor<FilterKey<Degrees<90>>, &B::slope>("slope", "slope=LO:HI", HasFilter<&B::slope>),
     KeyFor<Degrees<90>, &B::slope, &EditFilter::feather>("slope-feather", "slope=LO:HI",
                                                          HasFilter<&B::slope>),
     KeyFor<Millimetres<true>, &B::jitter_position_mm>("jitter-position"),
