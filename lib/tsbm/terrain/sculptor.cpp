@@ -12,7 +12,6 @@ namespace {
 
 constexpr std::size_t kBatchPieces = 1024;
 constexpr std::int64_t kPostsWorthSharing = 20'000;  // Waking a thread costs about as much.
-constexpr int kVectorPosts = 8;
 
 // Whether a round brush surely gives the box no weight.
 bool Misses(const Shape& shape, WorldPoint centre, const Box& box) {
@@ -356,23 +355,15 @@ void Sculptor::Abandon() {
   posts_ = 0;
 }
 
-// Points the patch at a dab's weights times its strength.
-void Sculptor::Weigh(const Stamp& stamp, const Box& box, Bench& bench, Patch& patch) const {
-  // A sliver is weighed with its neighbours in the dab, so that vectors can do it.
-  Box wide = box;
-  if (box.Cols() < kVectorPosts && stamp.bounds.Cols() >= kVectorPosts) {
-    wide.x0 = std::min(box.x0, stamp.bounds.x1 - kVectorPosts);
-    wide.x1 = wide.x0 + kVectorPosts;
-  }
-  const PostRect rect{wide.x0, wide.y0, static_cast<int>(wide.Cols()),
-                      static_cast<int>(wide.Rows())};
+// Leaves on the bench a dab's weights times its strength.
+void Sculptor::Weigh(const Stamp& stamp, const Box& box, Bench& bench) const {
+  const PostRect rect{box.x0, box.y0, static_cast<int>(box.Cols()), static_cast<int>(box.Rows())};
   const auto weigh = [&](const Shape& shape, std::int32_t* weights) {
     const bool cubic = stamp.cubic && shape.side_bits > 0;
     WeighRect(cubic ? WeighCubic : WeighLinear, shape, stamp.centre, rect,
               reinterpret_cast<std::uint32_t*>(weights), kRow);
   };
   weigh(stamp.shape, bench.weights);
-  patch.weights = bench.weights + (box.x0 - wide.x0);
 
   const std::int64_t zero = stamp.zero;
   const std::uint32_t strength = stamp.strength;
@@ -383,12 +374,12 @@ void Sculptor::Weigh(const Stamp& stamp, const Box& box, Bench& bench, Patch& pa
     bare.side_bits = 0;
     weigh(bare, bench.falloff);
     const std::int64_t gain = RoundRatio(1, std::int64_t{1} << 40, kShareOne - zero);
-    EachWeight(wide, bench.weights, [=, falloff = bench.falloff](std::int64_t weight, int at) {
+    EachWeight(box, bench.weights, [=, falloff = bench.falloff](std::int64_t weight, int at) {
       const std::int64_t centred = RoundShift(((weight << 16) - falloff[at] * zero) * gain, 40);
       return (centred * strength + 32768) >> 16;
     });
   } else if (strength != kShareOne) {
-    EachWeight(wide, bench.weights,
+    EachWeight(box, bench.weights,
                [=](std::uint32_t weight, int) { return (weight * strength + 32768) >> 16; });
   }
 }
@@ -407,7 +398,7 @@ void Sculptor::Work(const Group& group, Bench& bench) const {
     Patch patch{piece.tile + first, piece.before ? piece.before + first : nullptr, pitch,
                 bench.weights, stamp.amount};
     if (stamp.shape.cell_mm != 0) {
-      Weigh(stamp, box, bench, patch);
+      Weigh(stamp, box, bench);
     } else {
       sweep_.Weigh(box, bench.sweep, bench.weights, bench.amounts);
       patch.amounts = bench.amounts;
@@ -416,7 +407,7 @@ void Sculptor::Work(const Group& group, Bench& bench) const {
       std::int32_t* shares =
           bench.filter + (box.y0 - group.box.y0) * kRow + (box.x0 - group.box.x0);
       if (!shared_filter) filters_.Find(group.view, box, shares);
-      EachWeight(box, bench.weights + (patch.weights - bench.weights),
+      EachWeight(box, bench.weights,
                  [=](std::int64_t weight, int at) { return (weight * shares[at] + 32768) >> 16; });
     }
     if (radius_ != 0) {

@@ -22,9 +22,14 @@
 #define TSBM_BEGIN_TARGET(features) \
   TSBM_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define TSBM_END_TARGET TSBM_PRAGMA(clang attribute pop)
-#elif defined(__GNUC__)
-#define TSBM_BEGIN_TARGET(features) TSBM_PRAGMA(GCC push_options) TSBM_PRAGMA(GCC target(features))
-#define TSBM_END_TARGET TSBM_PRAGMA(GCC pop_options)
+#elif defined(__GNUC__)  // g++ 12 takes its own intrinsics to read what was never set.
+#define TSBM_BEGIN_TARGET(features)                     \
+  TSBM_PRAGMA(GCC push_options)                         \
+  TSBM_PRAGMA(GCC target(features))                     \
+  TSBM_PRAGMA(GCC diagnostic push)                      \
+  TSBM_PRAGMA(GCC diagnostic ignored "-Wuninitialized") \
+  TSBM_PRAGMA(GCC diagnostic ignored "-Wmaybe-uninitialized")
+#define TSBM_END_TARGET TSBM_PRAGMA(GCC diagnostic pop) TSBM_PRAGMA(GCC pop_options)
 #else  // MSVC takes any intrinsic anywhere.
 #define TSBM_BEGIN_TARGET(features)
 #define TSBM_END_TARGET

@@ -133,11 +133,6 @@ inline Lanes Gather(const std::uint16_t* texels, const std::uint32_t* index) {
 }  // namespace tsbm::detail::avx2
 TSBM_END_TARGET
 
-#if defined(__GNUC__) && !defined(__clang__)  // g++ 12 warns of its own intrinsics.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 TSBM_BEGIN_AVX512
 namespace tsbm::detail::avx512 {
 
@@ -228,9 +223,6 @@ inline Lanes Gather(const std::uint16_t* texels, const std::uint32_t* index) {
 
 }  // namespace tsbm::detail::avx512
 TSBM_END_TARGET
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic pop
-#endif
 
 #elif TSBM_HAS_LANES128
 // NEON and WebAssembly, mostly in the vector types that g++ and clang share.

@@ -64,7 +64,7 @@ class Sculptor {
   Status AddPiece(TileId tile, const Box& box);
   Status FindAllMeans();
   void Share(std::size_t count, const std::function<void(std::size_t, Bench&)>& work);
-  void Weigh(const Stamp& stamp, const Box& box, Bench& bench, Patch& patch) const;
+  void Weigh(const Stamp& stamp, const Box& box, Bench& bench) const;
   void Work(const Group& group, Bench& bench) const;
 
   const WorldSpec& spec_;
