@@ -88,12 +88,16 @@ Each of the next four lines is one _edit_.
 	the points. The last point has a dab only if the spacing lands there. With
 	*curve*, the way passes through every point with no corner or loop.
 
-*path* \[*curve*=*yes*] _point_...
+*path* \[*curve*=*yes*] \[*grade*=*even*] _point_...
 	One sweep with no dabs, for roads, ramps and rivers. A post is projected on each
 	segment, clamped to its ends, and _r_ is its distance over the half-side there.
 	The least _r_ wins, the earliest on a tie, and gives the strength and the amount.
 	The weight is the falloff at _r_, and *none* is 1 up to _r_ = 1. The brush's masks,
 	angle, jitter, *pile* and *zero* play no part.
+
+	With *grade*=*even*, an inner point that gives no amount takes one by its distance
+	along the way between the nearest that do, or the ends, so that a winding road
+	climbs evenly. Those two amounts cannot be *ground*.
 
 	On a curve of three places or more, _r_ is the least over every place on the way.
 	That differs from a projection only where the half-side changes, and leaves no ribs.
@@ -288,6 +292,10 @@ The segments join corners 0 to _n_, leaving out any of no length. A span's lengt
 is the sum of their *len*. At a distance _s_ along it, the half-side, the strength
 and the amount are each part(A's, B's, _s_, _S_), with any ground added first. The
 ground at X is in column (2 X + _cell_) // (2 _cell_), and likewise for Y.
+
+*grade*=*even* gives a point the amount part(_a_, _b_, _s_, _L_), where _s_ is the sum of
+_S_ >> 20 over the spans from the point with _a_ to this one, and _L_ the same to the point
+with _b_. A log holds those amounts, and not the key.
 
 ## Where dabs fall
 

@@ -102,6 +102,24 @@ TEST_CASE("each line is one edit, and a point may carry its own values") {
   for (std::int64_t line = 4; const Edit& edit : list.edits) CHECK(edit.line == line++);
 }
 
+TEST_CASE("an even grade fills in the amounts between those that are given") {
+  const std::string road = kMetric + "brush half-side=9m mode=set amount=1000\npath grade=even ";
+  const auto units = [&](const std::string& points) {
+    const EditList list = Reread(road + points);
+    std::vector<double> amounts;
+    for (const EditPoint& point : list.edits.at(0).points) {
+      amounts.push_back(static_cast<double>(point.amount.value_or(EditAmount{}).value) / kPostUnit);
+    }
+    return amounts;
+  };
+  CHECK(units("0,0 30m,40m 30m,40m 30m,190m,amount=3000 30m,290m 330m,290m") ==
+        std::vector<double>{0, 1500, 1500, 3000, 2500, 0});
+  // The first span is straight, and the second, of the same chord, bulges.
+  CHECK(units("curve=yes -9m,0 0,0,amount=0 100m,0 200m,0,amount=1000 150m,9m")[2] < 499);
+  CHECK(!ParseEdits(road + "0,0,amount=ground 9m,0 20m,0"));
+  CHECK(!ParseEdits(road + "0,0 9m,0,amount=400%"));
+}
+
 TEST_CASE("layers keep the order in which they were first named, used or not") {
   const std::string brush = "\nbrush half-side=1m amount=1 layer=";
   const EditList list = Reread("cell 1m" + brush + "b" + brush + "height" + brush + "a\ndab 0,0" +
@@ -169,7 +187,7 @@ TEST_CASE("a bad line at the top is named, with the fix") {
            {"heights 0 1km", "such as 500, 500mm"},
            {"heights 20000m 20001m", "widen them"},
            {"base 1 2", "as in 'base 20m'"},
-           {"base 101%", "0% to 100%"},
+           {"base 101%", "more than the whole range"},
            {"bounds 0,0, 5x5", "no spaces"},
            {"bounds 5x5", "such as 0,0,1025x1025"},
            {"bounds 0,0,0x5", "no posts"},

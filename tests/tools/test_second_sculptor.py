@@ -6,7 +6,7 @@ import struct
 
 from harness import ToolTest
 from second_edits import FALLOFFS, MODES, digest, read_log, read_text
-from second_sculptor import Sculptor
+from second_sculptor import Sculptor, Vector, corners, length, rounded
 from test_dab import mask_bytes, noise
 
 MASKS = {digest(mask_bytes(rows)): rows
@@ -135,3 +135,18 @@ class SecondSculptor(ToolTest):
             text = Scribbler(seed).text(20)
             self.tsbm("strokes", self.write("s.strokes", text), "-o", f"{seed}.edits")
             self.assertEqual(read_log(self.read(f"{seed}.edits")), read_text(text))
+
+    def test_the_manual_is_enough_for_an_even_grade(self):
+        pick = random.Random(3).randrange
+        places = [Vector(pick(10**6), pick(10**6)) for _ in range(7)]
+        road = " ".join("%d,%d" % place for place in places)
+        self.write("s.strokes", "cell 1m\nbrush half-side=9m mode=set amount=100\n"
+                   f"path curve=yes grade=even {road},amount=60000")
+        self.tsbm("strokes", "s.strokes", "-o", "s.edits")
+        marks = [0]
+        for at in range(len(places) - 1):
+            way = corners(places, at, 1000)
+            marks.append(marks[-1] + (sum(length(q - p) for p, q in zip(way, way[1:])) >> 20))
+        points = read_log(self.read("s.edits")).edits[0].points
+        self.assertEqual([point["amount"][0] for point in points[1:]],
+                         [(100 << 16) + rounded((59900 << 16) * s, marks[-1]) for s in marks[1:]])

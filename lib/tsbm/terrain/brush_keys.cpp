@@ -140,6 +140,9 @@ struct Posts {
     const auto real = ParseReal(text.substr(0, text.size() - (percent ? 1 : 0)));
     if (!real)
       return NotA(text, "units such as 2000, a share such as 40%, or a length such as 12m");
+    if (percent && kMeasure != kStep && std::abs(*real) > 100) {
+      return Error{ErrorCode::kBadValue, Quoted(text) + " is more than the whole range of 100%"};
+    }
     const double units = percent ? *real * 65535 / 100 : *real;
     return static_cast<int64_t>(std::llround(std::clamp(units, -0x1p30, 0x1p30) * kUnit));
   }

@@ -16,6 +16,33 @@ using Words = std::span<const std::string>;
 
 Error BadText(std::string message) { return {ErrorCode::kBadText, std::move(message)}; }
 
+// Gives each inner point of a sound path that has no amount one, by its distance along the way
+// between the nearest that do.
+Status GradeEvenly(Edit& path, std::int64_t cell_mm) {
+  std::vector<EditPoint>& points = path.points;
+  detail::Course course;
+  course.Follow(path, cell_mm, [] { return true; });
+  std::vector<std::int64_t> along(points.size());
+  for (std::size_t i = 1, span = 0; i < points.size(); ++i) {
+    const bool moves = points[i].at != points[i - 1].at;
+    along[i] = along[i - 1] + (moves ? course.spans[span++].length >> 20 : 0);
+  }
+  for (std::size_t from = 0, to = 1; to < points.size(); ++to) {
+    if (!points[to].amount && to + 1 < points.size()) continue;
+    const EditAmount a = points[from].amount.value_or(path.brush.amount);
+    const EditAmount b = points[to].amount.value_or(path.brush.amount);
+    if (to > from + 1 && (a.ground || b.ground)) {
+      return BadText("grade=even needs levels to run between; give one, such as 96m, for ground");
+    }
+    const detail::Span way{.length = along[to] - along[from]};
+    for (std::size_t i = from + 1; i < to; ++i) {
+      points[i].amount = {way.Between(a.value, b.value, along[i] - along[from])};
+    }
+    from = to;
+  }
+  return {};
+}
+
 // Hands each brush and each edit on as it is read, and keeps the spec.
 class Parser {
  public:
@@ -149,6 +176,7 @@ class Parser {
     const bool curved = path || keyword == "stroke";
     Edit edit{path ? EditKind::kPath : scatter ? EditKind::kScatter : EditKind::kStroke, *brush_};
     std::vector<std::string> given;
+    bool graded = false;
     for (const std::string& word : words) {
       if (word.find('=') >= word.find(',') && Lower(word) != "spacing" && Lower(word) != "curve") {
         const auto point = detail::ParseEditPoint(word, edit.brush, spec);
@@ -169,10 +197,14 @@ class Parser {
         const auto curve = detail::ParseYesOrNo(setting->value);
         if (!curve) return About(key, curve.error());
         edit.curve = *curve;
+      } else if (path && key == "grade") {
+        graded = Lower(setting->value) == "even";
+        if (!graded) return BadText("the only grade is grade=even");
       } else {
         return BadText("a " + keyword + " has no key " + Quoted(key) +
-                       (key == "spacing" || key == "curve"
-                            ? "; remove it, or use a stroke"
+                       (key == "spacing" || key == "curve" ? "; remove it, or use a stroke"
+                        : key == "grade"
+                            ? "; remove it, or use a path"
                             : "; put it on the brush, or on a point, as in 10m,20m,strength=0.5"));
       }
     }
@@ -181,6 +213,7 @@ class Parser {
     if (spaced && edit.spacing_mm == 0)
       return BadText("a " + keyword + " needs a spacing, as in spacing=10m");
     if (Status sound = detail::CheckEdit(edit, spec); !sound) return sound;
+    if (Status even = graded ? GradeEvenly(edit, spec.cell_mm) : Status{}; !even) return even;
     ++done_;
     undone_ = 0;
     edit.line = line_;
