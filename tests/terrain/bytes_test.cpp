@@ -10,6 +10,12 @@ namespace {
 
 using Bytes = std::vector<std::uint8_t>;
 
+Bytes ReadFrozen(const std::string& name) {
+  std::ifstream file(TSBM_SAMPLES_DIR "/../tests/frozen/" + name, std::ios::binary);
+  REQUIRE(file);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 TEST_CASE("edits come back the same from bytes and from text") {
   Workshop shop(50);
   EditList list = shop.AnyList(300);
@@ -92,6 +98,33 @@ TEST_CASE("every cut and flipped bit of a saved tile is refused, and changes not
   CHECK(world.Bytes() == 0);
   Must(world.RestoreTile(tile));
   CHECK(AllPosts(world) == AllPosts(source));
+}
+
+TEST_CASE("golden: random edits of every kind") {
+  Workshop shop(54);
+  Store hills;
+  CHECK(HashText(shop.Edited(shop.AnyList(200), hills.Options()).Hash()) == "aa1526c4108e641d");
+}
+
+TEST_CASE("golden: the frozen strokes make the frozen log, which makes the frozen tile") {
+  BrushMaskRegistry masks;
+  for (const char* name : {"v1/crater8.tsbm", "v1/ridge16.tsbm"}) {
+    Must(masks.Add(Must(BrushMask::Decode(ReadFrozen(name)))));
+  }
+  const Bytes text = ReadFrozen("v2/everything.strokes");
+  const Bytes log = ReadFrozen("v2/everything.edits");
+  const EditList list = Must(DecodeLog(log)).list;
+  CHECK(EncodeLog(Must(ParseEdits(std::string(text.begin(), text.end())))) == log);
+  World world = Must(Must(Replay::Make(list, masks)).Window(list.spec.bounds)).world;
+  CHECK(HashText(world.Hash()) == "b3a4a17d2998d0b0");
+
+  const TileKey key{"height", -1, 0};
+  const Bytes tile = ReadFrozen("v2/height.tile");
+  CHECK(Must(world.SaveTile(key)) == tile);
+  World peer = Must(World::Make(list.spec, masks));
+  Must(peer.RestoreTile(tile));
+  CHECK(peer.Hash() == Must(world.Hash(key)));
+  CHECK(peer.Inventory() == ReadFrozen("v2/height.inventory"));
 }
 
 }  // namespace

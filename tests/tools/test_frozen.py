@@ -27,3 +27,13 @@ class Version1(ToolTest):
         self.assertEqual(heap["results"], [0, 4, 20, 0, None, 4, 4])
         peaks = self.mipfield("replay", "heap.csv", "--json").json
         self.assertEqual((peaks["peak_live"], peaks["peak_end"]), (4, 6))
+
+
+class Version2(ToolTest):
+    def test_strokes_and_their_log(self):
+        frozen = ROOT / "tests/frozen"
+        for name in ("everything.strokes", "everything.edits"):
+            result = self.tsbm("sculpt", frozen / "v2" / name, "--masks", frozen / "v1",
+                               "-o", f"{name}.png", "--json").json
+            self.assertEqual((result["hash"], result["exact_hash"]),
+                             ("4c73fd019b82d0af", "b3a4a17d2998d0b0"))
