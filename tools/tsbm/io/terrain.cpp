@@ -265,7 +265,7 @@ std::string Terrain::AdviceToFit(std::span<const PostRegion> windows) const {
   // An end that is passed moves far out, to see where the heights land, and then back to there. If
   // it is passed again, as when a later edit takes a peak down, it moves out in growing steps.
   for (int attempt = 0; attempt < 12; ++attempt) {
-    const Fit fit = FitOf(Between(low, high), windows);
+    Fit fit = FitOf(Between(low, high), windows);
     if (!fit.too_low && !fit.too_high) {
       std::string advice = fmt::format("'heights {} {}'", LengthText(low), LengthText(high));
       if (!ground_.heights && was.base == 0 && low != was.low_mm) {
@@ -286,6 +286,10 @@ std::string Terrain::AdviceToFit(std::span<const PostRegion> windows) const {
     const auto [far_low, far_high] = out(16 * (high - low));
     hold(FitOf(Between(far_low, far_high), windows).metres);
     if (before != std::pair(low, high)) continue;
+    if (fit.too_low && fit.too_high) {  // Being cut off at one end may be why they pass the other.
+      fit.too_low = FitOf(Between(low, far_high), windows).too_low;
+      fit.too_high = !fit.too_low || FitOf(Between(far_low, high), windows).too_high;
+    }
     const auto [near_low, near_high] = out((high - low) / 2 + 1);
     hold({1e-3 * static_cast<double>(near_low), 1e-3 * static_cast<double>(near_high)});
   }
