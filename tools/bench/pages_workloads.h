@@ -1,6 +1,7 @@
 // Lists of operations that any allocator can play, and the loop that plays them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -68,17 +69,25 @@ bool Perform(Heap& heap, std::span<const PageOp> ops, std::uint64_t* handles) {
   return true;
 }
 
-/// Performs a workload on a new heap.
+/// Performs a workload on a new heap. Its time is that of the median stretch, which is short enough
+/// that another process seldom cuts into it.
 template <typename Heap>
 PageOutcome Play(const PageWorkload& workload) {
+  constexpr std::size_t kStretch = 10'000;
   Heap heap(workload);
   std::vector<std::uint64_t> handles(workload.slots);
   const auto untimed = std::span(workload.ops).first(workload.untimed);
   const auto timed = std::span(workload.ops).subspan(workload.untimed);
   if (!Perform(heap, untimed, handles.data())) return {0, false, heap.UsedPages()};
   PageOutcome outcome;
-  outcome.seconds = Seconds([&] { outcome.granted_all = Perform(heap, timed, handles.data()); });
-  outcome.seconds /= static_cast<double>(timed.size());
+  std::vector<double> times;
+  for (std::size_t done = 0; done < timed.size() && outcome.granted_all; done += kStretch) {
+    const auto ops = timed.subspan(done, std::min(kStretch, timed.size() - done));
+    times.push_back(Seconds([&] { outcome.granted_all = Perform(heap, ops, handles.data()); }) /
+                    static_cast<double>(ops.size()));
+  }
+  std::ranges::sort(times);
+  outcome.seconds = times[times.size() / 2];
   outcome.used_pages = heap.UsedPages();
   return outcome;
 }
