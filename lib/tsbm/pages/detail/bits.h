@@ -80,7 +80,8 @@ TSBM_ISA constexpr std::uint64_t DivideUp(std::uint64_t value, std::uint64_t div
 }
 /// The first multiple of `alignment` from `page` on. It cannot overflow for a page of a heap.
 TSBM_ISA constexpr std::uint64_t AlignUp(std::uint64_t page, std::uint64_t alignment) {
-  if ((alignment & (alignment - 1)) == 0) return (page + alignment - 1) & (0 - alignment);
+  if ((alignment & (alignment - 1)) == 0) [[likely]]
+    return (page + alignment - 1) & (0 - alignment);
   const std::uint64_t past = page % alignment;
   return past == 0 ? page : page - past + alignment;
 }

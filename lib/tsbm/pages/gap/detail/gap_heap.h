@@ -49,15 +49,17 @@ class GapHeap {
       if (refusal != GapRefusal::kNone) return {.refusal = refusal};
       if (alignment > kMaxPages) alignment = kMaxPages;  // Only page 0 has either.
     }
-    // Trying without padding first fills the heap further, and reuses a freed run's own gap.
-    Place place = FirstSureToHold(cells, count, alignment);
-    if (!Fits(cells, place, count)) {
-      place = FirstSureToHold(cells, count + alignment - 1, alignment);
-      if (!Fits(cells, place, count)) [[unlikely]] {
-        return AllocateInSmaller(cells, count, alignment);
-      }
+    // Without padding, a request can reuse the gap that its like left. Where that is a toss-up and
+    // the padding is small, it is quicker not to try.
+    if ((count & (alignment - 1)) == 0 || alignment > kSmallAlignment) {
+      const Place place = FirstSureToHold(cells, count, alignment);
+      if (Fits(cells, place, count)) [[likely]]
+        return Cut<false>(cells, place, count);
     }
-    return Cut(cells, place, count);
+    const Place place = FirstSureToHold(cells, count + alignment - 1, alignment);
+    if (Fits(cells, place, count)) [[likely]]
+      return Cut<true>(cells, place, count);
+    return AllocateInSmaller(cells, count, alignment);
   }
 
   TSBM_ISA GapAllocation AllocateExhaustive(GapCells cells, std::uint64_t count,
@@ -67,10 +69,9 @@ class GapHeap {
     for (std::uint64_t size_class = classes_.MarkedFrom(SizeClasses::Of(count));
          size_class < kLastGapClass; size_class = classes_.MarkedFrom(size_class + 1)) {
       for (std::uint64_t host = size_class; (host = cells[host].next) != 0;) {
-        const Place place{size_class, host, AlignUp(cells[host].end, alignment)};
+        const Place place{host, AlignUp(cells[host].end, alignment)};
         if (place.first > pages_ || !Fits(cells, place, count)) continue;
-        Refile(cells, host, cells.GapOf(host));  // To the head of its list.
-        return Cut(cells, place, count);
+        return Cut<false>(cells, place, count);
       }
     }
     return {.refusal = GapRefusal::kNoRoom};
@@ -90,7 +91,7 @@ class GapHeap {
     cells[above].below = Link(below);
     AddSpare(cells, NumberOf(handle));
     classes_.Unfile(cells, node);
-    if (!SizeClasses::Same(limit - begin, first - begin)) Refile(cells, below, limit - begin);
+    Refile(cells, below, limit - begin);
     return true;
   }
 
@@ -207,10 +208,10 @@ class GapHeap {
   static constexpr std::uint64_t kNoSpare = kMaxNodes;
   /// How many gaps that may be too short are tried before a refusal.
   static constexpr int kTries = 8;
+  static constexpr std::uint64_t kSmallAlignment = 16;
 
   /// A page in the gap of `host`, or past it.
   struct Place {
-    std::uint64_t size_class;
     std::uint64_t host;
     std::uint64_t first;
   };
@@ -234,7 +235,7 @@ class GapHeap {
   TSBM_INLINE static Place HeadOf(GapCells cells, std::uint64_t size_class,
                                   std::uint64_t alignment) {
     const std::uint64_t host = cells[size_class].next;
-    return {size_class, host, AlignUp(cells[host].end, alignment)};
+    return {host, AlignUp(cells[host].end, alignment)};
   }
   /// The newest gap of the first class whose gaps are all at least this long.
   TSBM_INLINE Place FirstSureToHold(GapCells cells, std::uint64_t length,
@@ -245,33 +246,36 @@ class GapHeap {
     return place.first + count <= cells[place.host].limit && place.first + count <= pages_;
   }
 
-  /// Gives a spare node the pages from a place, and the rest of that gap, which heads its list.
+  /// Gives a spare node the pages from a place, and the rest of that gap.
+  /// `Padded` only saves a branch, on whether pages are skipped, that would be hard to predict.
+  template <bool Padded>
   TSBM_INLINE GapAllocation Cut(GapCells cells, Place place, std::uint64_t count) {
     assert(spare_ != kNoSpare && Fits(cells, place, count));
     // Writes to adjacent fields are kept apart, or g++ makes slower vector code of them.
-    const auto [size_class, host, first] = place;
-    const std::uint64_t node = NodeAt(spare_);
-    const std::uint64_t handle = (serial_ += 2 * kMaxNodes) + spare_;
+    const auto [host, first] = place;
+    const std::uint64_t number = spare_;
+    const std::uint64_t node = NodeAt(number);
     const std::uint64_t limit = cells[host].limit;
-    const std::uint64_t above = cells[host].above;
-    spare_ = cells[node].above;
-    cells[node].handle = handle;
-    cells[node].above = Link(above);
-    cells[above].below = Link(node);
-    cells[node].below = Link(host);
-    cells[host].above = Link(node);
-    cells[node].limit = limit;
-    cells[host].limit = first;
-    cells[node].end = first + count;
     used_ += count;
-    classes_.Replace(cells, size_class, host, node, limit - first - count);
-    if (const std::uint64_t skipped = first - cells[host].end; skipped != 0) {
+    cells[node].end = first + count;
+    cells[host].limit = first;
+    cells[node].limit = limit;
+    classes_.Unfile(cells, host);
+    classes_.File(cells, node, limit - first - count);
+    if (const std::uint64_t skipped = first - cells[host].end; Padded || skipped != 0) {
       classes_.File(cells, host, skipped);
     } else {
       cells[host].next = 0;
       cells[host].previous = 0;
     }
-    return {first, GapHandle{handle}};
+    const std::uint64_t above = cells[host].above;
+    spare_ = cells[node].above;
+    cells[node].above = Link(above);
+    cells[above].below = Link(node);
+    cells[node].below = Link(host);
+    cells[host].above = Link(node);
+    cells[node].handle = (serial_ += 2 * kMaxNodes) + number;
+    return {first, GapHandle{cells[node].handle}};
   }
 
   TSBM_INLINE void Refile(GapCells cells, std::uint64_t node, std::uint64_t gap) {
@@ -312,7 +316,7 @@ class GapHeap {
          ++tries) {
       if (tries == kTries) return {.refusal = GapRefusal::kNoQuickFit};
       const Place place = HeadOf(cells, size_class, alignment);
-      if (Fits(cells, place, count)) return Cut(cells, place, count);
+      if (Fits(cells, place, count)) return Cut<false>(cells, place, count);
       tried_all &= cells[place.host].next == 0;
     }
     return {.refusal = tried_all ? GapRefusal::kNoRoom : GapRefusal::kNoQuickFit};

@@ -63,10 +63,8 @@ class SizeClasses {
 
   /// Sizes under 16 have a class each, and from there on there are eight to an octave.
   TSBM_ISA static constexpr std::uint64_t Of(std::uint64_t size) {
-    return (size >> Shift(size)) + 8 * Shift(size);
-  }
-  TSBM_ISA static constexpr bool Same(std::uint64_t size, std::uint64_t other) {
-    return (size ^ other) >> Shift(size) == 0;
+    const std::uint64_t shift = Width(size | 8) - 4;
+    return (size >> shift) + 8 * shift;
   }
 
   /// The first marked class from this one on. There must be one.
@@ -88,8 +86,13 @@ class SizeClasses {
 
   TSBM_INLINE void File(GapCells cells, std::uint64_t node, std::uint64_t gap) {
     const std::uint64_t size_class = Of(gap);
-    Push(cells, size_class, node, cells[size_class].next & Mask(gap != 0));
-    marks_[size_class / 64] |= BitAt(size_class);
+    const std::uint64_t next = cells[size_class].next & Mask(gap != 0);
+    cells[node].next = Link(next);
+    cells[next].previous = Link(node);
+    cells[node].previous = Link(size_class);
+    cells[size_class].next = Link(node);
+    if ((next | std::uint64_t{gap == 0}) == 0) [[unlikely]]
+      Toggle(size_class);
   }
 
   /// The marks are kept exact, so that no search has a run of stale ones to clear.
@@ -99,20 +102,7 @@ class SizeClasses {
     cells[previous].next = Link(next);
     cells[next].previous = Link(previous);
     // The sum is a class only if the node was alone in it.
-    const std::uint64_t emptied = previous + next < kCount ? previous + next : kCount;
-    marks_[emptied / 64] &= ~BitAt(emptied);
-  }
-
-  /// Unfiles `head`, the first of `size_class`, and files `node`.
-  TSBM_INLINE void Replace(GapCells cells, std::uint64_t size_class, std::uint64_t head,
-                           std::uint64_t node, std::uint64_t gap) {
-    assert(cells[size_class].next == head);
-    const std::uint64_t next = cells[head].next;
-    if (Of(gap) == size_class) return Push(cells, size_class, node, next);
-    cells[size_class].next = Link(next);
-    cells[next].previous = Link(size_class);
-    marks_[size_class / 64] ^= std::uint64_t{next == 0} << size_class % 64;
-    File(cells, node, gap);
+    if (previous + next - 1 < kCount - 1) Toggle(previous);
   }
 
   /// Whether the lists hold `gaps` nodes in all, each in its class, and the marks are true.
@@ -130,17 +120,12 @@ class SizeClasses {
   }
 
  private:
-  TSBM_ISA static constexpr std::uint64_t Shift(std::uint64_t size) { return Width(size | 8) - 4; }
-
-  TSBM_INLINE static void Push(GapCells cells, std::uint64_t size_class, std::uint64_t node,
-                               std::uint64_t next) {
-    cells[node].next = Link(next);
-    cells[next].previous = Link(node);
-    cells[node].previous = Link(size_class);
-    cells[size_class].next = Link(node);
+  /// Always behind a branch: a write on every call would make each search wait for the last one.
+  TSBM_INLINE void Toggle(std::uint64_t size_class) {
+    marks_[size_class / 64] ^= BitAt(size_class);
   }
 
-  std::array<std::uint64_t, kCount / 64 + 1> marks_{};  ///< That of class 0 means nothing.
+  std::array<std::uint64_t, kCount / 64 + 1> marks_{};
 };
 
 }  // namespace tsbm::detail
