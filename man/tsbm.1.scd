@@ -319,14 +319,16 @@ in *--invert=no*:
 	*auto*, the default, finds the shape in the colour or in alpha. *gray* is the
 	colour: the first colour channel that is not constant. *masked* is the colour
 	times alpha. The last two read metres packed in RGB, as those map tiles have
-	them. Asking for an alpha that is not there gets a note.
+	them. Asking for an alpha that is not there, or is all opaque, gets a note.
 
 *--range* _LO_:_HI_|auto
 	The values that become black and white; others are clamped. *auto* is from the
 	lowest valid sample to the highest. It is for floats, elevation, and signed or
 	32-bit integers, in the file's own units, though on those integers a range
 	within 1.001 of 0 means shares of the type. Without it, white is 1 or the peak,
-	whichever is higher, and well negative values are refused.
+	whichever is higher, and well negative values are refused. On other pictures
+	*auto* is *--normalize*, and _LO_:_HI_ has no effect. Under *auto*, a note names
+	a height that looks like an undeclared void.
 
 *--invert*
 	Swap black and white.

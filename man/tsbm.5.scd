@@ -215,6 +215,9 @@ terrarium     65536 R + 256 G + B   1 / 256        -32768
 mapbox        65536 R + 256 G + B   0.1            -10000
 ```
 
+A GeoTIFF with no such scale or offset, and with a vertical system among its keys,
+takes them from the third axis of its pixel scale and first tie point.
+
 For Terragen, _s_ and _b_ are the two numbers of ALTW, and _m_ is the third of
 SCAL, or 30. Heights are rounded to single precision, and go through step 2 as
 one channel of floats; the default depth is 16 bits. If the file holds integers

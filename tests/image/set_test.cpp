@@ -35,7 +35,12 @@ FileBuilder AbrBitmap(Size size, int depth, int compression) {
 const Blob kRawTip = AbrBitmap({2, 1}, 8, 0).Bytes({1, 200});
 const Blob kRunTip = AbrBitmap({3, 2}, 8, 1).Big(2, {2, 4}).Bytes({254, 7, 2, 1, 2, 3});
 
-FileBuilder AbrText(char letter) { return FileBuilder().Big(4, {2}).Big(2, {letter, 0}); }
+Blob AbrText(std::string_view text) {
+  FileBuilder units;
+  units.Big(4, {std::ssize(text) + 1});
+  for (const char letter : text) units.Big(2, {letter});
+  return units.Zeros(2);
+}
 
 Blob NewAbr(int version, int minor, const std::vector<Blob>& tips, const Blob& description = {}) {
   FileBuilder samples;
@@ -58,7 +63,7 @@ TEST_CASE("ABR: versions 1 and 2, with a computed tip among them") {
     file.Big(2, {version, 3, 1}).Section(Blob(14));
     for (const Blob& tip : {kRawTip, kRunTip}) {
       file.Big(2, {2}).Section(
-          FileBuilder().Zeros(6).Add(version == 2 ? Blob(AbrText('n')) : Blob()).Zeros(9).Add(tip));
+          FileBuilder().Zeros(6).Add(version == 2 ? AbrText("n") : Blob()).Zeros(9).Add(tip));
     }
     CHECK(Tips(file, "a.ABR") == (version == 1 ? ": u8 1 200; : u8 7 7 7 / 1 2 3; 1 skipped"
                                                : "n: u8 1 200; n: u8 7 7 7 / 1 2 3; 1 skipped"));
@@ -92,7 +97,7 @@ TEST_CASE("ABR: presets name their tips, and those with no samples are named") {
         .Add(object("brushPreset", 2))
         .Zeros(4)
         .Text("Nm  TEXT")
-        .Add(Blob(AbrText(name)));
+        .Add(AbrText(name == 'C' ? "C" : "$$$/Presets/Brushes/Soft=S"));
     presets.Zeros(4)
         .Text("BrshObjc")
         .Add(object(name == 'C' ? "computedBrush" : "sampledBrush", 2));
@@ -101,7 +106,7 @@ TEST_CASE("ABR: presets name their tips, and those with no samples are named") {
         .Zeros(12)
         .Section(FileBuilder().Text("sampledData"))
         .Text("TEXT")
-        .Add(Blob(AbrText('b')));
+        .Add(AbrText("b"));
   }
   CHECK(Tips(NewAbr(6, 2, {kRawTip, kRawTip}, presets)) == ": u8 1 200; S: u8 1 200; 1 skipped");
   const Blob none = NewAbr(6, 2, {}, presets);
@@ -125,6 +130,8 @@ TEST_CASE("GIH: gray and colour tips, and fewer than it declares") {
   CHECK(Tips(Gih(4, {kGrayGbr})) == "P: u8 1 200; 1 skipped");
   CHECK(Tips(Gih(2, {kGrayGbr, Blob(99, 7)})) == "P: u8 1 200; P: corrupt-image; 0 skipped");
   CHECK(RefusalSays(Gih(1, {kGrayGbr}), "PATH#1"));
+  CHECK(Tips(FileBuilder().Text("P5 pen\r\n1\r\n").Add(kGrayGbr), "a.gih") ==
+        "P5 pen: u8 1 200; 0 skipped");
 }
 
 TEST_CASE("A set that is cut short never passes for whole") {
@@ -200,12 +207,12 @@ TEST_CASE("A bundle's tips paint where they are dark and opaque; a zip's images 
                   {"../x.png", kInkPng},
                   {"y.png", {1}},
                   {"a.txt", {}},
+                  {"a/Thumbs.db", {}},
                   {"z.abr", NewAbr(6, 1, {kRawTip})}})) ==
         "../x.png: u8 0,255 55,51 0,0; y.png: unknown-format; z.abr: u8 1 200; 1 skipped");
-  CHECK(Tips(Zip({{"k.bundle", kBundle}})) ==
-        "k.bundle: u8 255 40 0; k.bundle: u8 1 200; k.bundle: u8 1 200; 1 skipped");
+  CHECK(Tips(Zip({{"k.bundle", kBundle}})) == Tips(kBundle));
   CHECK(Tips(Zip({{"k.bundle", Zip({{"brushes/k.bundle", kBundle}})}})) ==
-        "k.bundle: unsupported-format; 0 skipped");
+        "brushes/k.bundle: unsupported-format; 0 skipped");
   CHECK(Tips(Zip({})) == "unsupported-format");
 }
 
@@ -220,6 +227,20 @@ TEST_CASE("A zip past the limit is refused unread, and a lying entry costs only 
         "skipped");
   file.pop_back();
   CHECK(Tips(file) == "corrupt-image");
+}
+
+TEST_CASE("A large set within a zip is read in any order, and its checksum counts") {
+  constexpr std::uint8_t kCount = 24;
+  std::vector<Blob> tips(kCount);
+  for (std::uint8_t i = 0; i < kCount; ++i) tips[i] = Gbr(2, {900, 900}, 1).Add(Blob(900 * 900, i));
+  Blob file = Zip({{"a.gih", Gih(kCount, tips)}, {"b.gbr", kGrayGbr}});
+  const Result<BrushSet> set = OpenBrushSet(file);
+  for (const int i : {5, 4, 23, 0, 22, 1}) {
+    CHECK(std::ranges::count(set->tips[i].read({})->pixels.Bytes(), i) == 900 * 900);
+    CHECK(set->tips[kCount].read({}));
+  }
+  std::ranges::search(file, std::string_view("PK\1\2")).begin()[16] ^= 1;
+  CHECK(Tips(file) == "a.gih: corrupt-image; b.gbr: u8 1 200; 0 skipped");
 }
 
 TEST_CASE("Threads may read a bundle's tips at once") {

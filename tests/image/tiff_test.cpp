@@ -1,6 +1,7 @@
 #include <tiffio.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdio>
 #include <map>
 
@@ -32,6 +33,13 @@ Blob Tiff(Size size, Tags tags, const Blob& strip) {
       file.Little(2, {tag, TIFF_ASCII})
           .Little(4, {std::ssize(values), arrays_at + std::ssize(Blob(arrays))});
       for (const std::int64_t value : values) arrays.Bytes({value});
+      continue;
+    }
+    if (tag == 33550 || tag == 33922) {  // GeoTIFF's are doubles.
+      file.Little(2, {tag, TIFF_DOUBLE})
+          .Little(4, {std::ssize(values), arrays_at + std::ssize(Blob(arrays))});
+      for (const std::int64_t value : values)
+        arrays.Little(8, {std::bit_cast<std::int64_t>(static_cast<double>(value))});
       continue;
     }
     file.Little(2, {tag, TIFF_SHORT}).Little(4, {std::ssize(values)});
@@ -134,6 +142,10 @@ TEST_CASE("TIFF: GeoTIFF's and GDAL's tags make it elevation") {
       text(R"(<Item sample="1" role="scale">9</Item><Item sample="0" role="offset">-5</Item>)"
            R"(<Item name="SCALE" sample="0" role="scale">0.5</Item>)");
   CHECK(Elevation(file(SAMPLEFORMAT_UINT, 2, {{42112, scaled}}, 8)) == "-1 45 with 0 voids");
+  Tags third_axis{{33550, {30, 30, 2}}, {33922, {0, 0, 1, 0, 0, -50}}};
+  CHECK(Elevation(file(SAMPLEFORMAT_INT, 2, third_axis, 8)) == "8 100 with 0 voids");
+  third_axis[34735] = {1, 1, 1, 1, 4096, 0, 1, 5703};  // Only a vertical system gives it a meaning.
+  CHECK(Elevation(file(SAMPLEFORMAT_INT, 2, third_axis, 8)) == "-36 148 with 0 voids");
   const Tags sparse{{TIFFTAG_ROWSPERSTRIP, {1}},
                     {TIFFTAG_STRIPOFFSETS, {0, 8}},
                     {TIFFTAG_STRIPBYTECOUNTS, {0, 1}},

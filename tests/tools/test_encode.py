@@ -87,7 +87,7 @@ class Findings(ToolTest):
         paper = [255 - s for s in cone(16, 255)]
         two_shapes = [s for i, a in enumerate(cone(16, 255)) for s in (i * 7 % 256, a)]
         cases = [
-            ("a.png", png(4, 4, [0] * 16), "blank", "--channel"),
+            ("a.png", png(4, 4, [0] * 48), "blank", "--channel"),
             ("b.png", png(16, 16, paper), "inverted", "--invert"),
             ("c.png", png(16, 16, two_shapes), "two-shapes", "--channel"),
             ("d.r32", struct.pack("<256f", *cone(16, 900)), "scaled-float", "--range"),

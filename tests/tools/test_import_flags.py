@@ -1,5 +1,6 @@
 """Options for a folder, the flags for elevation and for findings, and comparing before fitting."""
 
+import re
 import struct
 
 from file_formats import cone, gih, mask, mask_samples, png
@@ -83,6 +84,10 @@ class Flags(ToolTest):
             self.assertEqual(self.samples("strip.png", "--zero", share)[::4],
                              [16384, 65535, 65535, 16384])
         self.assertIn("no alpha", self.tsbm("hash", "ink.png", "--channel", "alpha").err)
+        self.write("opaque.png", png(2, 1, [9, 255, 200, 255]))
+        self.assertIn("opaque", self.tsbm("hash", "opaque.png", "--channel", "alpha").err)
+        self.write("clear.png", png(2, 1, [9, 255, 200, 0]))
+        self.assertEqual(self.tsbm("hash", "clear.png", "--channel", "alpha").err, "")
 
     def test_an_allowed_finding_is_neither_printed_nor_a_failure(self):
         self.write("in/a.png", png(16, 16, [255 - s for s in cone(16, 255)]))
@@ -97,6 +102,33 @@ class Flags(ToolTest):
     def test_a_finding_that_only_informs_does_not_fail(self):
         self.write("a.png", png(16, 16, cone(16, 9)))
         self.assertIn("faint", self.tsbm("check", "a.png", "--strict").out)
+
+
+class Advice(ToolTest):
+    def advised(self, text):
+        return re.search(r"(?:try|give) (--[^,]*)", text)[1].split()
+
+    def test_voids_that_the_file_does_not_declare_get_a_range_without_them(self):
+        rows = [[500 + x + 2 * y for x in range(32)] for y in range(32)]
+        self.write("a.asc", asc(rows))
+        self.assertEqual(self.tsbm("hash", "a.asc", "--range", "auto").err, "")
+        for void in (0, -32768, -3.4e38, 65535):
+            rows[9][:4] = [void] * 4
+            self.write("a.asc", asc(rows))
+            words = self.advised(self.tsbm("hash", "a.asc", "--range", "auto").err)
+            self.assertEqual(words, ["--range", "500:593"])
+
+    def test_a_fade_leaves_something_of_a_tiny_mask(self):
+        for width, height in ((1, 1), (2, 2), (3, 3), (40, 1), (9, 9)):
+            self.write("a.png", png(width, height, [255] * width * height))
+            words = self.advised(self.tsbm("check", "a.png").out)
+            self.assertEqual(self.tsbm("check", "a.png", *words).out, "a.png: OK\n")
+
+    def test_a_mid_gray_mask_is_not_sent_round_again(self):
+        self.write("a.png", png(16, 12, [110 + i % 37 for i in range(16 * 12)]))
+        self.tsbm("encode", "a.png", *self.advised(self.tsbm("check", "a.png").out))
+        said = self.tsbm("check", "a.tsbm", "--json").json["messages"]
+        self.assertRegex(said["hard-border"], r"^slight: .* under zero=0\.\d+; --allow")
 
 
 class EncodeCheck(ToolTest):

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zipfile
 
 from file_formats import cone, gih, mask, png, read_png, zipped
 from harness import BIN, ToolTest
@@ -97,6 +98,12 @@ class Sets(SetTest):
         self.assertEqual(self.tsbm("encode", "in/chalk.gih#2", "-o", "-").raw, mask(16, TIPS[1], 8))
         self.tsbm("encode", "in/chalk.gih", "-o", "all.tsbm", status=2)
 
+    def test_a_title_is_no_path_and_a_zip_within_a_zip_is_named(self):
+        self.write("a.gih", gih([("x", 16, TIPS[0])]).replace(b"Chalk", b"Ink B/W", 1))
+        self.write("b.zip", zipped({"a.gih": self.read("a.gih"), "c.zip": zipped({})}))
+        self.assertIn("'c.zip' is a zip", self.tsbm("pack", "a.gih", "b.zip", "-o", "p").err)
+        self.assertEqual(list(self.names("p")), ["a/001-Ink-B-W", "b/001-a"])
+
     def test_one_bad_tip_costs_only_itself(self):
         good = png(16, 16, TIPS[0])
         self.write("a.zip", zipped({"a.png": good, "b.png": good[:60], "c.png": good}))
@@ -116,10 +123,13 @@ class Sets(SetTest):
                 sparse.truncate(sparse.seek(512 * 512, os.SEEK_CUR))
         peak = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
                 "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-        lines = self.call(sys.executable, "-c", peak, BIN / "tsbm", "hash", "big.gih", "-j", "2",
-                          env={"ASAN_OPTIONS": "quarantine_size_mb=8"}).out.splitlines()
-        self.assertEqual(len(lines), 1001)
-        self.assertLess(int(lines[-1]), 128 * 1024)  # The set has 250 MiB.
+        with zipfile.ZipFile(self.dir / "big.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as z:
+            z.write(self.dir / "big.gih", "big.gih")
+        for name in ("big.gih", "big.zip"):
+            lines = self.call(sys.executable, "-c", peak, BIN / "tsbm", "hash", name, "-j", "2",
+                              env={"ASAN_OPTIONS": "quarantine_size_mb=8"}).out.splitlines()
+            self.assertEqual(len(lines), 1001)
+            self.assertLess(int(lines[-1]), 128 * 1024)  # The set has 250 MiB.
 
 
 class Packs(SetTest):

@@ -138,7 +138,8 @@ std::optional<Error> KnownForeign(Bytes file) {
 // By its signature. Failing that, by a name that stands for a set, or for ASC in UTF-16.
 const Format* FormatOf(Bytes file, const std::string& extension) {
   const Format* named = FormatByExtension(extension);
-  const Format* found = FormatBySignature(file);
+  // A GIH starts with its title, which may pass for another signature.
+  const Format* found = extension == ".gih" && IsGih(file) ? named : FormatBySignature(file);
   if (found != nullptr) return found->list == ListZip && extension == ".bundle" ? named : found;
   const bool name_will_do =
       named != nullptr && (named->list != nullptr || extension == ".asc" || extension == ".hgt");

@@ -97,7 +97,12 @@ void InspectShapeOf(const PixelView& plane, Region picture, std::uint32_t zero,
     findings.push_back({FindingCode::kFaint, "the peak is only " + Percent(high) +
                                                  ", so a dab will hardly show; try --normalize"});
   }
-  std::string fix = "--fade 20";
+  // A fade takes the whole of a border sample, which leaves a tiny mask next to nothing.
+  const bool tiny = std::min(picture.size.width, picture.size.height) < 8;
+  const std::string fade =
+      tiny ? "--side " + std::to_string(std::max(64, plane.size.width)) + " --fit stretch --fade 20"
+           : "--fade 20";
+  std::string fix = fade;
   const std::uint32_t median = twice_median / 2;
   if (gray_border && low + kWhite / 50 < median && high > median + kWhite / 50) {
     const std::string share = detail::FloatText(std::round(1000.0 * median / kWhite) / 1000);
@@ -105,7 +110,17 @@ void InspectShapeOf(const PixelView& plane, Region picture, std::uint32_t zero,
                         "the border is mid-gray, with samples above and below, so it both raises "
                         "and lowers; give its brush zero=" +
                             share});
-    fix = "--zero " + share + " --fade 20";
+    fix = "--zero " + share + " " + fade;
+    // A mask does not record its zero, so this is also what one looks like after that fix.
+    const auto level = [=](std::uint32_t u) {
+      return 50 * std::abs(int(u - median)) <= int{kWhite};
+    };
+    if (zero == 0 && picture.size == plane.size && std::ranges::all_of(border, level)) {
+      findings.push_back({FindingCode::kHardBorder,
+                          "slight: the border is level, and leaves no step under zero=" + share +
+                              "; --allow hard-border"});
+      return;
+    }
   }
   InspectBorder(border, zero, fix, findings);
 }

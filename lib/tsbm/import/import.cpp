@@ -57,6 +57,8 @@ void Advise(std::vector<Finding>& findings, const PixelView& pixels, const Impor
       finding.message = "the border is white after inverting; try without --invert";
     } else if (finding.code == FindingCode::kBlank && options.range && !options.auto_range) {
       finding.message = "every sample is zero, so the range may lie above them; try --range auto";
+    } else if (finding.code == FindingCode::kBlank && heights && options.auto_range) {
+      finding.message = "the ground is flat, so every sample is zero; choose a place that is not";
     } else if (finding.code == FindingCode::kBlank && pixels.channels == 1) {
       finding.message = "every sample is zero, in its only channel; leave it out, or --allow blank";
     }
@@ -83,7 +85,8 @@ Result<Imported> RunSteps(const PixelView& whole, Pixels* owner, const ImportOpt
   if (levels->top > 1) {
     findings.push_back(
         {FindingCode::kScaledFloat,
-         "the floats reach " + detail::FloatText(levels->top) +
+         (levels->top < 1.05 ? "slight: the floats reach " : "the floats reach ") +
+             detail::FloatText(levels->top) +
              ", which became white; choose another scale with --range auto or LO:HI"});
   }
   if (const std::size_t voids = levels->voids.count; voids != 0) {

@@ -35,6 +35,30 @@ detail::Voids FindVoids(std::span<const float> samples) {
   return voids;
 }
 
+// A note, if the lowest or the highest height lies far from all others. That is how voids look
+// when they are marked by a mask band, by a file beside this one, or not at all.
+void NoteStrayHeights(std::span<const float> heights, Range extent,
+                      std::vector<std::string>& notes) {
+  constexpr std::size_t kFewestToJudge = 1024;
+  if (heights.size() < kFewestToJudge) return;
+  const double gap = (extent.high - extent.low) / 8;
+  Range rest{extent.high, extent.low};
+  const auto stray_low = [&] { return rest.low > extent.low + gap; };
+  const auto stray_high = [&] { return rest.high < extent.high - gap; };
+  for (const double height : heights) {
+    if (height == extent.low || height == extent.high) continue;
+    if (height >= rest.low && height <= rest.high) continue;
+    rest = {std::min(rest.low, height), std::max(rest.high, height)};
+    if (!stray_low() && !stray_high()) return;
+  }
+  if (rest.low >= rest.high) return;
+  notes.push_back("the height " + detail::FloatText(stray_low() ? extent.low : extent.high) +
+                  " lies far from all others; if it marks voids, give --range " +
+                  detail::FloatText(stray_low() ? rest.low : extent.low) + ":" +
+                  detail::FloatText(stray_high() ? rest.high : extent.high) +
+                  ", or declare it as the file's no-data value");
+}
+
 }  // namespace
 
 void detail::Voids::Blacken(Pixels& plane) const {
@@ -128,9 +152,6 @@ Result<detail::Levels> detail::ExtractLevels(const PixelView& pixels, const Impo
   const Channel channel = !first_band           ? ChooseChannel(plain, options.channel)
                           : pixels.channels < 3 ? Channel::kGray
                                                 : Channel::kRed;
-  if (channel == Channel::kAlpha && pixels.channels % 2 != 0) {
-    notes.emplace_back("there is no alpha, so the mask is solid; try without --channel");
-  }
   // With one band, there is nothing to mix.
   const bool mixed =
       IsMixed(channel) && (channel == Channel::kAlpha || !meaning.elevation || pixels.channels > 1);
@@ -161,6 +182,14 @@ Result<detail::Levels> detail::ExtractLevels(const PixelView& pixels, const Impo
                                            : from(plain, channel);
   if (!levels) return levels;
 
+  const auto is_white = [](std::uint8_t byte) { return byte == 255; };
+  if (options.channel == Channel::kAlpha &&
+      (pixels.channels % 2 != 0 || std::ranges::all_of(levels->plane.Bytes(), is_white))) {
+    notes.push_back(std::string(pixels.channels % 2 != 0 ? "there is no alpha" : "all is opaque") +
+                    ", so the mask is solid; try without --channel");
+  }
+  if (own_units && levels->extent)
+    NoteStrayHeights(measured->floats.Samples<float>(), *levels->extent, notes);
   if (const double white = meaning.integer_white; levels->extent && !own_units && white != 0) {
     levels->extent = {std::round(levels->extent->low * white),
                       std::round(levels->extent->high * white)};

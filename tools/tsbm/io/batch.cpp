@@ -39,13 +39,16 @@ Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, con
   // So many results gather before any is printed. Each may hold a file open, and 256 can be the
   // most.
   const std::size_t group = options.stages_files ? 192 : 1;
+  // Tips are read nearly in order, since a set within a zip must keep all that lies between them.
+  const std::size_t lead = 4 * static_cast<std::size_t>(options.jobs);
   MemoryBudget budget;
   std::mutex mutex;  // Guards all below.
-  std::condition_variable printed;
+  std::condition_variable moved;
   std::vector<Printer> printers(inputs.size());
   std::size_t started = 0;
   std::size_t finished = 0;
-  std::size_t head = 0;  // The next to print.
+  std::size_t oldest = 0;  // The first that has not finished.
+  std::size_t head = 0;    // The next to print.
   Clock::time_point last_print = Clock::now();
   Exit highest = Exit::kDone;
   Progress progress("files");
@@ -53,22 +56,25 @@ Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, con
   const auto work = [&] {
     for (std::unique_lock lock(mutex); started < inputs.size();) {
       const std::size_t i = started++;
-      printed.wait(lock, [&] { return group == 1 || i < head + group; });
+      moved.wait(lock, [&] {
+        return (group == 1 || i < head + group) && (!inputs[i].set || i < oldest + lead);
+      });
       lock.unlock();
       Printer printer = RunJob(job, inputs[i], budget, options.json);
       lock.lock();
       printers[i] = std::move(printer);
+      while (oldest < inputs.size() && printers[oldest]) ++oldest;
       const bool is_last = ++finished == inputs.size();
       if (is_last || finished >= head + group ||
           Clock::now() > last_print + std::chrono::seconds(1)) {
-        for (; head < inputs.size() && printers[head]; ++head) {
+        for (; head < oldest; ++head) {
           const Exit exit =
               RunPrinter(std::exchange(printers[head], {}), inputs[head], options.json);
           NoteExit(highest = std::max(highest, exit));
         }
         last_print = Clock::now();
-        printed.notify_all();
       }
+      moved.notify_all();
       if (!is_last) progress.Update(finished, inputs.size());
     }
   };

@@ -103,11 +103,12 @@ std::optional<Set> OpenStoredSet(const std::string& path) {
   return Set{Must(OpenBrushSet(file, path), path), path};
 }
 
-// The words of a tip's own name, without its folders or extension, as any file system takes them.
-std::string Words(std::string_view name) {
+// The words of a name, as any file system takes them. A path loses its folders and its extension.
+std::string Words(std::string_view name, bool is_path = false) {
   constexpr std::size_t kLongest = 60;
-  name.remove_prefix(name.find_last_of("/\\") + 1);
-  if (HasImageExtension(name) || HasSetExtension(name)) name = name.substr(0, name.rfind('.'));
+  const bool is_file = HasImageExtension(name) || HasSetExtension(name);
+  if (is_path || is_file) name.remove_prefix(name.find_last_of("/\\") + 1);
+  if (is_file) name = name.substr(0, name.rfind('.'));
   std::string words;
   for (bool is_parted = true; !name.empty() && words.size() < kLongest;) {
     const std::string_view letter = name.substr(0, std::max<std::size_t>(Utf8Length(name), 1));
@@ -130,7 +131,7 @@ std::string Set::TipName(std::size_t tip) const {
   const fs::path file = fs::path(path).filename();
   std::string folder = file.stem();
   if (folder == file || folder == "." || folder == "..") folder += "-tips";
-  const std::string words = Words(tips[tip].name);
+  const std::string words = Words(tips[tip].name, IsPack());
   const bool adds_nothing = Lower(words) == Lower(Words(folder));
   return fmt::format("{}/{:03}{}", folder, tip + 1, adds_nothing ? "" : words);
 }

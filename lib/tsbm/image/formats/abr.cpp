@@ -21,7 +21,9 @@ std::string TakeAbrText(Cursor& cursor) {
     units = units.first(units.size() - 2);
   std::string marked = "\xfe\xff";
   const Result<std::string> text = DecodeText(AsBytes(marked.append(AsText(units))));
-  return text ? *text : "";
+  if (!text) return "";
+  // Adobe's own names are keys to translations: "$$$/Presets/Brushes/Soft=Soft Round".
+  return text->starts_with("$$$/") ? text->substr(text->find('=') + 1) : *text;
 }
 
 // Photoshop works with 15 bits, so that 32768 is white, though other writers use all 16.

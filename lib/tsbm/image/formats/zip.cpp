@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <new>
@@ -48,6 +49,7 @@ class Archive {
   Archive(const Archive&) = delete;
   Archive& operator=(const Archive&) = delete;
   ~Archive() {
+    window_ = {};
     if (zip_ != nullptr) zip_discard(zip_);
     zip_error_fini(&error_);
   }
@@ -71,9 +73,8 @@ class Archive {
 
   // `judge` sees the first part of a large entry, and may refuse the rest.
   Result<ByteBuffer> Unpack(const ZipEntry& entry, const std::function<Status(Bytes)>& judge = {}) {
-    const std::scoped_lock turn(zip_mutex_);
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-        zip_fopen_index(zip_, entry.index, 0), zip_fclose);
+    const std::scoped_lock turn(mutex_);
+    const Stream file(zip_fopen_index(zip_, entry.index, 0));
     if (!file) return ZipFailure(zip_get_error(zip_));
     // Memory is set aside as the bytes prove to be there, since the directory may lie.
     ByteBuffer bytes;
@@ -82,36 +83,92 @@ class Archive {
           std::min<std::uint64_t>(entry.bytes, std::max<std::uint64_t>(16 * size, 1 << 24)));
       std::ranges::copy(bytes.bytes(), grown.data());
       bytes = std::move(grown);
-      const zip_int64_t got = zip_fread(file.get(), bytes.data() + size, bytes.size() - size);
-      if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
-      if (size + got < bytes.size()) return Truncated("zip entry");
+      const Status read =
+          ReadOn(file, {bytes.data() + size, bytes.size() - size}, bytes.size() == entry.bytes);
+      if (!read) return read.error();
       if (size == 0 && bytes.size() < entry.bytes && judge) {
         if (const Status wanted = judge(bytes.bytes().first(4096)); !wanted) return wanted.error();
       }
     }
-    // Reading on to the end is what checks the CRC.
-    std::uint8_t more = 0;
-    const zip_int64_t got = zip_fread(file.get(), &more, 1);
-    if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
-    if (got > 0) return Corrupt("zip entry", "it unpacks to more than its header says");
     return bytes;
   }
 
-  // For a set within the zip. The entry last asked for stays unpacked, for its next tip.
+  // For a set within the zip, which can only be unpacked from its start. Read in order, it takes a
+  // few pieces of memory. Going back beyond them doubles their number, so that no order is slow.
   Status CopyFrom(const ZipEntry& entry, std::uint64_t offset, std::span<std::uint8_t> out) {
-    const std::scoped_lock turn(kept_mutex_);
-    if (kept_index_ != entry.index) {
-      kept_ = ByteBuffer();
-      kept_index_.reset();
-      kept_ = Unpack(entry);
-      kept_index_ = entry.index;
+    const std::scoped_lock turn(mutex_);
+    const bool is_open = window_.file && window_.index == entry.index;
+    if (!is_open || offset / kPieceBytes < window_.first) {
+      if (is_open) most_pieces_ *= 2;
+      window_ = {Stream(zip_fopen_index(zip_, entry.index, 0)), entry.index};
+      if (!window_.file) return ZipFailure(zip_get_error(zip_));
     }
-    if (!kept_) return kept_.error();
-    std::ranges::copy(kept_->bytes().subspan(offset, out.size()), out.begin());
+    while (!out.empty()) {
+      const std::uint64_t number = offset / kPieceBytes - window_.first;
+      if (number >= window_.pieces.size()) {
+        if (Status moved = MoveWindow(entry); !moved) return moved;
+        continue;
+      }
+      const Bytes rest = Bytes(window_.pieces[number]).subspan(offset % kPieceBytes);
+      const std::size_t count = std::min(rest.size(), out.size());
+      std::copy_n(rest.begin(), count, out.begin());
+      out = out.subspan(count);
+      offset += count;
+    }
     return {};
   }
 
+  // Checks such a set as a whole, by reading to its end, and lets go of its memory.
+  Status Finish(const ZipEntry& entry) {
+    std::uint8_t last = 0;
+    Status sound = entry.bytes != 0 ? CopyFrom(entry, entry.bytes - 1, {&last, 1}) : Status();
+    const std::scoped_lock turn(mutex_);
+    window_ = {};
+    return sound;
+  }
+
  private:
+  static constexpr std::uint64_t kPieceBytes = 1 << 20;
+
+  struct Close {
+    void operator()(zip_file_t* file) const { zip_fclose(file); }
+  };
+  using Stream = std::unique_ptr<zip_file_t, Close>;
+
+  // The pieces of one entry that were unpacked last.
+  struct Window {
+    Stream file;
+    std::uint64_t index = 0;
+    std::uint64_t first = 0;
+    std::deque<std::vector<std::uint8_t>> pieces{};
+  };
+
+  static Status ReadOn(const Stream& file, std::span<std::uint8_t> out, bool is_last) {
+    zip_int64_t got = zip_fread(file.get(), out.data(), out.size());
+    if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
+    if (got < std::ssize(out)) return Truncated("zip entry");
+    // Reading on past the end is what checks the CRC.
+    std::uint8_t more = 0;
+    got = is_last ? zip_fread(file.get(), &more, 1) : 0;
+    if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
+    return got == 0 ? Status() : Corrupt("zip entry", "it unpacks to more than its header says");
+  }
+
+  Status MoveWindow(const ZipEntry& entry) {
+    const std::uint64_t left = entry.bytes - (window_.first + window_.pieces.size()) * kPieceBytes;
+    std::vector<std::uint8_t> piece;
+    if (window_.pieces.size() == most_pieces_) {
+      piece = std::move(window_.pieces.front());
+      window_.pieces.pop_front();
+      ++window_.first;
+    }
+    piece.resize(std::min(left, kPieceBytes));
+    Status read = ReadOn(window_.file, piece, piece.size() == left);
+    window_.pieces.push_back(std::move(piece));
+    if (!read) window_ = {};
+    return read;
+  }
+
   static zip_int64_t Serve(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command) {
     Archive& self = *static_cast<Archive*>(state);
     switch (command) {
@@ -149,13 +206,12 @@ class Archive {
   }
 
   SetFile file_;
-  std::mutex zip_mutex_;
+  std::mutex mutex_;
   std::uint64_t position_ = 0;
   zip_error_t error_;
   zip_t* zip_ = nullptr;
-  std::mutex kept_mutex_;
-  std::optional<std::uint64_t> kept_index_;
-  Result<ByteBuffer> kept_ = ByteBuffer();
+  Window window_;
+  std::size_t most_pieces_ = 8;
 };
 
 Error InEntry(const std::string& name, Error error) {
@@ -188,18 +244,21 @@ Status AddInnerSet(const std::shared_ptr<Archive>& archive, const ZipEntry& entr
                      [archive, entry](std::uint64_t offset, std::span<std::uint8_t> out) {
                        return static_cast<bool>(archive->CopyFrom(entry, offset, out));
                      }};
-  const Status unpacked = archive->CopyFrom(entry, 0, {});
   ++nesting.depth;
-  Result<BrushSet> inner = unpacked ? OpenNested(file, entry.name, nesting) : unpacked.error();
+  Result<BrushSet> inner = OpenNested(file, entry.name, nesting);
   --nesting.depth;
+  if (nesting.unpacked_bytes > kMaxUnpackedBytes) return inner.error();
+  if (const Status sound = archive->Finish(entry); !sound) inner = sound.error();
   if (!inner) {
-    if (nesting.unpacked_bytes > kMaxUnpackedBytes) return inner.error();
     set.tips.push_back(DamagedTip(entry.name, InEntry(entry.name, inner.error())));
     return {};
   }
+  // The cells of a GIH share one name, and a VBR has one tip, so their file's name says as much.
+  const bool own_names = inner->format != "GIH" && inner->format != "VBR";
   for (Tip& tip : inner->tips) {
     set.tips.push_back(
-        {entry.name, [name = entry.name, read = std::move(tip.read)](const ReadOptions& options) {
+        {own_names && !tip.name.empty() ? tip.name : entry.name,
+         [name = entry.name, read = std::move(tip.read)](const ReadOptions& options) {
            Result<Image> image = read(options);
            return image ? std::move(image) : InEntry(name, image.error());
          }});
@@ -218,7 +277,15 @@ bool IsBundle(Archive& archive, const std::vector<ZipEntry>& entries) {
 
 // Folders, and what file managers leave behind.
 bool IsClutter(const std::string& name) {
-  return name.ends_with('/') || name.starts_with("__MACOSX/") || name[name.rfind('/') + 1] == '.';
+  const std::string own = Lower(name.substr(name.rfind('/') + 1));
+  return own.empty() || own[0] == '.' || own == "thumbs.db" || own == "desktop.ini" ||
+         name.starts_with("__MACOSX/");
+}
+
+const char* WhySkipped(const std::string& name) {
+  if (Lower(name).ends_with(".svg")) return " is an SVG tip, which must be exported as PNG";
+  if (Lower(name).ends_with(".zip")) return " is a zip within a zip; unpack the outer one first";
+  return " is in no format that is read";
 }
 
 Result<BrushSet> ListArchive(const SetFile& file, Nesting& nesting, bool named_bundle) {
@@ -245,10 +312,7 @@ Result<BrushSet> ListArchive(const SetFile& file, Nesting& nesting, bool named_b
       if (const Status added = AddInnerSet(archive, entry, nesting, set); !added)
         return added.error();
     } else {
-      set.skipped.push_back(Quoted(entry.name) +
-                            (Lower(entry.name).ends_with(".svg")
-                                 ? " is an SVG tip, which must be exported as PNG"
-                                 : " is in no format that is read"));
+      set.skipped.push_back(Quoted(entry.name) + WhySkipped(entry.name));
     }
     if (set.tips.size() > kMaxTips) break;
   }

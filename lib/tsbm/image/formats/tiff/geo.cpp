@@ -60,6 +60,15 @@ double FirstBandItem(std::string_view xml, const std::string& role, double other
   return otherwise;
 }
 
+// Whether the keys name a vertical system. After a header of four numbers, each key takes four.
+bool HasVerticalSystem(std::span<const std::uint16_t> keys) {
+  constexpr std::uint16_t kVerticalKey = 4096;
+  for (std::size_t at = 4; at < keys.size(); at += 4) {
+    if (keys[at] == kVerticalKey) return true;
+  }
+  return false;
+}
+
 template <typename Sample>
 void FillRegions(Pixels& pixels, std::span<const Region> areas, Sample value) {
   const std::size_t width = pixels.Dimensions().width;
@@ -121,15 +130,19 @@ std::optional<GeoTags> ReadGeoTags(const TiffFile& file) {
   const std::string_view metadata = TextOf(file, kGdalMetadata);
   const std::string no_data = Lower(TextOf(file, kGdalNoData));
   const std::span<const double> matrix = ValuesOf<double>(file, kTransformation, TIFF_DOUBLE);
-  if (metadata.empty() && no_data.empty() && matrix.empty() &&
-      ValuesOf<double>(file, kPixelScale, TIFF_DOUBLE).empty() &&
-      ValuesOf<double>(file, kTiePoints, TIFF_DOUBLE).empty() &&
-      ValuesOf<std::uint16_t>(file, kGeoKeys, TIFF_SHORT).empty()) {
+  const std::span<const double> steps = ValuesOf<double>(file, kPixelScale, TIFF_DOUBLE);
+  const std::span<const double> tie = ValuesOf<double>(file, kTiePoints, TIFF_DOUBLE);
+  const std::span<const std::uint16_t> keys = ValuesOf<std::uint16_t>(file, kGeoKeys, TIFF_SHORT);
+  if (metadata.empty() && no_data.empty() && matrix.empty() && steps.empty() && tie.empty() &&
+      keys.empty()) {
     return std::nullopt;
   }
+  // With a vertical system, GDAL keeps the scale and offset in the third axis instead.
+  const bool third_axis = HasVerticalSystem(keys) && steps.size() >= 3 && tie.size() >= 6 &&
+                          steps[2] != 0 && std::isfinite(tie[5] - tie[2] * steps[2]);
   GeoTags tags{
-      .scale = FirstBandItem(metadata, "scale", 1),
-      .offset = FirstBandItem(metadata, "offset", 0),
+      .scale = FirstBandItem(metadata, "scale", third_axis ? steps[2] : 1),
+      .offset = FirstBandItem(metadata, "offset", third_axis ? tie[5] - tie[2] * steps[2] : 0),
       .south_first = matrix.size() == 16 && matrix[1] == 0 && matrix[4] == 0 && matrix[5] > 0};
   if (const Result<double> number = ParseReal(no_data)) {
     tags.no_data = *number;
