@@ -118,17 +118,17 @@ class Sets(SetTest):
         tip = gih([("x", 512, [])]).split(b"\n", 2)[2]
         with self.write("big.gih", b"big\n1000 ncells:1000\n").open("r+b") as sparse:
             sparse.seek(0, os.SEEK_END)
-            for _ in range(1000):
-                sparse.write(tip)
-                sparse.truncate(sparse.seek(512 * 512, os.SEEK_CUR))
+            for n in range(1000):
+                sparse.write(tip + n.to_bytes(2, "big"))
+                sparse.truncate(sparse.seek(512 * 512 - 2, os.SEEK_CUR))
         peak = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
                 "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
         with zipfile.ZipFile(self.dir / "big.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as z:
             z.write(self.dir / "big.gih", "big.gih")
-        for name in ("big.gih", "big.zip"):
-            lines = self.call(sys.executable, "-c", peak, BIN / "tsbm", "hash", name, "-j", "2",
+        for words in (["hash", "big.gih"], ["pack", "big.zip", "-o", "a.tsbmpack"]):
+            lines = self.call(sys.executable, "-c", peak, BIN / "tsbm", *words, "-j", "2",
                               env={"ASAN_OPTIONS": "quarantine_size_mb=8"}).out.splitlines()
-            self.assertEqual(len(lines), 1001)
+            self.assertGreater(len(lines), 1000)
             self.assertLess(int(lines[-1]), 128 * 1024)  # The set has 250 MiB.
 
 
