@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/terrain/detail/posts.h"
 
 namespace tsbm::detail {
@@ -13,32 +14,24 @@ constexpr std::int64_t kWholeWay = 1 << 30;
 constexpr std::int64_t kMostFlare = 4 << 16;
 constexpr std::size_t kGroup = 32;
 
-// The x of a row for which low <= x * by_x + y * by_y <= high, and a little more.
+// The columns of a row for which low <= at + column * by_column + row * by_row <= high.
 class Band {
  public:
-  Band(double by_x, double by_y, double low, double high) {
-    if (std::abs(by_x) < 1e-6) return;
-    first_ = (by_x > 0 ? low - 1 : high + 1) / by_x;
-    last_ = (by_x > 0 ? high + 1 : low - 1) / by_x;
-    slope_ = -by_y / by_x;
+  Band(double at, double by_column, double by_row, double low, double high) {
+    if (std::abs(by_column) <= 1e-6 * std::abs(by_row)) return;
+    first_ = ((by_column > 0 ? low : high) - at) / by_column;
+    last_ = ((by_column > 0 ? high : low) - at) / by_column;
+    slope_ = -by_row / by_column;
   }
 
-  double First(double y) const { return first_ + y * slope_; }
-  double Last(double y) const { return last_ + y * slope_; }
+  double First(double row) const { return first_ + row * slope_; }
+  double Last(double row) const { return last_ + row * slope_; }
 
  private:
   double first_ = -1e18;
   double last_ = 1e18;
   double slope_ = 0;
 };
-
-std::int64_t PathFalloff(const Brush& shape, std::int64_t r) {
-  const std::int64_t ring = kBrushHardnessOne - shape.Hardness;
-  if (shape.Falloff == BrushFalloff::kNone || kRim - r >= ring) return kShareOne;
-  const std::int64_t t = RoundRatio(kRim - r, kShareOne, ring);
-  if (shape.Falloff == BrushFalloff::kLinear) return t;
-  return (t * t * (3 * 65536 - 2 * t) + (std::int64_t{1} << 31)) >> 32;
-}
 
 std::int64_t Partway(const std::int64_t (&ends)[2], std::int64_t along) {
   return ends[0] + (((ends[1] - ends[0]) * (along >> 2) + (1 << 27)) >> 28);
@@ -83,10 +76,33 @@ struct Sweep::Foot {
   std::int64_t at;
 };
 
+inline Sweep::Claim Sweep::ClaimOnLine(const Segment& s, const Segment& next, std::int64_t px,
+                                       std::int64_t py, std::int64_t to_beat) {
+  const std::int64_t forward = px * s.ux + py * s.uy;
+  if (forward >= 0 && forward <= s.length) {
+    const std::int64_t growth = s.half_side[1] - s.half_side[0];
+    const bool varies = forward != 0 && (s.graded || growth != 0);
+    const std::int64_t along = varies ? RoundRatio(forward, kWholeWay, s.length) : 0;
+    const std::int64_t half = (s.half_side[0] << 30) + growth * along;
+    const std::int64_t sideways = std::abs(px * s.uy - py * s.ux);
+    return sideways > 2 * half ? Claim{} : Claim{RoundRatio(sideways, kRim, half), along};
+  }
+  const int end = forward < 0 ? 0 : 1;
+  const std::int64_t dx = px - end * (s.to.x_mm - s.from.x_mm);
+  const std::int64_t dy = py - end * (s.to.y_mm - s.from.y_mm);
+  const std::int64_t half = s.half_side[end];
+  if (std::max(std::abs(dx), std::abs(dy)) > half) return {};
+  if (!s.cap[end] && (end == 0 || dx * next.ux + dy * next.uy >= 0)) return {};
+  const std::int64_t square = dx * dx + dy * dy;
+  const double bar = static_cast<double>((to_beat + 1) * half) * 0x1p-24;
+  if (square > half * half || static_cast<double>(square) > bar * bar) return {};
+  return {FloorRoot(RoundRatio(square, std::int64_t{kRim} * kRim, half * half)), end * kWholeWay};
+}
+
 // Neighbours meet along mitres, and `along` runs from one mitre to the next. A plain projection
 // would stall or jump at each corner, and leave ribs across a graded road.
-Sweep::Claim Sweep::ClaimOnCurve(const Segment& s, const Segment& next, std::int64_t px,
-                                 std::int64_t py) {
+inline Sweep::Claim Sweep::ClaimOnCurve(const Segment& s, const Segment& next, std::int64_t px,
+                                        std::int64_t py) {
   Foot foot(s, px, py);
   const std::int64_t length = s.length >> 14;
   // Posts that are surely too far are left early, which keeps the products within 64 bits.
@@ -106,7 +122,7 @@ Sweep::Claim Sweep::ClaimOnCurve(const Segment& s, const Segment& next, std::int
   };
   std::int64_t along = 0;
   if (start >= 0 && end < 0) {
-    along = RoundRatio(start, kWholeWay, start - end);
+    if (s.graded) along = RoundRatio(start, kWholeWay, start - end);
   } else if (end >= 0 && (s.cap[1] || before_next())) {
     along = kWholeWay;
   } else if (start >= 0 || !s.cap[0]) {
@@ -168,8 +184,10 @@ void Sweep::Build(const Course& course, std::int64_t cell_mm) {
 }
 
 void Sweep::SetAmounts(std::size_t run, std::int64_t start, std::int64_t end) {
-  segments_[run].amount[0] = start;
-  segments_[run].amount[1] = end;
+  Segment& segment = segments_[run];
+  segment.amount[0] = start;
+  segment.amount[1] = end;
+  segment.graded = start != end || segment.strength[0] != segment.strength[1];
 }
 
 void Sweep::Offer(std::size_t index, const Box& box, Scratch& scratch) const {
@@ -184,8 +202,8 @@ void Sweep::Offer(std::size_t index, const Box& box, Scratch& scratch) const {
   const bool whole_end = s.cap[1] || s.ux * next.ux + s.uy * next.uy <= 0;
   const double ux = real(s.ux) * 0x1p-30;
   const double uy = real(s.uy) * 0x1p-30;
-  const double slack =
-      1 + widest * 1e-5;  // A tiny segment's direction is not quite of unit length.
+  // For rounding, and since a tiny segment's direction is not quite of unit length.
+  const double slack = 2 + widest * 1e-5 + real(cell_) * 1e-9;
   double before = 0;
   double beyond = widest * turn;
   if (curved_) {
@@ -193,64 +211,49 @@ void Sweep::Offer(std::size_t index, const Box& box, Scratch& scratch) const {
     const auto lean = [&](const Segment& of, std::int64_t way) {
       return of.flare * way > 0 ? Foot::MostLean(of, reach) : 0;
     };
-    before = reach * real(std::abs(s.mitre[0])) * 0x1p-16 + lean(s, 1) + slack;
+    before = reach * real(std::abs(s.mitre[0])) * 0x1p-16 + lean(s, 1);
     beyond = reach * (1.5 * turn + 0x1p-16) + std::max(lean(s, -1), lean(next, -1));
   }
-  const Band ahead(ux, uy, s.cap[0] ? -widest - slack : -before,
-                   real(s.length) * 0x1p-30 + (whole_end ? widest : beyond) + slack);
-  const Band aside(uy, -ux, -widest - slack, widest + slack);
-  const double per_mm = 1 / real(cell_);
   const std::int64_t left = part.x0 * cell_ - s.from.x_mm;
+  const std::int64_t top = part.y0 * cell_ - s.from.y_mm;
+  const double step_x = ux * real(cell_);
+  const double step_y = uy * real(cell_);
+  const double last_column = real(part.Cols() - 1);
+  const double last_row = real(part.Rows() - 1);
+  const double side = real(left) * uy - real(top) * ux;
   // Most of a long slanting segment's box is far from it.
-  const double across = real((part.Cols() - 1) * cell_) / 2;
-  const double down = real((part.Rows() - 1) * cell_) / 2;
-  const double off = (real(left) + across) * uy - (real(part.y0 * cell_ - s.from.y_mm) + down) * ux;
-  if (std::abs(off) > std::abs(across * uy) + std::abs(down * ux) + widest + slack) return;
+  if (std::abs(side + (last_column * step_y - last_row * step_x) / 2) >
+      (std::abs(last_column * step_y) + std::abs(last_row * step_x)) / 2 + widest + slack) {
+    return;
+  }
+  const Band aside(side, step_y, -step_x, -widest - slack, widest + slack);
+  const Band ahead(real(left) * ux + real(top) * uy, step_x, step_y,
+                   (s.cap[0] ? -widest : -before) - slack,
+                   real(s.length) * 0x1p-30 + (whole_end ? widest : beyond) + slack);
 
-  for (std::int64_t y = part.y0; y < part.y1; ++y) {
-    const std::int64_t py = y * cell_ - s.from.y_mm;
-    const auto column = [&](double x) {
-      return std::clamp((x - real(left)) * per_mm, -1.0, real(part.Cols() - 1) + 0.5);
-    };
-    const double first = column(std::max(ahead.First(real(py)), aside.First(real(py))));
-    const double last = column(std::min(ahead.Last(real(py)), aside.Last(real(py))));
-    const std::size_t row = (y - box.y0) * kRow + (part.x0 - box.x0);
-    for (int i = std::max(static_cast<int>(first + 2 - 1e-9) - 1, 0); i <= last; ++i) {
-      const std::int64_t px = left + i * cell_;
-      if (std::max(std::abs(px), std::abs(py)) > INT32_MAX) continue;  // The cell is huge.
-      const std::int64_t forward = px * s.ux + py * s.uy;
-      std::int32_t& nearest = scratch.nearest[row + i];
-      std::int64_t r = 0;
-      std::int64_t along = 0;
-      if (curved_) {
-        const Claim claim = ClaimOnCurve(s, next, px, py);
-        r = claim.r;
-        along = claim.along;
-      } else if (forward >= 0 && forward <= s.length) {
-        along = forward == 0 ? 0 : RoundRatio(forward, kWholeWay, s.length);
-        const std::int64_t half =
-            (s.half_side[0] << 30) + (s.half_side[1] - s.half_side[0]) * along;
-        const std::int64_t sideways = std::abs(px * s.uy - py * s.ux);
-        if (sideways > 2 * half) continue;
-        r = RoundRatio(sideways, kRim, half);
-      } else {
-        const int end = forward < 0 ? 0 : 1;
-        const std::int64_t dx = px - end * (s.to.x_mm - s.from.x_mm);
-        const std::int64_t dy = py - end * (s.to.y_mm - s.from.y_mm);
-        const std::int64_t half = s.half_side[end];
-        if (std::max(std::abs(dx), std::abs(dy)) > half) continue;
-        if (!s.cap[end] && (end == 0 || dx * next.ux + dy * next.uy >= 0)) continue;
-        const std::int64_t square = dx * dx + dy * dy;
-        const double bar = real(nearest + 1) * real(half) * 0x1p-24;
-        if (square > half * half || real(square) > bar * bar) continue;
-        r = FloorRoot(RoundRatio(square, std::int64_t{kRim} * kRim, half * half));
-        along = end * kWholeWay;
+  const auto offer = [&](auto claim_of) {
+    for (std::int64_t row = 0; row < part.Rows(); ++row) {
+      const double first = std::max({ahead.First(real(row)), aside.First(real(row)), 0.0});
+      const double last = std::min({ahead.Last(real(row)), aside.Last(real(row)), last_column});
+      const std::int64_t py = top + row * cell_;
+      if (first > last || std::abs(py) > INT32_MAX) continue;  // The second, if the cell is huge.
+      const std::int64_t start = (part.y0 + row - box.y0) * kRow + (part.x0 - box.x0);
+      for (auto i = static_cast<std::int64_t>(last); real(i) >= first; --i) {
+        const std::int64_t px = left + i * cell_;
+        if (std::abs(px) > INT32_MAX) continue;
+        std::int32_t& nearest = scratch.nearest[start + i];
+        const Claim claim = claim_of(px, py, nearest);
+        if (claim.r >= nearest) continue;
+        nearest = static_cast<std::int32_t>(claim.r);
+        scratch.along[start + i] = static_cast<std::int32_t>(claim.along);
+        scratch.segment[start + i] = static_cast<std::uint32_t>(index);
       }
-      if (r >= nearest) continue;
-      nearest = static_cast<std::int32_t>(r);
-      scratch.along[row + i] = static_cast<std::int32_t>(along);
-      scratch.segment[row + i] = static_cast<std::uint32_t>(index);
     }
+  };
+  if (curved_) {
+    offer([&](auto px, auto py, auto) { return ClaimOnCurve(s, next, px, py); });
+  } else {
+    offer([&](auto px, auto py, auto nearest) { return ClaimOnLine(s, next, px, py, nearest); });
   }
 }
 
@@ -262,15 +265,31 @@ void Sweep::Weigh(const Box& box, Scratch& scratch, std::int32_t* weights,
     const std::size_t end = std::min((group + 1) * kGroup, segments_.size());
     for (std::size_t index = group * kGroup; index < end; ++index) Offer(index, box, scratch);
   }
-  std::fill_n(weights, box.Rows() * kRow, 0);
+
+  // The falloff, in 32 bits and doubles so that it is vectorised. The quotient is never so near a
+  // half, without being one, that the nudge or the product's error could carry it over.
+  const std::int32_t ring = shape_.Falloff == BrushFalloff::kNone
+                                ? 0
+                                : static_cast<std::int32_t>(kBrushHardnessOne - shape_.Hardness);
+  const double per_ring = static_cast<double>(kShareOne) / std::max(ring, 1);
+  const std::int32_t bias = ring == 0 ? 1 : 0;
+  Vectorised([=, nearest = scratch.nearest, count = box.Rows() * kRow] {
+    for (std::int64_t at = 0; at < count; ++at) {
+      const std::int32_t inside = std::min(std::max(kRim - nearest[at] + bias, 0), ring + bias);
+      weights[at] = static_cast<std::int32_t>(inside * per_ring + (0.5 + 0x1p-30));
+    }
+  });
+  const bool smooth = shape_.Falloff == BrushFalloff::kSmooth;
   for (std::int64_t row = 0; row < box.Rows(); ++row) {
-    for (std::int64_t at = row * kRow; at < row * kRow + box.Cols(); ++at) {
+    for (std::int64_t at = row * kRow, end = at + box.Cols(); at < end; ++at) {
+      std::int64_t falloff = weights[at];
       if (scratch.nearest[at] > kRim) continue;
-      const Segment& segment = segments_[scratch.segment[at]];
-      const std::int64_t strength = Partway(segment.strength, scratch.along[at]);
-      const std::int64_t falloff = PathFalloff(shape_, scratch.nearest[at]);
-      weights[at] = static_cast<std::int32_t>((falloff * strength + 32768) >> 16);
-      amounts[at] = Partway(segment.amount, scratch.along[at]);
+      if (smooth) falloff = (falloff * falloff * (3 * 65536 - 2 * falloff) + (1U << 31)) >> 32;
+      const Segment& s = segments_[scratch.segment[at]];
+      const std::int64_t along = scratch.along[at];
+      weights[at] = static_cast<std::int32_t>(
+          TimesShare(falloff, s.graded ? Partway(s.strength, along) : s.strength[0]));
+      amounts[at] = s.graded ? Partway(s.amount, along) : s.amount[0];
     }
   }
 }

@@ -120,6 +120,7 @@ class Sweep {
     std::int64_t half_side[2] = {};
     std::int64_t strength[2] = {};
     std::int64_t amount[2] = {};
+    bool graded = false;  // The strength or the amount changes along it.
     // Whether a post behind its start, or beyond its end, may be nearer to it than to its
     // neighbour.
     bool cap[2] = {true, true};
@@ -133,6 +134,9 @@ class Sweep {
     std::int64_t along = 0;
   };
 
+  // Of the post that lies so far from the segment's start.
+  static Claim ClaimOnLine(const Segment& s, const Segment& next, std::int64_t px, std::int64_t py,
+                           std::int64_t to_beat);
   static Claim ClaimOnCurve(const Segment& s, const Segment& next, std::int64_t px,
                             std::int64_t py);
 
