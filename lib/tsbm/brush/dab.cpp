@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/brush/brush.h"
 #include "tsbm/brush/detail/exact_math.h"
 
@@ -76,13 +77,16 @@ PostRange PostsWithin(std::int64_t reach, std::int64_t centre, std::int64_t cell
 void FillTerms(const Shape& shape, PostRange posts, std::int64_t centre, std::int64_t x_by,
                std::int64_t y_by, Terms& terms) {
   terms.count = posts.Count();
-  for (int i = 0; i < posts.Count(); ++i) {
-    const std::int64_t offset = RoundRatio((posts.begin + i) * shape.cell_mm - centre,
-                                           std::int64_t{1} << 31, shape.half_side_mm);
-    terms.x[i] = static_cast<std::int32_t>(RoundShift(offset * x_by, 32));
-    terms.y[i] = static_cast<std::int32_t>(RoundShift(offset * y_by, 32));
-    terms.radial[i] = static_cast<std::int32_t>(RoundShift(offset * shape.rim, 31));
-  }
+  const std::int64_t first = posts.begin * shape.cell_mm - centre;
+  Vectorised64([=, &terms, count = terms.count] {
+    for (int i = 0; i < count; ++i) {
+      const std::int64_t offset =
+          RoundRatio(first + i * shape.cell_mm, std::int64_t{1} << 31, shape.half_side_mm);
+      terms.x[i] = static_cast<std::int32_t>(RoundShift(offset * x_by, 32));
+      terms.y[i] = static_cast<std::int32_t>(RoundShift(offset * y_by, 32));
+      terms.radial[i] = static_cast<std::int32_t>(RoundShift(offset * shape.rim, 31));
+    }
+  });
 }
 
 // A hard circle is drawn from whole millimetres: rounded terms would misjudge the posts on it.

@@ -71,7 +71,7 @@ void View::CopyRow(std::int64_t y, std::int64_t x0, std::int64_t x1, std::uint32
 void FindMeans(const View& view, const Box& box, int radius, MeansScratch& scratch,
                std::uint32_t* means) {
   assert(box.Cols() <= kMostMeansAcross && radius <= kMostRadius);
-  Vectorised([&] {
+  Vectorised64([&] {
     const int side = 2 * radius + 1;
     const auto cols = static_cast<int>(box.Cols());
     const int wide = cols + 2 * radius;

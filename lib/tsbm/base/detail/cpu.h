@@ -35,7 +35,8 @@
 #define TSBM_END_TARGET
 #endif
 #define TSBM_BEGIN_AVX2 TSBM_BEGIN_TARGET("avx2")
-#define TSBM_BEGIN_AVX512 TSBM_BEGIN_TARGET("avx2,avx512f,avx512bw,avx512dq,avx512vl")
+#define TSBM_AVX512 "avx2,avx512f,avx512bw,avx512dq,avx512vl"
+#define TSBM_BEGIN_AVX512 TSBM_BEGIN_TARGET(TSBM_AVX512)
 
 #if TSBM_HAS_AVX2 && defined(_WIN32) && defined(__GNUC__) && !defined(__clang__)
 // On Windows g++ spills wide vectors to a stack that it aligns to 16, so no move may need more.
@@ -90,6 +91,10 @@ template <typename Loop>
 [[gnu::target("avx2")]] TSBM_VECTORISE void RunAsVectors(Loop loop) {
   loop();
 }
+template <typename Loop>
+[[gnu::target(TSBM_AVX512)]] TSBM_VECTORISE void RunAsAvx512(Loop loop) {
+  loop();
+}
 #elif defined(__GNUC__)
 template <typename Loop>
 TSBM_VECTORISE void RunAsVectors(Loop loop) {
@@ -105,6 +110,15 @@ void Vectorised(Loop loop) {
   if (!TSBM_HAS_AVX2 || UseAvx2()) return RunAsVectors(loop);
 #endif
   loop();
+}
+
+/// The same, and a third time for AVX-512, which alone multiplies and converts lanes of 64 bits.
+template <typename Loop>
+void Vectorised64(Loop loop) {
+#if TSBM_HAS_AVX2 && defined(__GNUC__)
+  if (VectorBits() == 512) return RunAsAvx512(loop);
+#endif
+  Vectorised(loop);
 }
 
 }  // namespace tsbm::detail

@@ -50,8 +50,13 @@ inline Lanes Blended(Lanes post, Lanes weight, Lanes amount, Lanes& low, Lanes& 
 }
 
 // A vector with a weight or an amount that outgrows 32 bits goes to the scalar code.
-template <EditMode kMode, bool kSigned = false>
+template <EditMode kMode, bool kSigned = false, bool kPlain = false>
 Saturation BlendRows(const Rule& rule, const Patch patch, const Box part) {
+  const bool has_amounts = !kPlain && patch.amounts != nullptr;
+  const bool has_before = !kPlain && patch.before != nullptr;
+  if constexpr (!kPlain && !kSigned) {  // The usual dab gets a loop with no branch in it.
+    if (!has_amounts && !has_before) return BlendRows<kMode, false, true>(rule, patch, part);
+  }
   Saturation saturation;
   Lanes low = 0;
   Lanes high = 0;
@@ -64,7 +69,7 @@ Saturation BlendRows(const Rule& rule, const Patch patch, const Box part) {
       Lanes unusual = kSigned ? IfLessU(131072, weight + 65536, 1, 0) : 0;
       if constexpr (kMode == EditMode::kSmooth) {
         amount = Load(patch.means + row * patch.means_pitch + col, count);
-      } else if (patch.amounts != nullptr) {
+      } else if (has_amounts) {
         const int64_t* amounts = patch.amounts + row * kRow + col;
         const int first = std::min(count, kLanes / 2);
         const LanePair halves =
@@ -72,16 +77,16 @@ Saturation BlendRows(const Rule& rule, const Patch patch, const Box part) {
         amount = halves.even;
         unusual = MaxU(unusual, MinU(weight, IfLessU(kPostMax, amount, 1, halves.odd)));
       }
-      if ((kSigned || patch.amounts != nullptr) && Any(unusual)) [[unlikely]] {
+      if ((kSigned || has_amounts) && Any(unusual)) [[unlikely]] {
         const Saturation counted = BlendScalar(rule, patch, {col, row, col + count, row + 1});
         saturation = {saturation.low + counted.low, saturation.high + counted.high};
         continue;
       }
       const std::size_t at = row * patch.pitch + col;
       const Lanes post = Load(patch.posts + at, count);
-      const Lanes was = patch.before != nullptr ? Load(patch.before + at, count) : post;
+      const Lanes was = has_before ? Load(patch.before + at, count) : post;
       Lanes result = Blended<kMode, kSigned>(was, weight, amount, low, high);
-      if (patch.before != nullptr) {
+      if (has_before) {
         result = IfLessU(Distance(post, was), Distance(result, was), result, post);
       }
       Store(patch.posts + at, result, count);
