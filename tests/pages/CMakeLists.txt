@@ -16,7 +16,7 @@ endif()
 
 add_executable(pages_no_heap_test no_heap_test.cpp)
 set_target_properties(pages_no_heap_test PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(pages_no_heap_test PRIVATE tsbm::pages)
 target_compile_options(pages_no_heap_test PRIVATE
   "$<IF:$<BOOL:${MSVC}>,/GR-,-fno-exceptions;-fno-rtti>")

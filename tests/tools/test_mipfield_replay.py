@@ -74,7 +74,8 @@ class Replay(ToolTest):
     def test_a_wrong_row_is_named(self):
         for row, cause in [("e,1,2,many", "size is 'many'"), ("e,1,2,-1", "size"),
                            ("e,1,2", "3 cells"), ("e,3,2,1", "before"), ("e,1,2,1,024", "cells"),
-                           ("#5,x,2,1", "lower is 'x'"), ("e,1,2,1.5", "size"), ("e,1,2,1.500K", "size"),
+                           ("#5,x,2,1", "lower is 'x'"), ("e,1,2,1.5", "size"),
+                           ("e,1,2,1.500K", "size"),
                            ("e,1,2,1.000", "plain digits"), ('"e,1,2,3', "quote"),
                            (f"e,1,2,{2**50}", "--page-size"), ("Total,10,32,24578", "total")]:
             err = self.replay(f"{TABLE}{row}\n", status=3).err

@@ -61,27 +61,26 @@ static constexpr Storage After(Storage storage, std::uint64_t size) {
 
 /// `size` bytes of zeros. It tests false if the size is 0 or the storage cannot hold it.
 /// Its `size()` is all the room there is, of which only that much was cleared.
-/// `BytesFor(count, alignments)` is how much room InlineStorage sets aside.
-template <typename Storage, auto BytesFor>
-class Block {
+template <typename Storage, std::uint64_t InlineBytes>
+class BlockOf {
   static_assert(DynamicStorage<Storage>, "see tsbm/pages/storage.h for the kinds of storage");
 
  public:
   static constexpr bool kGrows = true;
 
-  TSBM_ISA Block(Storage storage, std::uint64_t size)
+  TSBM_ISA BlockOf(Storage storage, std::uint64_t size)
       : storage_(storage),
         size_(static_cast<std::size_t>(size)),
         bytes_(size == 0 || size > SIZE_MAX / 2 ? nullptr : storage_.Acquire(size_)) {}
-  TSBM_ISA Block(Block&& other) noexcept
+  TSBM_ISA BlockOf(BlockOf&& other) noexcept
       : storage_(other.storage_), size_(other.size_), bytes_(std::exchange(other.bytes_, {})) {}
-  TSBM_ISA Block& operator=(Block other) noexcept {
+  TSBM_ISA BlockOf& operator=(BlockOf other) noexcept {
     std::swap(storage_, other.storage_);
     std::swap(size_, other.size_);
     std::swap(bytes_, other.bytes_);
     return *this;
   }
-  TSBM_ISA ~Block() {
+  TSBM_ISA ~BlockOf() {
     if (bytes_ != nullptr) storage_.Release(bytes_, size_);
   }
 
@@ -89,7 +88,7 @@ class Block {
   TSBM_ISA std::uint8_t* data() const { return bytes_; }
   TSBM_ISA std::size_t size() const { return bytes_ == nullptr ? 0 : size_; }
   /// From the same storage.
-  TSBM_ISA Block Another(std::uint64_t size) const { return {storage_, size}; }
+  TSBM_ISA BlockOf Another(std::uint64_t size) const { return {storage_, size}; }
 
  private:
   Storage storage_;
@@ -97,12 +96,12 @@ class Block {
   std::uint8_t* bytes_;
 };
 
-template <std::uint64_t MaxCount, std::size_t MaxAlignments, auto BytesFor>
-class Block<InlineStorage<MaxCount, MaxAlignments>, BytesFor> {
+template <std::uint64_t MaxCount, std::size_t MaxAlignments, std::uint64_t InlineBytes>
+class BlockOf<InlineStorage<MaxCount, MaxAlignments>, InlineBytes> {
  public:
   static constexpr bool kGrows = false;
 
-  TSBM_ISA constexpr Block(InlineStorage<MaxCount, MaxAlignments>, std::uint64_t size)
+  TSBM_ISA constexpr BlockOf(InlineStorage<MaxCount, MaxAlignments>, std::uint64_t size)
       : fits_(size != 0 && size <= kCapacity) {}
 
   TSBM_ISA constexpr explicit operator bool() const { return fits_; }
@@ -111,19 +110,19 @@ class Block<InlineStorage<MaxCount, MaxAlignments>, BytesFor> {
   TSBM_ISA constexpr std::size_t size() const { return kCapacity; }
 
  private:
-  static constexpr std::size_t kCapacity = BytesFor(MaxCount, MaxAlignments);
+  static constexpr std::size_t kCapacity = InlineBytes;
   static_assert(kCapacity != 0, "InlineStorage: the count is 0, or an argument is past its limit");
 
   alignas(32) std::array<std::uint8_t, kCapacity> bytes_{};
   bool fits_;
 };
 
-template <auto BytesFor>
-class Block<BufferStorage, BytesFor> {
+template <std::uint64_t InlineBytes>
+class BlockOf<BufferStorage, InlineBytes> {
  public:
   static constexpr bool kGrows = false;
 
-  TSBM_ISA constexpr Block(BufferStorage storage, std::uint64_t size)
+  TSBM_ISA constexpr BlockOf(BufferStorage storage, std::uint64_t size)
       : bytes_(storage.bytes), fits_(size != 0 && size <= storage.bytes.size()) {
     if (!fits_) return;
     if (!std::is_constant_evaluated()) std::memset(data(), 0, static_cast<std::size_t>(size));
@@ -141,6 +140,17 @@ class Block<BufferStorage, BytesFor> {
   std::span<std::uint8_t> bytes_;
   bool fits_;
 };
+
+template <typename Storage, auto BytesFor>
+inline constexpr std::uint64_t kInlineBytes = 0;
+template <std::uint64_t MaxCount, std::size_t MaxAlignments, auto BytesFor>
+inline constexpr std::uint64_t kInlineBytes<InlineStorage<MaxCount, MaxAlignments>, BytesFor> =
+    BytesFor(MaxCount, MaxAlignments);
+
+/// `BytesFor(count, alignments)` is how much room InlineStorage sets aside. It is kept out of the
+/// type, which -fvisibility-inlines-hidden would otherwise hide with it.
+template <typename Storage, auto BytesFor>
+using Block = BlockOf<Storage, kInlineBytes<Storage, BytesFor>>;
 
 }  // namespace detail
 }  // namespace tsbm

@@ -39,16 +39,16 @@ class PageMap {
     assert(run.begin < run.end && StartsAllocation(run.begin) != Used);
     const std::uint64_t low = run.begin / 64;
     const std::uint64_t high = (run.end - 1) / 64;
+    std::uint8_t* const words = words_;
+    Flip(words + low * kWordBytes + 8, BitAt(run.begin));
+    Flip(words + (low + 1) * kWordBytes + 8, run.end & Mask(high > low + 1));
     const std::uint64_t from = BitsFrom(run.begin);
     const std::uint64_t through = BitsThrough(run.end - 1);
     const std::uint64_t apart = Mask(low != high);
     const std::uint64_t low_used = UsedBits(low) ^ (from & (through | apart));
     const std::uint64_t high_used = UsedBits(high) ^ (through & (from | apart));
-    std::uint8_t* const words = words_;
     Store(words + low * kWordBytes, low_used);
     Store(words + high * kWordBytes, high_used);
-    Flip(words + low * kWordBytes + 8, BitAt(run.begin));
-    Flip(words + (low + 1) * kWordBytes + 8, Select(high > low + 1, run.end, 0));
     constexpr std::uint64_t kWhole = Used ? kOnes : 0;
     tree_.Mark<Used>(low, high, low_used != kWhole, high_used != kWhole);
   }
