@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "bench/harness.h"
 #include "bench/pages_heaps.h"
@@ -110,6 +111,38 @@ void Occupancy(const Report& report, const std::string& name, Sizes sizes) {
   }
 }
 
+/// Plays a workload up to its first refusal, if any, and defragments until nothing moves.
+void Defragment(const Report& report, const std::string& name, const MakeWorkload& make) {
+  if (!report.Wants(name)) return;
+  const PageWorkload workload = make();
+  FirstFitHeap heap(workload);
+  std::vector<std::uint64_t> firsts(workload.slots);
+  std::vector<std::uint32_t> alignments(workload.pages);  // By first page.
+  for (const PageOp& op : workload.ops) {
+    if (!Perform(heap, {&op, 1}, firsts.data())) break;
+    if (op.count != 0) alignments[firsts[op.slot]] = op.alignment;
+  }
+  const auto percent = [&](const char* row, std::uint64_t part, std::uint64_t whole,
+                           std::string_view unit) {
+    report.Figure(name + row, 100 * static_cast<double>(part) / static_cast<double>(whole), unit);
+  };
+  percent("/before", heap.LargestFreeRun(), heap.FreePages(), "% of free pages in one run");
+  std::uint64_t moved = 0;
+  const double seconds = Seconds([&] {
+    while (const std::uint64_t more = heap.Defragment(
+               4096, [&](std::uint64_t first) { return alignments[first]; },
+               [&](std::uint64_t from, std::uint64_t to, auto) {
+                 alignments[to] = alignments[from];
+               })) {
+      moved += more;
+    }
+  });
+  RequireAgreement(heap.Validate(), name);
+  percent("/after", heap.LargestFreeRun(), heap.FreePages(), "% of free pages in one run");
+  percent("/moved", moved, heap.UsedPages(), "% of used pages");
+  report.Figure(name + "/time", seconds * 1e3, "ms");
+}
+
 /// The rows that the allocators for runs of any length have in common.
 template <typename Heap>
 void RunGeneral(const Report& report, const std::string& group) {
@@ -144,6 +177,11 @@ void RunPages(const Report& report) {
   Speed<FirstFitHeap>(report, "pages/undeclared", Undeclared);
   Speed<PaddedHeap>(report, "pages/padded", Undeclared);
   Occupancy<PaddedHeap>(report, "pages/occupancy/padded", Sizes::kMixedAligned);
+  Defragment(report, "pages/defrag/mixed", Mixed);
+  Defragment(report, "pages/defrag/mixed-full", [] { return RisingChurn(kPages, Sizes::kMixed); });
+  Defragment(report, "pages/defrag/mixed-aligned", MixedAligned);
+  Defragment(report, "pages/defrag/mixed-aligned-full",
+             [] { return Declaring(RisingChurn(kPages, Sizes::kMixedAligned)); });
 
   Speed<PlainHeap>(report, "plain/mixed", YoungMixed, 3);
   Metadata<PlainHeap>(report, "plain/bits/mixed", Mixed);
