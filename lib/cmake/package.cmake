@@ -11,11 +11,9 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "The tsbm and mipfield commands, the static C++20 libraries, the shared C library, and its
 bindings for Python and C#.")
-# CPack would write these itself, but warns that the codecs' module is no library.
-file(WRITE ${PROJECT_BINARY_DIR}/debian/shlibs "libtsbm 1 tsbm (>= ${PROJECT_VERSION})\n")
-file(WRITE ${PROJECT_BINARY_DIR}/debian/triggers "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
-  ${PROJECT_BINARY_DIR}/debian/shlibs ${PROJECT_BINARY_DIR}/debian/triggers)
+# CPack would write this itself, but warns that the codecs' module is no library.
+file(WRITE ${PROJECT_BINARY_DIR}/shlibs "libtsbm 1 tsbm (>= ${PROJECT_VERSION})\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only a program that links tsbm::image or tsbm::pack, or a script, needs these.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
