@@ -21,7 +21,7 @@ namespace {
 }
 
 template <typename T>
-T Must(tsbm::Result<T> result) {
+T Must(tsbm::Result<T>&& result) {
   if (!result) Fail(result.error().message);
   if constexpr (!std::is_void_v<T>) return std::move(*result);
 }

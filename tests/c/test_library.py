@@ -1,6 +1,7 @@
 """The shared library: what it exports, how it takes bad arguments, and the C sample."""
 
 import ctypes as c
+import math
 import os
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from tsbm import _native, values
 LIBRARY = Path(os.environ["TSBM_LIBRARY"])
 OPTIONAL = {"user", "options", "find_mask", "whole_bytes", "alignment_of", "window",
             "tsbm_import_file name", "tsbm_set_open name", "tsbm_replay_make bounds"}
+
+LENGTHS = {"byte_count", "capacity", "capacity_bytes", "mask_count", "point_count", "post_count",
+           "alignment_count"}
 
 
 def declarations():
@@ -158,6 +162,36 @@ class Arguments(SampleTest):
             with self.subTest(function):
                 self.assertEqual(call(*good), 0, self.library.tsbm_message())
         self.assertGreater(tried, 300)
+
+    def test_extreme_numbers_are_taken_or_refused_with_a_cause(self):
+        def extremes(value):
+            """Copies of an argument, each with one number at an extreme."""
+            if isinstance(value, c._Pointer) and isinstance(value[0], c.Structure):
+                yield from map(c.pointer, extremes(value[0]))
+            elif isinstance(value, c.c_double):
+                yield from map(c.c_double, (math.nan, -math.inf, 1e9, -1e9, 1e-300))
+            elif isinstance(value, (c.c_int32, c.c_uint32, c.c_int64, c.c_uint64)):
+                top = 1 << 8 * c.sizeof(value) - 1
+                yield from map(type(value), (0, -1, top, top - 1))
+            for name, kind in getattr(value, "_fields_", ()):
+                field = getattr(value, name) if hasattr(kind, "_fields_") else kind()
+                for number in extremes(field):
+                    changed = type(value).from_buffer_copy(value)
+                    setattr(changed, name, number)
+                    yield changed
+
+        tried = 0
+        for function, (result, parameters) in FUNCTIONS.items():
+            for i, (_, name) in enumerate(parameters):
+                if result != "tsbm_status" or name in LENGTHS:
+                    continue
+                for extreme in extremes(self.good_arguments(function)[i]):
+                    good = self.good_arguments(function)
+                    status = getattr(self.library, function)(*good[:i], extreme, *good[i + 1:])
+                    self.assertNotIn(status, (CONSTANTS["UNEXPECTED"], CONSTANTS["OUT_OF_MEMORY"]),
+                                     f"{function} {name}: {self.library.tsbm_message()}")
+                    tried += 1
+        self.assertGreater(tried, 1000)
 
     def test_a_buffer_one_short_is_left_alone_and_the_count_is_enough(self):
         for function, (_, parameters) in FUNCTIONS.items():

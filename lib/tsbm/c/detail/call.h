@@ -94,7 +94,7 @@ tsbm_status CallErased(const char* function, std::initializer_list<Argument> arg
 /// Runs `body` if the arguments are sound, and leaves any failure for tsbm_message.
 template <typename Body>
 tsbm_status Call(const char* function, std::initializer_list<Argument> arguments,
-                 const Body& body) noexcept {
+                 const Body& body) {
   const auto run = [](const void* erased) -> Status {
     return (*static_cast<const Body*>(erased))();
   };
