@@ -7,8 +7,8 @@
 //   Any                whether a bit is set
 //   MultiplyHigh       the upper half of the unsigned product
 //   DotHalves          the two products of signed 16-bit halves, added
-//   SumHalves          the two unsigned halves, added
-//   Narrow             lanes below 65536 from two vectors, in order, as the halves of one
+//   SumHalves          the four unsigned halves of two lanes, added
+//   Quarters           of such sums in two vectors, rounded and in order, as the halves of one
 //   Unzip              the even and the odd lanes of two vectors
 //   SquareAsFloat      a rough square, as the bits of a float
 //   RootOfSum          of two such, to the nearest integer
@@ -84,9 +84,11 @@ inline Lanes MultiplyHigh(Lanes a, Lanes b) {
   return _mm256_blend_epi32(_mm256_shuffle_epi32(even, 0xf5), odd, 0xaa);
 }
 inline Lanes DotHalves(Lanes a, Lanes b) { return _mm256_madd_epi16(a.v, b.v); }
-inline Lanes SumHalves(Lanes a) { return (a & 65535) + (a >> 16); }
-inline Lanes Narrow(Lanes a, Lanes b) {
-  return _mm256_permute4x64_epi64(_mm256_packus_epi32(a.v, b.v), 0xd8);
+inline Lanes SumHalves(Lanes a, Lanes b) {
+  return (a & 65535) + (a >> 16) + (b & 65535) + (b >> 16);
+}
+inline Lanes Quarters(Lanes a, Lanes b) {
+  return _mm256_permute4x64_epi64(_mm256_packus_epi32(((a + 2) >> 2).v, ((b + 2) >> 2).v), 0xd8);
 }
 inline LanePair Unzip(Lanes a, Lanes b) {
   const __m256 first = _mm256_castsi256_ps(a.v);
@@ -176,10 +178,12 @@ inline Lanes MultiplyHigh(Lanes a, Lanes b) {
   return _mm512_mask_shuffle_epi32(odd, 0x5555, _mm512_mul_epu32(a.v, b.v), _MM_PERM_DDBB);
 }
 inline Lanes DotHalves(Lanes a, Lanes b) { return _mm512_madd_epi16(a.v, b.v); }
-inline Lanes SumHalves(Lanes a) { return (a & 65535) + (a >> 16); }
-inline Lanes Narrow(Lanes a, Lanes b) {
+inline Lanes SumHalves(Lanes a, Lanes b) {
+  return (a & 65535) + (a >> 16) + (b & 65535) + (b >> 16);
+}
+inline Lanes Quarters(Lanes a, Lanes b) {
   const __m512i order = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
-  return _mm512_permutexvar_epi64(order, _mm512_packus_epi32(a.v, b.v));
+  return _mm512_permutexvar_epi64(order, _mm512_packus_epi32(((a + 2) >> 2).v, ((b + 2) >> 2).v));
 }
 inline LanePair Unzip(Lanes a, Lanes b) {
   const Lanes even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
@@ -283,9 +287,11 @@ inline Lanes DotHalves(Lanes a, Lanes b) {
   const Signed first = vmull_s16(vget_low_s16(int16x8_t(a.v)), vget_low_s16(int16x8_t(b.v)));
   return Unsigned(vpaddq_s32(first, vmull_high_s16(int16x8_t(a.v), int16x8_t(b.v))));
 }
-inline Lanes SumHalves(Lanes a) { return vpaddlq_u16(uint16x8_t(a.v)); }
-inline Lanes Narrow(Lanes a, Lanes b) {
-  return Unsigned(vuzp1q_u16(uint16x8_t(a.v), uint16x8_t(b.v)));
+inline Lanes SumHalves(Lanes a, Lanes b) {
+  return vpadalq_u16(vpaddlq_u16(uint16x8_t(a.v)), uint16x8_t(b.v));
+}
+inline Lanes Quarters(Lanes a, Lanes b) {
+  return Unsigned(vrshrn_high_n_u32(vrshrn_n_u32(a.v, 2), b.v, 2));
 }
 inline Lanes RootOfSum(Lanes a, Lanes b) {
   return vcvtnq_u32_f32(vsqrtq_f32(Floats(a.v) + Floats(b.v)));
@@ -304,9 +310,12 @@ inline Lanes MultiplyHigh(Lanes a, Lanes b) {
 inline Lanes DotHalves(Lanes a, Lanes b) {
   return Unsigned(wasm_i32x4_dot_i16x8(v128_t(a.v), v128_t(b.v)));
 }
-inline Lanes SumHalves(Lanes a) { return Unsigned(wasm_u32x4_extadd_pairwise_u16x8(v128_t(a.v))); }
-inline Lanes Narrow(Lanes a, Lanes b) {
-  return Unsigned(wasm_u16x8_narrow_i32x4(v128_t(a.v), v128_t(b.v)));
+inline Lanes SumHalves(Lanes a, Lanes b) {
+  return Unsigned(wasm_u32x4_extadd_pairwise_u16x8(v128_t(a.v))) +
+         Unsigned(wasm_u32x4_extadd_pairwise_u16x8(v128_t(b.v)));
+}
+inline Lanes Quarters(Lanes a, Lanes b) {
+  return Unsigned(wasm_u16x8_narrow_i32x4(v128_t((a.v + 2) >> 2), v128_t((b.v + 2) >> 2)));
 }
 inline Lanes RootOfSum(Lanes a, Lanes b) {
   // Adding 2^23 rounds it, and leaves it in the low bits.
