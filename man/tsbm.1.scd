@@ -458,9 +458,8 @@ _lib/tsbm/libtsbm_codecs-\*.so_
 
 A mask's side is at most 16384; that of an image, a heightmap or a dab, 16385.
 Lengths are at most 10^12 mm, and a dab's half-side 8192 cells. A line of text
-is at most 1 MiB. A contact sheet holds 30,960
-masks, or 14,976 with *--mips*. A set has at most 65,536 tips, and a zip or
-bundle unpacks to at most 4 GiB.
+is at most 1 MiB. A contact sheet holds 30,960 masks, or 14,976 with *--mips*.
+A set has at most 65,536 tips, and a zip or bundle unpacks to at most 4 GiB.
 
 # EXAMPLES
 

@@ -100,7 +100,8 @@ TEST_CASE("ABR: presets name their tips, and those with no samples are named") {
         .Add(AbrText(name == 'C' ? "C" : "$$$/Presets/Brushes/Soft=S"));
     presets.Zeros(4)
         .Text("BrshObjc")
-        .Add(object(name == 'C' ? "computedBrush" : "sampledBrush", 2));
+        .Add(object(name == 'C' ? "computedBrush" : "sampledBrush", 3));
+    presets.Zeros(4).Text("CrvsUnFl#Prc").Big(4, {2}).Zeros(16);
     presets.Zeros(4)
         .Text("DmtrUntF")
         .Zeros(12)

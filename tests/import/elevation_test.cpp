@@ -41,6 +41,13 @@ TEST_CASE("voids count for no range, and are 0 in a mask whatever the fixes") {
         ErrorCode::kNotFinite);
 }
 
+TEST_CASE("unsigned heights with an alpha band are a picture until a range is given, and say so") {
+  Pixels banded = Picture({2, 1}, 2, Unorms{0, 0, 900, 65535});
+  banded.Meaning().elevation = true;
+  CHECK(Import(banded.View())->notes.at(0).ends_with("--range auto"));
+  CHECK(Import(banded.View(), {.auto_range = true})->extent->high == 900);
+}
+
 TEST_CASE("a range on signed integers is in their units, or within 1.001 in shares") {
   const std::vector<float> whole{200, 300, 400, 600};
   std::vector<float> shares = whole;

@@ -118,6 +118,12 @@ class Advice(ToolTest):
             words = self.advised(self.tsbm("hash", "a.asc", "--range", "auto").err)
             self.assertEqual(words, ["--range", "500:593"])
 
+    def test_a_range_that_misses_the_heights_is_named(self):
+        self.write("a.asc", asc([[200, 300], [400, 600]]))
+        for wrong in ("0:100", "700:900"):
+            self.assertIn("--range auto", self.tsbm("hash", "a.asc", "--range", wrong).err)
+        self.assertEqual(self.tsbm("hash", "a.asc", "--range", "0:300").err, "")
+
     def test_a_fade_leaves_something_of_a_tiny_mask(self):
         for width, height in ((1, 1), (2, 2), (3, 3), (40, 1), (9, 9)):
             self.write("a.png", png(width, height, [255] * width * height))

@@ -182,11 +182,15 @@ Result<detail::Levels> detail::ExtractLevels(const PixelView& pixels, const Impo
                                            : from(plain, channel);
   if (!levels) return levels;
 
-  const auto is_white = [](std::uint8_t byte) { return byte == 255; };
-  if (options.channel == Channel::kAlpha &&
-      (pixels.channels % 2 != 0 || std::ranges::all_of(levels->plane.Bytes(), is_white))) {
-    notes.push_back(std::string(pixels.channels % 2 != 0 ? "there is no alpha" : "all is opaque") +
-                    ", so the mask is solid; try without --channel");
+  const bool solid = std::ranges::all_of(levels->plane.Bytes(), [](int b) { return b == 255; });
+  if (channel == Channel::kAlpha && pixels.channels % 2 != 0) {
+    notes.emplace_back("there is no alpha, so the mask is solid; try without --channel");
+  } else if (solid && channel == Channel::kAlpha) {
+    notes.emplace_back("all is opaque, so the mask is solid; try without --channel");
+  } else if (solid && range && (own_units || floats)) {
+    notes.emplace_back("every sample is at the top of the range or above it; try --range auto");
+  } else if (mixed && meaning.elevation && options.channel == Channel::kAuto) {
+    notes.emplace_back("its last band was read as alpha; for the heights, give --range auto");
   }
   if (own_units && levels->extent)
     NoteStrayHeights(measured->floats.Samples<float>(), *levels->extent, notes);

@@ -34,7 +34,10 @@ struct MaskShape {
   /// Refuses a side or a depth that no mask has. The other calls want a shape that passes.
   Result<void> Check() const;
   std::array<std::uint8_t, kHeaderBytes> Header() const;
-  std::size_t SampleBytes() const { return static_cast<std::size_t>(side * side * (bits / 8)); }
+  std::size_t SampleBytes() const {
+    return static_cast<std::size_t>(side) * static_cast<std::size_t>(side) *
+           static_cast<std::size_t>(bits / 8);
+  }
   /// What BrushMask::LevelFor gives for any mask of this side.
   int LevelFor(std::int64_t half_side_mm, std::int64_t cell_mm) const;
 };

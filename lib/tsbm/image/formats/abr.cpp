@@ -26,9 +26,6 @@ std::string TakeAbrText(Cursor& cursor) {
   return text->starts_with("$$$/") ? text->substr(text->find('=') + 1) : *text;
 }
 
-// Photoshop works with 15 bits, so that 32768 is white, though other writers use all 16.
-void WidenFifteenBits(Pixels& pixels) { static_cast<void>(RescaleToWholeRange(pixels, 32768)); }
-
 // From a tip's bounds on: its depth, its compression and its rows.
 Result<Image> ReadAbrTip(const SetFile& file, std::uint64_t at, std::uint64_t length,
                          const ReadOptions& options) {
@@ -62,7 +59,8 @@ Result<Image> ReadAbrTip(const SetFile& file, std::uint64_t at, std::uint64_t le
       return Corrupt("ABR tip", "a row has the wrong length");
     CopyInByteOrder(compression == 0 ? stored : row, row.data(), depth / 8, /*big_endian=*/true);
   }
-  if (depth == 16) WidenFifteenBits(pixels);
+  // Photoshop works with 15 bits, so that 32768 is white, though other writers use all 16.
+  if (depth == 16) static_cast<void>(RescaleToWholeRange(pixels, 32768));
   pixels.Meaning().white_paints = true;
   return Image{std::move(pixels), "ABR"};
 }
@@ -181,11 +179,14 @@ class AbrPresets {
       TakeKey();
     } else if (type == "tdta" || type == "alis") {
       cursor_.Skip(cursor_.Big<std::uint32_t>());
+    } else if (type == "UnFl") {
+      cursor_.Skip(4);  // The unit of a list of doubles.
+      cursor_.Skip(8 * std::uint64_t{cursor_.Big<std::uint32_t>()});
     } else {
-      static const std::map<std::string_view, int> kSizes{{"bool", 1}, {"long", 4}, {"doub", 8},
-                                                          {"comp", 8}, {"UnFl", 8}, {"UntF", 12}};
-      const auto size = kSizes.find(type);
-      cursor_.Skip(size != kSizes.end() ? size->second : UINT64_MAX);
+      static const std::map<std::string_view, int> sizes{
+          {"bool", 1}, {"long", 4}, {"doub", 8}, {"comp", 8}, {"UntF", 12}};
+      const auto size = sizes.find(type);
+      cursor_.Skip(size != sizes.end() ? size->second : UINT64_MAX);
     }
     return "";
   }

@@ -7,17 +7,19 @@
 
 namespace tsbm::detail {
 
-Result<Pixels> ReadTerragen(Bytes bytes, const ReadOptions& options) {
-  Cursor file(bytes, 16);
-  const auto next_signed = [&] { return static_cast<std::int16_t>(file.Little<std::uint16_t>()); };
+Result<Pixels> ReadTerragen(Bytes file, const ReadOptions& options) {
+  Cursor cursor(file, 16);
+  const auto next_signed = [&] {
+    return static_cast<std::int16_t>(cursor.Little<std::uint16_t>());
+  };
   int side = 0;
   int width = 0;
   int height = 0;
   double metres = 30;  // In a unit of height.
-  for (std::string_view tag; (tag = AsText(file.Take(4))) != "ALTW";) {
-    if (tag == "SCAL") file.Skip(8);  // Across and along.
-    const auto value = file.Little<std::uint32_t>();
-    if (file.Overran()) return Truncated("Terragen");
+  for (std::string_view tag; (tag = AsText(cursor.Take(4))) != "ALTW";) {
+    if (tag == "SCAL") cursor.Skip(8);  // Across and along.
+    const auto value = cursor.Little<std::uint32_t>();
+    if (cursor.Overran()) return Truncated("Terragen");
     if (tag == "SIZE") {
       side = static_cast<std::uint16_t>(value) + 1;
     } else if (tag == "XPTS" || tag == "YPTS") {
@@ -35,7 +37,7 @@ Result<Pixels> ReadTerragen(Bytes bytes, const ReadOptions& options) {
       CheckSize("Terragen", width != 0 ? width : side, height != 0 ? height : side);
   if (!size) return size.error();
   if (!std::isfinite(metres)) return Corrupt("Terragen", "its scale is not a number");
-  if (file.Rest().size() < 2 * size->Area()) return Truncated("Terragen");
+  if (cursor.Rest().size() < 2 * size->Area()) return Truncated("Terragen");
 
   Announce(options, *size, 4 * size->Area());
   Pixels pixels(*size, 1, SampleType::kF32);

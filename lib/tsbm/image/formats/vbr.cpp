@@ -162,7 +162,7 @@ Result<Image> DrawVbr(const Vbr& vbr, const ReadOptions& options) {
       const double quarters =
           4 * Vbr::Reach(along(spike), (spike.cos * v - spike.sin * u) * vbr.aspect, vbr.shape);
       const double weight = ReadProfile(profile, quarters);
-      *out++ = static_cast<std::uint16_t>(weight * 65535 + 0.5);
+      *out++ = static_cast<std::uint16_t>(std::floor(weight * 65535 + 0.5));
     }
   }
   pixels.Meaning().white_paints = true;

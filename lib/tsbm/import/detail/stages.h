@@ -1,6 +1,7 @@
 // What the steps of an import, of a mask or of heights, share behind steps.h.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -54,8 +55,8 @@ constexpr bool IsMixed(Channel channel) {
   return channel == Channel::kAlpha || channel == Channel::kLuma || channel == Channel::kMasked;
 }
 /// A share of white, on the scale of 0 to 65535.
-constexpr std::uint32_t LevelOf(double share) {
-  return static_cast<std::uint32_t>(share * 65535 + 0.5);
+inline std::uint32_t LevelOf(double share) {
+  return static_cast<std::uint32_t>(std::floor(share * 65535 + 0.5));
 }
 
 /// The lowest and highest of one channel of floats, unless there is NaN or infinity among them.
