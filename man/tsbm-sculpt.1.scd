@@ -15,7 +15,9 @@ tsbm-sculpt - replay strokes or an edit log into heights and maps
 Both commands take a stroke file, which *tsbm-strokes*(5) describes, or an edit log,
 which *tsbm-edits*(5) does. An error names its line, or in a log, its record from 1.
 Both point out each edit that may take minutes, such as a stroke whose spacing has lost
-its unit; *sculpt* does so before it starts, and then goes on.
+its unit; *sculpt* does so before it starts, and then goes on. In a file that has a
+*heights* line and uses units, they also point out a length with none, and such an
+amount under 1000.
 
 *tsbm*(1) has the exit statuses, and *--json*, *--force* and *-j* or *--jobs*.
 
@@ -109,7 +111,8 @@ it has in the whole, and so do its normals and, under *heights*, its preview.
 	Files of _N_ by _N_ posts that share their edge posts. Each output's name needs
 	*{x}* and *{y}*, which count from 0, and its folders are made. A ragged last tile
 	repeats its edge. One tile is in memory at a time, and finished ones wait on the
-	output's disk until all are done. There may be 262,144.
+	output's disk until all are done. There may be 262,144. Those of an earlier, larger
+	grid are left, with a note.
 
 ## JSON
 

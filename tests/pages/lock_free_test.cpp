@@ -7,6 +7,7 @@
 #include <barrier>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <memory_resource>
 #include <thread>
 #include <utility>
@@ -209,12 +210,13 @@ TEST_CASE("lock-free: of threads that free one allocation, one succeeds") {
   CHECK((freed == 2048 && heap.UsedPages() == 0));
 }
 
-alignas(16384) std::array<std::byte, 1 << 15> shared_memory;
-
 TEST_CASE("a lock-free resource aligns addresses, and sends the rest upstream") {
-  const std::span memory = std::span(shared_memory).subspan(100);
+  struct alignas(16384) Block : std::array<std::byte, 1 << 15> {};
+  const auto block = std::make_unique<Block>();
+  Block& shared_memory = *block;
+  const std::span unaligned = std::span<std::byte>(shared_memory).subspan(100);
   const auto used = [](const auto& pages) { return pages.UsedPages(); };
-  LockFreePageResource resource(memory, 256);
+  LockFreePageResource resource(unaligned, 256);
   CHECK(resource.allocate(0) == &shared_memory[256]);
   CHECK(resource.allocate(257, 1024) == &shared_memory[1024]);
   CHECK(resource.allocate(1, 16384) == &shared_memory[16384]);
@@ -224,18 +226,19 @@ TEST_CASE("a lock-free resource aligns addresses, and sends the rest upstream") 
   resource.deallocate(&shared_memory[1024], 257, 1024);
   CHECK(resource.Inspect(used) == 2);
 
-  LockFreePageResource backed(memory, 256, {}, std::pmr::new_delete_resource());
+  LockFreePageResource backed(unaligned, 256, {}, std::pmr::new_delete_resource());
   std::pmr::vector<int> numbers(100, 7, &backed);
   CHECK(backed.Inspect(used) == 2);
   numbers.resize(10'000);
   CHECK((numbers[99] == 7 && backed.Inspect(used) == 0));
 
   std::array<std::uint8_t, 8> too_little{};
-  CHECK_THROWS_AS(LockFreePageResource(memory, 100), std::invalid_argument);
-  CHECK_THROWS_AS(LockFreePageResource(memory, 64, {too_little}), std::invalid_argument);
+  CHECK_THROWS_AS(LockFreePageResource(unaligned, 100), std::invalid_argument);
+  CHECK_THROWS_AS(LockFreePageResource(unaligned, 64, {too_little}), std::invalid_argument);
 }
 
 TEST_CASE("threads share a lock-free resource") {
+  std::vector<std::byte> shared_memory(1 << 15);
   LockFreePageResource resource(shared_memory, 32);
   std::atomic<int> overwritten = 0;
   OnThreads(4, [&](int thread) {

@@ -13,28 +13,33 @@ class Engines(TerrainTest):
 
     def assert_near(self, rows, expected, delta):
         self.assertEqual((len(rows), len(rows[0])), (len(expected), len(expected[0])))
-        self.assertLess(max(abs(a - b) for pair in zip(rows, expected) for a, b in zip(*pair)), delta)
+        self.assertLess(max(abs(a - b) for pair in zip(rows, expected) for a, b in zip(*pair)),
+                        delta)
 
     def test_unity_gets_a_square_from_the_south(self):
         done = self.sculpt(WORLD, "--for unity -o t.raw --json")
         self.assertIn("padded to 129x129", done.err)
         self.assertEqual(done.json["outputs"], ["t_splat0.png", "t.raw"])
         fields = done.json["import"]
-        self.assertEqual((fields["Terrain Size"], fields["Transform Position"], fields["Resolution"]),
-                         ([256, 600, 256], [0, -50, -88], 129))
-        self.assert_near([[-50 + unit / 65535 * 600 for unit in row] for row in self.raw("t.raw", 129)],
+        self.assertEqual(
+            (fields["Terrain Size"], fields["Transform Position"], fields["Resolution"]),
+            ([256, 600, 256], [0, -50, -88], 129))
+        self.assert_near([[-50 + unit / 65535 * 600
+                           for unit in row] for row in self.raw("t.raw", 129)],
                          crop(self.metres[::-1], 0, 0, 129, 129), 0.005)
         # A texture's last row lies at Z = 0.
         self.assertEqual(self.picture("t_splat0.png")[::-1],
                          crop(self.picture("splat.png")[::-1], 0, 0, 129, 129))
-        self.assertRegex(self.sculpt(WORLD, "--for unity -o t.raw").out, r"Terrain Size +256, 600, 256")
+        self.assertRegex(
+            self.sculpt(WORLD, "--for unity -o t.raw").out, r"Terrain Size +256, 600, 256")
 
     def test_unity_tiles_sort_by_x_and_then_z(self):
         records = self.sculpt(WORLD, "--for unity --tiles 32 -o t/x{x}-{y}.r16 --json").lines
         self.assertEqual([records[0]["import"][f"Tiles {axis} Axis"] for axis in "XZ"], [3, 2])
         for i, name in enumerate(sorted(record["output"] for record in records)):
             self.assertTrue(name.endswith(f"_{i // 2}_{i % 2}.raw"), name)
-            self.assert_near([[-50 + unit / 65535 * 600 for unit in row] for row in self.raw(name, 32)],
+            self.assert_near([[-50 + unit / 65535 * 600 for unit in row]
+                              for row in self.raw(name, 32)],
                              crop(self.metres[::-1], i // 2 * 31, i % 2 * 31, 32, 32), 0.005)
         records = self.sculpt(HEAD, "--size 353x33 --for unity --tiles 33 -o u.raw --json").lines
         self.assertEqual([r["output"] for r in records], [f"u_{x:02}_00.raw" for x in range(11)])
@@ -48,13 +53,14 @@ class Engines(TerrainTest):
         self.assert_near([[(location[2] + (unit - 32768) / 128 * scale[2]) / 100 for unit in row]
                           for row in self.picture("t.png")], self.metres, 0.005)
         for channel, layer in enumerate(["grass", "rock"]):
-            self.assertEqual(self.picture(f"t_{layer}.png"),
-                             [[pixel[channel] for pixel in row] for row in self.picture("splat.png")])
+            self.assertEqual(self.picture(f"t_{layer}.png"), [[pixel[channel] for pixel in row]
+                                                              for row in self.picture("splat.png")])
         self.assert_near([[255 - green for _, green, _ in row] for row in self.picture("n.png")],
                          [[green for _, green, _ in row] for row in self.picture("normals.png")], 2)
         done = self.sculpt(HEAD + EDITS, "--size 253x127 --for unreal --tiles 127 -o t.png --json")
-        self.assertEqual((done.err, done.lines[1]["outputs"], done.lines[1]["import"]["Section Size"]),
-                         ("", ["t_grass_x1_y0.png", "t_rock_x1_y0.png", "t_x1_y0.png"], "63x63 Quads"))
+        self.assertEqual(
+            (done.err, done.lines[1]["outputs"], done.lines[1]["import"]["Section Size"]),
+            ("", ["t_grass_x1_y0.png", "t_rock_x1_y0.png", "t_x1_y0.png"], "63x63 Quads"))
 
     def test_terrain3d_gets_rgb_metres_and_a_control_map(self):
         fields = self.sculpt(WORLD, "--for terrain3d -o t.exr --json").json["import"]

@@ -47,8 +47,13 @@ class Metres(TerrainTest):
         self.write("rgb.png", png(64, 64, [byte for m in metres for byte in
                                            round((m + 32768) * 256).to_bytes(3, "big")]))
         self.assertIn("packed-rgb", self.sculpt(HEAD, "--heightmap rgb.png -o out.r32").err)
-        self.assertEqual(self.sculpt(HEAD, "--heightmap rgb.png --channel terrarium -o o.r32").err, "")
+        self.assertEqual(
+            self.sculpt(HEAD, "--heightmap rgb.png --channel terrarium -o o.r32").err, "")
         self.assertAlmostEqual(self.raw("o.r32", 64)[63][63], metres[-1], delta=0.005)
+        self.assertRegex(self.sculpt(HEAD, "--heightmap rgb.png -o o.r32").err, "terrarium\n")
+        stretched = self.sculpt(HEAD,
+                                "--heightmap rgb.png --channel terrarium --range auto -o o.r32")
+        self.assertIn("leave it out", stretched.err)
         self.write("eight.png", png(2, 1, [0, 255]))
         self.assertIn("8 bits", self.sculpt(HEAD, "--heightmap eight.png -o out.r32").err)
         self.assertEqual(self.raw("out.r32", 2), [[-50, 550]])
@@ -82,7 +87,8 @@ class Maps(TerrainTest):
                                  f"dab {7 * i}m,{20 - 3 * i}m\n" for i, name in enumerate(names))
         self.assertIn("{n}", self.sculpt(strokes, "--size 20x12 --splat s.png", status=2).err)
         record = self.sculpt(strokes, "--size 20x12 -o h.png --splat s{n}.png --json").json
-        self.assertEqual((record["layers"], record["outputs"]), (names, ["s0.png", "s1.png", "h.png"]))
+        self.assertEqual((record["layers"], record["outputs"]),
+                         (names, ["s0.png", "s1.png", "h.png"]))
         covers = []
         for name in names:
             self.sculpt(strokes, f"--size 20x12 --layer {name} -o layer.r32")
@@ -101,11 +107,23 @@ class Maps(TerrainTest):
             metres = self.raw("h.r32", 71)
             for y, row in enumerate(self.picture("n.png")):
                 for x, got in enumerate(row):
-                    west, east, north, south = max(x - 1, 0), min(x + 1, 70), max(y - 1, 0), min(y + 1, 44)
+                    west, east, north, south = max(x - 1, 0), min(x + 1,
+                                                                  70), max(y - 1,
+                                                                           0), min(y + 1, 44)
                     normal = ((metres[y][west] - metres[y][east]) / (2 * (east - west)),
                               (metres[south][x] - metres[north][x]) / (2 * (south - north)), 1)
                     for byte, part in zip(got, normal):
-                        self.assertAlmostEqual(byte, 127.5 * (1 + part / math.hypot(*normal)), delta=0.51)
+                        self.assertAlmostEqual(byte, 127.5 * (1 + part / math.hypot(*normal)),
+                                               delta=0.51)
+
+    def test_the_preview_leaves_distant_level_ground_even(self):
+        self.sculpt(HEAD + "brush half-side=20m amount=30m\ndab 40m,40m",
+                    "--size 200x200 --preview p.png")
+        self.assertEqual(len({pixel for row in self.picture("p.png") for pixel in row[95:]}), 1)
+
+    def test_tiles_left_by_a_larger_grid_get_a_note(self):
+        self.assertEqual(self.sculpt(HEAD, "--size 9x9 --tiles 3 -o {x}_{y}.r16").err, "")
+        self.assertIn("2_0.r16", self.sculpt(HEAD, "--size 9x9 --tiles 5 -o {x}_{y}.r16").err)
 
     def test_the_preview_is_to_scale_and_shows_the_layers(self):
         def contrast(head, amount):
@@ -116,7 +134,8 @@ class Maps(TerrainTest):
 
         self.assertLess(contrast(HEAD, "0.1m"), 3)
         self.assertGreater(contrast(HEAD, "20m"), 60)
-        self.assertAlmostEqual(contrast("cell 2m\nheights 0m 30m\n", "20m"), contrast(HEAD, "20m"), delta=1)
+        self.assertAlmostEqual(contrast("cell 2m\nheights 0m 30m\n", "20m"), contrast(HEAD, "20m"),
+                               delta=1)
 
         names = "wet-grass water snow rock rock2 zone1 zone2".split()
         self.sculpt(HEAD + "".join(f"brush half-side=1m layer={name} amount=100%\ndab {2 * i}m,0\n"
@@ -144,12 +163,15 @@ class Parts(TerrainTest):
     def test_tiles_share_their_edges_and_repeat_the_last(self):
         for flip in "", " --flip-y":
             whole = self.whole(flip)
-            records = self.sculpt(WORLD, EVERY.format("/{x}/{y}") + " --tiles 33 --json" + flip).lines
-            self.assertEqual([(r["x"], r["y"]) for r in records], [(x, y) for y in (0, 1) for x in (0, 1, 2)])
+            records = self.sculpt(WORLD,
+                                  EVERY.format("/{x}/{y}") + " --tiles 33 --json" + flip).lines
+            self.assertEqual([(r["x"], r["y"]) for r in records],
+                             [(x, y) for y in (0, 1) for x in (0, 1, 2)])
             for record in records:
                 x, y = record["x"], record["y"]
                 for kind, rows in whole.items():
-                    self.assertEqual(self.picture(f"{kind}/{x}/{y}.png"), crop(rows, 32 * x, 32 * y, 33, 33))
+                    self.assertEqual(self.picture(f"{kind}/{x}/{y}.png"),
+                                     crop(rows, 32 * x, 32 * y, 33, 33))
             alone = self.sculpt(WORLD, f"-o one.png --json --region {records[4]['region']}").json
             self.assertEqual(alone["exact_hash"], records[4]["exact_hash"])
 
@@ -175,22 +197,25 @@ class Parts(TerrainTest):
 
     def test_no_tile_is_written_if_the_last_fails(self):
         late = WORLD + "brush half-side=1m amount=1m\ndab 138m,86m,dabs=10000001\n"
-        self.assertIn("s.strokes:19", self.sculpt(late, "--tiles 33 -o t/{x}_{y}.png", status=3).err)
+        self.assertIn("s.strokes:19",
+                      self.sculpt(late, "--tiles 33 -o t/{x}_{y}.png", status=3).err)
         self.assertEqual(os.listdir(self.dir), ["s.strokes"])
 
     def test_memory_does_not_grow_with_the_world(self):
         def peak(words):
             self.write("s.strokes", HEAD + "brush half-side=2000m amount=9m\ndab 2000m,2000m\n")
             quarantine = {"ASAN_OPTIONS": "quarantine_size_mb=0"}
-            process = subprocess.Popen([BIN / "tsbm", "sculpt", "s.strokes", *words.split()], cwd=self.dir,
-                                       env=environment(quarantine), stdout=subprocess.DEVNULL)
+            process = subprocess.Popen([BIN / "tsbm", "sculpt", "s.strokes", *words.split()],
+                                       cwd=self.dir, env=environment(quarantine),
+                                       stdout=subprocess.DEVNULL)
             _, process.returncode, usage = os.wait4(process.pid, 0)
             self.assertEqual(process.returncode, 0)
             return usage.ru_maxrss >> 10
 
         least = peak("--size 513x513 -o h.r16")
         self.assertLess(peak("--size 3585x3585 --tiles 513 -o {x}_{y}.r16"), least + 12)
-        self.assertLess(peak("--size 2147483648x2147483648 --region 900,900,513x513 -o h.r16"), least + 12)
+        self.assertLess(peak("--size 2147483648x2147483648 --region 900,900,513x513 -o h.r16"),
+                        least + 12)
 
     def test_mistakes_name_the_fix(self):
         for name in "1_0.png", "theirs.tif":

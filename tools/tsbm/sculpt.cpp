@@ -86,7 +86,9 @@ PostRegion BoundsOf(const SculptFlags& flags, const Ground& ground, const WorldS
   if (flags.size) {
     throw UsageFailure("--size " + clash + "; leave it out, and for a part give --region");
   }
-  throw InputFailure({ErrorCode::kBadValue, "the heightmap " + clash + "; make them agree"},
+  throw InputFailure({ErrorCode::kBadValue, "the heightmap " + clash +
+                                                "; each sample is one post, so remove that line, "
+                                                "and make the cell the distance between samples"},
                      flags.heightmap);
 }
 

@@ -64,6 +64,71 @@ std::string SlownessOf(const Edit& edit, const EditCost& cost, std::int64_t cell
   return fmt::format("{} may take {}; {}", Count(cost.dabs, "dab"), time, fix);
 }
 
+// The numbers of a word that could have a unit, such as 128 and 3 in 128,0m,amount=ground-3.
+struct Quantity {
+  std::string_view text;
+  bool is_amount;
+};
+
+std::vector<Quantity> QuantitiesOf(std::string_view word, bool on_base_line) {
+  std::vector<Quantity> found;
+  const auto take = [](std::string_view& rest, char end) {
+    const std::string_view part = rest.substr(0, rest.find(end));
+    rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+    return part;
+  };
+  while (!word.empty() && !word.starts_with("mask=")) {
+    std::string_view value = take(word, ',');
+    const std::string_view key = value.find('=') == value.npos ? "" : take(value, '=');
+    const bool is_amount =
+        on_base_line || key == "amount" || key == "step" || key.starts_with("height");
+    const bool is_length = key.empty() || key == "half-side" || key == "spacing" ||
+                           key == "radius" || key == "jitter-position";
+    if (value.starts_with("ground")) value.remove_prefix(6);
+    while ((is_amount || is_length) && !value.empty())
+      found.push_back({take(value, ':'), is_amount});
+  }
+  return found;
+}
+
+// Bare numbers are legal, but among metres they are mostly slips. Amounts that are large or fine
+// are taken to be meant.
+void PointOutBareNumbers(const std::string& path, const std::string& file) {
+  constexpr std::size_t kMostNotes = 3;
+  const auto text = DecodeText(AsBytes(file));
+  if (!text) return;
+  bool has_heights = false;
+  bool has_metres = false;
+  std::size_t slips = 0;
+  std::vector<std::pair<std::int64_t, std::string>> notes;
+  std::vector<std::string> words;
+  for (LineReader lines(*text); !lines.AtEnd();) {
+    const auto line = lines.Next();
+    if (!line || !SplitWords(Lower(*line), words)) return;
+    if (words.empty() || words[0] == "cell" || words[0] == "bounds") continue;
+    has_heights |= words[0] == "heights";
+    if (words[0] == "brush" && !has_heights) return;
+    std::string slip;
+    for (const std::string& word : std::span(words).subspan(1)) {
+      if (words[0] == "brush" && word.find('=') == word.npos) continue;
+      for (const auto [number, is_amount] : QuantitiesOf(word, words[0] == "base")) {
+        has_metres |= number.ends_with('m') && words[0] != "heights";
+        const Result<double> bare = ParseReal(number);
+        const double value = bare ? std::abs(*bare) : 0;
+        const bool fine = number.find('.') != number.npos && number.size() - number.find('.') > 3;
+        if (!slip.empty() || value == 0 || (is_amount && (value >= 1000 || fine))) continue;
+        slip = fmt::format("{} has no unit, so it counts {}; was {}m{} meant?", Quoted(word),
+                           is_amount ? "65535ths of the range" : "millimetres", number,
+                           is_amount && value <= 100 ? fmt::format(" or {}%", number) : "");
+      }
+    }
+    if (!slip.empty() && ++slips <= kMostNotes) notes.emplace_back(lines.Number(), slip);
+  }
+  if (!has_heights || !has_metres) return;
+  for (const auto& [line, slip] : notes) NoteAbout(fmt::format("{}:{}", path, line), slip);
+  if (slips > kMostNotes) NoteAbout(path, "and " + Count(slips - kMostNotes, "more such line"));
+}
+
 }  // namespace
 
 Option MasksOption(std::vector<std::string>& sources) {
@@ -91,6 +156,7 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
   is_log = log || log.error().code != ErrorCode::kBadMagic || Extension(path_) == ".edits";
   if (!is_log) {
     text_ = AsText(file.bytes());
+    PointOutBareNumbers(path_, text_);
     Parse();
     return;
   }
@@ -136,7 +202,13 @@ void StrokeFile::Parse() {
   if (mask_failure) {
     const auto& [exit, code, message, mask_path, line] = *mask_failure;
     const std::string where = line == 0 ? mask_path : fmt::format("{}:{}", mask_path, line);
-    throw Failure{exit, code, fmt::format("mask {}: {}", where, message), path_,
+    std::string hint;
+    if (!NamesAFile(mask_path)) {
+      hint = "; a path with spaces needs quotes, and a mask in a pack goes by hash or as PACK#N";
+    } else if (line == 0 && message.find(" --") != message.npos) {
+      hint = fmt::format(", in a file {}.tsbm-options", mask_path);
+    }
+    throw Failure{exit, code, fmt::format("mask {}: {}{}", where, message, hint), path_,
                   parsed.error().line};
   }
   list = Must(std::move(parsed), path_);

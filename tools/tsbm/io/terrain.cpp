@@ -5,6 +5,7 @@
 
 #include "common/io/console.h"
 #include "load.h"
+#include "terrain_files.h"
 #include "tsbm/base/units.h"
 
 namespace tsbm::cli {
@@ -135,12 +136,22 @@ Ground ReadGround(const std::string& path, const ImportFlags& flags, const World
   const bool stretched = spec.HasHeights() && options.auto_range;
   if (stretched && heights.extent.low < heights.extent.high) {
     ground.ends = heights.extent;
-    if (heights.own_units) floats = heights.extent;
+    if (heights.own_units) {
+      floats = heights.extent;
+      heights.notes.push_back(fmt::format(
+          "--range auto stretches {:g} to {:g} over the whole heights line; leave it out if those "
+          "are metres",
+          floats.low, floats.high));
+    }
   } else if (heights.own_units) {
     ground.ends = floats;
   }
   MaskFacts facts{.path = path, .findings = image.findings, .notes = heights.notes};
   facts.findings.insert(facts.findings.end(), heights.findings.begin(), heights.findings.end());
+  for (Finding& finding : facts.findings) {
+    if (spec.HasHeights() && finding.code == FindingCode::kPackedRgb)
+      finding.message = Replaced(finding.message, " --range auto", "");
+  }
   DropAllowed(facts.findings, settings);
   Announce(facts);
   ground.heights = std::make_shared<const Heights>(std::move(heights));

@@ -143,10 +143,13 @@ PostRegion Layout::PostsOfTile(std::int64_t tile) const {
 }
 
 std::string Layout::NameOf(const Output& output, std::int64_t tile) const {
+  return NameAt(output, tile % TilesAcross(), tile / TilesAcross());
+}
+
+std::string Layout::NameAt(const Output& output, std::int64_t x, std::int64_t y) const {
   if (tile_side == 0) return output.name;
   const auto number = [this](std::int64_t n) { return fmt::format("{:0{}}", n, digits); };
-  return Replaced(Replaced(output.name, "{x}", number(tile % TilesAcross())), "{y}",
-                  number(tile / TilesAcross()));
+  return Replaced(Replaced(output.name, "{x}", number(x)), "{y}", number(y));
 }
 
 std::string Replaced(std::string text, std::string_view mark, std::string_view with) {
@@ -170,7 +173,8 @@ void CheckNames(const Layout& layout, const std::set<std::string>& inputs, const
       std::error_code missing;
       if (fs::is_directory(name, missing)) throw SystemFailure("write", name, EISDIR);
       if (layout.tile_side == 0 && !fs::exists(fs::path(name).parent_path() / ".", missing)) {
-        throw SystemFailure("write", name, missing ? missing.value() : ENOENT);
+        throw SystemFailure("write into", fs::path(name).parent_path(),
+                            missing ? missing.value() : ENOENT);
       }
       if (force || name == "-" || !fs::exists(name, missing)) continue;
       for (const std::string& input : inputs) RefuseToOverwrite(input, name);

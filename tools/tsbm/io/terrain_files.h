@@ -49,6 +49,7 @@ struct Layout {
     return tile_side == 0 ? padded.value_or(SizeOf(window)) : Size{tile_side, tile_side};
   }
   std::string NameOf(const Output& output, std::int64_t tile) const;
+  std::string NameAt(const Output& output, std::int64_t x, std::int64_t y) const;
 };
 
 std::string Replaced(std::string text, std::string_view mark, std::string_view with);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "common/io/console.h"
+#include "inputs.h"
 #include "tsbm/base/units.h"
 
 namespace tsbm::cli {
@@ -70,6 +71,18 @@ void NoteMisses(std::int64_t dabs, const WorldSpec& spec) {
   const auto [col0, row0, cols, rows] = spec.bounds;
   Note(fmt::format("{} touched no post; the heightmap runs from {} to {}", Count(dabs, "dab"),
                    corner(col0, row0), corner(col0 + cols - 1, row0 + rows - 1)));
+}
+
+// An engine that imports a whole folder would take them too.
+void NoteOlderTiles(const Layout& layout) {
+  const Output& output = layout.outputs.back();
+  for (const std::string& name : {layout.NameAt(output, layout.TilesAcross(), 0),
+                                  layout.NameAt(output, 0, layout.TilesDown())}) {
+    if (layout.tile_side == 0 || !NamesAFile(name)) continue;
+    return NoteAbout(name, fmt::format("this and any others past the {}x{} tiles just written are "
+                                       "not of this map; remove them before importing",
+                                       layout.TilesAcross(), layout.TilesDown()));
+  }
 }
 
 int Units(std::uint32_t post) { return static_cast<int>((post + 32768) >> 16); }
@@ -173,6 +186,7 @@ void ReportSculpted(const Sculpted& sculpted, bool json) {
   const auto& [path, terrain, layout, engine, all_dabs, tiles] = sculpted;
   const WorldSpec& spec = terrain.Spec();
   NoteSaturation(terrain, layout, tiles);
+  NoteOlderTiles(layout);
   const bool whole = layout.TileCount() == 1 && layout.window == spec.bounds;
   const std::int64_t outside =
       whole ? std::max<std::int64_t>(SureDabs(terrain, all_dabs) - tiles.front().dabs, 0) : 0;

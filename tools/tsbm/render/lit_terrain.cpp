@@ -94,55 +94,79 @@ std::array<std::uint8_t, 8192> ToneCurve() {
   return curve;
 }
 
-// For each post of a row: the tangent of the highest ground that it sees one way, at least `floor`.
-void FindHorizons(const Relief& relief, const PostRegion& row, int right, int down,
-                  std::span<const int> distances, double scale, std::vector<float>& horizons) {
+// For each post of a row, its share of the sun, from the highest ground that it sees that way.
+std::vector<float> SunOn(const Relief& relief, const PostRegion& row, const Lighting& lighting) {
   const auto [col0, row0, cols, rows] = relief.region;
   const std::int64_t x0 = row.col0 - col0;
   const std::uint32_t* here = &relief.posts[(row.row0 - row0) * cols];
-  horizons.assign(row.cols, 0);
-  for (const std::int64_t distance : distances) {
-    const std::int64_t y = row.row0 - row0 + down * distance;
+  std::vector<float> sun(row.cols, 0);  // At first, the tangent of that horizon.
+  for (std::int64_t step = 1; step <= kLightReach; ++step) {
+    const std::int64_t y = row.row0 - row0 + (lighting.from_last_row ? step : -step);
     if (y < 0 || y >= rows) break;
-    const std::int64_t shift = right * distance;
     const std::uint32_t* there = &relief.posts[y * cols];
     const auto tangent =
-        static_cast<float>(2 * scale / (static_cast<double>(distance) * std::hypot(right, down)));
-    const std::int64_t end = std::min(x0 + row.cols, cols - shift);
-    for (std::int64_t x = std::max(x0, -shift); x < end; ++x) {
-      const auto rise = static_cast<int>(there[x + shift] >> 1) - static_cast<int>(here[x] >> 1);
-      horizons[x - x0] = std::max(horizons[x - x0], static_cast<float>(rise) * tangent);
+        static_cast<float>(std::sqrt(2.0) * lighting.cells_a_post / static_cast<double>(step));
+    for (std::int64_t x = std::max(x0, step), end = x0 + row.cols; x < end; ++x) {
+      const auto rise = static_cast<int>(there[x - step] >> 1) - static_cast<int>(here[x] >> 1);
+      sun[x - x0] = std::max(sun[x - x0], static_cast<float>(rise) * tangent);
     }
   }
+  for (float& share : sun) share = std::clamp(0.5F + (kSunTangent - share) / 0.45F, 0.0F, 1.0F);
+  return sun;
 }
 
-struct Light {
-  std::vector<float> sun;  // Shares of the whole, for each post of a row.
-  std::vector<float> sky;
+// The share of the sky that the posts of a band see. A post sees less the farther it lies below
+// the mean of the ground around it, near and far.
+class Sky {
+ public:
+  Sky(const Relief& relief, const PostRegion& band, double cells_a_post)
+      : relief_(relief),
+        cells_a_post_(cells_a_post),
+        top_(std::max(band.row0 - kRadii.back(), relief.region.row0)),
+        bottom_(std::min(band.row0 + band.rows + kRadii.back(),
+                         relief.region.row0 + relief.region.rows)),
+        pitch_(relief.region.cols + 1),
+        sums_((bottom_ - top_ + 1) * pitch_) {
+    for (std::int64_t y = 0; y < bottom_ - top_; ++y) {
+      const std::uint32_t* posts = &relief.posts[(top_ + y - relief.region.row0) * (pitch_ - 1)];
+      std::int64_t along = 0;
+      for (std::int64_t x = 1; x < pitch_; ++x) {
+        along += posts[x - 1];
+        sums_[(y + 1) * pitch_ + x] = sums_[y * pitch_ + x] + along;
+      }
+    }
+  }
+
+  float At(std::int64_t col, std::int64_t row) const {
+    const std::int64_t x = col - relief_.region.col0;
+    const std::int64_t here = relief_.At(col, row);
+    float sky = 1;
+    for (const std::int64_t radius : kRadii) {
+      // The square stays centred at the world's edge, or a plain slope would darken there.
+      const std::int64_t across = std::min({radius, x, pitch_ - 2 - x});
+      const std::int64_t down = std::min({radius, row - top_, bottom_ - 1 - row});
+      const std::int64_t* above = &sums_[(row - down - top_) * pitch_ + x];
+      const std::int64_t* below = above + (2 * down + 1) * pitch_;
+      const std::int64_t count = (2 * across + 1) * (2 * down + 1);
+      const std::int64_t depth =
+          below[across + 1] - below[-across] - above[across + 1] + above[-across] - here * count;
+      const auto tangent = static_cast<float>(static_cast<double>(depth) * 3 * cells_a_post_ /
+                                              static_cast<double>(count * radius));
+      sky -= 0.3F * std::max(tangent, 0.0F) / (1 + std::abs(tangent));
+    }
+    return sky;
+  }
+
+ private:
+  static constexpr std::array<std::int64_t, 3> kRadii = {4, 16, 64};
+
+  const Relief& relief_;
+  double cells_a_post_;
+  std::int64_t top_;
+  std::int64_t bottom_;
+  std::int64_t pitch_;
+  std::vector<std::int64_t> sums_;  // Of the posts above and to the left.
 };
-
-Light LightOn(const Relief& relief, const PostRegion& row, const Lighting& lighting) {
-  // They thin out with distance, where a shadow's edge is soft.
-  static const std::vector<int> sun_steps = [] {
-    std::vector<int> steps;
-    for (int step = 1; step <= kLightReach; step += 1 + step / 14) steps.push_back(step);
-    return steps;
-  }();
-  static constexpr int kSkySteps[] = {2, 6, 16, 40, 100};
-  Light light{{}, std::vector<float>(row.cols, 1)};
-  FindHorizons(relief, row, -1, lighting.from_last_row ? 1 : -1, sun_steps, lighting.cells_a_post,
-               light.sun);
-  for (float& sun : light.sun) sun = std::clamp(0.5F + (kSunTangent - sun) / 0.45F, 0.0F, 1.0F);
-  std::vector<float> horizons;
-  for (int way = 0; way < 9; ++way) {
-    if (way == 4) continue;
-    FindHorizons(relief, row, way % 3 - 1, way / 3 - 1, kSkySteps, lighting.cells_a_post, horizons);
-    for (std::size_t x = 0; x < horizons.size(); ++x) {
-      light.sky[x] -= horizons[x] / (1 + horizons[x]) / 8;
-    }
-  }
-  return light;
-}
 
 }  // namespace
 
@@ -163,9 +187,10 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
     std::vector<std::vector<std::uint32_t>> layers;
     layers.reserve(spec.layers.size());
     for (const std::string& layer : spec.layers) layers.push_back(PostsOf(window, layer, band));
+    const Sky skies(relief, band, lighting.cells_a_post);
     const auto draw_row = [&](std::int64_t y) {
       const std::int64_t row = band.row0 + y;
-      const Light light = LightOn(relief, {band.col0, row, band.cols, 1}, lighting);
+      const std::vector<float> suns = SunOn(relief, {band.col0, row, band.cols, 1}, lighting);
       std::uint8_t* out = &picture.Bytes()[(row - spec.bounds.row0) * band.cols * 3];
       for (std::int64_t x = 0; x < band.cols; ++x) {
         Colour colour = base;
@@ -181,10 +206,11 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
         const auto down = static_cast<float>(gradient.down * scale);
         const float facing = sun_aside * (lighting.from_last_row ? right - down : right + down);
         const float lambert = (facing + sun_above) / std::sqrt(right * right + down * down + 1);
-        const float sun = light.sun[x] * std::max(lambert, 0.0F) * (0.6F + 0.4F * light.sky[x]);
+        const float open = skies.At(band.col0 + x, row);
+        const float sun = suns[x] * std::max(lambert, 0.0F) * (0.6F + 0.4F * open);
         // The sky is brightest toward the sun, so that ground in shadow keeps its shape.
         const float sky =
-            light.sky[x] * (0.12F + 0.88F * std::min(std::exp(2.2F * (lambert - 0.3F)), 1.0F));
+            open * (0.12F + 0.88F * std::min(std::exp(2.2F * (lambert - 0.3F)), 1.0F));
         for (int c = 0; c < 3; ++c) {
           const float lit = colour[c] * (kSunlight[c] * sun + kSkylight[c] * sky);
           *out++ = tones[static_cast<std::size_t>(std::clamp(lit * 4096, 0.0F, 8191.0F))];
