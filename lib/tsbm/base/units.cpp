@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <sstream>
 
 #include "tsbm/base/text.h"
 
@@ -45,10 +46,16 @@ Result<std::int64_t> ParseInteger(std::string_view text, std::int64_t min, std::
 Result<double> ParseReal(std::string_view text) {
   const std::string_view number = WithoutPlus(text);
   double value = 0;
+#ifdef __cpp_lib_to_chars
   const auto [end, problem] = std::from_chars(number.data(), number.data() + number.size(), value);
-  if (problem != std::errc{} || end != number.data() + number.size() || !std::isfinite(value)) {
-    return BadValue(text, " is not a number such as 30 or 0.5");
-  }
+  const bool read = problem == std::errc{} && end == number.data() + number.size();
+#else  // Before version 20, libc++ reads only integers that way.
+  std::istringstream stream{std::string(number)};
+  stream.imbue(std::locale::classic());
+  const bool read = number.find_first_not_of("0123456789.eE+-") == number.npos &&
+                    !number.starts_with('+') && stream >> value && stream.eof();
+#endif
+  if (!read || !std::isfinite(value)) return BadValue(text, " is not a number such as 30 or 0.5");
   return value;
 }
 
