@@ -304,7 +304,9 @@ TEST_CASE("every allocator hands out each page once") {
     std::vector<int> uses(2048);
     tsbm_run run;
     while (tsbm_pages_allocate(pages, 2, 2, TSBM_PLACE_ANY, &run) == TSBM_OK) {
-      ++uses.at(run.first), ++uses.at(run.first + run.count - 1);
+      for (const auto page : {run.first, run.first + run.count - 1}) {
+        ++uses.at(static_cast<std::size_t>(page));
+      }
     }
     CHECK((Says("no room") && uses == std::vector(2048, 1)));
     std::vector<tsbm_run> runs(1024);

@@ -114,7 +114,9 @@ class Binding(SampleTest):
             self.assertTrue((np.asarray(masks.level(mask)) == np.atleast_3d(pixels)[..., 0]).all())
         self.assertEqual(masks.level(mask, 4).shape, (1, 1))
         self.refused(Status.BAD_VALUE, masks.level, mask, 5)
-        for pixels in picture.astype(">u2"), picture.astype(float):
+        shares = picture.T / 65535
+        self.assertEqual(masks.import_pixels(shares), masks.import_pixels(picture.T))
+        for pixels in picture.astype(">u2"), picture.astype(int):
             self.assertRaises(TypeError, masks.import_pixels, pixels)
 
         packer.add("rock/é", masks, mask)

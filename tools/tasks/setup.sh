@@ -10,7 +10,7 @@ mipfield_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-
 tsbm_packages=("${mipfield_packages[@]}" libxxhash-dev libstb-dev libdeflate-dev libopenexr-dev
   libtiff-dev libzip-dev libzstd-dev)
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash
-  strace pkg-config mono-mcs python3-numpy)
+  strace mono-mcs python3-numpy)
 clang_packages=(clang-19 libclang-rt-19-dev)
 peer_packages=(libopencv-imgproc-dev libpng-dev libvips-tools imagemagick netpbm)
 

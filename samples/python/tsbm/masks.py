@@ -1,5 +1,6 @@
 """Masks, their import, packs and dabs. A mask is named by its hash."""
 
+import array
 import ctypes as c
 from typing import Optional
 
@@ -43,11 +44,14 @@ class Masks(n.Handle):
                         n.chars(options))
 
     def import_pixels(self, pixels: Buffer, options: str = "") -> int:
-        """From uint8, uint16 or float32 of shape (rows, cols) or (rows, cols, channels)."""
+        """From uint8, uint16 or floats, of shape (rows, cols) or (rows, cols, channels)."""
         seen = n.view(pixels)
         if seen.ndim not in (2, 3):
             raise ValueError("pixels have the shape (rows, cols) or (rows, cols, channels)")
         height, width, channels = (*(seen.shape or ()), 1)[:3]
+        if seen.format == "d":  # NumPy's default.
+            pixels = array.array("f", array.array("d", seen.tobytes()))
+            seen = n.view(pixels)
         layout = Pixels(width, height, channels, n.sample_of(seen))
         return n.number(c.c_uint64, lib.tsbm_import_pixels, self, n.to_c(layout), *n.span(pixels),
                         n.chars(options))
