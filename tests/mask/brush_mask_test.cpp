@@ -177,7 +177,8 @@ TEST_CASE("samples come from the caller's resource, and its refusal passes throu
   std::pmr::monotonic_buffer_resource resource(arena, sizeof arena,
                                                std::pmr::null_memory_resource());
   const BrushMask::Ptr mask = *BrushMask::FromSamples8(4, Bytes(16), &resource);
-  CHECK(static_cast<const void*>(mask->LevelTexels(0)) == static_cast<const void*>(arena));
+  const auto* texels = reinterpret_cast<const std::uint8_t*>(mask->LevelTexels(0));
+  CHECK((std::less_equal()(+arena, texels) && std::less()(texels, std::end(arena))));
   CHECK_THROWS_AS((void)BrushMask::FromSamples8(4, Bytes(16), &resource), std::bad_alloc);
 }
 

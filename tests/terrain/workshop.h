@@ -44,7 +44,7 @@ struct Store {
     }
   }
 
-  WorldOptions Options(std::size_t budget_tiles = 1 << 20) {
+  WorldOptions Options(std::size_t budget_tiles = 1 << 16) {
     WorldOptions options{.budget_bytes = budget_tiles * kWorldTileBytes};
     options.load_tile = [this](const TileKey& key, std::span<std::uint32_t> posts) -> Status {
       if (calls++ == failing_call) return Error{ErrorCode::kBadValue, "no disk"};

@@ -220,7 +220,7 @@ Result<int> ChooseSide(Size size) {
   // Heightmaps have a post at both ends, so 2^n + 1 of them span 2^n cells.
   const bool fence_posts = longer >= 33 && std::has_single_bit(longer - 1);
   const std::size_t side = fence_posts ? longer - 1 : std::bit_ceil(longer);
-  if (side > 1024 && side * side > 64 * size.Area()) {
+  if (side > 1024 && side * side / 64 > size.Area()) {
     return Error{ErrorCode::kNeedsSide, "a sliver of " + std::to_string(size.width) + "x" +
                                             std::to_string(size.height) +
                                             " would become a mask of side " + std::to_string(side) +

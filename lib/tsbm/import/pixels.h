@@ -72,7 +72,8 @@ class Pixels {
   /// The samples start uninitialised.
   Pixels(Size size, int channels, SampleType type)
       : Pixels(size, channels, type,
-               ByteBuffer(size.Area() * static_cast<std::size_t>(channels) * SampleBytes(type))) {}
+               ByteBuffer(BytesFor(size.Area(),
+                                   static_cast<std::size_t>(channels) * SampleBytes(type)))) {}
   /// For the library's readers: takes over a buffer that starts with the samples.
   Pixels(Size size, int channels, SampleType type, ByteBuffer buffer)
       : size_(size), channels_(channels), type_(type), buffer_(std::move(buffer)) {
@@ -102,6 +103,10 @@ class Pixels {
   }
 
  private:
+  // With 32 bits the product may wrap round; then it asks for more than can be had.
+  static std::size_t BytesFor(std::size_t pixels, std::size_t each) {
+    return each != 0 && pixels > SIZE_MAX / each ? SIZE_MAX / 2 : pixels * each;
+  }
   std::size_t Count() const { return size_.Area() * static_cast<std::size_t>(channels_); }
 
   Size size_;
