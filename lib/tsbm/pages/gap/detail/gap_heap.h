@@ -91,7 +91,7 @@ class GapHeap {
     cells[above].below = Link(below);
     AddSpare(cells, NumberOf(handle));
     classes_.Unfile(cells, node);
-    Refile(cells, below, limit - begin);
+    classes_.Refile(cells, below, limit - begin);
     return true;
   }
 
@@ -102,7 +102,7 @@ class GapHeap {
     if (end > pages_ || end > cells[node].limit) return false;
     used_ += end - cells[node].end;
     cells[node].end = end;
-    Refile(cells, node, cells.GapOf(node));
+    classes_.Refile(cells, node, cells.GapOf(node));
     return true;
   }
 
@@ -276,11 +276,6 @@ class GapHeap {
     cells[host].above = Link(node);
     cells[node].handle = (serial_ += 2 * kMaxNodes) + number;
     return {first, GapHandle{cells[node].handle}};
-  }
-
-  TSBM_INLINE void Refile(GapCells cells, std::uint64_t node, std::uint64_t gap) {
-    classes_.Unfile(cells, node);
-    classes_.File(cells, node, gap);
   }
 
   TSBM_INLINE void AddSpare(GapCells cells, std::uint64_t number) {

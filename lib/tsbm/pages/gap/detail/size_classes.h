@@ -105,6 +105,13 @@ class SizeClasses {
     if (previous + next - 1 < kCount - 1) Toggle(previous);
   }
 
+  /// After a node's gap has changed.
+  TSBM_INLINE void Refile(GapCells cells, std::uint64_t node, std::uint64_t gap) {
+    if (std::uint64_t{cells[node].previous} + cells[node].next == Of(gap)) return;  // Alone there.
+    Unfile(cells, node);
+    File(cells, node, gap);
+  }
+
   /// Whether the lists hold `gaps` nodes in all, each in its class, and the marks are true.
   template <typename IsLive>
   TSBM_ISA bool Validate(GapCells cells, std::uint64_t gaps, IsLive is_live) const {

@@ -38,6 +38,7 @@ struct RunRequest {
   /// A bit for each of the `free` pages that has `count` in a row from it.
   TSBM_INLINE std::uint64_t Places(std::uint64_t free) const {
     const std::uint64_t more = count - 1;
+    if (more == 0) return free;
     // Each shift is at most one more than those before it add up to, and all add up to `more`.
     if (more >= 8) {
       free &= free >> (more + 16) / 32;
