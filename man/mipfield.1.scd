@@ -58,9 +58,10 @@ opens a subtree.
 	*padded*, *pages* and *defrag*, and takes at most 16777216 pages.
 
 *gap*
-	Size classes, in constant time. Its placements are its own, and the tree that
-	is drawn only pictures them. It lacks *reserve*, *top*, *padded* and *defrag*.
-	Where its quick search misses, *mipfield* asks for the exhaustive one.
+	Size classes, in constant time. Its placements are its own, and may change in
+	a later release; the tree that is drawn only pictures them. It lacks *reserve*,
+	*top*, *padded* and *defrag*. Where its quick search misses, *mipfield* asks for
+	the exhaustive one.
 
 An operation that the allocator lacks is an error.
 

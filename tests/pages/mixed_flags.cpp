@@ -45,8 +45,10 @@ bool Newer(Heap& heap);  // The type has one name in both.
 #if defined(__AVX2__)
 bool Newer(Heap& heap) { return UseEverything(heap); }
 #else
-int main(int argc, char**) {
+int main(int argc, char**) try {
   Heap heap(5000, {4});
   return (argc > 1 ? Newer(heap) : UseEverything(heap)) ? 0 : 1;
+} catch (...) {
+  return 1;
 }
 #endif
