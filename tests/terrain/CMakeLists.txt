@@ -14,6 +14,9 @@ tsbm_add_test(terrain_no_memory SOURCES no_memory_test.cpp LIBRARIES tsbm::terra
 # Pages of the manual, with all but their C++ blocks turned into comments.
 add_library(manual_snippets OBJECT)
 target_link_libraries(manual_snippets PRIVATE tsbm::terrain tsbm::import tsbm::pages)
+if(NOT MSVC)
+  target_compile_options(manual_snippets PRIVATE -Wmissing-field-initializers) # As a game may.
+endif()
 foreach(name allocator editor library)
   set(page ${PROJECT_SOURCE_DIR}/docs/${name}.md)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

@@ -13,7 +13,7 @@ struct Executor {
   int workers = 1;
   /// Calls `job` once with each index from 0 to count - 1, on any threads and in any order, and
   /// returns when all are done. `count` is at most `workers`. No job waits for another.
-  std::function<void(int count, const Job& job)> run;
+  std::function<void(int count, const Job& job)> run = {};
 
   void Run(int count, const Job& job) const {
     if (run && count > 1) return run(count, job);

@@ -34,7 +34,7 @@ struct Range {
 
 struct ImportOptions {
   Channel channel = Channel::kAuto;
-  std::optional<Range> range;  ///< For floats, elevation, and signed or 32-bit integers.
+  std::optional<Range> range = {};  ///< For floats, elevation, and signed or 32-bit integers.
   bool invert = false;
   bool normalize = false;
   bool flip_y = false;

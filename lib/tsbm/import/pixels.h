@@ -50,7 +50,7 @@ struct SampleMeaning {
 /// Someone else's pixels: top row first, channels interleaved, aligned for their type.
 struct PixelView {
   const void* data = nullptr;
-  Size size;
+  Size size = {};
   int channels = 1;  ///< 1 gray, 2 gray and alpha, 3 RGB, 4 RGBA.
   SampleType type = SampleType::kU8;
   std::size_t row_bytes = 0;  ///< From one row to the next; 0 if there is no padding.

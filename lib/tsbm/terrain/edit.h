@@ -32,11 +32,11 @@ struct PostRegion {
 /// What everyone who shares a world agrees on before the first edit.
 struct WorldSpec {
   std::int64_t cell_mm = 0;
-  PostRegion bounds;        ///< Up to 2^31 a side. A stroke file may leave it all 0.
+  PostRegion bounds = {};   ///< Up to 2^31 a side. A stroke file may leave it all 0.
   std::int64_t low_mm = 0;  ///< What 0 and 65535 units stand for. Both 0 for no real heights.
   std::int64_t high_mm = 0;
-  std::uint32_t base = 0;           ///< Where heights start. Other layers start at 0.
-  std::vector<std::string> layers;  ///< Besides height, in the order first named.
+  std::uint32_t base = 0;                ///< Where heights start. Other layers start at 0.
+  std::vector<std::string> layers = {};  ///< Besides height, in the order first named.
 
   bool HasHeights() const { return low_mm != high_mm; }
   // From real lengths, for a spec that has heights.
@@ -70,10 +70,10 @@ struct EditFilter {
 
 /// A `brush` line. Angles have 2^32 to a turn, as MaskAngleFromDegrees gives them.
 struct EditBrush {
-  Brush shape;
-  std::vector<std::uint64_t> more_masks;  ///< Each dab picks among shape.MaskHash and these.
+  Brush shape = {};
+  std::vector<std::uint64_t> more_masks = {};  ///< Each dab picks among shape.MaskHash and these.
   EditMode mode = EditMode::kRaise;
-  EditAmount amount;
+  EditAmount amount = {};
   std::uint32_t strength = kShareOne;
   /// Up to 32 bytes of lower-case letters, digits, '-', '_', '.' and what is not ASCII.
   std::string layer = std::string(kHeightLayer);
@@ -84,8 +84,8 @@ struct EditBrush {
   std::int64_t radius_mm = 0;     ///< For kSmooth; at least one cell is used.
   std::int64_t step = 0;          ///< For kTerrace, with 32 bits of fraction: see TerraceStep.
   std::uint32_t riser = 1 << 22;  ///< For kTerrace, where 2^24 is the whole step.
-  EditFilter height;              ///< In levels.
-  EditFilter slope;               ///< In angles.
+  EditFilter height = {};         ///< In levels.
+  EditFilter slope = {};          ///< In angles.
   std::int64_t jitter_position_mm = 0;
   std::uint32_t jitter_angle = 0;  ///< Up to half a turn.
   std::uint32_t jitter_size = 0;
@@ -97,10 +97,10 @@ struct EditBrush {
 
 /// What a point does not give, it takes from the brush.
 struct EditPoint {
-  WorldPoint at;
-  std::optional<std::uint32_t> strength;
-  std::optional<std::int64_t> half_side_mm;
-  std::optional<EditAmount> amount;
+  WorldPoint at = {};
+  std::optional<std::uint32_t> strength = {};
+  std::optional<std::int64_t> half_side_mm = {};
+  std::optional<EditAmount> amount = {};
   std::uint32_t dabs = 0;  ///< On a stroke: this many more, on the spot.
 
   friend bool operator==(const EditPoint&, const EditPoint&) = default;
@@ -111,8 +111,8 @@ enum class EditKind : std::uint8_t { kStroke, kPath, kScatter, kUndo, kRedo };
 /// A `dab` is a stroke of one point. A scatter has two, its corners; undo and redo have none.
 struct Edit {
   EditKind kind = EditKind::kStroke;
-  EditBrush brush;
-  std::vector<EditPoint> points;
+  EditBrush brush = {};
+  std::vector<EditPoint> points = {};
   std::int64_t spacing_mm = 0;
   bool curve = false;
   std::int64_t line = 0;  ///< In a stroke file or a log, for errors. It is not compared or saved.
@@ -128,8 +128,8 @@ struct Edit {
 
 /// Everything that a stroke file or a log says.
 struct EditList {
-  WorldSpec spec;
-  std::vector<Edit> edits;
+  WorldSpec spec = {};
+  std::vector<Edit> edits = {};
 
   friend bool operator==(const EditList&, const EditList&) = default;
 };

@@ -39,14 +39,14 @@ struct WorldOptions {
   std::int64_t most_work = INT64_MAX;              ///< Of one edit, as CostOf counts it.
 
   /// Supplies a tile, as it was last stored or else as it starts. `posts` arrives at its base.
-  std::function<Result<void>(const TileKey&, std::span<std::uint32_t> posts)> load_tile;
+  std::function<Result<void>(const TileKey&, std::span<std::uint32_t> posts)> load_tile = {};
   /// Takes back a changed tile, to make room. Without it, only unchanged tiles are dropped.
-  std::function<Result<void>(const TileKey&, std::span<const std::uint32_t> posts)> store_tile;
+  std::function<Result<void>(const TileKey&, std::span<const std::uint32_t> posts)> store_tile = {};
   std::uint64_t starting_hash = 0;  ///< The sum of TileHash over all that load_tile starts with.
 
   /// Gives kWorldTileBytes, aligned as operator new does, or null. Set both or neither.
-  std::function<void*()> allocate_tile;
-  std::function<void(void*)> free_tile;
+  std::function<void*()> allocate_tile = {};
+  std::function<void(void*)> free_tile = {};
   /// Sets those two from a PageResource, or the like, which must outlive the world.
   template <typename Resource>
   void TakeTilesFrom(Resource& resource) {
@@ -54,7 +54,7 @@ struct WorldOptions {
     free_tile = [&resource](void* tile) { resource.deallocate(tile, kWorldTileBytes, 64); };
   }
 
-  Executor executor;  ///< The posts do not depend on it.
+  Executor executor = {};  ///< The posts do not depend on it.
 };
 
 struct WorldChange {
