@@ -59,8 +59,10 @@ struct PixelView {
   template <typename Sample>
   const Sample* Row(int y) const {
     assert(sizeof(Sample) == SampleBytes(type));
-    const std::size_t pitch = row_bytes != 0 ? row_bytes : sizeof(Sample) * channels * size.width;
-    return reinterpret_cast<const Sample*>(static_cast<const std::uint8_t*>(data) + pitch * y);
+    const std::size_t packed =
+        sizeof(Sample) * static_cast<std::size_t>(channels) * static_cast<std::size_t>(size.width);
+    const std::size_t start = (row_bytes != 0 ? row_bytes : packed) * static_cast<std::size_t>(y);
+    return reinterpret_cast<const Sample*>(static_cast<const std::uint8_t*>(data) + start);
   }
 };
 

@@ -104,7 +104,7 @@ Status CheckRows(Cursor rows, const TgaHeader& header, std::size_t pixels) {
 Result<Pixels> Unpack(Bytes rows, const TgaHeader& header) {
   std::array<std::uint8_t, kHeaderBytes> plain{};
   plain[2] = header.PixelBytes() <= 2 ? kTypeGray : kTypeTrueColour;
-  plain[2] |= header.type & kRunLength;
+  plain[2] |= static_cast<std::uint8_t>(header.type & kRunLength);
   StoreLittle(&plain[12], static_cast<std::uint16_t>(header.width));
   StoreLittle(&plain[14], static_cast<std::uint16_t>(header.height));
   plain[16] = static_cast<std::uint8_t>(8 * header.PixelBytes());

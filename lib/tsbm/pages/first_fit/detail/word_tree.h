@@ -112,7 +112,7 @@ class WordTree {
     for (unsigned tier = 0;;) {
       for (; slot % kGroup == 0; slot /= kGroup) ++tier;
       --slot;
-      while (Below(tier, slot, used_bits) != 0) {
+      while (Children(tier, slot, used_bits) != 0) {
         if (tier-- == 0) return slot;
         slot = slot * kGroup + kGroup - 1;
       }
@@ -130,7 +130,7 @@ class WordTree {
   TSBM_ISA bool Validate(std::uint64_t slots, UsedBitsOf used_bits) const {
     for (unsigned tier = 0; tier < num_tiers_; ++tier, slots = DivideUp(slots, kGroup)) {
       for (std::uint64_t slot = 0; slot < slots; ++slot) {
-        const std::uint64_t below = Below(tier, slot, used_bits);
+        const std::uint64_t below = Children(tier, slot, used_bits);
         const std::uint64_t bits = Group(tier, slot) >> 2 * slot % 64 & 3;
         if (below == 0 ? bits % 3 != 0 : bits != (below == kOnes ? 3U : 1U)) return false;
       }
@@ -158,7 +158,7 @@ class WordTree {
 
   /// The bits that a slot sums up.
   template <typename UsedBitsOf>
-  TSBM_ISA std::uint64_t Below(unsigned tier, std::uint64_t slot, UsedBitsOf used_bits) const {
+  TSBM_ISA std::uint64_t Children(unsigned tier, std::uint64_t slot, UsedBitsOf used_bits) const {
     return tier == 0 ? used_bits(slot) : Group(tier - 1, slot * kGroup);
   }
 
