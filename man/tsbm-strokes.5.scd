@@ -138,7 +138,7 @@ terrace  h + (T - h) w
 	cells, from 1, the default, to 256, as they were before this dab.
 
 *step*=_rise_, *riser*=_share_
-	For *terrace*, which needs a step. With _h_ / _step_ = _n_ + _f_, counted from 0 m,
+	For *terrace*, which needs a step of one unit or more. With _h_ / _step_ = _n_ + _f_, counted from 0 m,
 	_t_ = clamp((_f_ - 1/2) / _riser_ + 1/2, 0, 1) and _T_ = _step_ (_n_ + 3 _t_^2 - 2
 	_t_^3). The riser is 0.25 by default.
 

@@ -74,7 +74,7 @@ struct Game {
     }
   }
 
-  // The player sees the stroke as it is drawn. It ends when it comes back from the server.
+  // The player sees the stroke as it is drawn. It counts when it comes back from the server.
   void Draw(Peer& player, const tsbm::EditBrush& brush, tsbm::WorldPoint at, std::int64_t step) {
     Must(player.world.BeginStroke({.brush = brush, .points = {{at}}, .spacing_mm = 20'000}));
     for (std::uint32_t frame = 1; frame <= 20; ++frame) {
@@ -85,7 +85,7 @@ struct Game {
       }
     }
     Must(player.world.RestStroke(3));
-    Send(tsbm::EncodeEdit(*player.world.LiveStroke()));
+    Send(tsbm::EncodeEdit(Must(player.world.OfferStroke())));
   }
 
   Peer& server;

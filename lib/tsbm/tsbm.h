@@ -344,7 +344,7 @@ typedef void (*tsbm_run_jobs)(void* user, int32_t count, tsbm_job job, void* bat
 typedef struct tsbm_world_options { /* 0 or null is each field's default. */
   size_t size;
   size_t budget_bytes;    /* For all tiles, those kept for undo too. No limit by default. */
-  size_t undo_bytes;      /* 64 MiB by default; 1 for no undo. Past it, old edits become final. */
+  size_t undo_bytes;      /* 64 MiB by default, or half the budget if less; 1 for no undo. */
   int64_t most_work;      /* Of one edit, as tsbm_cost counts it. No limit by default. */
   uint64_t starting_hash; /* The sum of tsbm_tile_hash over all that load_tile starts with. */
   int32_t workers;        /* Up to 1024. Without run_jobs, the world starts one thread fewer. */
@@ -374,7 +374,7 @@ TSBM_API tsbm_status tsbm_world_info(const tsbm_world* world, tsbm_world_state* 
 TSBM_API tsbm_status tsbm_world_layers(const tsbm_world* world, char* out, size_t capacity,
                                        size_t* count);
 
-/* A live stroke stays on top of the edit. If it is this very edit, back from a server, it ends. */
+/* Strokes that are live or on offer stay on top of the edit. One that is this very edit ends. */
 TSBM_API tsbm_status tsbm_world_apply(tsbm_world* world, const void* edit, size_t byte_count);
 TSBM_API tsbm_status tsbm_world_undo(tsbm_world* world);
 TSBM_API tsbm_status tsbm_world_redo(tsbm_world* world);
@@ -385,6 +385,10 @@ TSBM_API tsbm_status tsbm_stroke_begin(tsbm_world* world, const void* edit, size
 TSBM_API tsbm_status tsbm_stroke_extend(tsbm_world* world, const tsbm_point* point);
 TSBM_API tsbm_status tsbm_stroke_rest(tsbm_world* world, uint32_t dabs);
 TSBM_API tsbm_status tsbm_stroke_end(tsbm_world* world, void* out, size_t capacity, size_t* count);
+/* Ends it for a server to put in order. It shows as if live until it, or a later offer, comes back
+ * and is applied. The next stroke may begin at once. Cancelling drops those on offer too. */
+TSBM_API tsbm_status tsbm_stroke_offer(tsbm_world* world, void* out, size_t capacity,
+                                       size_t* count);
 TSBM_API tsbm_status tsbm_stroke_cancel(tsbm_world* world);
 
 /* What has changed, by any means, since this last gave TSBM_OK. */
@@ -409,8 +413,10 @@ TSBM_API tsbm_status tsbm_world_save_tile(tsbm_world* world, const tsbm_tile* ti
                                           size_t capacity, size_t* count);
 TSBM_API tsbm_status tsbm_world_restore_tile(tsbm_world* world, const void* bytes,
                                              size_t byte_count);
-/* Gives store_tile each tile that it has not seen as it is. The hash then starts the next world. */
+/* Gives store_tile each tile that it has not seen as it is. To go on later, the next world takes
+ * this one's hash as its starting_hash, and resumes from its inventory. */
 TSBM_API tsbm_status tsbm_world_store_all(tsbm_world* world);
+TSBM_API tsbm_status tsbm_world_resume(tsbm_world* world, const void* inventory, size_t byte_count);
 /* What a tile of TSBM_TILE_POSTS exact posts adds, modulo 2^64, to a world's hash. */
 TSBM_API tsbm_status tsbm_tile_hash(const tsbm_spec* spec, const tsbm_tile* tile,
                                     const uint32_t* posts, size_t post_count, uint64_t* hash);

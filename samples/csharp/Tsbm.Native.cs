@@ -160,6 +160,9 @@ static class Native {
   internal static extern Status tsbm_stroke_end(Handle world, [Out] byte[] result, UIntPtr capacity,
       out UIntPtr count);
   [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_stroke_offer(Handle world, [Out] byte[] result,
+      UIntPtr capacity, out UIntPtr count);
+  [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_stroke_cancel(Handle world);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_world_take_changes(Handle world, [Out] Change[] result,
@@ -183,6 +186,9 @@ static class Native {
       UIntPtr byteCount);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_world_store_all(Handle world);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_resume(Handle world, byte[] inventory,
+      UIntPtr byteCount);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_tile_hash(Spec spec, ref Tile tile, uint[] posts,
       UIntPtr postCount, out ulong hash);

@@ -275,6 +275,10 @@ public sealed class World : TsbmObject {
   public byte[] EndStroke() =>
       Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_stroke_end(Handle, r, n, out c));
 
+  /// <summary>The same, for a server to put in order. It counts when it comes back.</summary>
+  public byte[] OfferStroke() =>
+      Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_stroke_offer(Handle, r, n, out c));
+
   public Change[] TakeChanges() =>
       Items(0, (Change[] r, UIntPtr n, out UIntPtr c) =>
                    tsbm_world_take_changes(Handle, r, n, out c));
@@ -313,6 +317,10 @@ public sealed class World : TsbmObject {
       Check(tsbm_world_restore_tile(Handle, saved, Count(saved)));
 
   public void StoreAll() => Check(tsbm_world_store_all(Handle));
+
+  /// <summary>From the inventory of the world that last used the store.</summary>
+  public void Resume(byte[] inventory) =>
+      Check(tsbm_world_resume(Handle, inventory, Count(inventory)));
 }
 
 /// <summary>Edits, checked, of which threads may each compute a window.</summary>

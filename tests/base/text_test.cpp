@@ -5,7 +5,6 @@
 #include <ostream>
 
 #include "tsbm/base/units.h"
-#include "tsbm/base/units.h"
 
 namespace tsbm {
 namespace {

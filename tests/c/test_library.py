@@ -94,6 +94,7 @@ class Arguments(SampleTest):
                  "tsbm_pack_open": packer.write(), "tsbm_edits_read": edits.log(),
                  "tsbm_world_restore_tile": world.save_tile(tile),
                  "tsbm_world_differences": tsbm.World(spec, masks).inventory(),
+                 "tsbm_world_resume": world.inventory(),
                  "tsbm_pages_restore": pages.save()}
         data = files.get(function, edit)
         by_type = {"masks": masks, "set": tsbm.BrushSet(tip), "pack": tsbm.Pack(packer.write()),

@@ -145,13 +145,14 @@ TEST_CASE("any value is written so that it is read back exactly") {
     const std::int64_t range = AnyMagnitude(random, kFar / 2);
     const std::int64_t low = -below(std::min(range * 16'000, kFar));
     const std::int64_t level = below(std::int64_t{1} << 45) * (trial % 2 == 0 ? 1 : -1);
-    const EditBrush brush{.shape = {.HalfSide_mm = 1, .MaskAngle = small(UINT32_MAX)},
-                          .mode = trial % 2 == 0 ? EditMode::kTerrace : EditMode::kSet,
-                          .amount = {below(kPostMax), trial % 4 == 1},
-                          .strength = small(kShareOne),
-                          .step = trial % 2 == 0 ? kPostUnit + below(std::int64_t{1} << 47) : 0,
-                          .height = {level, level + below(kPostMax), below(kPostMax)},
-                          .slope = {.low = below(kQuarterTurn), .feather = below(kQuarterTurn)}};
+    const EditBrush brush{
+        .shape = {.HalfSide_mm = 1, .MaskAngle = small(UINT32_MAX)},
+        .mode = trial % 2 == 0 ? EditMode::kTerrace : EditMode::kSet,
+        .amount = {below(kPostMax), trial % 4 == 1},
+        .strength = small(kShareOne),
+        .step = trial % 2 == 0 ? (kPostUnit << 16) + below(std::int64_t{1} << 47) : 0,
+        .height = {level, level + below(kPostMax), below(kPostMax)},
+        .slope = {.low = below(kQuarterTurn), .feather = below(kQuarterTurn)}};
     const EditList list{{1, {}, low, low + range, small(kPostMax)}, {{{}, brush, {{}}}}};
     const std::string text = Must(WriteEdits(list));
     REQUIRE_MESSAGE(Must(ParseEdits(text)) == list, text);
@@ -225,8 +226,8 @@ TEST_CASE("a bad brush is named, with the fix") {
            {"amount=1 radius=3m", "without mode=smooth"},
            {"amount=1 step=3m", "without mode=terrace"},
            {"mode=smooth radius=257m", "at most 256m"},
-           {"mode=terrace", "as in step=5m"},
-           {"mode=terrace step=-5m", "above 0"},
+           {"mode=terrace", "step=5m"},
+           {"mode=terrace step=-5m", "from one unit"},
            {"amount=1 height=5m", "LO:HI, LO: or :HI"},
            {"amount=1 height=9m:5m", "lower end first"},
            {"amount=1 height-feather=5m", "without height=LO:HI"},

@@ -1,6 +1,7 @@
 #include "tsbm/terrain/world.h"
 
 #include <cstdlib>
+#include <deque>
 
 #include "terrain/workshop.h"
 
@@ -67,6 +68,47 @@ TEST_CASE("live drawing equals replay, with others' edits and undos arriving ben
   }
   mirror.Check(live);
   CHECK(mirror.posts == AllPosts(replayed));
+}
+
+TEST_CASE("strokes on offer show at once, and count in the order of a server that lags") {
+  Workshop shop(41);
+  World player = shop.Make();
+  World server = shop.Make();
+  Mirror mirror(player);
+  std::deque<Edit> in_flight;
+  const auto deliver = [&] {
+    Must(server.Apply(in_flight.front()));
+    Must(player.Apply(in_flight.front()));
+    in_flight.pop_front();
+    REQUIRE(player.Hash() == server.Hash());
+  };
+  for (int i = 0; i < 40; ++i) {
+    CAPTURE(i);
+    const Edit stroke = shop.AnyEdit(EditKind::kStroke);
+    DrawLive(player, stroke, [&] {
+      if (shop.OneIn(9)) in_flight.push_back(shop.AnyEdit());
+      if (!in_flight.empty() && shop.OneIn(4)) deliver();
+    });
+    REQUIRE(Must(player.OfferStroke()) == stroke);
+    const bool settles = i % 5 == 4;
+    if (settles || !shop.OneIn(5)) in_flight.push_back(stroke);  // The server refuses the others.
+    mirror.Check(player);
+    while (settles && !in_flight.empty()) deliver();
+    mirror.Check(player);
+    if (settles) REQUIRE(mirror.posts == AllPosts(server));
+  }
+
+  const Edit dab{EditKind::kStroke, {.shape = {0, 4000}, .amount = {kPostUnit}}, {{{0, 0}}}, 1000};
+  for (int i = 0; i < 2; ++i) {
+    Must(player.BeginStroke(dab));
+    if (i == 1) CHECK(!player.EndStroke());
+    Must(player.OfferStroke());
+    Must(server.Apply(dab));
+    CHECK(AllPosts(player) == AllPosts(server));
+  }
+  player.CancelStroke();
+  for (int i = 0; i < 2; ++i) Must(server.Undo());
+  CHECK(AllPosts(player) == AllPosts(server));
 }
 
 TEST_CASE("a resting pen shows at once, even on a curve that follows its way") {
@@ -269,6 +311,52 @@ TEST_CASE("a peer that joins late, or whose stored tile was spoiled, is mended b
   CHECK(client.Hash() != server.Hash());
   CHECK(Must(client.Hash(spoiled)) != Must(server.Hash(spoiled)));
   CHECK(mend() == 1);
+}
+
+TEST_CASE("a world that resumes from its store mends a newcomer, and is mended of a spoiled tile") {
+  Workshop shop(42);
+  Store saved;
+  World first = shop.Edited(shop.AnyList(30), saved.Options());
+  Must(first.StoreAll());
+  shop.spec.layers.clear();
+  const auto resume = [&](Store& store) {
+    WorldOptions options = store.Options(12);
+    options.starting_hash = first.Hash();
+    World world = shop.Make(options);
+    std::uint32_t post = 0;
+    Must(world.Read("height", {0, 0, 1, 1}, std::span(&post, 1)));
+    Must(world.Resume(first.Inventory()));
+    return world;
+  };
+  World server = resume(saved);
+  Store empty;
+  Store spoiled = saved;
+  for (const int x : {0, 1}) spoiled.tiles.at({"height", x, 0})[100] ^= 1;
+  for (Store* store : {&empty, &spoiled}) {
+    World client = store == &empty ? shop.Make(empty.Options()) : resume(spoiled);
+    CHECK(AllPosts(client) != AllPosts(first));
+    CHECK(client.Hash() != server.Hash());
+    const std::vector<TileKey> keys = Must(server.Differences(client.Inventory()));
+    CHECK((store == &empty || keys.size() == 2));
+    for (const TileKey& key : keys) Must(client.RestoreTile(Must(server.SaveTile(key))));
+    CHECK(client.Hash() == first.Hash());
+    CHECK(AllPosts(client) == AllPosts(first));
+  }
+  CHECK(!shop.Make().Resume(first.Inventory()));
+  CHECK(server.Resume(Must(server.SaveTile({"height", 0, 0}))).error().message ==
+        "the inventory is really a saved tile");
+}
+
+TEST_CASE("history gives way to a small budget, and slips of scale are refused") {
+  Workshop shop(43);
+  Store store;
+  World world = shop.Make(store.Options(16));
+  Edit dab{EditKind::kStroke, {.shape = {0, 4000}, .amount = {99}}, {{{9000, 9000}}}};
+  for (int i = 0; i < 40; ++i) Must(world.Apply(dab));
+  dab.brush = {.shape = {0, 4000}, .mode = EditMode::kTerrace, .step = shop.spec.Rise(4000)};
+  CHECK(!world.Apply(dab));
+  shop.spec.base = shop.spec.Level(-200'000);
+  CHECK(!World::Make(shop.spec, shop.masks));
 }
 
 TEST_CASE("posts are read exact, rounded or in metres, with the edge's beyond it") {

@@ -100,7 +100,7 @@ WorldSpec Values::Spec(const tsbm_spec& spec) {
                                              RealText(made.Metres(0)) + " to " +
                                              RealText(made.Metres(kPostMax))};
   }
-  made.base = static_cast<std::uint32_t>(base);
+  made.base = base;
   return made;
 }
 

@@ -105,6 +105,16 @@ Result<const Edit*> StrokeSoFar(const tsbm_world& world) {
   return Error{ErrorCode::kBadValue, "no stroke has been begun"};
 }
 
+// The bytes come first, so that a short buffer leaves the stroke live.
+Status GiveStroke(tsbm_world& world, Result<Edit> (World::*end)(), void* out, std::size_t capacity,
+                  std::size_t* count) {
+  const auto stroke = StrokeSoFar(world);
+  if (!stroke) return stroke.error();
+  if (Status given = GiveBytes(EncodeEdit(**stroke), out, capacity, count); !given) return given;
+  const auto ended = (*world.world.*end)();
+  return ended ? Status() : ended.error();
+}
+
 Status ReadWorld(World& world, const char* layer, const tsbm_region& region, std::int32_t type,
                  void* posts, std::size_t capacity_bytes, std::size_t pitch) {
   const auto bytes = SampleBytesAt(posts, type);
@@ -204,15 +214,13 @@ TSBM_API tsbm_status tsbm_stroke_rest(tsbm_world* world, uint32_t dabs) {
 
 TSBM_API tsbm_status tsbm_stroke_end(tsbm_world* world, void* out, size_t capacity, size_t* count) {
   return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}},
-              [&]() -> Status {
-                // The bytes come first, so that a short buffer leaves the stroke live.
-                const auto stroke = StrokeSoFar(*world);
-                if (!stroke) return stroke.error();
-                Status given = GiveBytes(EncodeEdit(**stroke), out, capacity, count);
-                if (!given) return given;
-                const auto ended = world->world->EndStroke();
-                return ended ? Status() : ended.error();
-              });
+              [&] { return GiveStroke(*world, &World::EndStroke, out, capacity, count); });
+}
+
+TSBM_API tsbm_status tsbm_stroke_offer(tsbm_world* world, void* out, size_t capacity,
+                                       size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}},
+              [&] { return GiveStroke(*world, &World::OfferStroke, out, capacity, count); });
 }
 
 TSBM_API tsbm_status tsbm_stroke_cancel(tsbm_world* world) {
@@ -288,6 +296,12 @@ TSBM_API tsbm_status tsbm_world_restore_tile(tsbm_world* world, const void* byte
 
 TSBM_API tsbm_status tsbm_world_store_all(tsbm_world* world) {
   return Call(__func__, {{"world", world}}, [&] { return world->world->StoreAll(); });
+}
+
+TSBM_API tsbm_status tsbm_world_resume(tsbm_world* world, const void* inventory,
+                                       size_t byte_count) {
+  return Call(__func__, {{"world", world}, {"inventory", inventory, byte_count}},
+              [&] { return world->world->Resume(BytesAt(inventory, byte_count)); });
 }
 
 TSBM_API tsbm_status tsbm_tile_hash(const tsbm_spec* spec, const tsbm_tile* tile,

@@ -178,8 +178,7 @@ struct AnyAmount {
       if (!value) return value.error();
       amount.value = *value;
     }
-    if (Status fits = CheckAmount(amount, context.brush.mode, context.spec); !fits)
-      return fits.error();
+    if (Status fits = CheckAmount(amount, context.brush, context.spec); !fits) return fits.error();
     return amount;
   }
   static std::string Write(EditAmount amount, const Context& context) {

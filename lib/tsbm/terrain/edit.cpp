@@ -47,8 +47,9 @@ Status CheckModeKeys(const EditBrush& brush, const WorldSpec& spec) {
                    LengthText(256 * spec.cell_mm) + ", or smooth twice");
   }
   if (brush.mode != EditMode::kTerrace) return {};
-  if (!Within(brush.step, kPostUnit, std::int64_t{kPostMax} << 16)) {
-    return Meaningless("a terrace needs a step above 0 and within the range, as in step=5m");
+  if (!Within(brush.step, kPostUnit << 16, std::int64_t{kPostMax} << 16)) {
+    return Meaningless(
+        "a terrace needs a step from one unit to the whole range, as step=5m or TerraceStep gives");
   }
   if (brush.riser > 1 << 24) return Meaningless("the riser must be from 0 to 1");
   return {};
@@ -157,7 +158,7 @@ Status CheckSpec(const WorldSpec& spec) {
   if (spec.low_mm != 0 || spec.high_mm != 0) {
     if (Status heights = CheckHeights(spec.low_mm, spec.high_mm); !heights) return heights;
   }
-  if (spec.base > kPostMax) return Meaningless("the base is above kPostMax");
+  if (!Within(spec.base, 0, kPostMax)) return Meaningless("the base lies outside the heights");
   if (std::ssize(spec.layers) > kMaxLayers) return TooMuch("there are more than 16 layers");
   for (auto name = spec.layers.begin(); name != spec.layers.end(); ++name) {
     if (Status sound = CheckLayerName(*name); !sound) return sound;
@@ -183,7 +184,8 @@ Status NameLayer(std::string_view layer, WorldSpec& spec) {
   return room;
 }
 
-Status CheckAmount(EditAmount amount, EditMode mode, const WorldSpec& spec) {
+Status CheckAmount(EditAmount amount, const EditBrush& brush, const WorldSpec& spec) {
+  const EditMode mode = brush.mode;
   const bool takes_ground =
       mode == EditMode::kSet || mode == EditMode::kFill || mode == EditMode::kCut;
   if (amount.ground && !takes_ground) return Meaningless("ground is for mode=set, fill and cut");
@@ -194,7 +196,8 @@ Status CheckAmount(EditAmount amount, EditMode mode, const WorldSpec& spec) {
     return Meaningless(std::string("it cannot be below 0; to ") +
                        (mode == EditMode::kRaise ? "dig, use mode=lower" : "add, use mode=raise"));
   }
-  if (!spec.HasHeights()) return Meaningless("it is not from 0 to 65535 units, or 0% to 100%");
+  if (!spec.HasHeights() || brush.layer != kHeightLayer)
+    return Meaningless("it is not from 0 to 65535 units, or 0% to 100%");
   // Whole metres, outward.
   const auto metres = [&](std::int64_t level, int outward) {
     const double height = spec.Metres(std::clamp(level, -kMostLevel, kMostLevel)) * outward;
@@ -211,7 +214,7 @@ Status CheckAmount(EditAmount amount, EditMode mode, const WorldSpec& spec) {
 Status CheckEditBrush(const EditBrush& brush, const WorldSpec& spec) {
   if (Status shape = CheckBrush(brush.shape, spec.cell_mm); !shape) return shape;
   if (brush.mode > EditMode::kTerrace) return Meaningless("there is no such mode");
-  if (Status amount = CheckAmount(brush.amount, brush.mode, spec); !amount) {
+  if (Status amount = CheckAmount(brush.amount, brush, spec); !amount) {
     return Meaningless("amount: " + amount.error().message);
   }
   if (Status keys = CheckModeKeys(brush, spec); !keys) return keys;
@@ -252,7 +255,7 @@ Status CheckEditPoint(const EditPoint& point, WorldPoint previous, const Edit& e
   if (path && point.dabs != 0) return Meaningless("a path has no dabs; dabs=N is for a stroke");
   if (point.strength > kShareOne) return Meaningless("a point's strength is above kShareOne");
   if (!point.amount) return {};
-  const Status amount = CheckAmount(*point.amount, edit.brush.mode, spec);
+  const Status amount = CheckAmount(*point.amount, edit.brush, spec);
   return amount ? amount : Meaningless("a point's amount: " + amount.error().message);
 }
 

@@ -35,7 +35,7 @@ struct WorldSpec {
   PostRegion bounds = {};   ///< Up to 2^31 a side. A stroke file may leave it all 0.
   std::int64_t low_mm = 0;  ///< What 0 and 65535 units stand for. Both 0 for no real heights.
   std::int64_t high_mm = 0;
-  std::uint32_t base = 0;                ///< Where heights start. Other layers start at 0.
+  std::int64_t base = 0;                 ///< A level where heights start. Other layers start at 0.
   std::vector<std::string> layers = {};  ///< Besides height, in the order first named.
 
   bool HasHeights() const { return low_mm != high_mm; }
@@ -85,7 +85,7 @@ struct EditBrush {
   std::int64_t step = 0;          ///< For kTerrace, with 32 bits of fraction: see TerraceStep.
   std::uint32_t riser = 1 << 22;  ///< For kTerrace, where 2^24 is the whole step.
   EditFilter height = {};         ///< In levels.
-  EditFilter slope = {};          ///< In angles.
+  EditFilter slope = {};          ///< In angles, from MaskAngleFromDegrees.
   std::int64_t jitter_position_mm = 0;
   std::uint32_t jitter_angle = 0;  ///< Up to half a turn.
   std::uint32_t jitter_size = 0;

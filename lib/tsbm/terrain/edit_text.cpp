@@ -323,7 +323,8 @@ Result<std::string> WriteEdits(const EditList& list) {
   std::string text = "cell " + LengthText(spec.cell_mm) + "\n";
   if (spec.HasHeights())
     text += "heights " + LengthText(spec.low_mm) + " " + LengthText(spec.high_mm) + "\n";
-  if (spec.base != 0) text += "base " + detail::BaseText(spec.base, spec) + "\n";
+  if (spec.base != 0)
+    text += "base " + detail::BaseText(static_cast<std::uint32_t>(spec.base), spec) + "\n";
   if (const auto [col0, row0, cols, rows] = spec.bounds; cols != 0) {
     text += "bounds " + std::to_string(col0) + "," + std::to_string(row0) + "," +
             std::to_string(cols) + "x" + std::to_string(rows) + "\n";

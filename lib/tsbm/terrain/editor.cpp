@@ -22,6 +22,7 @@ Result<std::unique_ptr<Editor>> Editor::Make(WorldSpec spec, const BrushMaskRegi
   if (options.store_tile && !options.load_tile) {
     return Error{ErrorCode::kBadValue, "store_tile needs a load_tile, to get the tiles back"};
   }
+  options.undo_bytes = std::min(options.undo_bytes, options.budget_bytes / 2);
   return std::make_unique<Editor>(std::move(spec), masks, std::move(options));
 }
 
@@ -58,9 +59,22 @@ Box Editor::TilesAround(const Edit& edit, const Estimate& estimate) const {
 }
 
 Status Editor::Apply(const Edit& edit) {
-  if (live_ && live_->edit == edit) {
+  if (live_ && live_->edit == edit && offered_.empty()) {
     const auto ended = End();
     return ended ? Status{} : ended.error();
+  }
+  const auto returned = std::ranges::find(offered_, edit);
+  if (returned != offered_.end() && offered_.size() == 1 && !live_) {
+    Status done = Commit(edit, 0);
+    if (done) Cancel();
+    return done;
+  }
+  if (returned != offered_.end()) {
+    return Beneath(true, [&] {
+      Status done = Carve(edit);
+      if (done) offered_.erase(offered_.begin(), std::next(returned));  // The rest were refused.
+      return done;
+    });
   }
   const Box drawn = Drawn();
   bool crosses = false;
@@ -77,11 +91,19 @@ Status Editor::Apply(const Edit& edit) {
 }
 
 Status Editor::Beneath(bool crosses, const std::function<Status()>& change) {
-  if (!crosses || !live_) return change();
-  Edit stroke = std::move(live_->edit);
-  Cancel();
+  if (!crosses) return change();
+  std::optional<Edit> stroke;
+  if (live_) stroke = std::move(live_->edit);
+  live_.reset();
+  tiles.RollBack(0);
+  offered_tiles_ = {};
+  Unless drawn([&] { Cancel(); });
   Status done = change();
-  static_cast<void>(Begin(std::move(stroke)));
+  for (Edit& offered : std::exchange(offered_, {})) {
+    if (Begin(std::move(offered)) && !Offer()) Cancel();
+  }
+  if (stroke) static_cast<void>(Begin(std::move(*stroke)));
+  drawn.dismissed = true;
   return done;
 }
 
@@ -183,13 +205,14 @@ Status Editor::Draw(Advance advance) {
 }
 
 Status Editor::Begin(Edit stroke) {
-  if (live_) return Error{ErrorCode::kBadValue, "a stroke is under way; end or cancel it first"};
+  if (live_)
+    return Error{ErrorCode::kBadValue, "a stroke is under way; end, offer or cancel it first"};
   if (stroke.kind != EditKind::kStroke)
     return Error{ErrorCode::kBadValue, "only a stroke can be live"};
   if (Status spacing = CheckLength("the spacing", stroke.spacing_mm); !spacing) return spacing;
   if (const auto estimate = Admit(stroke); !estimate) return estimate.error();
   live_.emplace(LiveStroke{std::move(stroke)});
-  Unless begun([&] { Cancel(); });
+  Unless begun([&] { live_.reset(); });
   live_->course.Start(live_->edit, spec.cell_mm);
   Status status = Draw([](Course& course) {
     for (const EditPoint& point : course.Source().points) course.Add(point);
@@ -221,6 +244,9 @@ Status Editor::Rest(std::uint32_t dabs) {
 
 Result<Edit> Editor::End() {
   if (!live_) return NoLiveStroke();
+  if (!offered_.empty()) {
+    return Error{ErrorCode::kBadValue, "an earlier stroke is on offer, so offer this one too"};
+  }
   if (Status room = CheckRoomFor(live_->edit.brush.layer, spec); !room) return room.error();
   if (Status drawn = Draw([](Course& course) { course.Finish(); }); !drawn) return drawn.error();
   Unless ended([&] { Cancel(); });
@@ -228,8 +254,21 @@ Result<Edit> Editor::End() {
   return std::move(live_->edit);
 }
 
+Result<Edit> Editor::Offer() {
+  if (!live_) return NoLiveStroke();
+  std::list<Edit> copy{live_->edit};
+  if (Status drawn = Draw([](Course& course) { course.Finish(); }); !drawn) return drawn.error();
+  offered_tiles_ = Drawn();
+  offered_.splice(offered_.end(), copy);
+  Edit stroke = std::move(live_->edit);
+  live_.reset();
+  return stroke;
+}
+
 void Editor::Cancel() {
   tiles.RollBack(0);
+  offered_.clear();
+  offered_tiles_ = {};
   live_.reset();
 }
 

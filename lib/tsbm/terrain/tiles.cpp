@@ -49,7 +49,7 @@ Tiles::Tiles(const WorldSpec& spec, const WorldOptions& options)
       layers_{std::string(kHeightLayer)},
       bases_(2 * kWorldTilePosts),
       hash_(options.starting_hash) {
-  std::fill_n(bases_.begin(), kWorldTilePosts, spec.base);
+  std::fill_n(bases_.begin(), kWorldTilePosts, BaseOf(0));
   layers_.insert(layers_.end(), spec.layers.begin(), spec.layers.end());
 }
 
@@ -132,6 +132,11 @@ Status Tiles::StoreAll() {
     if (Status stored = Store(slot); !stored) return stored;
   }
   return {};
+}
+
+void Tiles::Adopt(TileId id, std::uint64_t hash) {
+  Slot& slot = slots_.try_emplace(id, Slot{id, {nullptr, hash}, hash}).first->second;
+  if (!std::exchange(slot.changed, true)) hash_ += slot.counted - hash;
 }
 
 Status Tiles::DropOldest() {

@@ -74,13 +74,31 @@ TileKey ReadKey(detail::RecordReader& reader) {
   return {reader.Text(), reader.Signed(), reader.Signed()};
 }
 
+using Listed = std::vector<std::pair<TileKey, std::uint64_t>>;
+
+Result<Listed> ReadInventory(std::span<const std::uint8_t> bytes, const WorldSpec& spec) {
+  Listed listed;
+  if (bytes.empty()) return listed;
+  auto reader = detail::RecordReader::Only(bytes, "the inventory");
+  if (!reader) return reader.error();
+  if (reader->Number() != detail::kInventoryTag) return detail::Unreadable("the inventory");
+  while (reader->Left() > 0) {
+    TileKey key = ReadKey(*reader);
+    if (Status sound = CheckKey(key, spec); !sound) return sound.error();
+    listed.emplace_back(std::move(key), reader->Fixed<std::uint64_t>());
+  }
+  if (!reader->Done()) return detail::Unreadable("the inventory");
+  return listed;
+}
+
 }  // namespace
 
 std::uint64_t TileHash(const WorldSpec& spec, const TileKey& key,
                        std::span<const std::uint32_t, kWorldTilePosts> posts) {
   if (!CheckKey(key, spec)) return 0;
   return detail::HashOfTile(key.layer, {0, key.y, key.x}, posts.data(),
-                            key.layer == kHeightLayer ? spec.base : 0, Box::Of(spec.bounds));
+                            key.layer == kHeightLayer ? static_cast<std::uint32_t>(spec.base) : 0,
+                            Box::Of(spec.bounds));
 }
 
 Result<World> World::Make(WorldSpec spec, const BrushMaskRegistry& masks, WorldOptions options) {
@@ -103,6 +121,7 @@ Status World::BeginStroke(Edit stroke) { return editor_->Begin(std::move(stroke)
 Status World::ExtendStroke(const EditPoint& point) { return editor_->Extend(point); }
 Status World::RestStroke(std::uint32_t dabs) { return editor_->Rest(dabs); }
 Result<Edit> World::EndStroke() { return editor_->End(); }
+Result<Edit> World::OfferStroke() { return editor_->Offer(); }
 void World::CancelStroke() { editor_->Cancel(); }
 const Edit* World::LiveStroke() const { return editor_->Live(); }
 std::vector<WorldChange> World::TakeChanges() { return editor_->tiles.TakeChanges(); }
@@ -164,24 +183,35 @@ Result<std::vector<TileKey>> World::Differences(std::span<const std::uint8_t> in
     const bool moved = slot.changed && (slot.counted != 0 || editor_->options.load_tile);
     if (moved && id.Posts().Meets(Box::Of(Spec().bounds))) keys.insert(editor_->tiles.KeyOf(id));
   }
-  if (!inventory.empty()) {
-    auto reader = detail::RecordReader::Only(inventory, "the inventory");
-    if (!reader) return reader.error();
-    if (reader->Number() != detail::kInventoryTag) return detail::Unreadable("the inventory");
-    while (reader->Left() > 0) {
-      TileKey key = ReadKey(*reader);
-      const auto theirs = reader->Fixed<std::uint64_t>();
-      const auto ours = Hash(key);
-      if (!ours) return ours.error();
-      if (*ours == theirs) {
-        keys.erase(key);
-      } else {
-        keys.insert(std::move(key));
-      }
+  const auto listed = ReadInventory(inventory, Spec());
+  if (!listed) return listed.error();
+  for (const auto& [key, theirs] : *listed) {
+    const auto ours = Hash(key);
+    if (!ours) return ours.error();
+    if (*ours == theirs) {
+      keys.erase(key);
+    } else {
+      keys.insert(key);
     }
-    if (!reader->Done()) return detail::Unreadable("the inventory");
   }
   return std::vector(keys.begin(), keys.end());
+}
+
+Status World::Resume(std::span<const std::uint8_t> inventory) {
+  if (!editor_->options.load_tile) {
+    return Error{ErrorCode::kBadValue, "only a world with a load_tile can resume"};
+  }
+  const auto listed = ReadInventory(inventory, Spec());
+  if (!listed) return listed.error();
+  WorldSpec named = Spec();
+  for (const auto& [key, hash] : *listed) {
+    if (Status room = detail::NameLayer(key.layer, named); !room) return room;
+  }
+  editor_->spec.layers.swap(named.layers);
+  for (const auto& [key, hash] : *listed) {
+    editor_->tiles.Adopt({editor_->tiles.LayerOf(key.layer), key.y, key.x}, hash);
+  }
+  return {};
 }
 
 Result<std::vector<std::uint8_t>> World::SaveTile(const TileKey& key) {

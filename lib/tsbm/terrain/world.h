@@ -34,11 +34,13 @@ std::uint64_t TileHash(const WorldSpec& spec, const TileKey& key,
 
 /// The functions are called on the thread that called the world, and must not call it back.
 struct WorldOptions {
-  std::size_t budget_bytes = SIZE_MAX;             ///< For all tiles, those kept for undo too.
-  std::size_t undo_bytes = std::size_t{64} << 20;  ///< Past this, the oldest edits become final.
-  std::int64_t most_work = INT64_MAX;              ///< Of one edit, as CostOf counts it.
+  std::size_t budget_bytes = SIZE_MAX;  ///< For all tiles, those kept for undo too.
+  /// Past this, or half the budget, the oldest edits become final.
+  std::size_t undo_bytes = std::size_t{64} << 20;
+  std::int64_t most_work = INT64_MAX;  ///< Of one edit, as CostOf counts it.
 
-  /// Supplies a tile, as it was last stored or else as it starts. `posts` arrives at its base.
+  /// Supplies a tile's exact posts, row after row, as it was last stored or else as it starts.
+  /// `posts` arrives at its base. WorldSpec::Level gives a post for a height.
   std::function<Result<void>(const TileKey&, std::span<std::uint32_t> posts)> load_tile = {};
   /// Takes back a changed tile, to make room. Without it, only unchanged tiles are dropped.
   std::function<Result<void>(const TileKey&, std::span<const std::uint32_t> posts)> store_tile = {};
@@ -82,8 +84,8 @@ class World {
   std::size_t Bytes() const;      ///< Of the tiles in memory, those kept for undo too.
 
   /// Refuses what CostOf does, a mask that the registry lacks (kUnknownHash), and an undo or redo
-  /// that the history does not hold (kCannotUndo). A live stroke stays on top of the edit, if
-  /// there is still room for it. If it is this very edit, come back from a server, it ends.
+  /// that the history does not hold (kCannotUndo). Strokes that are live or on offer stay on
+  /// top of the edit, if there is still room. One that is this very edit, come back, ends.
   Result<void> Apply(const Edit& edit);
   Result<void> Undo() { return Apply({.kind = EditKind::kUndo}); }
   Result<void> Redo() { return Apply({.kind = EditKind::kRedo}); }
@@ -95,8 +97,11 @@ class World {
   Result<void> BeginStroke(Edit stroke);
   Result<void> ExtendStroke(const EditPoint& point);
   Result<void> RestStroke(std::uint32_t dabs = 1);  ///< On the last point.
-  Result<Edit> EndStroke();                         ///< Returns it, to send and to log.
-  void CancelStroke();
+  Result<Edit> EndStroke();                         ///< Makes it count, and returns it to log.
+  /// Ends it for a server to put in order. It is on offer, and shows as if live, until Apply meets
+  /// it or a later offer. The next stroke may begin at once.
+  Result<Edit> OfferStroke();
+  void CancelStroke();             ///< And any on offer.
   const Edit* LiveStroke() const;  ///< So far, or null.
 
   /// What has changed since the last call, by any means.
@@ -124,9 +129,12 @@ class World {
   Result<std::vector<std::uint8_t>> SaveTile(const TileKey& key);
   /// Refuses bytes that are not a whole saved tile (kDamaged). Makes all edits so far final.
   Result<void> RestoreTile(std::span<const std::uint8_t> saved);
-  /// Gives store_tile every tile that it has not seen as it is now. Hash() then starts the next
-  /// world on that store.
+  /// Gives store_tile every tile that it has not seen as it is now. To go on later, keep Hash() for
+  /// the next world's starting_hash, and Inventory() for its Resume.
   Result<void> StoreAll();
+  /// Learns which stored tiles an earlier world had changed, so that peers can be mended by them,
+  /// and one that is spoiled shows in the hash once it is loaded.
+  Result<void> Resume(std::span<const std::uint8_t> inventory);
 
  private:
   friend class Replay;

@@ -72,7 +72,11 @@ def to_c(value: Any) -> Any:
         return value
     made = blank(type(value))
     for field in dataclasses.fields(value):
-        setattr(made, field.name, to_c(getattr(value, field.name)))
+        try:
+            setattr(made, field.name, to_c(getattr(value, field.name)))
+        except TypeError as error:
+            name = f"{type(value).__name__}.{field.name}"
+            raise TypeError(f"{name} cannot be {getattr(value, field.name)!r}") from error
     return made
 
 
@@ -169,6 +173,7 @@ _CHECKED: dict[str, tuple[Any, ...]] = {
     "stroke_extend": (_ANY, _to(v.PackedPoint)),
     "stroke_rest": (_ANY, _U32),
     "stroke_end": (_ANY, *_OUT),
+    "stroke_offer": (_ANY, *_OUT),
     "stroke_cancel": (_ANY,),
     "world_take_changes": (_ANY, *_OUT),
     "world_read": (_ANY, _TEXT, _REGION, _I32, *_IN, _SIZE),
@@ -178,6 +183,7 @@ _CHECKED: dict[str, tuple[Any, ...]] = {
     "world_save_tile": (_ANY, _TILE, *_OUT),
     "world_restore_tile": (_ANY, *_IN),
     "world_store_all": (_ANY,),
+    "world_resume": (_ANY, *_IN),
     "tile_hash": (_SPEC, _TILE, *_IN, _HASH),
     "replay_make": (_ANY, _REGION, _ANY, _NEW),
     "replay_window": (_ANY, _REGION, c.POINTER(WorldOptions), _NEW),

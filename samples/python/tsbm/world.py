@@ -87,14 +87,18 @@ class Edits(n.Handle):
 
 @dataclass(frozen=True, kw_only=True)
 class WorldOptions:
-    """As tsbm_world_options. What a function raises comes out of the world's call."""
+    """As tsbm_world_options: 0 is each number's default, and undo_bytes=1 keeps no history.
+
+    What a function raises comes out of the world's call.
+    """
 
     budget_bytes: int = 0
     undo_bytes: int = 0
     most_work: int = 0
     starting_hash: int = 0
     workers: int = 0
-    # Each gets the tile's 4096 exact posts as uint32, to fill or to keep.
+    # Each gets the tile's 4096 exact posts as uint32, to fill in place or to keep. A height is
+    # (metres - low) / (high - low) * 0xffff0000.
     load_tile: Optional[Callable[[Tile, memoryview], None]] = None
     store_tile: Optional[Callable[[Tile, memoryview], None]] = None
     allocate_tile: Optional[Callable[[], Optional[int]]] = None  # Gives an address.
@@ -102,10 +106,12 @@ class WorldOptions:
     run_jobs: Optional[Callable[[int, Callable[[int], None]], None]] = None
 
 
-def _tile_callback(function: Callable[[Tile, memoryview], None], fills: bool) -> Any:
+def _tile_callback(function: Callable[[Tile, memoryview], object], fills: bool) -> Any:
     def call(_: Any, tile: Any, posts: int) -> int:
         copy = bytearray(c.string_at(posts, TILE_BYTES))  # The caller may keep it.
-        function(n.from_c(Tile, tile[0]), memoryview(copy).cast("I"))
+        returned: object = function(n.from_c(Tile, tile[0]), memoryview(copy).cast("I"))
+        if fills and returned is not None:
+            raise TypeError("load_tile fills the posts that it is given, and returns nothing")
         if fills:
             c.memmove(posts, n.span(copy)[0], TILE_BYTES)
         return Status.OK
@@ -191,6 +197,10 @@ class World(n.Handle):
         """The edit that gives what was drawn."""
         return n.data(lib.tsbm_stroke_end, self)
 
+    def offer_stroke(self) -> bytes:
+        """The same, for a server to put in order. It counts when it comes back."""
+        return n.data(lib.tsbm_stroke_offer, self)
+
     def cancel_stroke(self) -> None:
         lib.tsbm_stroke_cancel(self)
 
@@ -225,6 +235,10 @@ class World(n.Handle):
 
     def store_all(self) -> None:
         lib.tsbm_world_store_all(self)
+
+    def resume(self, inventory: Buffer) -> None:
+        """From the inventory of the world that last used the store."""
+        lib.tsbm_world_resume(self, *n.span(inventory))
 
 
 class Replay(n.Handle):

@@ -220,7 +220,7 @@ Terrain Terrain::Between(std::int64_t low_mm, std::int64_t high_mm) const {
     return floor + rise(value);
   };
   const auto within = [](std::int64_t value) { return std::min<std::int64_t>(value, kPostMax); };
-  list.spec.base = static_cast<std::uint32_t>(within(level(was.base)));
+  list.spec.base = within(level(was.base));
   for (Edit edit : Edits()) {
     EditBrush& brush = edit.brush;
     if (brush.layer != kHeightLayer) continue;
@@ -232,7 +232,7 @@ Terrain Terrain::Between(std::int64_t low_mm, std::int64_t high_mm) const {
     for (EditPoint& point : edit.points) {
       if (point.amount) convert(*point.amount);
     }
-    if (brush.mode == EditMode::kTerrace) brush.step = std::max(rise(brush.step), kPostUnit);
+    if (brush.mode == EditMode::kTerrace) brush.step = std::max(rise(brush.step), kPostUnit << 16);
     if (brush.height.low != INT64_MIN) brush.height.low = level(brush.height.low);
     if (brush.height.high != INT64_MAX) brush.height.high = level(brush.height.high);
     brush.height.feather = rise(brush.height.feather);

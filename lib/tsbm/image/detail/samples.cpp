@@ -112,7 +112,7 @@ void MarkVoids(std::span<float> samples, double declared) {
   const float low = value <= -kNearLargest ? -kInfinity : std::min(value, kNearLargest);
   const float high = value >= kNearLargest ? kInfinity : std::max(value, -kNearLargest);
   Vectorised([=] {
-    for (float& sample : samples) sample = (sample >= low) & (sample <= high) ? NAN : sample;
+    for (float& sample : samples) sample = ((sample >= low) & (sample <= high)) ? NAN : sample;
   });
 }
 

@@ -18,11 +18,13 @@ class Editor {
   ~Editor();
 
   Status Apply(const Edit& edit);
-  /// Makes a change. If it crosses the live stroke, that is lifted first and drawn again after, or
-  /// lost if there is no longer room for it.
+  /// Makes a change. If it crosses the strokes that are live or on offer, they are lifted first and
+  /// drawn again after, or lost if there is no longer room for them.
   Status Beneath(bool crosses, const std::function<Status()>& change);
-  /// The tiles that the live stroke has read or written.
-  Box Drawn() const { return live_ ? TilesAround(live_->edit, live_->estimate) : Box{}; }
+  /// Around the tiles that those strokes have read or written.
+  Box Drawn() const {
+    return offered_tiles_ | (live_ ? TilesAround(live_->edit, live_->estimate) : Box{});
+  }
   bool CanStep(EditKind kind) const { return !(kind == EditKind::kUndo ? undo_ : redo_).empty(); }
   /// Makes every edit so far final.
   void DropHistory() { TrimHistory(0); }
@@ -31,6 +33,7 @@ class Editor {
   Status Extend(const EditPoint& point);
   Status Rest(std::uint32_t dabs);
   Result<Edit> End();
+  Result<Edit> Offer();
   void Cancel();
   const Edit* Live() const { return live_ ? &live_->edit : nullptr; }
 
@@ -63,6 +66,10 @@ class Editor {
   const Wanted everything_;
   Course course_;
   std::optional<LiveStroke> live_;
+  // Oldest first. They share the open journal with the live stroke, so only the first is sure to
+  // be exact: a later one takes the posts as they were before them all for its ground.
+  std::list<Edit> offered_;
+  Box offered_tiles_;
   History undo_;
   History redo_;
   std::size_t history_bytes_ = 0;

@@ -73,7 +73,14 @@ class RecordReader {
   /// The same for bytes that should be just one record, which errors call `what`.
   static Result<RecordReader> Only(std::span<const std::uint8_t> bytes, const std::string& what) {
     auto reader = Take(bytes);
-    if (reader && bytes.empty()) return reader;
+    if (reader && bytes.empty()) {
+      const auto tag = RecordReader(*reader).Fixed<std::uint8_t>();
+      const std::string is = tag == kTileTag        ? "saved tile"
+                             : tag == kInventoryTag ? "inventory"
+                                                    : "edit";
+      if (tag > kInventoryTag || tag == kSpecTag || what.ends_with(is)) return reader;
+      return Error{ErrorCode::kDamaged, what + " is really " + (is[0] == 's' ? "a " : "an ") + is};
+    }
     return Error{ErrorCode::kDamaged,
                  what + " " + (reader ? "has bytes after it" : reader.error().message)};
   }

@@ -20,7 +20,7 @@ Status CheckRoomFor(std::string_view layer, const WorldSpec& spec);
 /// The same, and gives it the layer.
 Status NameLayer(std::string_view layer, WorldSpec& spec);
 
-Status CheckAmount(EditAmount amount, EditMode mode, const WorldSpec& spec);
+Status CheckAmount(EditAmount amount, const EditBrush& brush, const WorldSpec& spec);
 Status CheckEditBrush(const EditBrush& brush, const WorldSpec& spec);
 /// One point of an edit whose brush is sound. `previous` is the point itself if it is the first.
 Status CheckEditPoint(const EditPoint& point, WorldPoint previous, const Edit& edit,

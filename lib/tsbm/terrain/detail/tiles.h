@@ -60,7 +60,9 @@ class Tiles final : public Canvas {
   /// Or -1.
   int FindLayer(std::string_view name) const;
   TileKey KeyOf(TileId id) const { return {layers_[id.layer], id.x, id.y}; }
-  std::uint32_t BaseOf(int layer) const { return layer == 0 ? spec_.base : 0; }
+  std::uint32_t BaseOf(int layer) const {
+    return layer == 0 ? static_cast<std::uint32_t>(spec_.base) : 0;
+  }
 
   Result<Target> Write(TileId id, const Box& posts) override;
   Result<const std::uint32_t*> Read(TileId id, bool before) override;
@@ -90,6 +92,8 @@ class Tiles final : public Canvas {
   /// Puts in a tile whole, without asking for the one it replaces if its hash is known.
   Status Replace(TileId id, const std::uint32_t* posts);
   Status StoreAll();
+  /// Takes a stored tile to have been changed, and to be counted in the starting hash as `hash`.
+  void Adopt(TileId id, std::uint64_t hash);
 
   std::size_t Bytes() const { return bytes_; }
   std::uint64_t Hash() const { return hash_; }
