@@ -15,6 +15,12 @@ function(tsbm_add_command target name)
   endif()
 endfunction()
 
+# For code that leaves the work to the library. More would double its build, and gain nothing.
+function(tsbm_optimise_lightly target)
+  target_compile_options(${target} PRIVATE
+    $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O1>)
+endfunction()
+
 add_subdirectory(common)
 if(TSBM_BUILD_TSBM)
   add_subdirectory(tsbm)

@@ -5,11 +5,11 @@ using namespace tsbm;
 using fuzz::Require;
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const EditList kList =
+  static const EditList list =
       *ParseEdits("cell 1\nbounds -70,-3,140x70\nbase 9\nbrush half-side=4 amount=7\ndab 0,0");
   const BrushMaskRegistry masks;
-  World world = *World::Make(kList.spec, masks);
-  Require(static_cast<bool>(world.Apply(kList.edits[0])));
+  World world = *World::Make(list.spec, masks);
+  Require(static_cast<bool>(world.Apply(list.edits[0])));
   const std::uint64_t before = world.Hash();
 
   std::vector<std::uint8_t> body(data, data + size);
@@ -25,11 +25,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (; missing > 0 && reader.Left() > 0; --missing) reader.Signed();
   body.resize(size + missing);
   if (!world.RestoreTile(fuzz::Framed(body))) {
-    Require(world.Hash() == before && world.CanUndo() && world.Spec() == kList.spec);
+    Require(world.Hash() == before && world.CanUndo() && world.Spec() == list.spec);
     return 0;
   }
 
-  World peer = *World::Make(kList.spec, masks);
+  World peer = *World::Make(list.spec, masks);
   for (const TileKey& changed : *world.Differences(peer.Inventory())) {
     Require(static_cast<bool>(peer.RestoreTile(*world.SaveTile(changed))));
   }

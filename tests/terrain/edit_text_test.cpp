@@ -236,7 +236,7 @@ TEST_CASE("a bad brush is named, with the fix") {
            {"amount=1 jitter-position=-1m", "above zero"},
            {"amount=1 seed=-1", "0 to 4294967295"},
        }) {
-    CheckRefused(kMetric + "brush half-side=9m " + keys, 3, advice);
+    CheckRefused((kMetric + "brush half-side=9m ").append(keys), 3, advice);
   }
   CheckRefused("brush half-side=9m mode=smooth radius=9m\ncell 1cm", 1, "at most 2.56m");
 
@@ -268,7 +268,7 @@ TEST_CASE("a bad edit is named, with the fix") {
            {"undo 2", "repeat the line"},
            {"redo", "remove this line"},
        }) {
-    CheckRefused(kMetric + "brush half-side=9m amount=1\n" + line, 4, advice);
+    CheckRefused((kMetric + "brush half-side=9m amount=1\n").append(line), 4, advice);
   }
   CheckRefused(kMetric + "brush half-side=9m amount=1\ndab 0,0\nundo\ndab 0,0\nredo", 7, "no edit");
 }

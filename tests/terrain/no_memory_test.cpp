@@ -9,7 +9,9 @@ int calls_left = -1;
 }
 
 void* operator new(std::size_t size) {
-  if (calls_left >= 0 && calls_left-- == 0) throw std::bad_alloc();
+  if (calls_left >= 0) {
+    if (calls_left-- == 0) throw std::bad_alloc();
+  }
   return std::malloc(size + 1);
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }

@@ -7,6 +7,7 @@ add_library(tsbm_cli STATIC
   io/json.cpp
   diagram/tree_diagram.cpp
 )
+tsbm_optimise_lightly(tsbm_cli)
 target_include_directories(tsbm_cli PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(tsbm_cli
   PUBLIC tsbm::base tsbm::pages fmt::fmt nlohmann_json::nlohmann_json Threads::Threads

@@ -28,15 +28,22 @@ add_executable(tsbm_tool
   io/terrain.cpp
   io/terrain_files.cpp
   io/terrain_report.cpp
+)
+tsbm_optimise_lightly(tsbm_tool)
+
+add_library(tsbm_render OBJECT
   render/hillshade.cpp
   render/lit_terrain.cpp
   render/preview.cpp
   render/terrain_maps.cpp
 )
+target_link_libraries(tsbm_render PRIVATE tsbm_cli)
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
-target_link_libraries(tsbm_tool PRIVATE tsbm_cli tsbm::brush tsbm::pack)
+target_link_libraries(tsbm_tool PRIVATE tsbm_render tsbm_cli tsbm::brush tsbm::pack)
 # Metres become posts here, and must do so alike on every processor.
-target_compile_options(tsbm_tool PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
+foreach(target tsbm_tool tsbm_render)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
+endforeach()
 
 if(TARGET tsbm_image_on_demand)
   target_link_libraries(tsbm_tool PRIVATE tsbm_image_on_demand)

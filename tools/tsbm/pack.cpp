@@ -97,8 +97,12 @@ Exit MakePack(const PackOptions& options, const Operands& operands) {
   RequireRoomForJson(output, options.batch.json);
   std::vector<Input> inputs = MaskInputs(operands);
   // An image has the first claim to its name, ahead of a mask that was once made of it.
-  std::ranges::stable_partition(inputs,
-                                [](const Input& input) { return !HasMaskExtension(input.path); });
+  std::vector<Input> masks;
+  std::erase_if(inputs, [&](const Input& input) {
+    if (HasMaskExtension(input.path)) masks.push_back(input);
+    return HasMaskExtension(input.path);
+  });
+  inputs.insert(inputs.end(), masks.begin(), masks.end());
   if (!options.force) RequireRoomForPack(output, operands, inputs);
   OutliveTheReader();
 

@@ -184,7 +184,7 @@ struct AnyAmount {
   static std::string Write(EditAmount amount, const Context& context) {
     if (!amount.ground && context.brush.mode > EditMode::kLower)
       return Posts<kLevel>::Write(amount.value, context);
-    const std::string rise = Posts<kRise>::Write(amount.value, context);
+    std::string rise = Posts<kRise>::Write(amount.value, context);
     if (!amount.ground) return rise;
     return amount.value == 0 ? "ground" : (amount.value > 0 ? "ground+" : "ground") + rise;
   }

@@ -142,13 +142,13 @@ void ReadPoints(RecordReader& reader, std::vector<EditPoint>& points) {
 RecordWriter Written(const Edit& edit) {
   RecordWriter writer{{static_cast<std::uint8_t>(edit.kind)}};
   if (detail::IsStep(edit)) return writer;
-  static const Numbers kUsual = NumbersOf({});
+  static const Numbers usual = NumbersOf({});
   const Numbers numbers = NumbersOf(edit);
   std::uint64_t unusual = 0;
-  for (std::size_t i = 0; i < kNumbers; ++i) unusual |= std::uint64_t{numbers[i] != kUsual[i]} << i;
+  for (std::size_t i = 0; i < kNumbers; ++i) unusual |= std::uint64_t{numbers[i] != usual[i]} << i;
   writer.Number(unusual);
   for (std::size_t i = 0; i < kNumbers; ++i) {
-    if (numbers[i] != kUsual[i]) writer.Signed(numbers[i]);
+    if (numbers[i] != usual[i]) writer.Signed(numbers[i]);
   }
   const EditBrush& brush = edit.brush;
   const bool masked = brush.shape.MaskHash != 0 || !brush.more_masks.empty();

@@ -25,9 +25,9 @@ int PowerOfTwoFrom(std::int64_t n) {
 // The name without its extension, or its marks and what leads up to them.
 std::string StemOf(const std::string& name) {
   std::string stem = fs::path(name).replace_extension();
-  for (const std::string mark : {"{x}", "{y}", "{n}"}) {
+  for (const char* mark : {"{x}", "{y}", "{n}"}) {
     for (const char* lead : {"_x", "_y", "_z", "_X", "_Y", "_Z", "_", "-", ""}) {
-      stem = Replaced(stem, lead + mark, "");
+      stem = Replaced(stem, std::string(lead).append(mark), "");
     }
   }
   const fs::path path = fs::path(stem).lexically_normal();

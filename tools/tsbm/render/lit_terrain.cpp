@@ -174,9 +174,9 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
                   const Executor& threads) {
   const WorldSpec& spec = window.Spec();
   const std::vector<Colour> colours = ColoursOf(spec.layers);
-  std::vector<float> levels;
+  std::vector<float> levels(colours.size());
   for (std::size_t i = 0; i < colours.size(); ++i)
-    levels.push_back(PaintOf(spec.layers, i).level ? 1 : 0);
+    levels[i] = PaintOf(spec.layers, i).level ? 1 : 0;
   const Colour base = lighting.first_layer_is_base ? colours.front() : Linear(kBareGround);
   static const auto tones = ToneCurve();
   const float sun_above = kSunTangent / std::hypot(1.0F, kSunTangent);
