@@ -97,12 +97,11 @@ Exit MakePack(const PackOptions& options, const Operands& operands) {
   RequireRoomForJson(output, options.batch.json);
   std::vector<Input> inputs = MaskInputs(operands);
   // An image has the first claim to its name, ahead of a mask that was once made of it.
-  std::vector<Input> masks;
-  std::erase_if(inputs, [&](const Input& input) {
-    if (HasMaskExtension(input.path)) masks.push_back(input);
-    return HasMaskExtension(input.path);
-  });
-  inputs.insert(inputs.end(), masks.begin(), masks.end());
+  const auto is_mask = [](const Input& input) { return HasMaskExtension(input.path); };
+  std::vector<Input> last;
+  std::ranges::copy_if(inputs, std::back_inserter(last), is_mask);
+  std::erase_if(inputs, is_mask);
+  inputs.insert(inputs.end(), last.begin(), last.end());
   if (!options.force) RequireRoomForPack(output, operands, inputs);
   OutliveTheReader();
 
