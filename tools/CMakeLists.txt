@@ -21,11 +21,11 @@ function(tsbm_optimise_lightly target)
     $<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU,Clang,AppleClang>>:-O1>)
 endfunction()
 
-add_subdirectory(common)
 if(TSBM_BUILD_TSBM)
-  add_subdirectory(tsbm)
+  add_subdirectory(tsbm) # First, so that the longest compile is not the last to start.
   tsbm_add_command(tsbm_tool tsbm)
 endif()
+add_subdirectory(common)
 if(TSBM_BUILD_MIPFIELD)
   add_subdirectory(mipfield)
   tsbm_add_command(mipfield mipfield)
