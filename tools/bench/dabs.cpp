@@ -92,6 +92,7 @@ void MeasureSculpt(const Report& report, int posts, int threads) {
 void MeasureSculptMemory(const Report& report, const std::string& name) {
   if (!report.Wants(name)) return;
 #ifdef TSBM_TOOL
+  if (!IsInstalled("time")) return report.Skip(name, "install time");
   const CommandLine sculpt = {TSBM_TOOL,   "sculpt", TSBM_ISLAND, "--size",
                               "4097x4097", "-o",     "/dev/null"};
   report.Figure(name, PeakMebibytes(sculpt), "MiB at peak, for 4097x4097");

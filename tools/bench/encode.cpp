@@ -93,10 +93,11 @@ void RacePeers(const Report& report, const std::string& name, const std::string&
   Contender scalar = ours;
   scalar.command.insert(scalar.command.begin(), {"env", "TSBM_SIMD=off"});
 
-  const double mask = kind.bits / 8.0 * kind.side * kind.side / (1 << 20);
-  report.Figure(
-      name + "/memory", PeakMebibytes(ours.command),
-      fmt::format("MiB at peak, of {:.0f} allowed", 2 * mask * kind.channels + mask + 24));
+  if (IsInstalled("time")) {
+    report.Figure(name + "/memory", PeakMebibytes(ours.command), "MiB at peak");
+  } else {
+    report.Skip(name + "/memory", "install time");
+  }
 
   const std::vector<Contender> peers = Peers(png, kind, scratch);
   if (!std::ranges::all_of(peers, [](const Contender& p) { return IsInstalled(p.command[0]); })) {

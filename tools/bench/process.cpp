@@ -2,16 +2,15 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <memory>
 #include <sstream>
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "bench/harness.h"
 #include "common/cli/failure.h"
@@ -19,22 +18,13 @@
 namespace tsbm::bench {
 namespace {
 
-std::vector<char*> Arguments(CommandLine& command) {
-  std::vector<char*> arguments;
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  return arguments;
-}
-
-rusage WaitFor(pid_t child, const CommandLine& command) {
+void WaitFor(pid_t child, const CommandLine& command) {
   int status = 0;
-  rusage usage{};
-  if (child <= 0 || wait4(child, &status, 0, &usage) != child || status != 0) {
+  if (child <= 0 || waitpid(child, &status, 0) != child || status != 0) {
     std::string line;
     for (const std::string& word : command) line += " " + word;
     throw cli::Failure{cli::Exit::kSystem, "process-failed", "this failed:" + line};
   }
-  return usage;
 }
 
 }  // namespace
@@ -48,9 +38,10 @@ bool IsInstalled(const std::string& program) {
   return false;
 }
 
-double TimeProcess(const CommandLine& command, const std::string& output) {
-  CommandLine words = command;
-  const std::vector<char*> arguments = Arguments(words);
+double TimeProcess(CommandLine command, const std::string& output) {
+  std::vector<char*> arguments;
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
   return Seconds([&] {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
@@ -64,21 +55,16 @@ double TimeProcess(const CommandLine& command, const std::string& output) {
   });
 }
 
-double PeakMebibytes(const CommandLine& command) {
-  CommandLine words = command;
-  const std::vector<char*> arguments = Arguments(words);
-  // A spawned child would inherit our own peak. A forked one starts from what we hold now.
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
-  const pid_t child = fork();
-  if (child == 0) {
-    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-    dup2(STDOUT_FILENO, STDERR_FILENO);
-    execvp(arguments[0], arguments.data());
-    _exit(EXIT_FAILURE);
-  }
-  return static_cast<double>(WaitFor(child, command).ru_maxrss) / 1024;
+// A child of ours would be charged with the memory that we hold, so GNU time stands between.
+double PeakMebibytes(CommandLine command) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), std::fclose);
+  if (!file) throw cli::SystemFailure("make", "a temporary file", errno);
+  const std::string path = "/dev/fd/" + std::to_string(fileno(file.get()));
+  command.insert(command.begin(), {"time", "--format=%M", "--output=" + path});
+  TimeProcess(std::move(command));
+  double kibibytes = 0;
+  std::ifstream(path) >> kibibytes;
+  return kibibytes / 1024;
 }
 
 }  // namespace tsbm::bench

@@ -13,9 +13,9 @@ bool IsInstalled(const std::string& program);
 
 /// The wall-clock seconds from its start to its end. Standard output goes to the file `output`.
 /// Throws unless it succeeds.
-double TimeProcess(const CommandLine& command, const std::string& output = "/dev/null");
+double TimeProcess(CommandLine command, const std::string& output = "/dev/null");
 
-/// The most memory that it had resident, in MiB.
-double PeakMebibytes(const CommandLine& command);
+/// The most memory that it had resident, in MiB. It needs GNU time.
+double PeakMebibytes(CommandLine command);
 
 }  // namespace tsbm::bench

@@ -12,7 +12,7 @@ tsbm_packages=("${mipfield_packages[@]}" libxxhash-dev libstb-dev libdeflate-dev
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash
   strace mono-mcs python3-numpy)
 clang_packages=(clang-19 libclang-rt-19-dev)
-peer_packages=(libopencv-imgproc-dev libpng-dev libvips-tools imagemagick netpbm)
+peer_packages=(libopencv-imgproc-dev libpng-dev libvips-tools imagemagick netpbm time)
 
 say() { echo "tools/run: $*" >&2; }
 
