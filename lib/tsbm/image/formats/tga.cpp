@@ -17,8 +17,8 @@ constexpr std::size_t kFooterBytes = 26;
 
 // Image types. kRunLength is added to any of the others.
 constexpr int kTypeIndexed = 1;
-constexpr int kTypeTrueColour = 2;
-constexpr int kTypeGray = 3;
+constexpr std::uint8_t kTypeTrueColour = 2;
+constexpr std::uint8_t kTypeGray = 3;
 constexpr int kRunLength = 8;
 
 // Fields of the image descriptor.
