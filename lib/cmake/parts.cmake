@@ -19,8 +19,6 @@ function(tsbm_add_part name)
       target_compile_options(${target} PRIVATE /fp:precise /utf-8)
     else()
       target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off -fno-math-errno)
-      # Under the sanitizers, all else takes longer to optimise than to run.
-      target_compile_options(${target} PRIVATE $<$<CONFIG:Sanitize>:-O1>)
     endif()
   else()
     set(scope INTERFACE)

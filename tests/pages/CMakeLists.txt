@@ -1,5 +1,7 @@
 tsbm_add_test(pages SOURCES first_fit_test.cpp gap_test.cpp interface_test.cpp lock_free_test.cpp
   saved_heap_test.cpp LIBRARIES tsbm::pages)
+set(quicker $<$<CONFIG:Sanitize>:-O1>) # Unoptimised, the sanitizers take minutes over the models.
+target_compile_options(pages_test PRIVATE ${quicker})
 
 # The headers take their vector code from the compiler's flags, so AVX2 needs a program of its own.
 if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC)
@@ -7,7 +9,7 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC)
   check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"avx2\"); }" TSBM_RUNS_AVX2)
   if(TSBM_RUNS_AVX2)
     tsbm_add_test(pages_avx2 SOURCES first_fit_test.cpp LIBRARIES tsbm::pages)
-    target_compile_options(pages_avx2_test PRIVATE -mavx2)
+    target_compile_options(pages_avx2_test PRIVATE -mavx2 ${quicker})
     add_test(NAME pages_mixed_flags COMMAND ${CMAKE_COMMAND} -DCXX=${CMAKE_CXX_COMPILER}
       -DLIB=${PROJECT_SOURCE_DIR}/lib -P ${CMAKE_CURRENT_SOURCE_DIR}/mixed_flags.cmake)
     set_tests_properties(pages_mixed_flags PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
