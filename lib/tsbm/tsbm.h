@@ -118,8 +118,7 @@ TSBM_API tsbm_status tsbm_masks_list(const tsbm_masks* masks, uint64_t* out, siz
 /* The mask lives on in the worlds that were edited with it. */
 TSBM_API tsbm_status tsbm_masks_remove(tsbm_masks* masks, uint64_t hash);
 
-/* ---- Import. `options` is null, or flags of `tsbm encode`, such as "--side 512 --fade 20". ----
- */
+/* ---- Import. `options` is null, or flags of `tsbm encode`, as in "--side 512 --fade 20". ---- */
 
 enum { TSBM_UINT8 = 1, TSBM_UINT16 = 2, TSBM_UINT32 = 3, TSBM_FLOAT = 4 }; /* Types of sample. */
 
@@ -168,8 +167,7 @@ TSBM_API tsbm_status tsbm_pack_name(const tsbm_pack* pack, size_t index, char* o
 TSBM_API tsbm_status tsbm_pack_find(const tsbm_pack* pack, const char* name, uint64_t* hash);
 /* A small pack can hold huge masks, so look at a stranger's before you load it. */
 TSBM_API tsbm_status tsbm_pack_info(const tsbm_pack* pack, size_t index, tsbm_mask_info* info);
-/* Unpacks and checks one mask. For a hash of 0, loads all that it can, and gives the first error.
- */
+/* Unpacks and checks one mask. A hash of 0 loads all that it can, and gives the first error. */
 TSBM_API tsbm_status tsbm_pack_load(const tsbm_pack* pack, uint64_t hash, tsbm_masks* masks);
 
 TSBM_API tsbm_status tsbm_packer_make(tsbm_packer** packer);
