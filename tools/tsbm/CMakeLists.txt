@@ -1,34 +1,7 @@
 find_path(TSBM_STB_FONT_DIR stb_easy_font.h PATH_SUFFIXES stb REQUIRED)
 
-add_executable(tsbm_tool
-  main.cpp
-  check.cpp
-  dab.cpp
-  decode.cpp
-  diff.cpp
-  encode.cpp
-  hash.cpp
-  info.cpp
-  level_for.cpp
-  mips.cpp
-  pack.cpp
-  sculpt.cpp
-  show.cpp
-  strokes.cpp
-  tree.cpp
-  io/batch.cpp
-  io/engines.cpp
-  io/inputs.cpp
-  io/load.cpp
-  io/load_strokes.cpp
-  io/options.cpp
-  io/own_output.cpp
-  io/save.cpp
-  io/sets.cpp
-  io/terrain.cpp
-  io/terrain_files.cpp
-  io/terrain_report.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp engines/*.cpp inputs/*.cpp outputs/*.cpp)
+add_executable(tsbm_tool ${sources})
 tsbm_optimise_lightly(tsbm_tool)
 
 add_library(tsbm_render OBJECT
@@ -40,8 +13,9 @@ add_library(tsbm_render OBJECT
 target_link_libraries(tsbm_render PRIVATE tsbm_cli)
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
 target_link_libraries(tsbm_tool PRIVATE tsbm_render tsbm_cli tsbm::brush tsbm::pack)
-# Metres become posts here, and must do so alike on every processor.
 foreach(target tsbm_tool tsbm_render)
+  target_include_directories(${target} PRIVATE .)
+  # Metres become posts here, and must do so alike on every processor.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
 endforeach()
 

@@ -1,8 +1,8 @@
 #include <fmt/ranges.h>
 
 #include "commands.h"
-#include "io/load_strokes.h"
-#include "io/terrain_report.h"
+#include "inputs/scene.h"
+#include "outputs/terrain_report.h"
 #include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::cli {
@@ -11,9 +11,7 @@ namespace {
 constexpr std::int64_t kMostTiles = 1 << 18;
 
 struct SculptFlags {
-  std::vector<std::string> mask_sources;
-  std::string heightmap;
-  std::optional<PostRegion> size;
+  SceneFlags scene;
   std::optional<PostRegion> region;
   int tiles = 0;
   std::string output;
@@ -21,31 +19,14 @@ struct SculptFlags {
   std::string preview;
   std::string splat;
   std::string normals;
-  bool flip_y = false;
   std::optional<Engine> engine;
   int jobs = 1;
   bool force = false;
   bool json = false;
-  ImportFlags import;
 };
 
-Result<PostRegion> ParseWorldSize(std::string_view text) {
-  const Result<Size> size = ParseSize(text);
-  if (size) return PostRegion{0, 0, size->width, size->height};
-  if (size.error().code != ErrorCode::kPastLimit) return size.error();
-  Result<PostRegion> large = ParseRegion("0,0," + std::string(text));
-  if (large || large.error().code == ErrorCode::kPastLimit) return large;
-  return size.error();
-}
-
 // All that can be checked before any file is read.
-void CheckUsage(const SculptFlags& flags, const std::string& strokes) {
-  if (!flags.heightmap.empty() && flags.size) {
-    throw UsageFailure("give either --heightmap FILE to start from, or --size WxH, and not both");
-  }
-  if (strokes == "-" && flags.heightmap == "-") {
-    throw UsageFailure("the strokes and the heightmap cannot both come from standard input");
-  }
+void CheckUsage(const SculptFlags& flags) {
   if ((flags.output + flags.preview + flags.splat + flags.normals).empty()) {
     throw UsageFailure("give --output FILE, or one of --preview, --splat and --normals");
   }
@@ -64,32 +45,6 @@ void CheckUsage(const SculptFlags& flags, const std::string& strokes) {
                          " must name each tile; put {x} and {y} in it, as in 'tiles/{x}_{y}.png'");
     }
   }
-}
-
-PostRegion BoundsOf(const SculptFlags& flags, const Ground& ground, const WorldSpec& spec) {
-  std::optional<PostRegion> given = flags.size;
-  if (ground.heights) {
-    const auto [width, height] = ground.heights->samples.Dimensions();
-    given = PostRegion{0, 0, width, height};
-  }
-  if (spec.bounds.cols == 0) {
-    if (given) return *given;
-    throw UsageFailure(
-        "give either --heightmap FILE to start from or --size WxH, or put a line like "
-        "'bounds 0,0,1025x1025' in the strokes");
-  }
-  if (!given || (given->cols == spec.bounds.cols && given->rows == spec.bounds.rows)) {
-    return spec.bounds;
-  }
-  const std::string clash = fmt::format("is {}x{}, and the strokes have 'bounds {}'", given->cols,
-                                        given->rows, RegionText(spec.bounds));
-  if (flags.size) {
-    throw UsageFailure("--size " + clash + "; leave it out, and for a part give --region");
-  }
-  throw InputFailure({ErrorCode::kBadValue, "the heightmap " + clash +
-                                                "; each sample is one post, so remove that line, "
-                                                "and make the cell the distance between samples"},
-                     flags.heightmap);
 }
 
 void CheckWindow(const Layout& layout, const PostRegion& bounds) {
@@ -154,36 +109,23 @@ void AddOutputs(const SculptFlags& flags, const WorldSpec& spec, const std::stri
 
 Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   const std::string& path = OnlyOperand(operands, "a stroke file");
-  CheckUsage(flags, path);
-  StrokeFile strokes(path, flags.mask_sources);
-  WorldSpec& spec = strokes.list.spec;
-  strokes.list.edits = Must(EditsInForce(std::move(strokes.list.edits)), path);
-  if (const auto missing = strokes.FindMasksOf(strokes.list.edits)) throw Failure(*missing);
+  CheckUsage(flags);
+  const Scene scene(path, flags.scene, flags.jobs);
+  const Terrain& terrain = scene.GetTerrain();
 
-  const Settings& typed = flags.import.FromCommandLine();
-  Layout layout{.tile_side = flags.tiles,
-                .from_bottom = flags.flip_y && !flags.engine,
-                .layer = Lower(flags.layer)};
-  layout.floats = typed.import.range.value_or(MetresOf(spec));
-  Ground ground;
-  if (!flags.heightmap.empty()) {
-    ground = ReadGround(flags.heightmap, flags.import, spec, layout.floats);
-    ground.bottom_up = flags.flip_y;
-  }
+  Layout layout{.window = flags.region.value_or(terrain.Spec().bounds),
+                .tile_side = flags.tiles,
+                .from_bottom = flags.scene.flip_y && !flags.engine,
+                .layer = Lower(flags.layer),
+                .floats = scene.Floats()};
   if (layout.layer != kHeightLayer) layout.floats = {};
-  if (flags.engine) layout.floats = MetresOf(spec);
-  spec.bounds = BoundsOf(flags, ground, spec);
-  layout.window = flags.region.value_or(spec.bounds);
-  CheckWindow(layout, spec.bounds);
-  const Terrain terrain(path, std::move(strokes.list), strokes.masks, std::move(ground),
-                        StartThreads(std::min(flags.jobs, 128)));
+  if (flags.engine) layout.floats = MetresOf(terrain.Spec());
+  CheckWindow(layout, terrain.Spec().bounds);
 
   WorldSpec asked = terrain.Spec();
   asked.bounds = layout.window;
   AddOutputs(flags, asked, path, layout);
-  std::set<std::string> inputs = strokes.mask_files;
-  inputs.insert({path, flags.heightmap});
-  CheckNames(layout, inputs, operands, flags.force);
+  CheckNames(layout, scene.Files(), operands, flags.force);
   const EditCost cost = PointOutCost(path, terrain.Edits(), asked);
 
   Sculpted sculpted{path, terrain, layout, flags.engine, cost.dabs};
@@ -198,9 +140,7 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   }
   files.WriteAll();
 
-  const bool big_endian =
-      flags.heightmap.empty() ? typed.big_endian : flags.import.For(flags.heightmap).big_endian;
-  if (big_endian && Extension(flags.output).starts_with(".r")) {
+  if (flags.scene.IsBigEndian() && Extension(flags.output).starts_with(".r")) {
     NoteAbout(flags.output, "written little-endian; --big-endian is only for reading");
   }
   ReportSculpted(sculpted, flags.json);
@@ -209,11 +149,6 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
 
 std::vector<Option> Options(SculptFlags& flags) {
   std::vector<Option> options = {
-      TextOption("--heightmap", "FILE", flags.heightmap,
-                 "Start from this picture or elevation file, at its own size"),
-      ParsedOption("--size", "WxH", flags.size, ParseWorldSize,
-                   "Or start from this many posts at the base, if the file has no bounds"),
-      MasksOption(flags.mask_sources),
       TextOption("-o,--output", "FILE", flags.output,
                  "16-bit .png, .pgm, .r16 or .raw, or float .exr, .tif or .r32"),
       TextOption("--layer", "NAME", flags.layer, "The layer that -o writes, in place of height"),
@@ -226,7 +161,7 @@ std::vector<Option> Options(SculptFlags& flags) {
       ParsedOption("--tiles", "N", flags.tiles, IntegerFrom(2, kMaxImageSide),
                    "Write tiles of N by N posts that share their edges, with {x} and {y} in each "
                    "name"),
-      Flag("--flip-y", flags.flip_y, "Rows run from the bottom up, in and out"),
+      Flag("--flip-y", flags.scene.flip_y, "Rows run from the bottom up, in and out"),
       ParsedOption("--for", "ENGINE", flags.engine, ParseEngine,
                    "Lay the files out for unity, unreal or terrain3d, and print what to type into "
                    "its importer"),
@@ -234,15 +169,7 @@ std::vector<Option> Options(SculptFlags& flags) {
       ForceFlag(flags.force),
       JsonFlag(flags.json),
   };
-  for (Option& option : flags.import.Only(
-           {"--crop", "--channel", "--range", "--raw-size", "--big-endian", "--allow"})) {
-    if (option.names == "--range") {
-      option.help = "The floats that stand for 0 and 65535, in and out, if they are not metres";
-    }
-    option.group = "Heightmap options";
-    options.push_back(std::move(option));
-  }
-  return options;
+  return flags.scene.Around(std::move(options));
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
 #include <fmt/ranges.h>
 
 #include "commands.h"
-#include "io/load_strokes.h"
-#include "io/terrain.h"
+#include "inputs/load_strokes.h"
+#include "inputs/terrain.h"
 #include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::cli {

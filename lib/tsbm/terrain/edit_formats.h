@@ -16,8 +16,9 @@
 namespace tsbm {
 
 /// Reads a whole stroke file from its bytes, UTF-8 or UTF-16. An error has the line at fault.
-/// Without a loader, masks must be named by hash.
-Result<EditList> ParseEdits(std::string_view text, const MaskLoader& load_mask = {});
+/// Without a loader, masks must be named by hash. `cell_mm` stands in for a missing `cell` line.
+Result<EditList> ParseEdits(std::string_view text, const MaskLoader& load_mask = {},
+                            std::int64_t cell_mm = 0);
 /// A stroke file that replays as the list does, with masks named by hash. Refuses what CostOf does,
 /// and an edit with more points than a line of 1 MiB holds.
 Result<std::string> WriteEdits(const EditList& list);

@@ -49,6 +49,7 @@ class Parser {
   std::function<Status(const EditBrush&, std::int64_t line)> on_brush;
   std::function<Status(Edit&)> on_edit;
   WorldSpec spec;
+  std::int64_t default_cell_mm = 0;
 
   Status Parse(std::string_view text, const MaskLoader& load_mask) {
     const auto decoded =
@@ -63,7 +64,7 @@ class Parser {
       if (status && !words.empty()) status = Line(words, load_mask);
       if (!status) return detail::AtLine(status.error(), line_);
     }
-    if (spec.cell_mm == 0) return BadText("there is no cell line; start with one, as in 'cell 1m'");
+    if (Status cell = RequireCell(); !cell) return cell;
     const Status based = SetBase();
     return based ? based : detail::AtLine(based.error(), line_);
   }
@@ -103,6 +104,12 @@ class Parser {
                      ", and a heightmap has only one");
     }
     spec.cell_mm = *cell;
+    return CheckBrushes();
+  }
+
+  Status RequireCell() {
+    if (spec.cell_mm == 0) spec.cell_mm = default_cell_mm;
+    if (spec.cell_mm == 0) return BadText("no cell is set yet; put a line like 'cell 1m' first");
     return CheckBrushes();
   }
 
@@ -165,7 +172,7 @@ class Parser {
   }
 
   Status EditLine(const std::string& keyword, Words words) {
-    if (spec.cell_mm == 0) return BadText("no cell is set yet; put a line like 'cell 1m' first");
+    if (Status cell = RequireCell(); !cell) return cell;
     if (!brush_) {
       return BadText(
           "no brush is set yet; put a line like 'brush half-side=40m amount=2000' first");
@@ -276,9 +283,11 @@ Result<PostRegion> ParseRegion(std::string_view text) {
   return region;
 }
 
-Result<EditList> ParseEdits(std::string_view text, const MaskLoader& load_mask) {
+Result<EditList> ParseEdits(std::string_view text, const MaskLoader& load_mask,
+                            std::int64_t cell_mm) {
   std::vector<Edit> edits;
   Parser parser;
+  parser.default_cell_mm = cell_mm;
   parser.on_edit = [&](Edit& edit) {
     edits.push_back(std::move(edit));
     return Status{};

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "terrain_maps.h"
+#include "render/terrain_maps.h"
 
 namespace tsbm::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "common/io/console.h"
-#include "hillshade.h"
+#include "render/hillshade.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {

@@ -1,7 +1,7 @@
 // Pictures of a window on a terrain, with a pixel for each post and the first row at the top.
 #pragma once
 
-#include "../io/terrain.h"
+#include "inputs/terrain.h"
 
 namespace tsbm::cli {
 

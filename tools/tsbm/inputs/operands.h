@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/cli/command.h"
-#include "sets.h"
+#include "inputs/sets.h"
 
 namespace tsbm::cli {
 

@@ -13,7 +13,7 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
-#include "sets.h"
+#include "inputs/sets.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "common/io/console.h"
-#include "inputs.h"
+#include "inputs/operands.h"
 #include "tsbm/base/text.h"
 
 namespace tsbm::cli {

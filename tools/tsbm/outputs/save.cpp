@@ -6,7 +6,7 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
-#include "inputs.h"
+#include "inputs/operands.h"
 #include "tsbm/base/text.h"
 #include "tsbm/image/write_image.h"
 #include "tsbm/import/steps.h"

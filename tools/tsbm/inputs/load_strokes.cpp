@@ -8,8 +8,8 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
-#include "inputs.h"
-#include "load.h"
+#include "inputs/load.h"
+#include "inputs/operands.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 #include "tsbm/terrain/edit_formats.h"
@@ -140,7 +140,8 @@ Option MasksOption(std::vector<std::string>& sources) {
           }};
 }
 
-StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, bool salvage)
+StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, bool salvage,
+                       std::int64_t cell_mm)
     : path_(std::move(path)),
       folder_(fs::path(path_).parent_path()),
       sources_(std::move(mask_sources)) {
@@ -157,7 +158,7 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
   if (!is_log) {
     text_ = AsText(file.bytes());
     PointOutBareNumbers(path_, text_);
-    Parse();
+    Parse(cell_mm);
     return;
   }
   if (!log) throw InputFailure(log.error(), path_);
@@ -176,7 +177,7 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
   salvaged = true;
 }
 
-void StrokeFile::Parse() {
+void StrokeFile::Parse(std::int64_t cell_mm) {
   std::map<std::string, std::uint64_t> by_path;
   const auto load = [&](const std::string& name) -> Result<std::uint64_t> {
     if (const auto known = by_path.find(name); known != by_path.end()) return known->second;
@@ -191,14 +192,17 @@ void StrokeFile::Parse() {
     return by_path[name] = by_path[Identity(file)] = hash;
   };
   std::optional<Failure> mask_failure;
-  auto parsed = ParseEdits(text_, [&](std::string_view name) -> Result<std::uint64_t> {
-    try {
-      return load(std::string(name));
-    } catch (...) {
-      mask_failure = CurrentFailure(std::string(name));
-      return Error{ErrorCode::kBadValue, ""};
-    }
-  });
+  auto parsed = ParseEdits(
+      text_,
+      [&](std::string_view name) -> Result<std::uint64_t> {
+        try {
+          return load(std::string(name));
+        } catch (...) {
+          mask_failure = CurrentFailure(std::string(name));
+          return Error{ErrorCode::kBadValue, ""};
+        }
+      },
+      cell_mm);
   if (mask_failure) {
     const auto& [exit, code, message, mask_path, line] = *mask_failure;
     const std::string where = line == 0 ? mask_path : fmt::format("{}:{}", mask_path, line);

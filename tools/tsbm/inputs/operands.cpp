@@ -1,4 +1,4 @@
-#include "inputs.h"
+#include "operands.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include <set>
 
 #include "common/io/console.h"
-#include "options.h"
+#include "inputs/options.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 #include "tsbm/image/read_image.h"

@@ -7,7 +7,7 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
-#include "inputs.h"
+#include "inputs/operands.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engines.h"
+#include "engines/engines.h"
 
 namespace tsbm::cli {
 

@@ -7,10 +7,10 @@
 #include <cstring>
 #include <filesystem>
 
-#include "../render/hillshade.h"
-#include "../render/terrain_maps.h"
 #include "common/io/console.h"
-#include "inputs.h"
+#include "inputs/operands.h"
+#include "render/hillshade.h"
+#include "render/terrain_maps.h"
 #include "tsbm/base/text.h"
 #include "tsbm/image/write_image.h"
 #include "tsbm/terrain/heightmap.h"

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "batch.h"
 #include "common/io/json.h"
-#include "options.h"
+#include "inputs/batch.h"
+#include "inputs/options.h"
 #include "tsbm/image/read_image.h"
 #include "tsbm/import/import.h"
 

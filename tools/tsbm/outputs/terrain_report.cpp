@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "common/io/console.h"
-#include "inputs.h"
+#include "inputs/operands.h"
 #include "tsbm/base/units.h"
 
 namespace tsbm::cli {

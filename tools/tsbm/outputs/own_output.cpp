@@ -10,7 +10,7 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
-#include "inputs.h"
+#include "inputs/operands.h"
 #include "tsbm/image/read_image.h"
 #include "tsbm/image/write_image.h"
 

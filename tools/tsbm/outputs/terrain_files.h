@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "save.h"
-#include "terrain.h"
+#include "inputs/terrain.h"
+#include "outputs/save.h"
 
 namespace tsbm::cli {
 

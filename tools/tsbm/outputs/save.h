@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "own_output.h"
+#include "outputs/own_output.h"
 #include "tsbm/import/options.h"
 #include "tsbm/import/pixels.h"
 

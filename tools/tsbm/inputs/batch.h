@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "inputs.h"
+#include "inputs/operands.h"
 
 namespace tsbm::cli {
 

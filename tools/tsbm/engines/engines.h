@@ -4,7 +4,7 @@
 #include <string>
 
 #include "common/io/json.h"
-#include "terrain_files.h"
+#include "outputs/terrain_files.h"
 
 namespace tsbm::cli {
 

@@ -19,8 +19,9 @@ Option MasksOption(std::vector<std::string>& sources);
 class StrokeFile {
  public:
   /// Loads the masks that are named by path, which is relative to the file. A cut or damaged log is
-  /// refused, unless `salvage` is set.
-  StrokeFile(std::string path, std::vector<std::string> mask_sources, bool salvage = false);
+  /// refused, unless `salvage` is set. `cell_mm` stands in for a missing `cell` line.
+  StrokeFile(std::string path, std::vector<std::string> mask_sources, bool salvage = false,
+             std::int64_t cell_mm = 0);
 
   /// Looks for the masks that these edits name by hash: in the sources, and then among the masks
   /// beside the file. Returns the failure for the first that is nowhere.
@@ -33,7 +34,7 @@ class StrokeFile {
   bool salvaged = false;
 
  private:
-  void Parse();
+  void Parse(std::int64_t cell_mm);
 
   std::string path_;
   std::string folder_;

@@ -1,0 +1,95 @@
+#include "scene.h"
+
+#include "common/io/console.h"
+#include "tsbm/terrain/edit_formats.h"
+
+namespace tsbm::cli {
+namespace {
+
+Result<PostRegion> ParseWorldSize(std::string_view text) {
+  const Result<Size> size = ParseSize(text);
+  if (size) return PostRegion{0, 0, size->width, size->height};
+  if (size.error().code != ErrorCode::kPastLimit) return size.error();
+  Result<PostRegion> large = ParseRegion("0,0," + std::string(text));
+  if (large || large.error().code == ErrorCode::kPastLimit) return large;
+  return size.error();
+}
+
+PostRegion BoundsOf(const SceneFlags& flags, const Ground& ground, const WorldSpec& spec) {
+  std::optional<PostRegion> given = flags.size;
+  if (ground.heights) {
+    const auto [width, height] = ground.heights->samples.Dimensions();
+    given = PostRegion{0, 0, width, height};
+  }
+  if (spec.bounds.cols == 0) {
+    if (given) return *given;
+    throw UsageFailure(
+        "give either --heightmap FILE to start from or --size WxH, or put a line like "
+        "'bounds 0,0,1025x1025' in the strokes");
+  }
+  if (!given || (given->cols == spec.bounds.cols && given->rows == spec.bounds.rows)) {
+    return spec.bounds;
+  }
+  const std::string clash = fmt::format("is {}x{}, and the strokes have 'bounds {}'", given->cols,
+                                        given->rows, RegionText(spec.bounds));
+  if (flags.size) {
+    throw UsageFailure("--size " + clash + "; leave it out, and for a part give --region");
+  }
+  throw InputFailure({ErrorCode::kBadValue, "the heightmap " + clash +
+                                                "; each sample is one post, so remove that line, "
+                                                "and make the cell the distance between samples"},
+                     flags.heightmap);
+}
+
+}  // namespace
+
+std::vector<Option> SceneFlags::Around(std::vector<Option> own) {
+  std::vector<Option> options = {
+      TextOption("--heightmap", "FILE", heightmap,
+                 "Start from this picture or elevation file, at its own size"),
+      ParsedOption("--size", "WxH", size, ParseWorldSize,
+                   "Or start from this many posts at the base, if the file has no bounds"),
+      MasksOption(mask_sources),
+  };
+  options.insert(options.end(), own.begin(), own.end());
+  for (Option& option :
+       import.Only({"--crop", "--channel", "--range", "--raw-size", "--big-endian", "--allow"})) {
+    if (option.names == "--range") {
+      option.help = "The floats that stand for 0 and 65535, in and out, if they are not metres";
+    }
+    option.group = "Heightmap options";
+    options.push_back(std::move(option));
+  }
+  return options;
+}
+
+bool SceneFlags::IsBigEndian() const {
+  return heightmap.empty() ? import.FromCommandLine().big_endian : import.For(heightmap).big_endian;
+}
+
+Scene::Scene(const std::string& path, const SceneFlags& flags, int jobs) {
+  if (!flags.heightmap.empty() && flags.size) {
+    throw UsageFailure("give either --heightmap FILE to start from, or --size WxH, and not both");
+  }
+  if (path == "-" && flags.heightmap == "-") {
+    throw UsageFailure("the strokes and the heightmap cannot both come from standard input");
+  }
+  StrokeFile& strokes = strokes_.emplace(path, flags.mask_sources);
+  WorldSpec& spec = strokes.list.spec;
+  strokes.list.edits = Must(EditsInForce(std::move(strokes.list.edits)), path);
+  if (const auto missing = strokes.FindMasksOf(strokes.list.edits)) throw Failure(*missing);
+
+  floats_ = flags.import.FromCommandLine().import.range.value_or(MetresOf(spec));
+  Ground ground;
+  if (!flags.heightmap.empty()) {
+    ground = ReadGround(flags.heightmap, flags.import, spec, floats_);
+    ground.bottom_up = flags.flip_y;
+  }
+  spec.bounds = BoundsOf(flags, ground, spec);
+  terrain_.emplace(path, std::move(strokes.list), strokes.masks, std::move(ground),
+                   StartThreads(std::min(jobs, 128)));
+  files_ = strokes.mask_files;
+  files_.insert({path, flags.heightmap});
+}
+
+}  // namespace tsbm::cli
