@@ -54,6 +54,22 @@ TEST_CASE("words part at blanks, outside quotes and before a comment") {
   CHECK(!SplitWords("a \"b", words));
 }
 
+TEST_CASE("a word processor's quotes and minus are read as the plain ones") {
+  Strings words;
+  REQUIRE(SplitWords("\u201ca b\u201d \u201ec\u201c \"d \u201ce\u201d \u2212\" \u22125m Bob\u2019s",
+                     words));
+  CHECK(words == Strings{"a b", "c", "d \u201ce\u201d \u2212", "-5m", "Bob\u2019s"});
+  CHECK(*ParseLength("\u22121.5m") == -1500);
+  CHECK(*ParseReal("\u22121e\u22121") == -0.1);
+  CHECK(*ParseInteger("\u22127", -9, 9) == -7);
+}
+
+TEST_CASE("a name in any script is visible") {
+  CHECK(CheckVisible("gr\u00e4s-\u8349-\U0001F332"));
+  for (const char* name : {"a\u200db", "\ufeffa", "a\u00ad", "a\U000E0041"})
+    CHECK(!CheckVisible(name));
+}
+
 TEST_CASE("blanks are trimmed from both ends") { CHECK(Trim("\xC2\xA0 a b\t\xC2\xA0") == "a b"); }
 
 TEST_CASE("golden: the names of errors") {

@@ -33,14 +33,19 @@ class LineReader {
   std::int64_t number_ = 0;
 };
 
-/// Replaces `words` with those of `line`. Blanks part them, except inside double quotes, which are
-/// dropped; a `#` that starts a word starts a comment. An open quote is an error.
+/// Replaces `words` with those of `line`. Blanks part them, except inside double quotes,
+/// straight or curly, which are dropped. Outside quotes, U+2212 becomes a minus, and a `#` that
+/// starts a word starts a comment. An open quote is an error.
 Result<void> SplitWords(std::string_view line, std::vector<std::string>& words);
 
 /// Without the blanks at either end: spaces, tabs and no-break spaces.
 std::string_view Trim(std::string_view text);
 /// With ASCII letters in lower case.
 std::string Lower(std::string_view text);
+/// With U+2212, the minus sign of word processors, as '-'.
+std::string PlainMinus(std::string_view text);
+/// Refuses a name that could pass for another, because it holds a quote or an invisible character.
+Result<void> CheckVisible(std::string_view name);
 /// In single quotes for a message, cut short if long.
 std::string Quoted(std::string_view text);
 

@@ -17,8 +17,8 @@ Error BadValue(std::string_view text, const char* complaint) {
 }
 
 // from_chars takes a minus sign but no plus.
-std::string_view WithoutPlus(std::string_view text) {
-  return text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text;
+std::string WithoutPlus(std::string_view text) {
+  return PlainMinus(text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text);
 }
 
 std::string_view TakeDigits(std::string_view& text) {
@@ -29,12 +29,23 @@ std::string_view TakeDigits(std::string_view& text) {
 
 }  // namespace
 
+Error NotA(std::string_view text, std::string_view wanted) {
+  std::string message = Quoted(text) + " is not " + std::string(wanted);
+  for (std::size_t at = 1; at + 1 < text.size(); ++at) {
+    const auto digit = [&](std::size_t i) { return kDigits.find(text[i]) != kDigits.npos; };
+    if (text[at] != ',' || !digit(at - 1) || !digit(at + 1)) continue;
+    message += "; in place of a decimal comma, write a point, as in 0.5";
+    break;
+  }
+  return {ErrorCode::kBadValue, std::move(message)};
+}
+
 Result<std::int64_t> ParseInteger(std::string_view text, std::int64_t min, std::int64_t max) {
-  const std::string_view number = WithoutPlus(text);
+  const std::string number = WithoutPlus(text);
   std::int64_t value = 0;
   const auto [end, problem] = std::from_chars(number.data(), number.data() + number.size(), value);
   if (problem == std::errc::invalid_argument || end != number.data() + number.size()) {
-    return BadValue(text, " is not a whole number");
+    return NotA(text, "a whole number");
   }
   if (problem != std::errc{} || value < min || value > max) {
     return Error{ErrorCode::kPastLimit, Quoted(text) + " is outside the limits of " +
@@ -44,23 +55,24 @@ Result<std::int64_t> ParseInteger(std::string_view text, std::int64_t min, std::
 }
 
 Result<double> ParseReal(std::string_view text) {
-  const std::string_view number = WithoutPlus(text);
+  const std::string number = WithoutPlus(text);
   double value = 0;
 #ifdef __cpp_lib_to_chars
   const auto [end, problem] = std::from_chars(number.data(), number.data() + number.size(), value);
   const bool read = problem == std::errc{} && end == number.data() + number.size();
 #else  // Before version 20, libc++ reads only integers that way.
-  std::istringstream stream{std::string(number)};
+  std::istringstream stream{number};
   stream.imbue(std::locale::classic());
   const bool read = number.find_first_not_of("0123456789.eE+-") == number.npos &&
                     !number.starts_with('+') && stream >> value && stream.eof();
 #endif
-  if (!read || !std::isfinite(value)) return BadValue(text, " is not a number such as 30 or 0.5");
+  if (!read || !std::isfinite(value)) return NotA(text, "a number such as 30 or 0.5");
   return value;
 }
 
 Result<std::int64_t> ParseLength(std::string_view text) {
-  std::string_view rest = text;
+  const std::string plain = PlainMinus(text);
+  std::string_view rest = plain;
   const bool negative = rest.starts_with('-');
   if (negative || rest.starts_with('+')) rest.remove_prefix(1);
   std::string digits(TakeDigits(rest));
@@ -72,7 +84,7 @@ Result<std::int64_t> ParseLength(std::string_view text) {
   const std::string unit = Lower(Trim(rest));
   const bool known_unit = unit.empty() || unit == "mm" || unit == "cm" || unit == "m";
   if (!known_unit || (digits.empty() && fraction.empty())) {
-    return BadValue(text, " is not a length such as 500, 500mm, 50cm or 0.5m");
+    return NotA(text, "a length such as 500, 500mm, 50cm or 0.5m");
   }
 
   // Moving the decimal point in the text keeps this exact.

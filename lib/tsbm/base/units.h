@@ -12,6 +12,9 @@ namespace tsbm {
 inline constexpr std::int64_t kMaxLengthMm = 1'000'000'000'000;
 inline constexpr int kMaxImageSide = 16385;  ///< Also of a Heightmap and of a dab.
 
+/// The error for text that is not what is `wanted`. It points out a decimal comma.
+Error NotA(std::string_view text, std::string_view wanted);
+
 /// A whole decimal number from `min` to `max`. One outside them is kPastLimit.
 Result<std::int64_t> ParseInteger(std::string_view text, std::int64_t min, std::int64_t max);
 

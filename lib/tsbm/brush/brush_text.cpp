@@ -8,23 +8,16 @@
 #include "tsbm/base/units.h"
 
 namespace tsbm {
-namespace {
-
-Error IsNot(std::string_view text, std::string_view wanted) {
-  return {ErrorCode::kBadValue, Quoted(text) + " is not " + std::string(wanted)};
-}
-
-}  // namespace
 
 Result<std::uint32_t> ParseAngle(std::string_view text) {
   const auto degrees = ParseReal(text);
-  if (!degrees) return IsNot(text, "a number of degrees, such as 30 or -22.5");
+  if (!degrees) return NotA(text, "a number of degrees, such as 30 or -22.5");
   return MaskAngleFromDegrees(*degrees);
 }
 
 Result<std::uint32_t> ParseHardness(std::string_view text) {
   const auto share = ParseReal(text);
-  if (!share || *share < 0 || *share > 1) return IsNot(text, "a number from 0 to 1, such as 0.5");
+  if (!share || *share < 0 || *share > 1) return NotA(text, "a number from 0 to 1, such as 0.5");
   return static_cast<std::uint32_t>(std::lround(*share * kBrushHardnessOne));
 }
 
@@ -33,13 +26,13 @@ Result<BrushFalloff> ParseFalloff(std::string_view text) {
   if (name == "none") return BrushFalloff::kNone;
   if (name == "linear") return BrushFalloff::kLinear;
   if (name == "smooth") return BrushFalloff::kSmooth;
-  return IsNot(text, "none, linear or smooth");
+  return NotA(text, "none, linear or smooth");
 }
 
 Result<WorldPoint> ParsePoint(std::string_view text) {
   const std::size_t comma = text.find(',');
   if (std::count(text.begin(), text.end(), ',') != 1 || comma == 0 || comma + 1 == text.size()) {
-    return IsNot(text, "a point; write X,Y with no spaces, such as 10m,2.5m");
+    return NotA(text, "a point; write X,Y with no spaces, such as 10m,2.5m");
   }
   const auto x = ParseLength(Trim(text.substr(0, comma)));
   if (!x) return x.error();
