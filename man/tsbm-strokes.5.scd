@@ -27,8 +27,9 @@ from 0 to 65535 units, with 16 bits of fraction. Edits may hang over the world's
 edge, and reading past the edge gives the edge's post.
 
 The file is UTF-8, or UTF-16 as PowerShell saves it, with any line endings. Blanks
-part the words of a line, except inside double quotes. A *#* that starts a word
-starts a comment. All but the paths of masks may be in any letter case.
+part the words of a line, except inside double quotes, straight or curly. Outside
+quotes, U+2212 is a minus. A *#* that starts a word starts a comment. Numbers have a
+decimal point, never a comma. All but the paths of masks may be in any letter case.
 
 # VALUES
 
@@ -179,7 +180,7 @@ terrace  h + (T - h) w
 
 *layer*=_name_
 	Works on that layer in place of *height*. A name is up to 32 bytes of letters,
-	digits, -, \_, full stops and whatever is not ASCII. A to Z are put in lower case. A
+	digits, -, \_, full stops and any visible character that is not ASCII or a quote. A to Z are put in lower case. A
 	file may name 16.
 
 *height*=_level_:_level_, *height-feather*=_rise_++

@@ -54,7 +54,9 @@ inline void CheckEdits(const EditList& list, const BrushMaskRegistry& masks) {
     return (*(*Replay::Make(edits, masks)).Window(region)).world.Hash();
   };
   Require(hash_of(taken, window) == *world->Hash(window));
-  Require(hash_of(*ParseEdits(*WriteEdits(taken)), bounds) == world->Hash());
+  const auto text = WriteEdits(taken);
+  Require(text ? hash_of(*ParseEdits(*text), bounds) == world->Hash()
+               : text.error().code == ErrorCode::kBadText);
 }
 
 }  // namespace tsbm::fuzz

@@ -1,6 +1,7 @@
 #include <string>
 
 #include "brush/studio.h"
+#include "tsbm/base/text.h"
 #include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::test {
@@ -8,7 +9,7 @@ namespace {
 
 // A unit is 10 mm here, so that lengths convert in the head.
 const std::string kMetric = "cell 1m\nheights -55.35m 600m\n";
-constexpr std::int64_t kSeaLevel = 5535 * kPostUnit;
+constexpr Height kSeaLevel = Height::Units(5535);
 
 // Also checks that what was read is written so as to be read again.
 EditList Reread(const std::string& text) {
@@ -32,19 +33,23 @@ TEST_CASE("the lines at the top make the spec, in any order") {
 }
 
 TEST_CASE("an amount is a rise or a level, in units, a share or a length") {
-  const std::pair<const char*, EditAmount> cases[] = {
-      {"amount=0.5", {kPostUnit / 2}},
-      {"amount=20%", {13107 * kPostUnit}},
-      {"amount=2m", {200 * kPostUnit}},
-      {"amount=2m mode=lower", {200 * kPostUnit}},
-      {"amount=2m mode=max", {kSeaLevel + 200 * kPostUnit}},
-      {"mode=set amount=-5cm layer=rock", {kSeaLevel - 5 * kPostUnit}},
-      {"mode=set amount=Ground", {0, true}},
-      {"mode=fill amount=ground+2m", {200 * kPostUnit, true}},
-      {"mode=cut amount=ground-20%", {-13107 * kPostUnit, true}},
-      {"mode=cut amount=ground-1.5", {-3 * kPostUnit / 2, true}},
+  const std::pair<const char*, std::int64_t> cases[] = {
+      {"amount=0.5", kPostUnit / 2},
+      {"amount=20%", 13107 * kPostUnit},
+      {"amount=2m", 200 * kPostUnit},
+      {"amount=2m mode=lower", 200 * kPostUnit},
+      {"amount=2m mode=max", kSeaLevel + 200 * kPostUnit},
+      {"mode=set amount=-5cm layer=rock", kSeaLevel - 5 * kPostUnit},
+      {"mode=set amount=Ground", 0},
+      {"mode=fill amount=ground+2m", 200 * kPostUnit},
+      {"mode=cut amount=ground-20%", -13107 * kPostUnit},
+      {"mode=cut amount=ground-1.5", -3 * kPostUnit / 2},
   };
-  for (const auto& [keys, amount] : cases) CHECK_MESSAGE(BrushWith(keys).amount == amount, keys);
+  for (const auto& [keys, amount] : cases) {
+    const bool ground = Lower(keys).find("ground") != std::string::npos;
+    const EditAmount expected{Height::Exact(amount), ground};
+    CHECK_MESSAGE(BrushWith(keys).amount == expected, keys);
+  }
 }
 
 TEST_CASE("each key of a brush sets its field and no other") {
@@ -52,32 +57,35 @@ TEST_CASE("each key of a brush sets its field and no other") {
     expected.shape.HalfSide_mm = 9000;
     CHECK_MESSAGE(BrushWith(keys) == expected, keys);
   };
-  check("amount=0 strength=25%", {.strength = 16384});
+  check("amount=0 strength=25%", {.strength = Share::Exact(16384)});
   check("amount=0 pile=no", {.pile = false});
   check("amount=0 pile=TRUE sampling=linear follow=no jitter-position=0", {});
-  check("amount=0 zero=0.5", {.zero = 32768});
+  check("amount=0 zero=0.5", {.zero = Share::Exact(32768)});
   check("amount=0 sampling=cubic", {.cubic = true});
   check("amount=0 follow=yes", {.follow = true});
   check("amount=0 layer=Wet_Sand-2.é", {.layer = "wet_sand-2.é"});
-  check("amount=0 layer=\"a\u00a0b\"", {.layer = "a\u00a0b"});
+  check("amount=0 layer=\u201crock\u201d", {.layer = "rock"});
+  check("amount=0 layer=\"wet\u2212rock\u201d", {.layer = "wet-rock"});
+  check("mode=cut amount=ground\u22122m",
+        {.mode = EditMode::kCut, .amount = {Height::Units(-200), true}});
   check("amount=0 seed=4294967295", {.seed = UINT32_MAX});
   check("amount=0 jitter-position=3m", {.jitter_position_mm = 3000});
-  check("amount=0 jitter-angle=180", {.jitter_angle = 2 * kQuarterTurn});
-  check("amount=0 jitter-size=0.75", {.jitter_size = 49152});
-  check("amount=0 jitter-amount=1", {.jitter_amount = 65536});
+  check("amount=0 jitter-angle=180", {.jitter_angle = Degrees::Exact(1U << 31)});
+  check("amount=0 jitter-size=0.75", {.jitter_size = Share::Exact(49152)});
+  check("amount=0 jitter-amount=1", {.jitter_amount = Share::Exact(65536)});
   check("amount=0 mask=00000000000000ff mask=0000000000000000 mask=00000000000000FF",
         {.shape = {.MaskHash = 255}, .more_masks = {0, 255}});
   check("mode=smooth", {.mode = EditMode::kSmooth});
   check("radius=256.999m mode=smooth", {.mode = EditMode::kSmooth, .radius_mm = 256'999});
-  check("mode=terrace step=5m riser=0.5",
-        {.mode = EditMode::kTerrace, .step = std::int64_t{500} << 32, .riser = 1 << 23});
+  check("mode=terrace step=5m riser=0.5", {.mode = EditMode::kTerrace,
+                                           .step = std::int64_t{500} << 32,
+                                           .riser = FineShare::Exact(1 << 23)});
   check("amount=0 height=0m:", {.height = {.low = kSeaLevel}});
-  check("amount=0 height=:-60m", {.height = {.high = -465 * kPostUnit}});
+  check("amount=0 height=:-60m", {.height = {.high = Height::Units(-465)}});
   check("amount=0 height-feather=1m height=7:20%",
-        {.height = {7 * kPostUnit, 13107 * kPostUnit, 100 * kPostUnit}});
-  check("amount=0 slope=:45", {.slope = {.high = kQuarterTurn / 2}});
-  check("amount=0 slope=22.5:90 slope-feather=45",
-        {.slope = {kQuarterTurn / 4, kQuarterTurn, kQuarterTurn / 2}});
+        {.height = {Height::Units(7), Height::Units(13107), Height::Units(100)}});
+  check("amount=0 slope=:45", {.slope = {.high = Degrees::Exact(kQuarterTurn / 2)}});
+  check("amount=0 slope=22.5:90 slope-feather=45", {.slope = {22.5, 90, 45}});
 }
 
 TEST_CASE("each line is one edit, and a point may carry its own values") {
@@ -90,13 +98,14 @@ TEST_CASE("each line is one edit, and a point may carry its own values") {
                                "scatter spacing=8m 9,9 -1m,-2m\n");
   const EditBrush brush = list.edits.at(0).brush;
   const std::vector<Edit> expected = {
-      {EditKind::kStroke, brush, {{{1, -2}, 32768}}},
+      {EditKind::kStroke, brush, {{{1, -2}, 0.5}}},
       {EditKind::kStroke, brush, {{{1000, 2000}, {}, 4000, {}, 3}, {{5, 6}}}, 7, true},
       {EditKind::kUndo},
       {EditKind::kRedo},
       {EditKind::kPath,
        brush,
-       {{{1, 2}, {}, {}, EditAmount{kSeaLevel}}, {{3, 4}, {}, {}, EditAmount{-kPostUnit, true}}}},
+       {{{1, 2}, {}, {}, EditAmount{kSeaLevel}},
+        {{3, 4}, {}, {}, EditAmount{Height::Units(-1), true}}}},
       {EditKind::kScatter, brush, {{{9, 9}}, {{-1000, -2000}}}, 8000}};
   CHECK(list.edits == expected);
   for (std::int64_t line = 4; const Edit& edit : list.edits) CHECK(edit.line == line++);
@@ -148,11 +157,13 @@ TEST_CASE("any value is written so that it is read back exactly") {
     const EditBrush brush{
         .shape = {.HalfSide_mm = 1, .MaskAngle = small(UINT32_MAX)},
         .mode = trial % 2 == 0 ? EditMode::kTerrace : EditMode::kSet,
-        .amount = {below(kPostMax), trial % 4 == 1},
-        .strength = small(kShareOne),
+        .amount = {Height::Exact(below(kPostMax)), trial % 4 == 1},
+        .strength = Share::Exact(small(kShareOne)),
         .step = trial % 2 == 0 ? (kPostUnit << 16) + below(std::int64_t{1} << 47) : 0,
-        .height = {level, level + below(kPostMax), below(kPostMax)},
-        .slope = {.low = below(kQuarterTurn), .feather = below(kQuarterTurn)}};
+        .height = {Height::Exact(level), Height::Exact(level + below(kPostMax)),
+                   Height::Exact(below(kPostMax))},
+        .slope = {.low = Degrees::Exact(below(kQuarterTurn)),
+                  .feather = Degrees::Exact(below(kQuarterTurn))}};
     const EditList list{{1, {}, low, low + range, small(kPostMax)}, {{{}, brush, {{}}}}};
     const std::string text = Must(WriteEdits(list));
     REQUIRE_MESSAGE(Must(ParseEdits(text)) == list, text);
@@ -223,6 +234,13 @@ TEST_CASE("a bad brush is named, with the fix") {
            {"amount=1 zero=0.5 mode=set", "mode=raise and mode=lower"},
            {"amount=1 sampling=nearest", "linear or cubic"},
            {"amount=1 layer=a/b", "letters, digits"},
+           {"amount=1 layer=ro\u200bck", "U+200B"},
+           {"amount=1 layer=\"a\u00a0b\"", "U+00A0"},
+           {"amount=1 layer=\u2018rock\u2019", "U+2018"},
+           {"amount=1,5m", "decimal comma"},
+           {"amount=1,5", "decimal comma"},
+           {"amount=1 hardness=0,5", "decimal comma"},
+           {"amount=1 slope=22,5:", "decimal comma"},
            {"amount=1 radius=3m", "without mode=smooth"},
            {"amount=1 step=3m", "without mode=terrace"},
            {"mode=smooth radius=257m", "at most 256m"},
@@ -250,6 +268,8 @@ TEST_CASE("a bad edit is named, with the fix") {
   for (const auto& [line, advice] : Refusals{
            {"base 5m", "move it to the top"},
            {"dab 0,0 1,1", "one point"},
+           {"dab 1,5m,2,5m", "decimal comma"},
+           {"dab 1m,2m,strength=0,5", "decimal comma"},
            {"stroke 0,0 1,1", "as in spacing=10m"},
            {"stroke spacing=1m seed=3 0,0", "put it on the brush"},
            {"stroke spacing=1m curve=1 0,0", "yes or no"},

@@ -20,7 +20,7 @@ TEST_CASE("a window has the bits of the whole, over edits of every kind") {
       World part = Must(replay.Window(window, options())).world;
       REQUIRE(AllPosts(part) == AllPosts(whole, window));
       CHECK(Must(part.Hash(window)) == Must(whole.Hash(window)));
-      if (seed % 2 == 0) CHECK(part.Hash() == Must(whole.Hash(window)));
+      CHECK(part.Hash() == Must(whole.Hash(window)));
     }
   }
 }
@@ -118,7 +118,7 @@ TEST_CASE("a window costs only what it depends on, and only those dabs count tow
   CHECK(window.dabs < 70);
   CHECK(window.world.Bytes() <= 2 * kWorldTileBytes);
 
-  const auto costly = replay.Window({0, 0, 30, 30}, {.most_work = 1'000'000});
+  const auto costly = replay.Window({0, 0, 30, 30}, {.most_work = 10'000});
   REQUIRE(!costly);
   CHECK(costly.error().code == ErrorCode::kPastLimit);
   const auto too_many = replay.Window({0, 0, 1'000'000, 1'000'000});

@@ -16,13 +16,14 @@ inline void Must(const Status& status) {
   if (!status) FAIL(status.error().message);
 }
 
-/// Every layer of a region, one after another.
+/// Every layer of a region, one after another. One that the world lacks is zeros.
 inline Posts AllPosts(World& world, const PostRegion& region) {
   const auto area = static_cast<std::size_t>(region.cols * region.rows);
   Posts posts(3 * area);
   std::size_t first = 0;
   for (const char* layer : {"height", "rock", "snow"}) {
-    Must(world.Read(layer, region, std::span(posts).subspan(first, area)));
+    const Status read = world.Read(layer, region, std::span(posts).subspan(first, area));
+    if (!read && read.error().code != ErrorCode::kUnknownName) Must(read);
     first += area;
   }
   return posts;
@@ -72,7 +73,7 @@ struct Workshop : Studio {
   explicit Workshop(std::uint64_t seed) : random(seed) {}
 
   bool OneIn(int count) { return random.Between(1, count) == 1; }
-  std::uint32_t AnyShare() { return random.Between<std::uint32_t>(0, kShareOne); }
+  Share AnyShare() { return Share::Exact(random.Between<std::uint32_t>(0, kShareOne)); }
   std::int64_t AnyHalfSide() {
     return random.Between<std::int64_t>(100, most_cells * spec.cell_mm);
   }
@@ -87,9 +88,11 @@ struct Workshop : Studio {
   }
 
   EditAmount AnyAmount(EditMode mode) {
+    const bool rises = mode == EditMode::kRaise || mode == EditMode::kLower;
     const bool levels = mode == EditMode::kSet || mode == EditMode::kFill || mode == EditMode::kCut;
-    if (levels && !OneIn(3)) return {random.Between<std::int64_t>(-(1 << 28), 1 << 28), true};
-    return {random.Between<std::int64_t>(0, mode <= EditMode::kLower ? 1 << 28 : kPostMax)};
+    if (levels && !OneIn(3))
+      return {Height::Exact(random.Between<std::int64_t>(-(1 << 28), 1 << 28)), true};
+    return {Height::Exact(random.Between<std::int64_t>(0, rises ? 1 << 28 : kPostMax))};
   }
 
   EditBrush AnyBrush() {
@@ -108,17 +111,20 @@ struct Workshop : Studio {
     brush.pile = !OneIn(3);
     brush.cubic = OneIn(6);
     brush.follow = OneIn(3);
-    if (brush.mode <= EditMode::kLower && OneIn(3)) brush.zero = AnyShare() / 2;
+    if ((brush.mode == EditMode::kRaise || brush.mode == EditMode::kLower) && OneIn(3))
+      brush.zero = Share::Exact(AnyShare() / 2);
     if (brush.mode == EditMode::kSmooth)
       brush.radius_mm = AnyMagnitude(random, most_cells * spec.cell_mm);
     if (brush.mode == EditMode::kTerrace) brush.step = spec.TerraceStep(random.Between(500, 9000));
     if (OneIn(6))
-      brush.height = {random.Between(0, 1 << 30), INT64_MAX, AnyMagnitude(random, 1 << 29)};
+      brush.height = {.low = Height::Exact(random.Between(0, 1 << 30)),
+                      .feather = Height::Exact(AnyMagnitude(random, 1 << 29))};
     if (OneIn(6))
-      brush.slope = {INT64_MIN, random.Between(0, 1 << 29), AnyMagnitude(random, 1 << 29)};
+      brush.slope = {.high = Degrees::Exact(random.Between(0, 1 << 29)),
+                     .feather = Degrees::Exact(AnyMagnitude(random, 1 << 29))};
     if (OneIn(3)) {
       brush.jitter_position_mm = AnyHalfSide();
-      brush.jitter_angle = random.Between<std::uint32_t>(0, 1U << 31);
+      brush.jitter_angle = Degrees::Exact(random.Between<std::uint32_t>(0, 1U << 31));
       brush.jitter_size = AnyShare();
       brush.jitter_amount = AnyShare();
       brush.seed = static_cast<std::uint32_t>(random.Next());
@@ -170,11 +176,12 @@ struct Workshop : Studio {
 };
 
 /// Draws a stroke point by point and rest by rest, with a call between the steps, and leaves it
-/// open.
+/// open. Its points' strengths serve as pressures. Returns the stroke that this should make.
 template <typename Between>
-void DrawLive(World& world, const Edit& stroke, Between between) {
-  for (const EditPoint& whole : stroke.points) {
+Edit DrawLive(World& world, Edit stroke, Between between) {
+  for (EditPoint& whole : stroke.points) {
     EditPoint point = whole;
+    if (point.strength) whole.strength = *point.strength / 65536.0 * stroke.brush.strength / 65536;
     point.dabs = 0;
     Edit start = stroke;
     start.points = {point};
@@ -182,6 +189,7 @@ void DrawLive(World& world, const Edit& stroke, Between between) {
     for (std::uint32_t i = 0; i < whole.dabs; ++i) Must(world.RestStroke());
     between();
   }
+  return stroke;
 }
 
 }  // namespace tsbm::test

@@ -46,8 +46,7 @@ TEST_CASE("live drawing equals replay, with others' edits and undos arriving ben
   Mirror mirror(live);
   for (int i = 0; i < 70; ++i) {
     CAPTURE(i);
-    const Edit stroke = shop.AnyEdit(EditKind::kStroke);
-    DrawLive(live, stroke, [&] {
+    const Edit stroke = DrawLive(live, shop.AnyEdit(EditKind::kStroke), [&] {
       if (shop.OneIn(5)) {
         const Edit other = live.CanUndo() && shop.OneIn(3) ? Edit{EditKind::kUndo} : shop.AnyEdit();
         Must(live.Apply(other));
@@ -84,8 +83,7 @@ TEST_CASE("strokes on offer show at once, and count in the order of a server tha
   };
   for (int i = 0; i < 40; ++i) {
     CAPTURE(i);
-    const Edit stroke = shop.AnyEdit(EditKind::kStroke);
-    DrawLive(player, stroke, [&] {
+    const Edit stroke = DrawLive(player, shop.AnyEdit(EditKind::kStroke), [&] {
       if (shop.OneIn(9)) in_flight.push_back(shop.AnyEdit());
       if (!in_flight.empty() && shop.OneIn(4)) deliver();
     });
@@ -98,7 +96,8 @@ TEST_CASE("strokes on offer show at once, and count in the order of a server tha
     if (settles) REQUIRE(mirror.posts == AllPosts(server));
   }
 
-  const Edit dab{EditKind::kStroke, {.shape = {0, 4000}, .amount = {kPostUnit}}, {{{0, 0}}}, 1000};
+  const Edit dab{
+      EditKind::kStroke, {.shape = {0, 4000}, .amount = {Height::Units(1)}}, {{{0, 0}}}, 1000};
   for (int i = 0; i < 2; ++i) {
     Must(player.BeginStroke(dab));
     if (i == 1) CHECK(!player.EndStroke());
@@ -106,15 +105,123 @@ TEST_CASE("strokes on offer show at once, and count in the order of a server tha
     Must(server.Apply(dab));
     CHECK(AllPosts(player) == AllPosts(server));
   }
-  player.CancelStroke();
-  for (int i = 0; i < 2; ++i) Must(server.Undo());
-  CHECK(AllPosts(player) == AllPosts(server));
+  Must(player.BeginStroke(dab));
+  for (int offers = 2; offers >= 0; --offers) {  // The live one goes first, and alone.
+    player.CancelStroke();
+    CHECK(AllPosts(player) == AllPosts(server));
+    if (offers > 0) Must(server.Undo());
+  }
+}
+
+TEST_CASE("a pen's pressure scales the brush's strength, from the first point") {
+  Workshop shop(44);
+  World world = shop.Make();
+  const EditBrush brush{.shape = {0, 900}, .amount = {Height::Units(80)}, .strength = 0.5};
+  Must(world.BeginStroke({.brush = brush, .points = {{{0, 0}, 0.5}}, .spacing_mm = 9000}));
+  Must(world.ExtendStroke({{9000, 0}, kShareOne}));
+  Must(world.ExtendStroke({{18'000, 0}}));
+  CHECK(!world.ExtendStroke({{27'000, 0}, 2}));
+  World replayed = shop.Edited({shop.spec, {Must(world.EndStroke())}});
+  const Posts row = AllPosts(world, {0, 0, 37, 1});
+  for (const auto& [col, units] : {std::pair(0, 20), {18, 40}, {36, 40}}) {
+    CHECK(row[col] == shop.spec.base + units * kPostUnit);
+  }
+  CHECK(replayed.Hash() == world.Hash());
+}
+
+template <typename Number>
+constexpr bool kIsAnAmount = requires(Number number) { EditBrush{.amount = {number}}; };
+template <typename Number>
+constexpr bool kIsAStrength = requires(Number number) { EditBrush{.strength = number}; };
+
+TEST_CASE("a bare number is a share or degrees, and never an amount") {
+  static_assert(kIsAnAmount<Height> && !kIsAnAmount<int> && !kIsAnAmount<std::int64_t>);
+  static_assert(kIsAStrength<float> && !kIsAStrength<std::uint32_t>);
+  Workshop shop(45);
+  Edit dab{.brush = {.shape = {0, 900},
+                     .amount = {shop.spec.Rise(1500)},
+                     .strength = 1,
+                     .slope = {30, 60.5, 2},
+                     .jitter_angle = 90},
+           .points = {{}}};
+  const EditList text =
+      Must(ParseEdits("cell 0.5m\nheights -50m 250m\nbrush half-side=900 amount=1.5m slope=30:60.5 "
+                      "slope-feather=2 jitter-angle=90\ndab 0,0"));
+  CHECK(dab == text.edits.at(0));
+  dab.brush.strength = 50;
+  CHECK(!CostOf(dab, shop.spec));
+}
+
+TEST_CASE("reading a layer that nothing has named is an error that lists the layers") {
+  Workshop shop(46);
+  World world = shop.Make();
+  Posts post(1);
+  CHECK(world.Read("heigth", {0, 0, 1, 1}, post).error().message ==
+        "the world has no layer 'heigth'; it has height, rock, snow");
+  Must(world.BeginStroke(
+      {.brush = {.shape = {0, 900}, .amount = {Height::OfRange(1)}, .layer = "mud"},
+       .points = {{}},
+       .spacing_mm = 1}));
+  Must(world.Read("mud", {0, 0, 1, 1}, post));
+  CHECK(post[0] == kPostMax);
+}
+
+TEST_CASE("the hash counts the ground that is loaded, or else the ground is refused") {
+  Workshop shop(47);
+  Store hills;
+  Store dented;
+  Store::Start({"height", 2, 2}, dented.tiles[{"height", 2, 2}] = Posts(kWorldTilePosts));
+  ++dented.tiles.begin()->second[0];
+  World world = shop.Make(hills.Options());
+  CHECK(world.Hash() != shop.Make(dented.Options()).Hash());
+  CHECK(world.Hash() == SumOfTiles(world));
+
+  shop.spec.bounds = {0, 0, 100'000, 100'000};
+  Posts post(1);
+  const Status read = shop.Make(hills.Options()).Read("height", {0, 0, 1, 1}, post);
+  CHECK(read.error().message.find("set starting_hash") != std::string::npos);
+  WorldOptions options = hills.Options();
+  options.starting_hash = 7;
+  CHECK(shop.Make(options).Read("height", {0, 0, 1, 1}, post));
+}
+
+TEST_CASE("restoring a tile keeps the history unless the tile changes") {
+  Workshop shop(48);
+  World world = shop.Make();
+  const auto flat = Must(world.SaveTile({"height", 0, 0}));
+  Must(world.Apply({.brush = {.shape = {0, 900}, .amount = {Height::Units(1)}}, .points = {{}}}));
+  Must(world.RestoreTile(Must(world.SaveTile({"height", 0, 0}))));
+  Must(world.RestoreTile(Must(world.SaveTile({"mud", 0, 0}))));
+  CHECK(world.CanUndo());
+  Must(world.RestoreTile(flat));
+  CHECK(!world.CanUndo());
+}
+
+TEST_CASE("default limits refuse hours of work and a gigabyte, and admit a rule over a large map") {
+  const BrushMaskRegistry masks;
+  const auto admits = [&](const std::string& lines) {
+    const EditList list =
+        Must(ParseEdits("cell 1m\nheights 0m 9m\nbounds 0,0,99999x99999\n" + lines));
+    const WorldOptions defaults;
+    const EditCost cost = Must(CostOf(list.edits[0], list.spec));
+    if (cost.work <= defaults.most_work &&
+        std::cmp_less_equal(cost.bytes, defaults.most_edit_bytes))
+      return true;
+    CHECK(Must(World::Make(list.spec, masks)).Apply(list.edits[0]).error().code ==
+          ErrorCode::kPastLimit);
+    return false;
+  };
+  CHECK(!admits("brush half-side=999m amount=1\nstroke spacing=1 0,0,dabs=9000000"));
+  CHECK(!admits("brush half-side=8192m amount=1\ndab 9000m,9000m"));
+  CHECK(
+      admits("brush half-side=4096m amount=1 falloff=none slope=30: layer=rock\ndab 9000m,9000m"));
 }
 
 TEST_CASE("a resting pen shows at once, even on a curve that follows its way") {
   Workshop shop(31);
   World world = shop.Make();
-  const EditBrush brush{.shape = {.HalfSide_mm = 900}, .amount = {kPostUnit}, .follow = true};
+  const EditBrush brush{
+      .shape = {.HalfSide_mm = 900}, .amount = {Height::Units(1)}, .follow = true};
   Must(world.BeginStroke({EditKind::kStroke, brush, {{{0, 0}}}, 100'000, true}));
   Must(world.ExtendStroke({{9000, 0}}));
   Must(world.RestStroke(3));
@@ -152,8 +259,9 @@ TEST_CASE("undoing everything restores each hash in turn, and redoing brings the
 TEST_CASE("the history keeps to its budget, and keeps its masks alive") {
   Workshop shop(33);
   World world = shop.Make({.undo_bytes = 10 * kWorldTileBytes});
-  const Edit dab{
-      EditKind::kStroke, {.shape = {shop.hashes[1], 4000}, .amount = {99}}, {{{9000, 9000}}}};
+  const Edit dab{EditKind::kStroke,
+                 {.shape = {shop.hashes[1], 4000}, .amount = {Height::Exact(99)}},
+                 {{{9000, 9000}}}};
   for (int i = 0; i < 30; ++i) Must(world.Apply(dab));
   CHECK(world.Bytes() <= 11 * kWorldTileBytes);
   int undone = 0;
@@ -254,7 +362,8 @@ TEST_CASE("an edit over the cost limit is refused before any tile is fetched") {
   WorldOptions options = store.Options();
   options.most_work = 1'000'000;
   World world = shop.Make(options);
-  const EditBrush brush{.shape = {.HalfSide_mm = 9000}, .amount = {1}};
+  store.calls = 0;
+  const EditBrush brush{.shape = {.HalfSide_mm = 9000}, .amount = {Height::Exact(1)}};
   const Edit slow{EditKind::kStroke, brush, {{{0, 0}}, {{50'000, 0}}}, 1};
   CHECK(world.Apply(slow).error().code == ErrorCode::kPastLimit);
   CHECK(world.Apply({EditKind::kStroke, brush, {{.dabs = UINT32_MAX}}}).error().code ==
@@ -351,7 +460,8 @@ TEST_CASE("history gives way to a small budget, and slips of scale are refused")
   Workshop shop(43);
   Store store;
   World world = shop.Make(store.Options(16));
-  Edit dab{EditKind::kStroke, {.shape = {0, 4000}, .amount = {99}}, {{{9000, 9000}}}};
+  Edit dab{
+      EditKind::kStroke, {.shape = {0, 4000}, .amount = {Height::Exact(99)}}, {{{9000, 9000}}}};
   for (int i = 0; i < 40; ++i) Must(world.Apply(dab));
   dab.brush = {.shape = {0, 4000}, .mode = EditMode::kTerrace, .step = shop.spec.Rise(4000)};
   CHECK(!world.Apply(dab));

@@ -27,7 +27,7 @@ struct Site {
   explicit Site(std::int64_t side = kMapSide, WorldOptions options = {})
       : world(Must(World::Make({kCell, {0, 0, side, side}}, masks, std::move(options)))) {
     const EditBrush ground{.shape = {mask->Hash(), kMapSide * kCell / 2, 0, 0, BrushFalloff::kNone},
-                           .amount = {20'000 * kPostUnit}};
+                           .amount = {Height::Units(20'000)}};
     Must(world.Apply({.brush = ground, .points = {{{2048 * kCell, 2048 * kCell}}}}));
     world.TakeChanges();
   }
@@ -37,7 +37,7 @@ struct Site {
     const Brush shape{mask->Hash(), kAcross * kCell / 2 + 1, MaskAngleFromDegrees(kDegrees)};
     return {.brush = {.shape = shape,
                       .mode = mode,
-                      .amount = {mode == EditMode::kRaise ? 100 * kPostUnit : 0},
+                      .amount = {Height::Units(mode == EditMode::kRaise ? 100 : 0)},
                       .radius_mm = mode == EditMode::kSmooth ? kRadius * kCell : 0},
             .points = {{{200'370, 2'000'610}}, {{3'800'370, 2'000'610}}},
             .spacing_mm = kAcross / 4 * kCell};
@@ -116,7 +116,7 @@ void ComparePath(const Report& report, const std::string& name) {
   Edit edit{.kind = EditKind::kPath,
             .brush = {.shape = {0, kHalf * kCell, 0, 0, BrushFalloff::kLinear, 0},
                       .mode = EditMode::kSet,
-                      .amount = {40'000 * kPostUnit}},
+                      .amount = {Height::Units(40'000)}},
             .curve = true};
   std::vector<cv::Point> line;
   for (int x = 0; x <= 1600; x += 4) {

@@ -49,30 +49,28 @@ std::int64_t Values::Cell(double metres) {
   return cell;
 }
 
-std::uint32_t Values::Share(const char* name, double share, std::uint32_t one) {
-  return static_cast<std::uint32_t>(std::llround(Within(name, share, 0, 1) * one));
+double Values::Share(const char* name, double share) { return Within(name, share, 0, 1); }
+
+double Values::Angle(const char* name, double degrees, double most) {
+  return Within(name, degrees, 0, most);
 }
 
-std::uint32_t Values::Angle(const char* name, double degrees, double most) {
-  return MaskAngleFromDegrees(Within(name, degrees, 0, most));
-}
-
-std::int64_t Values::Height(const char* name, double height, Measure measure, const WorldSpec& spec,
-                            bool in_metres) {
+Height Values::Height(const char* name, double height, Measure measure, const WorldSpec& spec,
+                      bool in_metres) {
   double share = Within(name, height, -kMostMetres, kMostMetres);
   if (in_metres && spec.HasHeights()) {
-    if (!status) return 0;
+    if (!status) return {};
     const std::int64_t length = Length(name, height);
     if (ToMetres(length) == height) {
       return measure == Measure::kLevel  ? spec.Level(length)
              : measure == Measure::kRise ? spec.Rise(length)
-                                         : spec.TerraceStep(length);
+                                         : Height::Exact(spec.TerraceStep(length));
     }
     const double from = measure == Measure::kLevel ? ToMetres(spec.low_mm) : 0;
     share = (height - from) / ToMetres(spec.high_mm - spec.low_mm);
   }
   const double units = std::clamp(share * 65535, -0x1p30, 0x1p30);
-  return std::llround(units * (measure == Measure::kStep ? 0x1p32 : 0x1p16));
+  return Height::Exact(std::llround(units * (measure == Measure::kStep ? 0x1p32 : 0x1p16)));
 }
 
 EditAmount Values::Amount(double amount, bool ground, const EditBrush& brush,
@@ -110,7 +108,7 @@ Brush Values::Shape(const tsbm_brush& brush) {
           MaskAngleFromDegrees(Within("angle", brush.angle, -1e300, 1e300)),
           Flag("mirror", brush.mirror) ? kBrushMaskMirror : 0,
           static_cast<BrushFalloff>(Within("falloff", brush.falloff, 0, TSBM_FALLOFF_SMOOTH)),
-          Share("hardness", brush.hardness, kBrushHardnessOne)};
+          FineShare(Share("hardness", brush.hardness))};
 }
 
 // A field that the mode does not use stays at its default, as in a stroke file.
@@ -127,10 +125,10 @@ EditBrush Values::WholeBrush(const tsbm_brush& brush, const WorldSpec& spec) {
   if (made.mode == EditMode::kSmooth) made.radius_mm = Length("radius", brush.radius);
   if (made.mode == EditMode::kTerrace) {
     made.step = Height("step", brush.step, Measure::kStep, spec, made.layer == kHeightLayer);
-    made.riser = Share("riser", brush.riser, kBrushHardnessOne);
+    made.riser = Share("riser", brush.riser);
   }
 
-  EditFilter& height = made.height;
+  auto& height = made.height;
   if (brush.height_low != -kOpenEnd) {
     height.low = Height("height_low", brush.height_low, Measure::kLevel, spec, true);
   }
@@ -140,7 +138,7 @@ EditBrush Values::WholeBrush(const tsbm_brush& brush, const WorldSpec& spec) {
   if (height.IsSet()) {
     height.feather = Height("height_feather", brush.height_feather, Measure::kRise, spec, true);
   }
-  EditFilter& slope = made.slope;
+  auto& slope = made.slope;
   if (brush.slope_low != -kOpenEnd) slope.low = Angle("slope_low", brush.slope_low, 90);
   if (brush.slope_high != kOpenEnd) slope.high = Angle("slope_high", brush.slope_high, 90);
   if (slope.IsSet()) slope.feather = Angle("slope_feather", brush.slope_feather, 90);

@@ -22,10 +22,6 @@ struct Context {
   const EditBrush& brush;
 };
 
-Error NotA(string_view text, string_view wanted) {
-  return {ErrorCode::kBadValue, Quoted(text) + " is not " + std::string(wanted)};
-}
-
 std::string Decimal(double value, int places) {
   char text[64];
   return {text, std::to_chars(text, std::end(text), value, std::chars_format::fixed, places).ptr};
@@ -61,7 +57,7 @@ using FineShare = ShareOf<kBrushHardnessOne>;
 
 // Up to so many degrees, or for 0, any.
 template <int kMost>
-struct Degrees {
+struct DegreesUpTo {
   static Result<int64_t> Read(string_view text, const Context&) {
     const auto real = ParseReal(text);
     if (kMost != 0 && (!real || *real < 0 || *real > kMost)) {
@@ -72,7 +68,7 @@ struct Degrees {
     return int64_t{*angle};
   }
   static std::string Write(int64_t value, const Context& context) {
-    return Shortest<Degrees>(static_cast<double>(value) * 360 / 0x1p32, value, context);
+    return Shortest<DegreesUpTo>(static_cast<double>(value) * 360 / 0x1p32, value, context);
   }
 };
 
@@ -132,9 +128,9 @@ struct Posts {
                      Quoted(text) + " is a length, which needs a heights line; add one like " +
                          "'heights 0m 500m' before the first brush"};
       }
-      return kMeasure == kLevel  ? spec.Level(*length)
+      return kMeasure == kStep   ? spec.TerraceStep(*length)
              : kMeasure == kRise ? spec.Rise(*length)
-                                 : spec.TerraceStep(*length);
+                                 : spec.Level(*length);
     }
     const bool percent = text.ends_with('%');
     const auto real = ParseReal(text.substr(0, text.size() - (percent ? 1 : 0)));
@@ -166,7 +162,7 @@ struct Posts {
 
 struct AnyAmount {
   static Result<EditAmount> Read(string_view text, const Context& context) {
-    EditAmount amount{0, Lower(text).starts_with("ground")};
+    EditAmount amount{{}, Lower(text).starts_with("ground")};
     const string_view rest = text.substr(amount.ground ? 6 : 0);
     if (amount.ground && !rest.empty() && rest[0] != '+' && rest[0] != '-') {
       return NotA(text, "ground, ground+X or ground-X");
@@ -176,7 +172,7 @@ struct AnyAmount {
       const auto value =
           rise ? Posts<kRise>::Read(rest, context) : Posts<kLevel>::Read(rest, context);
       if (!value) return value.error();
-      amount.value = *value;
+      amount.value = Height::Exact(*value);
     }
     if (Status fits = CheckAmount(amount, context.brush, context.spec); !fits) return fits.error();
     return amount;
@@ -190,18 +186,18 @@ struct AnyAmount {
   }
 };
 
-template <typename End>
+template <typename End, typename Value>
 struct FilterKey {
-  static Result<EditFilter> Read(string_view text, const Context& context) {
+  static Result<EditFilter<Value>> Read(string_view text, const Context& context) {
     const std::size_t colon = text.find(':');
     if (colon == string_view::npos || text == ":") return NotA(text, "LO:HI, LO: or :HI");
     const auto low = colon == 0 ? INT64_MIN : End::Read(text.substr(0, colon), context);
     const auto high =
         colon + 1 == text.size() ? INT64_MAX : End::Read(text.substr(colon + 1), context);
     if (!low || !high) return (low ? high : low).error();
-    return EditFilter{*low, *high};
+    return EditFilter<Value>{Value::Exact(*low), Value::Exact(*high)};
   }
-  static std::string Write(const EditFilter& filter, const Context& context) {
+  static std::string Write(const EditFilter<Value>& filter, const Context& context) {
     return (filter.low == INT64_MIN ? "" : End::Write(filter.low, context)) + ":" +
            (filter.high == INT64_MAX ? "" : End::Write(filter.high, context));
   }
@@ -209,14 +205,22 @@ struct FilterKey {
 
 struct LayerName {
   static Result<std::string> Read(string_view text, const Context&) {
-    if (Status sound = CheckLayerName(Lower(text)); !sound) return sound.error();
-    return Lower(text);
+    const std::string name = PlainMinus(Lower(text));
+    if (Status sound = CheckLayerName(name); !sound) return sound.error();
+    if (Status sound = CheckVisible(name); !sound) return sound.error();
+    return name;
   }
-  static std::string Write(const std::string& name, const Context&) {
-    const bool has_no_break_space = name.find("\xc2\xa0") != std::string::npos;
-    return has_no_break_space ? '"' + name + '"' : name;
-  }
+  static std::string Write(const std::string& name, const Context&) { return name; }
 };
+
+template <typename Field, typename Value>
+Field AsField(const Value& value) {
+  if constexpr (std::is_integral_v<Value>) {
+    return FromExact<Field>(value);
+  } else {
+    return value;
+  }
+}
 
 struct Key {
   string_view name;
@@ -232,12 +236,13 @@ template <typename Kind, auto... kPath>
 constexpr Key KeyFor(string_view name, string_view needs = {},
                      bool (*applies)(const EditBrush&) = nullptr) {
   using Field = std::decay_t<decltype((std::declval<EditBrush&>().*....*kPath))>;
-  using Value = std::conditional_t<std::is_class_v<Field>, Field, int64_t>;
+  using Value = std::conditional_t<std::is_class_v<Field> && !std::is_convertible_v<Field, int64_t>,
+                                   Field, int64_t>;
   return {name,
           [](string_view text, const WorldSpec& spec, EditBrush& brush) -> Status {
             const auto value = Kind::Read(text, {spec, brush});
             if (!value) return value.error();
-            (brush.*....*kPath) = static_cast<Field>(*value);
+            (brush.*....*kPath) = AsField<Field>(*value);
             return {};
           },
           [](const WorldSpec& spec, const EditBrush& brush) {
@@ -252,7 +257,7 @@ template <EditMode kMode>
 bool HasMode(const EditBrush& brush) {
   return brush.mode == kMode;
 }
-template <EditFilter EditBrush::* kFilter>
+template <auto kFilter>
 bool HasFilter(const EditBrush& brush) {
   return (brush.*kFilter).IsSet();
 }
@@ -265,7 +270,7 @@ constexpr Key kKeys[] = {
     KeyFor<Millimetres<false>, &B::shape, &Brush::HalfSide_mm>("half-side"),
     KeyFor<OneOf<kModes>, &B::mode>("mode"),
     KeyFor<AnyAmount, &B::amount>("amount"),
-    KeyFor<Degrees<0>, &B::shape, &Brush::MaskAngle>("angle"),
+    KeyFor<DegreesUpTo<0>, &B::shape, &Brush::MaskAngle>("angle"),
     KeyFor<YesOrNo, &B::shape, &Brush::Flags>("mirror"),
     KeyFor<OneOf<kFalloffs>, &B::shape, &Brush::Falloff>("falloff"),
     KeyFor<FineShare, &B::shape, &Brush::Hardness>("hardness"),
@@ -276,14 +281,16 @@ constexpr Key kKeys[] = {
     KeyFor<Millimetres<false>, &B::radius_mm>("radius", "mode=smooth", HasMode<EditMode::kSmooth>),
     KeyFor<Posts<kStep>, &B::step>("step", "mode=terrace", HasMode<EditMode::kTerrace>),
     KeyFor<FineShare, &B::riser>("riser", "mode=terrace", HasMode<EditMode::kTerrace>),
-    KeyFor<FilterKey<Posts<kLevel>>, &B::height>("height", "height=LO:HI", HasFilter<&B::height>),
-    KeyFor<Posts<kRise>, &B::height, &EditFilter::feather>("height-feather", "height=LO:HI",
-                                                           HasFilter<&B::height>),
-    KeyFor<FilterKey<Degrees<90>>, &B::slope>("slope", "slope=LO:HI", HasFilter<&B::slope>),
-    KeyFor<Degrees<90>, &B::slope, &EditFilter::feather>("slope-feather", "slope=LO:HI",
-                                                         HasFilter<&B::slope>),
+    KeyFor<FilterKey<Posts<kLevel>, Height>, &B::height>("height", "height=LO:HI",
+                                                         HasFilter<&B::height>),
+    KeyFor<Posts<kRise>, &B::height, &EditFilter<Height>::feather>("height-feather", "height=LO:HI",
+                                                                   HasFilter<&B::height>),
+    KeyFor<FilterKey<DegreesUpTo<90>, Degrees>, &B::slope>("slope", "slope=LO:HI",
+                                                           HasFilter<&B::slope>),
+    KeyFor<DegreesUpTo<90>, &B::slope, &EditFilter<Degrees>::feather>(
+        "slope-feather", "slope=LO:HI", HasFilter<&B::slope>),
     KeyFor<Millimetres<true>, &B::jitter_position_mm>("jitter-position"),
-    KeyFor<Degrees<180>, &B::jitter_angle>("jitter-angle"),
+    KeyFor<DegreesUpTo<180>, &B::jitter_angle>("jitter-angle"),
     KeyFor<PlainShare, &B::jitter_size>("jitter-size"),
     KeyFor<PlainShare, &B::jitter_amount>("jitter-amount"),
     KeyFor<YesOrNo, &B::follow>("follow"),
@@ -304,7 +311,7 @@ Status SetOnce(std::optional<Field>& field, const Setting& setting, const Contex
   if (field) return Misworded(setting.key + " is given twice for one point");
   const auto value = Kind::Read(setting.value, context);
   if (!value) return About(setting.key, value.error());
-  field = static_cast<Field>(*value);
+  field = AsField<Field>(*value);
   return {};
 }
 
@@ -411,7 +418,11 @@ Result<EditPoint> ParseEditPoint(string_view word, const EditBrush& brush, const
   const Context context{spec, brush};
   while (comma != string_view::npos) {
     word.remove_prefix(comma + 1);
+    // A comma before a digit is a decimal comma, which the value's own error points out.
     comma = word.find(',');
+    while (comma != word.npos && word.find_first_of("0123456789", comma) == comma + 1) {
+      comma = word.find(',', comma + 1);
+    }
     const auto setting = SplitSetting(word.substr(0, comma));
     if (!setting) return setting.error();
     const std::string& key = setting->key;

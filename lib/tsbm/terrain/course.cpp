@@ -317,8 +317,9 @@ void Course::AddTo(Estimate& estimate, const Box& bounds) const {
   // Of `dabs` of one size, that lie on at most so many tiles.
   const auto work = [&](double dabs, double side, double tiles) {
     const double means = radius == 0 ? 0 : posts(side) + (side + 2 * radius) * (side + 2 * radius);
-    return dabs * (kPerDab + posts(side) * per_post + means) +
-           kPerTile * std::min({tiles, dabs * tiles_across(side) * tiles_across(side), all_tiles});
+    tiles = std::min({tiles, dabs * tiles_across(side) * tiles_across(side), all_tiles});
+    estimate.tiles = std::min(estimate.tiles + tiles, all_tiles);
+    return dabs * (kPerDab + posts(side) * per_post + means) + kPerTile * tiles;
   };
 
   if (!squares_.Empty()) {
@@ -360,6 +361,7 @@ void Course::AddTo(Estimate& estimate, const Box& bounds) const {
       estimate.work +=
           (1 + length / side) * (8 * posts(side) + work(1, side, 0)) + kPerTile * tiles;
       path_tiles += tiles;
+      estimate.tiles = std::min(estimate.tiles + tiles, all_tiles);
     } else {
       const double dabs = std::min(real(run.dabs), real(run.dabs) * share + 1);
       estimate.dabs_inside += dabs;

@@ -26,7 +26,8 @@ bool Within(std::int64_t value, std::int64_t least, std::int64_t most) {
   return value >= least && value <= most;
 }
 
-Status CheckFilter(const std::string& name, const EditFilter& filter, std::int64_t least,
+template <typename Value>
+Status CheckFilter(const std::string& name, const EditFilter<Value>& filter, std::int64_t least,
                    std::int64_t most) {
   const bool low = filter.low == INT64_MIN || Within(filter.low, least, most);
   const bool high = filter.high == INT64_MAX || Within(filter.high, least, most);
@@ -74,14 +75,14 @@ Status CheckScatter(const Edit& edit) {
 
 }  // namespace
 
-std::int64_t WorldSpec::Rise(std::int64_t length_mm) const {
+Height WorldSpec::Rise(std::int64_t length_mm) const {
   assert(high_mm > low_mm);
   const std::int64_t range = high_mm - low_mm;
-  return detail::RoundRatio(std::clamp(length_mm, -kMostRanges * range, kMostRanges * range),
-                            kPostMax, range);
+  return Height::Exact(detail::RoundRatio(
+      std::clamp(length_mm, -kMostRanges * range, kMostRanges * range), kPostMax, range));
 }
 
-std::int64_t WorldSpec::Level(std::int64_t height_mm) const { return Rise(height_mm - low_mm); }
+Height WorldSpec::Level(std::int64_t height_mm) const { return Rise(height_mm - low_mm); }
 
 std::int64_t WorldSpec::TerraceStep(std::int64_t length_mm) const {
   assert(high_mm > low_mm);
@@ -114,8 +115,8 @@ Result<EditCost> CostOf(const Edit& edit, const WorldSpec& spec, std::int64_t mo
   if (Status cheap = detail::CheckWork(estimate, most_work); !cheap) return cheap.error();
   const auto whole = [](double value) { return std::llround(std::min(value, 0x1p62)); };
   const detail::Box bounds = spec.bounds.cols > 0 ? detail::Box::Of(spec.bounds) : estimate.extent;
-  return EditCost{(estimate.extent & bounds).AsRegion(), whole(estimate.dabs),
-                  whole(estimate.work)};
+  return EditCost{(estimate.extent & bounds).AsRegion(), whole(estimate.dabs), whole(estimate.work),
+                  whole(estimate.tiles * kWorldTileBytes)};
 }
 
 namespace detail {
@@ -203,7 +204,8 @@ Status CheckAmount(EditAmount amount, const EditBrush& brush, const WorldSpec& s
     const double height = spec.Metres(std::clamp(level, -kMostLevel, kMostLevel)) * outward;
     return LengthText(std::llround(std::ceil(std::min(height, 1e9) - 1e-4)) * outward * 1000);
   };
-  const std::int64_t size = std::abs(std::clamp(amount.value, -kMostLevel, kMostLevel));
+  const std::int64_t size =
+      std::abs(std::clamp<std::int64_t>(amount.value, -kMostLevel, kMostLevel));
   const bool above = rise || amount.value > 0;
   return Meaningless("it does not fit between the heights; it would with 'heights " +
                      (above ? LengthText(spec.low_mm) + " " + metres(size, 1)
@@ -253,7 +255,8 @@ Status CheckEditPoint(const EditPoint& point, WorldPoint previous, const Edit& e
     return TooMuch("a path's half-side is past the limit of 100 km");
   }
   if (path && point.dabs != 0) return Meaningless("a path has no dabs; dabs=N is for a stroke");
-  if (point.strength > kShareOne) return Meaningless("a point's strength is above kShareOne");
+  if (point.strength && *point.strength > kShareOne)
+    return Meaningless("a point's strength is above kShareOne");
   if (!point.amount) return {};
   const Status amount = CheckAmount(*point.amount, edit.brush, spec);
   return amount ? amount : Meaningless("a point's amount: " + amount.error().message);
@@ -310,7 +313,7 @@ Error TooManyDabs() {
 EditBrush BrushOf(const BrushPass& pass) {
   return {.shape = pass.brush,
           .mode = static_cast<EditMode>(pass.mode),
-          .amount = {pass.amount * kPostUnit}};
+          .amount = {Height::Units(pass.amount)}};
 }
 
 void SetStroke(const Stroke& stroke, Edit& edit) {

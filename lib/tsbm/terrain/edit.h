@@ -9,13 +9,10 @@
 #include <vector>
 
 #include "tsbm/brush/brush.h"
+#include "tsbm/terrain/quantities.h"
 
 namespace tsbm {
 
-/// A post is 0 to 65535 units, with 16 bits of fraction. Amounts are on the same scale.
-inline constexpr std::int64_t kPostUnit = 65536;
-inline constexpr std::uint32_t kPostMax = 0xffff0000;
-inline constexpr std::uint32_t kShareOne = 65536;  ///< Of a strength, a jitter or a zero.
 inline constexpr std::string_view kHeightLayer = "height";
 inline constexpr int kMaxLayers = 16;  ///< Besides height.
 
@@ -40,8 +37,8 @@ struct WorldSpec {
 
   bool HasHeights() const { return low_mm != high_mm; }
   // From real lengths, for a spec that has heights.
-  std::int64_t Level(std::int64_t height_mm) const;
-  std::int64_t Rise(std::int64_t length_mm) const;
+  Height Level(std::int64_t height_mm) const;
+  Height Rise(std::int64_t length_mm) const;
   std::int64_t TerraceStep(std::int64_t length_mm) const;
   /// The height that a post stands for, or with no real heights, its share of the range.
   double Metres(std::int64_t post) const;
@@ -52,44 +49,45 @@ struct WorldSpec {
 enum class EditMode : std::uint8_t { kRaise, kLower, kSet, kMax, kFill, kCut, kSmooth, kTerrace };
 
 struct EditAmount {
-  std::int64_t value = 0;  ///< A rise for kRaise and kLower, and otherwise a level.
-  bool ground = false;     ///< For kSet, kFill and kCut: `value` is a rise from the ground.
+  Height value = {};    ///< A rise for kRaise and kLower, and otherwise a level.
+  bool ground = false;  ///< For kSet, kFill and kCut: `value` is a rise from the ground.
 
   friend bool operator==(const EditAmount&, const EditAmount&) = default;
 };
 
 /// Full weight from `low` to `high`, falling to none over `feather` outside them.
+template <typename Value>
 struct EditFilter {
-  std::int64_t low = INT64_MIN;
-  std::int64_t high = INT64_MAX;
-  std::int64_t feather = 0;
+  Value low = Value::Exact(INT64_MIN);
+  Value high = Value::Exact(INT64_MAX);
+  Value feather = {};
 
   bool IsSet() const { return low != INT64_MIN || high != INT64_MAX; }
   friend bool operator==(const EditFilter&, const EditFilter&) = default;
 };
 
-/// A `brush` line. Angles have 2^32 to a turn, as MaskAngleFromDegrees gives them.
+/// A `brush` line.
 struct EditBrush {
   Brush shape = {};
   std::vector<std::uint64_t> more_masks = {};  ///< Each dab picks among shape.MaskHash and these.
   EditMode mode = EditMode::kRaise;
   EditAmount amount = {};
-  std::uint32_t strength = kShareOne;
+  Share strength = Share::Exact(kShareOne);
   /// Up to 32 bytes of lower-case letters, digits, '-', '_', '.' and what is not ASCII.
   std::string layer = std::string(kHeightLayer);
   bool pile = true;
   bool cubic = false;
   bool follow = false;
-  std::uint32_t zero = 0;
-  std::int64_t radius_mm = 0;     ///< For kSmooth; at least one cell is used.
-  std::int64_t step = 0;          ///< For kTerrace, with 32 bits of fraction: see TerraceStep.
-  std::uint32_t riser = 1 << 22;  ///< For kTerrace, where 2^24 is the whole step.
-  EditFilter height = {};         ///< In levels.
-  EditFilter slope = {};          ///< In angles, from MaskAngleFromDegrees.
+  Share zero = {};
+  std::int64_t radius_mm = 0;  ///< For kSmooth; at least one cell is used.
+  std::int64_t step = 0;       ///< For kTerrace, with 32 bits of fraction: see TerraceStep.
+  FineShare riser = FineShare::Exact(1 << 22);  ///< For kTerrace.
+  EditFilter<Height> height = {};
+  EditFilter<Degrees> slope = {};
   std::int64_t jitter_position_mm = 0;
-  std::uint32_t jitter_angle = 0;  ///< Up to half a turn.
-  std::uint32_t jitter_size = 0;
-  std::uint32_t jitter_amount = 0;
+  Degrees jitter_angle = {};
+  Share jitter_size = {};
+  Share jitter_amount = {};
   std::uint32_t seed = 0;
 
   friend bool operator==(const EditBrush&, const EditBrush&) = default;
@@ -98,7 +96,7 @@ struct EditBrush {
 /// What a point does not give, it takes from the brush.
 struct EditPoint {
   WorldPoint at = {};
-  std::optional<std::uint32_t> strength = {};
+  std::optional<Pressure> strength = {};
   std::optional<std::int64_t> half_side_mm = {};
   std::optional<EditAmount> amount = {};
   std::uint32_t dabs = 0;  ///< On a stroke: this many more, on the spot.
@@ -134,11 +132,14 @@ struct EditList {
   friend bool operator==(const EditList&, const EditList&) = default;
 };
 
+inline constexpr std::int64_t kDefaultMostWork = 10'000'000'000;  ///< About ten seconds.
+
 struct EditCost {
   PostRegion bounds;      ///< No post outside these changes.
   std::int64_t dabs = 0;  ///< In all, also outside the world. For a scatter, its squares.
   /// An estimate of the time, from above: a post of a plain dab, about a nanosecond, counts 1.
   std::int64_t work = 0;
+  std::int64_t bytes = 0;  ///< An estimate of the memory that it takes, from above.
 };
 
 /// Checks an edit, which may be untrusted, and says what it would cost within the spec's bounds, if

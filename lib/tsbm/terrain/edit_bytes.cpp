@@ -53,14 +53,14 @@ constexpr Column kColumns[] = {
      [](EditPoint& p, std::int64_t v) { p.at.x_mm = v; }},
     {[](const EditPoint& p) -> Cell { return p.at.y_mm; },
      [](EditPoint& p, std::int64_t v) { p.at.y_mm = v; }},
-    {[](const EditPoint& p) -> Cell { return p.strength; },
-     [](EditPoint& p, std::int64_t v) { p.strength = static_cast<std::uint32_t>(v); }},
+    {[](const EditPoint& p) { return p.strength ? Cell(std::int64_t{*p.strength}) : Cell(); },
+     [](EditPoint& p, std::int64_t v) { p.strength = Share::Exact(v); }},
     {[](const EditPoint& p) { return p.half_side_mm; },
      [](EditPoint& p, std::int64_t v) { p.half_side_mm = v; }},
     {[](const EditPoint& p) {
        return p.amount ? Cell(p.amount->value << 1 | p.amount->ground) : Cell();
      },
-     [](EditPoint& p, std::int64_t v) { p.amount = {v >> 1, (v & 1) != 0}; }},
+     [](EditPoint& p, std::int64_t v) { p.amount = {Height::Exact(v >> 1), (v & 1) != 0}; }},
     {[](const EditPoint& p) { return p.dabs != 0 ? Cell(p.dabs) : Cell(); },
      [](EditPoint& p, std::int64_t v) { p.dabs = static_cast<std::uint32_t>(v); }},
 };
@@ -168,7 +168,7 @@ std::optional<Edit> EditFrom(RecordReader reader) {
     const std::uint64_t unusual = reader.Number();
     EachNumber(edit, [&](std::size_t i, auto& field) {
       if ((unusual >> i & 1) != 0)
-        field = static_cast<std::decay_t<decltype(field)>>(reader.Signed());
+        field = detail::FromExact<std::decay_t<decltype(field)>>(reader.Signed());
     });
     const std::uint64_t masks = reader.Number();
     for (std::uint64_t i = 0; i < masks && reader.Left() > 0; ++i) {

@@ -36,7 +36,7 @@ Status GradeEvenly(Edit& path, std::int64_t cell_mm) {
     }
     const detail::Span way{.length = along[to] - along[from]};
     for (std::size_t i = from + 1; i < to; ++i) {
-      points[i].amount = {way.Between(a.value, b.value, along[i] - along[from])};
+      points[i].amount = {Height::Exact(way.Between(a.value, b.value, along[i] - along[from]))};
     }
     from = to;
   }
@@ -374,6 +374,10 @@ Result<std::string> WriteEdits(const EditList& list) {
     text += line + "\n";
   }
   name_layers_up_to(spec.layers.size());
+  for (const std::string& layer : spec.layers) {
+    if (CheckVisible(layer) && PlainMinus(layer) == layer) continue;
+    return BadText("a stroke file cannot spell the layer " + Quoted(layer) + "; keep it in a log");
+  }
   return text;
 }
 

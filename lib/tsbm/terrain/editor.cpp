@@ -39,6 +39,10 @@ Editor::~Editor() { DropHistory(); }
 
 Status Editor::CheckCost(const Estimate& estimate) const {
   if (Status cheap = CheckWork(estimate, options.most_work); !cheap) return cheap;
+  if (estimate.tiles * kWorldTileBytes > static_cast<double>(options.most_edit_bytes)) {
+    return Error{ErrorCode::kPastLimit,
+                 "the edit would take more memory than is allowed; use a smaller brush"};
+  }
   if (estimate.dabs_inside > kMaxComputedDabs) return TooManyDabs();
   return {};
 }
@@ -263,6 +267,15 @@ Result<Edit> Editor::Offer() {
   Edit stroke = std::move(live_->edit);
   live_.reset();
   return stroke;
+}
+
+void Editor::CancelOne() {
+  if (live_) {
+    live_.reset();
+  } else if (!offered_.empty()) {
+    offered_.pop_front();
+  }
+  static_cast<void>(Beneath(true, [] { return Status{}; }));
 }
 
 void Editor::Cancel() {

@@ -13,8 +13,10 @@ namespace tsbm::detail {
 namespace {
 
 // From 65536 inside the filter to 0 beyond its feather.
-std::int64_t FilterShare(const EditFilter& filter, std::int64_t value) {
-  const std::int64_t outside = std::abs(value - std::clamp(value, filter.low, filter.high));
+template <typename Value>
+std::int64_t FilterShare(const EditFilter<Value>& filter, std::int64_t value) {
+  const std::int64_t outside =
+      std::abs(value - std::clamp<std::int64_t>(value, filter.low, filter.high));
   if (outside == 0) return kShareOne;
   if (outside >= filter.feather) return 0;
   return RoundRatio(filter.feather - outside, kShareOne, filter.feather);

@@ -198,7 +198,7 @@ Result<ReplayedWindow> Replay::Window(const PostRegion& window, WorldOptions opt
         !wanted.Meets(layer_of(edit), checked_->extents[i]))
       continue;
     if (editor.options.most_work != INT64_MAX) {
-      const auto cost = CostOf(edit, Spec(), editor.options.most_work);
+      const auto cost = CostOf(edit, editor.spec, editor.options.most_work);
       if (!cost) return detail::AtLine(cost.error(), edit.line);
     }
     if (planner.Plan(edit, layer_of(edit), i)) needed.push_back(i);
@@ -223,6 +223,7 @@ Result<ReplayedWindow> Replay::Window(const PostRegion& window, WorldOptions opt
   sculptor.on_batch = nullptr;
   editor.tiles.journaling = true;
   editor.tiles.Settle();
+  if (Status summed = editor.tiles.SumGround(); !summed) return summed.error();
   editor.DropHistory();
   return ReplayedWindow{World(std::move(*made)), std::ssize(needed), sculptor.dabs,
                         sculptor.saturation.low, sculptor.saturation.high};

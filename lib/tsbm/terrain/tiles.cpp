@@ -5,6 +5,7 @@
 #include <new>
 
 #include "tsbm/base/detail/byte_order.h"
+#include "tsbm/base/text.h"
 #include "tsbm/mask/detail/content_hash.h"
 
 namespace tsbm::detail {
@@ -51,6 +52,10 @@ Tiles::Tiles(const WorldSpec& spec, const WorldOptions& options)
       hash_(options.starting_hash) {
   std::fill_n(bases_.begin(), kWorldTilePosts, BaseOf(0));
   layers_.insert(layers_.end(), spec.layers.begin(), spec.layers.end());
+  if (options.starting_hash != 0) return;
+  const Box tiles = Box::Of(spec.bounds).Tiles();
+  summed_layers_ =
+      tiles.Cols() * tiles.Rows() <= kMostTilesToSum ? static_cast<int>(layers_.size()) : 0;
 }
 
 Tiles::~Tiles() {
@@ -158,6 +163,31 @@ Status Tiles::DropOldest() {
 
 Tiles::Slot*& Tiles::Recent(TileId id) { return recent_[(id.y & 15) << 4 | (id.x & 15)]; }
 
+// Returns the tile's hash.
+Result<std::uint64_t> Tiles::Load(TileId id, std::span<std::uint32_t> posts) const {
+  std::ranges::fill(posts, BaseOf(id.layer));
+  if (Status loaded = options_.load_tile(KeyOf(id), posts); !loaded) return loaded.error();
+  if (std::ranges::max(posts) > kPostMax) {
+    return Error{ErrorCode::kBadValue, "load_tile gave a post above kPostMax"};
+  }
+  return HashOf(id, posts.data());
+}
+
+Status Tiles::SumGround() {
+  if (!Streams() || options_.starting_hash != 0 || summed_layers_ == 0) return {};
+  std::vector<std::uint32_t> posts(kWorldTilePosts);
+  Result<std::uint64_t> hash = hash_ = 0;
+  for (int layer = 0; hash && layer < summed_layers_; ++layer) {
+    ForEachTile(layer, Box::Of(spec_.bounds), [&](TileId id) {
+      const auto known = slots_.find(id);
+      hash = known != slots_.end() ? known->second.counted : Load(id, posts);
+      if (hash) hash_ += *hash;
+      return static_cast<bool>(hash);
+    });
+  }
+  return hash ? Status{} : hash.error();
+}
+
 Result<Tiles::Slot*> Tiles::Fetch(TileId id) {
   if (Slot* slot = Recent(id); slot && slot->id == id && slot->now.posts) {
     Use(*slot);
@@ -169,12 +199,17 @@ Result<Tiles::Slot*> Tiles::Fetch(TileId id) {
     if (!memory) return memory.error();
     const std::span posts(*memory, kWorldTilePosts);
     Unless kept([&] { Free(posts.data()); });
-    std::ranges::fill(posts, BaseOf(id.layer));
-    if (Status loaded = options_.load_tile(KeyOf(id), posts); !loaded) return loaded.error();
-    if (std::ranges::max(posts) > kPostMax) {
-      return Error{ErrorCode::kBadValue, "load_tile gave a post above kPostMax"};
+    const auto hash = Load(id, posts);
+    if (!hash) return hash.error();
+    if (*hash != 0 && found == slots_.end() && id.layer >= summed_layers_) {
+      return Error{ErrorCode::kBadValue,
+                   "load_tile gave posts on the layer " + Quoted(layers_[id.layer]) +
+                       " that the world's hash does not count; " +
+                       (summed_layers_ == 0
+                            ? "set starting_hash to the sum of TileHash over the starting tiles"
+                            : "name the layer in the spec")};
     }
-    const Version loaded{posts.data(), HashOf(id, posts.data())};
+    const Version loaded{posts.data(), *hash};
     found = slots_.try_emplace(id, Slot{.id = id, .counted = loaded.hash}).first;
     kept.dismissed = true;
     // One that was spoiled in the store shows in the hash from here on.

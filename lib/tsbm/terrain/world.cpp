@@ -5,6 +5,7 @@
 #include <set>
 
 #include "tsbm/base/detail/cpu.h"
+#include "tsbm/base/text.h"
 #include "tsbm/terrain/detail/editor.h"
 #include "tsbm/terrain/detail/records.h"
 #include "tsbm/terrain/detail/rules.h"
@@ -23,10 +24,23 @@ Status CheckKey(const TileKey& key, const WorldSpec& spec) {
   return detail::CheckLayerName(key.layer);
 }
 
+// A pressure that is out of range is left for the checks to refuse.
+EditPoint Pressed(EditPoint point, const EditBrush& brush) {
+  if (point.strength && *point.strength <= kShareOne) {
+    point.strength = Share::Exact((std::int64_t{*point.strength} * brush.strength + 32768) >> 16);
+  }
+  return point;
+}
+
 template <typename Post, typename Convert>
 Status ReadPosts(detail::Editor& editor, std::string_view layer, const PostRegion& region,
                  std::span<Post> out, std::size_t pitch, Convert convert) {
-  if (Status name = detail::CheckLayerName(layer); !name) return name;
+  if (editor.tiles.FindLayer(layer) < 0) {
+    std::string known(kHeightLayer);
+    for (const std::string& name : editor.spec.layers) known.append(", ").append(name);
+    return Error{ErrorCode::kUnknownName,
+                 "the world has no layer " + Quoted(layer) + "; it has " + known};
+  }
   if (Status sound = detail::CheckRegion(region); !sound) return sound;
   const auto cols = static_cast<std::uint64_t>(region.cols);
   if (pitch == 0) pitch = static_cast<std::size_t>(cols);
@@ -104,6 +118,7 @@ std::uint64_t TileHash(const WorldSpec& spec, const TileKey& key,
 Result<World> World::Make(WorldSpec spec, const BrushMaskRegistry& masks, WorldOptions options) {
   auto editor = detail::Editor::Make(std::move(spec), masks, std::move(options));
   if (!editor) return editor.error();
+  if (Status summed = (*editor)->tiles.SumGround(); !summed) return summed.error();
   return World(std::move(*editor));
 }
 
@@ -117,16 +132,23 @@ std::size_t World::Bytes() const { return editor_->tiles.Bytes(); }
 Status World::Apply(const Edit& edit) { return editor_->Apply(edit); }
 bool World::CanUndo() const { return editor_->CanStep(EditKind::kUndo); }
 bool World::CanRedo() const { return editor_->CanStep(EditKind::kRedo); }
-Status World::BeginStroke(Edit stroke) { return editor_->Begin(std::move(stroke)); }
-Status World::ExtendStroke(const EditPoint& point) { return editor_->Extend(point); }
 Status World::RestStroke(std::uint32_t dabs) { return editor_->Rest(dabs); }
 Result<Edit> World::EndStroke() { return editor_->End(); }
 Result<Edit> World::OfferStroke() { return editor_->Offer(); }
-void World::CancelStroke() { editor_->Cancel(); }
+void World::CancelStroke() { editor_->CancelOne(); }
 const Edit* World::LiveStroke() const { return editor_->Live(); }
 std::vector<WorldChange> World::TakeChanges() { return editor_->tiles.TakeChanges(); }
 std::uint64_t World::Hash() const { return editor_->tiles.Hash(); }
 Status World::StoreAll() { return editor_->tiles.StoreAll(); }
+
+Status World::BeginStroke(Edit stroke) {
+  for (EditPoint& point : stroke.points) point = Pressed(point, stroke.brush);
+  return editor_->Begin(std::move(stroke));
+}
+
+Status World::ExtendStroke(const EditPoint& point) {
+  return editor_->Extend(LiveStroke() ? Pressed(point, LiveStroke()->brush) : point);
+}
 
 Status World::Read(std::string_view layer, const PostRegion& region, std::span<std::uint32_t> exact,
                    std::size_t pitch) {
@@ -250,10 +272,16 @@ Status World::RestoreTile(std::span<const std::uint8_t> saved) {
   WorldSpec named = Spec();
   if (Status room = detail::NameLayer(key.layer, named); !room) return room;
 
+  const TileId id{editor_->tiles.LayerOf(key.layer), key.y, key.x};
+  const auto ours = Hash(key);
+  if (ours && *ours == TileHash(Spec(), key, std::span(posts).first<kWorldTilePosts>())) {
+    editor_->tiles.Adopt(id, *ours);  // The inventory lists it, so that it is not sent again.
+    editor_->spec.layers.swap(named.layers);
+    return {};
+  }
   return editor_->Beneath(editor_->Drawn().Meets({key.x, key.y, key.x + 1, key.y + 1}), [&] {
     editor_->tiles.Release();
-    Status replaced =
-        editor_->tiles.Replace({editor_->tiles.LayerOf(key.layer), key.y, key.x}, posts.data());
+    Status replaced = editor_->tiles.Replace(id, posts.data());
     if (!replaced) return replaced;
     editor_->spec.layers.swap(named.layers);
     editor_->DropHistory();

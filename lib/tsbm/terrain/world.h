@@ -18,6 +18,7 @@ namespace tsbm {
 inline constexpr int kWorldTileSide = 64;
 inline constexpr std::size_t kWorldTilePosts = 4096;
 inline constexpr std::size_t kWorldTileBytes = 16384;
+inline constexpr std::int64_t kMostTilesToSum = 1 << 17;
 
 /// The tile whose first post is (64 x, 64 y).
 struct TileKey {
@@ -37,14 +38,17 @@ struct WorldOptions {
   std::size_t budget_bytes = SIZE_MAX;  ///< For all tiles, those kept for undo too.
   /// Past this, or half the budget, the oldest edits become final.
   std::size_t undo_bytes = std::size_t{64} << 20;
-  std::int64_t most_work = INT64_MAX;  ///< Of one edit, as CostOf counts it.
+  /// An edit that CostOf puts above this is refused before any work.
+  std::int64_t most_work = kDefaultMostWork;
 
   /// Supplies a tile's exact posts, row after row, as it was last stored or else as it starts.
   /// `posts` arrives at its base. WorldSpec::Level gives a post for a height.
   std::function<Result<void>(const TileKey&, std::span<std::uint32_t> posts)> load_tile = {};
   /// Takes back a changed tile, to make room. Without it, only unchanged tiles are dropped.
   std::function<Result<void>(const TileKey&, std::span<const std::uint32_t> posts)> store_tile = {};
-  std::uint64_t starting_hash = 0;  ///< The sum of TileHash over all that load_tile starts with.
+  /// The sum of TileHash over all that load_tile starts with. If it is 0, a world of up to
+  /// kMostTilesToSum tiles loads each once to find it. A larger one must then start at its base.
+  std::uint64_t starting_hash = 0;
 
   /// Gives kWorldTileBytes, aligned as operator new does, or null. Set both or neither.
   std::function<void*()> allocate_tile = {};
@@ -56,7 +60,8 @@ struct WorldOptions {
     free_tile = [&resource](void* tile) { resource.deallocate(tile, kWorldTileBytes, 64); };
   }
 
-  Executor executor = {};  ///< The posts do not depend on it.
+  Executor executor = {};                                ///< The posts do not depend on it.
+  std::size_t most_edit_bytes = std::size_t{512} << 20;  ///< The same as most_work, for memory.
 };
 
 struct WorldChange {
@@ -92,8 +97,9 @@ class World {
   bool CanUndo() const;
   bool CanRedo() const;
 
-  // A live stroke starts with one point or more, and gives exactly what applying it whole would.
-  // Until it ends, only Read and TakeChanges show it.
+  // A live stroke starts with one point or more. A point's strength is the pen's pressure, which
+  // scales the brush's strength. The stroke that comes back holds the products, and applying it
+  // gives exactly what was drawn. Until it ends, only Read and TakeChanges show it.
   Result<void> BeginStroke(Edit stroke);
   Result<void> ExtendStroke(const EditPoint& point);
   Result<void> RestStroke(std::uint32_t dabs = 1);  ///< On the last point.
@@ -101,12 +107,14 @@ class World {
   /// Ends it for a server to put in order. It is on offer, and shows as if live, until Apply meets
   /// it or a later offer. The next stroke may begin at once.
   Result<Edit> OfferStroke();
-  void CancelStroke();             ///< And any on offer.
+  /// Cancels the live stroke, or if there is none, the oldest on offer. The others stay.
+  void CancelStroke();
   const Edit* LiveStroke() const;  ///< So far, or null.
 
   /// What has changed since the last call, by any means.
   std::vector<WorldChange> TakeChanges();
 
+  // Refuses a layer that neither the spec nor an edit has named (kUnknownName).
   // Rows start `pitch` apart; 0 means region.cols. Past the world's edge lie the edge's posts.
   // 16-bit posts are rounded half up. Floats are WorldSpec::Metres, or 0 to 1 on other layers.
   Result<void> Read(std::string_view layer, const PostRegion& region,
@@ -127,7 +135,8 @@ class World {
   /// The tiles to send to the peer whose inventory this is. For no bytes, all that have changed.
   Result<std::vector<TileKey>> Differences(std::span<const std::uint8_t> inventory);
   Result<std::vector<std::uint8_t>> SaveTile(const TileKey& key);
-  /// Refuses bytes that are not a whole saved tile (kDamaged). Makes all edits so far final.
+  /// Refuses bytes that are not a whole saved tile (kDamaged). If the tile changes, all
+  /// edits so far become final.
   Result<void> RestoreTile(std::span<const std::uint8_t> saved);
   /// Gives store_tile every tile that it has not seen as it is now. To go on later, keep Hash() for
   /// the next world's starting_hash, and Inventory() for its Resume.

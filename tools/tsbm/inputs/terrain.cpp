@@ -11,6 +11,8 @@
 namespace tsbm::cli {
 namespace {
 
+constexpr std::int64_t kMostWork = 360 * kDefaultMostWork;  // About an hour, for one edit.
+
 std::int64_t Right(const PostRegion& region) { return region.col0 + region.cols; }
 std::int64_t Bottom(const PostRegion& region) { return region.row0 + region.rows; }
 
@@ -84,7 +86,7 @@ Terrain::Terrain(std::string path, EditList list, const BrushMaskRegistry& masks
       threads_(std::move(threads)) {}
 
 ReplayedWindow Terrain::Window(const PostRegion& window, const Replay::Progress& progress) const {
-  WorldOptions options{.executor = threads_};
+  WorldOptions options{.most_work = kMostWork, .executor = threads_, .most_edit_bytes = SIZE_MAX};
   if (ground_.heights) {
     options.load_tile = [this](const TileKey& key, std::span<std::uint32_t> posts) {
       if (key.layer == kHeightLayer) LoadTile(ground_, Spec().bounds, key, posts);
@@ -125,13 +127,15 @@ Terrain Terrain::Between(std::int64_t low_mm, std::int64_t high_mm) const {
   EditList list{{was.cell_mm, was.bounds, low_mm, high_mm}};
   const double shrink =
       static_cast<double>(was.high_mm - was.low_mm) / static_cast<double>(high_mm - low_mm);
-  const auto rise = [shrink](std::int64_t value) -> std::int64_t {
-    return std::llround(static_cast<double>(value) * shrink);
+  const auto rise = [shrink](std::int64_t value) {
+    return Height::Exact(std::llround(static_cast<double>(value) * shrink));
   };
   const auto level = [&, floor = list.spec.Level(was.low_mm)](std::int64_t value) {
     return floor + rise(value);
   };
-  const auto within = [](std::int64_t value) { return std::min<std::int64_t>(value, kPostMax); };
+  const auto within = [](std::int64_t value) {
+    return Height::Exact(std::min<std::int64_t>(value, kPostMax));
+  };
   list.spec.base = within(level(was.base));
   for (Edit edit : Edits()) {
     EditBrush& brush = edit.brush;
@@ -144,7 +148,8 @@ Terrain Terrain::Between(std::int64_t low_mm, std::int64_t high_mm) const {
     for (EditPoint& point : edit.points) {
       if (point.amount) convert(*point.amount);
     }
-    if (brush.mode == EditMode::kTerrace) brush.step = std::max(rise(brush.step), kPostUnit << 16);
+    if (brush.mode == EditMode::kTerrace)
+      brush.step = std::max<std::int64_t>(rise(brush.step), kPostUnit << 16);
     if (brush.height.low != INT64_MIN) brush.height.low = level(brush.height.low);
     if (brush.height.high != INT64_MAX) brush.height.high = level(brush.height.high);
     brush.height.feather = rise(brush.height.feather);

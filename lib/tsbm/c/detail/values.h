@@ -25,9 +25,9 @@ class Values {
   enum class Measure : std::uint8_t { kLevel, kRise, kStep };
 
   double Within(const char* name, double value, double least, double most);
-  std::uint32_t Share(const char* name, double share, std::uint32_t one = kShareOne);
-  std::uint32_t Angle(const char* name, double degrees, double most);
-  std::int64_t Height(const char* name, double height, Measure measure, const WorldSpec& spec,
+  double Share(const char* name, double share);
+  double Angle(const char* name, double degrees, double most);
+  tsbm::Height Height(const char* name, double height, Measure measure, const WorldSpec& spec,
                       bool in_metres);
   EditAmount Amount(double amount, bool ground, const EditBrush& brush, const WorldSpec& spec);
 };

@@ -66,6 +66,7 @@ struct Estimate {
   double dabs = 0;
   double dabs_inside = 0;  ///< Those that may reach the bounds.
   double work = 0;
+  double tiles = 0;
 };
 
 class Course {

@@ -34,7 +34,8 @@ class Editor {
   Status Rest(std::uint32_t dabs);
   Result<Edit> End();
   Result<Edit> Offer();
-  void Cancel();
+  /// The live stroke, or else the oldest on offer.
+  void CancelOne();
   const Edit* Live() const { return live_ ? &live_->edit : nullptr; }
 
   WorldSpec spec;
@@ -55,6 +56,7 @@ class Editor {
   Result<Estimate> Admit(const Edit& edit);
   Status CheckCost(const Estimate& estimate) const;
   Box TilesAround(const Edit& edit, const Estimate& estimate) const;
+  void Cancel();
   Status Step(EditKind kind);
   Status Carve(const Edit& edit);
   Status Commit(const Edit& edit, std::size_t mark);

@@ -88,8 +88,8 @@ class Filters {
  private:
   std::int64_t SlopeShare(std::uint64_t rise_squared) const;
 
-  EditFilter height_;
-  EditFilter slope_;
+  EditFilter<Height> height_;
+  EditFilter<Degrees> slope_;
   std::int64_t run_ = 0;  // A cell, in the units of a post.
   // Squared rises that are safely outside the feathers, and safely inside the filter.
   double outer_low_ = 0, inner_low_ = 0, inner_high_ = 0, outer_high_ = 0;

@@ -34,6 +34,16 @@ Estimate EstimateOf(const Edit& edit, const WorldSpec& spec, std::int64_t most_w
 Status CheckWork(const Estimate& estimate, std::int64_t most_work);
 Error TooManyDabs();
 
+/// A field of any type, from its integer.
+template <typename Field>
+Field FromExact(std::int64_t exact) {
+  if constexpr (std::is_class_v<Field>) {
+    return Field::Exact(exact);
+  } else {
+    return static_cast<Field>(exact);
+  }
+}
+
 inline bool IsStep(const Edit& edit) {
   return edit.kind == EditKind::kUndo || edit.kind == EditKind::kRedo;
 }

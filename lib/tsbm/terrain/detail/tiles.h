@@ -92,6 +92,9 @@ class Tiles final : public Canvas {
   /// Puts in a tile whole, without asking for the one it replaces if its hash is known.
   Status Replace(TileId id, const std::uint32_t* posts);
   Status StoreAll();
+  /// Where no starting hash was given, makes the hash that of all the world's tiles as they are
+  /// now.
+  Status SumGround();
   /// Takes a stored tile to have been changed, and to be counted in the starting hash as `hash`.
   void Adopt(TileId id, std::uint64_t hash);
 
@@ -108,6 +111,7 @@ class Tiles final : public Canvas {
   const std::uint32_t* OrBase(int layer, const std::uint32_t* posts) const;
   Result<std::uint32_t*> Allocate();
   void Free(std::uint32_t* posts);
+  Result<std::uint64_t> Load(TileId id, std::span<std::uint32_t> posts) const;
   Result<Slot*> Fetch(TileId id);
   Status Store(Slot& slot);
   Status DropOldest();
@@ -133,6 +137,8 @@ class Tiles final : public Canvas {
   std::uint64_t epoch_ = 1;
   std::size_t bytes_ = 0;
   std::uint64_t hash_;
+  // The hash counts what load_tile gives for this many layers. The rest must start at their base.
+  int summed_layers_ = INT32_MAX;
 };
 
 /// Calls a function when it goes, unless it was dismissed. Others' code may throw through ours.
