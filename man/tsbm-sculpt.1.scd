@@ -31,6 +31,10 @@ Replays the edits, and prints the hash of the heights, which is the same on ever
 machine. Nothing is written unless the whole file replays. Give at least one of *-o*,
 *--preview*, *--splat* and *--normals*.
 
+The files of a run land together or not at all. Files that an earlier run wrote under the
+same output name, and this run no longer makes, are removed unless they have been changed.
+*tsbm-outputs*(5) has the rules.
+
 Under a *heights* line, float and elevation files are metres, in and out, and keep their
 fraction. A 16-bit file spans that line's range. Without the line, a heightmap is rounded
 to 16 bits, and floats run from 0 to 1 or over *--range*.
@@ -95,13 +99,17 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 	*{x}* and *{y}*. The engine decides which way rows run, so *--flip-y* is then only
 	for the heightmap. _docs/engines.md_ in the source has the steps for each.
 
-	*unity* gets a square _.raw_ from the south, padded to a size that it takes, and
-	splat maps. *unreal* gets a _.png_, a gray weight map for each layer, and normals
-	with green down. *terrain3d* gets an RGB _.exr_ in metres, and a control map.
+	*unity* gets a square _.raw_ from the south, and splat maps. *unreal* gets a _.png_
+	or _.r16_, a gray weight map for each layer, and normals with green down.
+	*terrain3d* gets an RGB _.exr_ in metres, or a _.r16_ or _.raw_, and a control map.
+	The extension of another format is refused, and standard output gets the engine's first format.
+
+	A map is padded to a size that the engine takes, by repeating its edge. A size, cell
+	or range of heights that the importer would clamp or round is refused.
 
 ## Parts of a world
 
-With either of these, a world may be 2^31 posts a side. A part has exactly the bits that
+With *--region* or *--tiles*, a world may be 2^31 posts a side. A part has exactly the bits that
 it has in the whole, and so do its normals and, under *heights*, its preview.
 
 *--region* _COL_,_ROW_,_W_x_H_
@@ -111,8 +119,13 @@ it has in the whole, and so do its normals and, under *heights*, its preview.
 	Files of _N_ by _N_ posts that share their edge posts. Each output's name needs
 	*{x}* and *{y}*, which count from 0, and its folders are made. A ragged last tile
 	repeats its edge. One tile is in memory at a time, and finished ones wait on the
-	output's disk until all are done. There may be 262,144. Those of an earlier, larger
-	grid are left, with a note.
+	output's disk until all are done. There may be 262,144. Tiles that an earlier run
+	cut from another *--region* are not replaced without *--force*.
+
+*--only* _X_,_Y_
+	With *--tiles*, remake this tile and leave the rest. May be repeated. Give the other
+	flags as when the tiles were made. It is refused if the tiles that are there have
+	another size, extent, direction, cell or *heights* line.
 
 ## JSON
 
@@ -123,8 +136,9 @@ One record, or one for each tile, with its *x* and *y*.
 	*region* is the posts that they cover, as *--region* takes them.
 
 *hash exact_hash*
-	The first is of the 16-bit picture that *-o* would hold without *--flip-y*. The
-	second is of the exact posts of every layer in *region*, and equals the hash of
+	The first is of the 16-bit picture that *-o* would hold, with any padding and
+	without *--flip-y*. The second
+	is of the exact posts of every layer in *region*, and equals the hash of
 	that rectangle in an engine's world. *tsbm-strokes*(5) defines both.
 
 *min max min_m max_m*
@@ -145,7 +159,8 @@ Checks the file, and reports what it holds, the posts that it touches and about 
 it would take. A mask that is not found gets a note, or with *--masks*, is an error.
 
 *-o*, *--output* _OUT_
-	Write a log if the name ends in _.edits_, and otherwise text. Either replays to the
+	Write a log if the name ends in _.edits_, and otherwise text. The extension of another
+	format, such as _.png_, is refused. Either replays to the
 	same terrain, keeps *undo* and *redo*, drops comments, and names masks by hash.
 
 *--salvage*
@@ -164,8 +179,9 @@ tsbm strokes island.strokes -o island.edits
 tsbm sculpt island.edits --masks masks/ --size 769x513 -o island.r16
 tsbm sculpt island.strokes --size 769x513 --region 300,200,65x65 -o part.png
 tsbm sculpt island.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.png'
+tsbm sculpt island.strokes --size 769x513 --tiles 257 --only 2,0 -o 'tiles/{x}_{y}.png'
 ```
 
 # SEE ALSO
 
-*tsbm*(1), *tsbm-strokes*(5), *tsbm-edits*(5)
+*tsbm*(1), *tsbm-strokes*(5), *tsbm-edits*(5), *tsbm-outputs*(5)

@@ -64,7 +64,14 @@ class ToolTest(unittest.TestCase):
         return (self.dir / name).read_bytes()
 
     def files(self):
-        return sorted(str(p.relative_to(self.dir)) for p in self.dir.rglob("*") if p.is_file())
+        """All but the ledgers."""
+        return sorted(str(p.relative_to(self.dir)) for p in self.dir.rglob("*")
+                      if p.is_file() and p.name != ".tsbm-outputs")
+
+    def contents(self, folder="."):
+        """Every file's bytes and every folder below one, hidden or not."""
+        top = self.dir / folder
+        return {str(p.relative_to(top)): p.is_file() and p.read_bytes() for p in top.rglob("*")}
 
     def call(self, *command, status=0, stdin=None, env=None, **popen):
         """Runs a command in self.dir and checks its exit status."""

@@ -34,8 +34,7 @@ class OneImage(ToolTest):
         old = self.tsbm("encode", "a.png", "--json").json["hash"]
         self.assertIn(f"was {old}", self.tsbm("encode", "a.png", "--invert").out)
         self.write("notes.tsbm", "TSBM notes")
-        for output in ("notes.tsbm", "./a.png"):
-            self.assertIn("--force", self.tsbm("encode", "a.png", "-o", output, status=4).err)
+        self.assertIn("--force", self.tsbm("encode", "a.png", "-o", "notes.tsbm", status=4).err)
         self.call("bash", "-c", "tsbm show -o a.png < a.png", status=4)
         self.assertEqual((self.read("notes.tsbm"), self.read("a.png")), (b"TSBM notes", CONE))
         self.tsbm("encode", "a.png", "-o", "notes.tsbm", "--force")

@@ -121,8 +121,8 @@ class Maps(TerrainTest):
                     "--size 200x200 --preview p.png")
         self.assertEqual(len({pixel for row in self.picture("p.png") for pixel in row[95:]}), 1)
 
-    def test_tiles_left_by_a_larger_grid_get_a_note(self):
-        self.assertEqual(self.sculpt(HEAD, "--size 9x9 --tiles 3 -o {x}_{y}.r16").err, "")
+    def test_unlisted_tiles_of_a_larger_grid_get_a_note(self):
+        self.write("2_0.r16", "theirs")
         self.assertIn("2_0.r16", self.sculpt(HEAD, "--size 9x9 --tiles 5 -o {x}_{y}.r16").err)
 
     def test_the_preview_is_to_scale_and_shows_the_layers(self):

@@ -67,7 +67,8 @@ class Strokes(TerrainTest):
         for bad in log[:-3], log[:-9] + bytes([log[-9] ^ 4]) + log[-8:]:
             self.write("bad.edits", bad)
             for command in "strokes", "sculpt":
-                refused = self.tsbm(command, "bad.edits", "-o", "no.png", status=3)
+                refused = self.tsbm(command, "bad.edits", "-o", "no.png" if command == "sculpt"
+                                    else "no.strokes", status=3)
                 self.assertIn("--salvage", refused.err)
             kept = self.tsbm("strokes", "bad.edits", "--salvage", "-o", "kept.edits", "--json").json
             self.assertEqual((kept["edits"], kept["salvaged"]), (6, True))
@@ -86,7 +87,7 @@ class Strokes(TerrainTest):
     def test_only_its_own_output_is_replaced(self):
         self.write("theirs.strokes", HEAD)
         self.write("theirs.edits", self.tsbm("strokes", "theirs.strokes", "-o", "-").raw)
-        for name in "s.strokes", "theirs.strokes", "theirs.edits", "art/cone.png":
+        for name in "s.strokes", "theirs.strokes", "theirs.edits":
             before = self.read(name)
             self.assertIn("--force", self.tsbm("strokes", "s.strokes", "-o", name, status=4).err)
             self.assertEqual(self.read(name), before)

@@ -88,10 +88,7 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
   const std::string& output = options.output;
   const PlaneFormat format = output.empty() ? PlaneFormat::kPng : PlaneFormatOf(output);
   RequireRoomForJson(output, options.json);
-  if (!options.force) {
-    RefuseToOverwrite(path, output);
-    RequireOwn(output, "dab", operands);
-  }
+  if (!options.force) RefuseToOverwrite(FileOf(path), output);
 
   BrushMaskRegistry masks;
   const BrushMask::Ptr mask = Must(masks.Add(OpenMask(path, options.import)));
@@ -107,7 +104,8 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
     if (output.empty()) {
       PrintPreview(Thumbnail(picture.plane.View(), PreviewRoom(2)).View());
     } else {
-      WriteOwn(output, "dab", PlaneBytes(std::move(picture.plane), format));
+      SavePicture(output, PlaneBytes(std::move(picture.plane), format), format,
+                  MarkedAuthor("dab", options.force));
     }
     if (!options.json && output != "-") {
       PrintSummary(picture, rect, brush.Level(), mask->LevelSide(brush.Level()));

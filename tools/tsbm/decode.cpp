@@ -1,5 +1,3 @@
-#include <filesystem>
-
 #include "commands.h"
 
 namespace tsbm::cli {
@@ -36,12 +34,8 @@ Exit Decode(const DecodeOptions& options, const Operands& operands) {
   Pixels plane = TakeLevel(std::move(mask.plane), level);
   const MaskFacts exported = FactsOf(output, plane);
   const std::vector<std::uint8_t> bytes = PlaneBytes(std::move(plane), format);
-  std::error_code missing;
-  if (output != "-" && !options.force && std::filesystem::is_regular_file(output, missing) &&
-      !FileHolds(output, {bytes})) {
-    throw WouldOverwrite(output, "the file exists, and may be an artist's original");
-  }
-  const bool changed = WriteFile(output, {bytes});
+  if (!options.force && !FileHolds(output, {bytes})) RefuseToOverwrite(FileOf(path), output);
+  const bool changed = WriteOutput(output, {bytes}, {"decode", options.force});
 
   if (options.json) {
     Json record = RecordOf(exported);
@@ -68,7 +62,7 @@ Command DecodeCommand() {
       .operands = "MASK",
       .description =
           "Writes the samples with nothing lost, so that encoding the export gives the same hash. "
-          "No file is replaced without --force, since it may be the artist's original.",
+          "Without --force it replaces only an earlier export that has not been edited.",
       .options = options->import.After({
           Required(TextOption(
               "-o,--output", "FILE", options->output,

@@ -251,7 +251,6 @@ Exit Diff(const DiffOptions& options, const Operands& operands) {
   RequireRoomForJson(options.output, options.json);
   if (!options.force) {
     for (const std::string& path : operands) RefuseToOverwrite(path, options.output);
-    RequireOwn(options.output, "diff", operands);
   }
   const auto [a, b] = options.native ? AsTheyAre(operands, options.import)
                                      : std::pair{AsMask(operands[0], options.import),
@@ -263,8 +262,9 @@ Exit Diff(const DiffOptions& options, const Operands& operands) {
   std::optional<Difference> found;
   if (size == b.plane.Dimensions()) found = Compare(first, second, options.tolerance);
   if (found && !options.output.empty()) {
-    SavePng(options.output, "diff",
-            DrawDifference(first, second, size, options.tolerance, found->largest).View());
+    SavePng(options.output,
+            DrawDifference(first, second, size, options.tolerance, found->largest).View(),
+            MarkedAuthor("diff", options.force));
   } else if (!options.output.empty()) {
     NoteAbout(options.output, "not written, since the sizes differ");
   }

@@ -1,7 +1,9 @@
 #include <filesystem>
 #include <map>
+#include <utility>
 
 #include "commands.h"
+#include "outputs/orphans.h"
 
 namespace tsbm::cli {
 namespace {
@@ -12,7 +14,7 @@ struct EncodeOptions {
   std::string output;
   bool check = false;
   bool force = false;
-  BatchOptions batch{.stages_files = true};
+  BatchOptions batch;
   ImportFlags import;
 };
 
@@ -25,6 +27,7 @@ class Destination {
     const bool several = (listing.has_folder && !is_one_tip) || listing.inputs.size() > 1;
     std::error_code missing;
     mirrors_ = output.ends_with('/') || fs::is_directory(output, missing);
+    if (!mirrors_) RefuseOtherFormat(output, "a mask", {".tsbm"});
     if (mirrors_ || output.empty() || !several) return;
     if (is_file) {
       throw UsageFailure("several masks cannot go to one file; name a folder, as in -o masks/");
@@ -62,8 +65,13 @@ void Plan(Listing& listing, const Destination& destination) {
   std::vector<Input> planned;
   for (Input& input : inputs) {
     const std::string output = destination.For(input);
-    const auto [entry, is_first] =
-        first_by_output.try_emplace(input.failure ? input.path : Identity(output), planned.size());
+    std::string key = input.path;
+    try {
+      if (!input.failure) key = TargetOf(output);
+    } catch (const Failure& failure) {
+      input.failure = failure;
+    }
+    const auto [entry, is_first] = first_by_output.try_emplace(key, planned.size());
     if (!is_first) {
       Input& first = planned[entry->second];
       if (Identity(first.path) == Identity(input.path)) continue;
@@ -83,31 +91,59 @@ struct Written {
   bool existed = false;
   bool changed = true;  // Or would be.
   std::optional<std::uint64_t> old_hash;
-  std::function<void()> commit;
 };
 
-Written StageMask(LoadedMask& mask, const std::string& path, const EncodeOptions& options,
-                  Ration& ration) {
+// A damaged mask counts, but not text that starts with the same four letters.
+bool StartsAsMask(const std::string& path) {
+  const std::string start(AsText(ReadStart(path, 5).bytes()));
+  return start.starts_with("TSBM") && static_cast<unsigned char>(start[4]) < '\t';
+}
+
+// A mask made of a mask replaces only another such, or `-o *.tsbm` would cost the first.
+Author MaskAuthor(const Input& input, bool force) {
+  if (!HasMaskExtension(input.path)) return {"encode", force, StartsAsMask};
+  return {"reencode", force, [](const std::string& path) { return HasMark(path, "encode"); }};
+}
+
+// With `keeper`, the mask stays in memory until it is written.
+Written StageMask(LoadedMask& mask, const std::string& path, const Author& author, bool check,
+                  Ration& ration, OutputSet& files, std::shared_ptr<LoadedMask> keeper) {
   const auto header = MaskShape{mask.facts.side, mask.facts.bits}.Header();
   SwapIfBigEndian(mask.plane);
   std::error_code not_a_file;
   Written written{path != "-" && fs::file_size(path, not_a_file) > 0 && !not_a_file};
-  if (written.existed) {
-    if (FileHolds(path, {header, mask.plane.Bytes()})) return {true, false};
-    // A damaged mask may go too, but not text that starts with the same four letters.
-    const std::string start(AsText(ReadStart(path, 5).bytes()));
-    const bool is_mask = start.starts_with("TSBM") && static_cast<unsigned char>(start[4]) < '\t';
-    if (!options.force && !options.check) {
-      if (!is_mask) throw WouldOverwrite(path, "a file that is not a mask is in the way");
-      if (HasMaskExtension(mask.facts.path)) RequireOwn(path, "encode", {mask.facts.path});
+  written.changed = !written.existed || !FileHolds(path, {header, mask.plane.Bytes()});
+  try {
+    if (written.existed && written.changed && StartsAsMask(path)) {
+      written.old_hash = LoadMask(Input{path}, {}, &ration).facts.hash;
     }
-    try {
-      if (is_mask) written.old_hash = LoadMask(Input{path}, {}, &ration).facts.hash;
-    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): a damaged mask has no hash.
+  } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): a damaged mask has no hash.
+  }
+  if (check || (!written.changed && !keeper)) {
+    files.Keep(path, {header, mask.plane.Bytes()}, author);
+  } else if (keeper) {
+    const auto kept =
+        std::make_shared<std::pair<decltype(header), decltype(keeper)>>(header, std::move(keeper));
+    files.Add(path, {kept->first, mask.plane.Bytes()}, author, kept);
+  } else {
+    files.Add(path, {header, mask.plane.Bytes()}, author);
+  }
+  return written;
+}
+
+Exit ReportOrphans(OutputSet& files, bool json) {
+  const std::vector<EarlierOutput> orphans = files.Stale();
+  for (const EarlierOutput& orphan : orphans) {
+    const std::string source = Shown(orphan.origin);
+    const std::string mask = Shown(orphan.path);
+    if (json) {
+      PrintJson({{"path", source}, {"output", mask}, {"changed", true}, {"orphan", true}});
+    } else {
+      WriteLine(Printable(fmt::format(
+          "{}: ORPHAN; {} no longer gives it, so encoding again removes it", mask, source)));
     }
   }
-  if (!options.check) written.commit = StageFile(path, {header, mask.plane.Bytes()});
-  return written;
+  return orphans.empty() ? Exit::kDone : Exit::kNo;
 }
 
 void PrintResult(const MaskFacts& facts, const std::string& output, const Written& written,
@@ -161,28 +197,34 @@ Exit Encode(const EncodeOptions& options, const Operands& operands) {
 
   std::size_t changed = 0;
   std::size_t unchanged = 0;
+  OutputSet files(/*make_folders=*/!destination.IsOneFile());
   const Job job = [&](const Input& input, Ration& ration) -> Printer {
     const std::string output = destination.For(input);
     if (!options.force && !options.check) RefuseToOverwrite(input.path, output);
-    LoadedMask mask = ImportPicture(input, options.import, &ration);
-    if (!options.check && output != "-" && !destination.IsOneFile() &&
-        (destination.Mirrors() || input.set)) {
-      const fs::path folder = fs::path(output).parent_path();
-      std::error_code problem;
-      fs::create_directories(folder, problem);
-      if (problem) throw SystemFailure("make the folder", folder, problem.value());
-    }
-    const Written written = StageMask(mask, output, options, ration);
-    return [&, facts = mask.facts, output, written] {
-      if (written.commit) written.commit();
-      if (HasMaskExtension(facts.path) && !options.check) MarkOwn(output, "encode");
+    const auto mask = std::make_shared<LoadedMask>(ImportPicture(input, options.import, &ration));
+    Author author = MaskAuthor(input, options.force);
+    if (!destination.IsOneFile() && output != "-") author.origin = SourceOf(input);
+    const Written written = StageMask(*mask, output, author, options.check, ration, files,
+                                      listing.inputs.size() == 1 ? mask : nullptr);
+    return [&, facts = mask->facts, output, written] {
       PrintResult(facts, output, written, options);
       Announce(facts);
       ++(written.changed ? changed : unchanged);
       return options.check && written.changed ? Exit::kNo : Exit::kDone;
     };
   };
-  const Exit exit = RunBatch(listing.inputs, options.batch, job);
+  const auto finish = [&](bool failed) {
+    // After a failure, an old mask may be the only good one of a picture that was renamed.
+    if (!failed && !destination.IsOneFile() && FileOf(operands[0]) != "-") {
+      SupersedeOrphans(operands, listing.inputs, options.output, files);
+    }
+    if (!options.check) files.Commit();
+  };
+  Exit exit = RunBatch(listing.inputs, options.batch, job, finish);
+  if (options.check) exit = std::max(exit, ReportOrphans(files, options.batch.json));
+  if (files.Removed() != 0) {
+    Note(fmt::format("removed {} whose picture is gone", Count(files.Removed(), "mask")));
+  }
   if (listing.has_folder || listing.inputs.size() > 1 || !listing.skipped.empty()) {
     Note(fmt::format("{} {}, {} unchanged, {} failed, {}", changed,
                      options.check ? "missing or stale" : "written", unchanged,
@@ -202,19 +244,21 @@ Command EncodeCommand() {
       .name = "encode",
       .summary = "Turn images into masks",
       .operands = "IMAGE|DIR|SET...",
-      .description =
-          fmt::format("Writes NAME.tsbm beside each image, and a set's tips in a folder of its "
-                      "name. Prints each hash and what was decided. "
-                      "Only masks are replaced, and only if they would change. Reads{}.\n\n"
-                      "Import options may stand in a text file: .tsbm-options for its folder and "
-                      "those below, or NAME.EXT.tsbm-options "
-                      "for one image or set. The nearest wins, and the command line over all, "
-                      "--invert=no among its flags.",
-                      extensions),
+      .description = fmt::format(
+          "Writes NAME.tsbm beside each image, and a set's tips in a folder of its "
+          "name. Prints each hash and what was decided. "
+          "Only masks are replaced, and only if they would change. Encoding a folder or "
+          "a set again removes the masks of pictures that have gone from it. Reads{}.\n\n"
+          "Import options may stand in a text file: .tsbm-options for its folder and "
+          "those below, or NAME.EXT.tsbm-options "
+          "for one image or set. The nearest wins, and the command line over all, "
+          "--invert=no among its flags.",
+          extensions),
       .options = options->import.After(
           {TextOption("-o,--output", "PATH", options->output,
                       "The mask's file, or a folder/ in which to mirror the inputs"),
-           Flag("--check", options->check, "Write nothing; exit 1 if a mask is missing or stale"),
+           Flag("--check", options->check,
+                "Write nothing; exit 1 if a mask is missing or stale, or its picture is gone"),
            JobsOption(options->batch.jobs), ForceFlag(options->force),
            JsonFlag(options->batch.json)},
           /*explained=*/true),

@@ -22,15 +22,16 @@ std::string NameInPack(const Input& input) {
   return std::filesystem::path(input.folder) / input.MaskName();
 }
 
-void RequireRoomForPack(const std::string& output, const Operands& operands,
-                        const std::vector<Input>& inputs) {
-  std::error_code not_a_file;
-  if (output == "-" || std::filesystem::file_size(output, not_a_file) == 0 || not_a_file) return;
-  for (const Input& input : inputs) RefuseToOverwrite(FileOf(input.path), output);
-  if (!Pack::HasMagic(ReadStart(output, 4).bytes())) {
-    throw WouldOverwrite(output, "a file that is not a pack is in the way");
-  }
-  RequireOwn(output, "pack", operands);
+// A pack made of packs replaces only another such, or `-o *.tsbmpack` would cost the first.
+Author PackAuthor(const PackOptions& options, const Operands& operands) {
+  const bool merges = std::ranges::any_of(operands, [&](const std::string& operand) {
+    std::error_code missing;
+    return Extension(operand) == Extension(options.output) &&
+           !std::filesystem::is_directory(operand, missing);
+  });
+  return {merges ? "repack" : "pack", options.force, [merges](const std::string& path) {
+            return merges ? HasMark(path, "pack") : Pack::HasMagic(ReadStart(path, 4).bytes());
+          }};
 }
 
 // Gives out names in the order of the inputs, while threads compress the masks.
@@ -90,9 +91,7 @@ class Packer {
 Exit MakePack(const PackOptions& options, const Operands& operands) {
   const std::string& output = options.output;
   if (operands.empty()) throw UsageFailure("give the masks, images, folders or sets to pack");
-  if (HasMaskExtension(output) || HasImageExtension(output) || HasSetExtension(output)) {
-    throw UsageFailure(Quoted(output) + " would be a pack; end its name in .tsbmpack");
-  }
+  RefuseOtherFormat(output, "a pack", {".tsbmpack"});
   RequireBinaryOutput(output);
   RequireRoomForJson(output, options.batch.json);
   std::vector<Input> inputs = MaskInputs(operands);
@@ -102,17 +101,22 @@ Exit MakePack(const PackOptions& options, const Operands& operands) {
   std::ranges::copy_if(inputs, std::back_inserter(last), is_mask);
   std::erase_if(inputs, is_mask);
   inputs.insert(inputs.end(), last.begin(), last.end());
-  if (!options.force) RequireRoomForPack(output, operands, inputs);
+  if (!options.force) {
+    for (const Input& input : inputs) RefuseToOverwrite(FileOf(input.path), output);
+  }
   OutliveTheReader();
 
   Packer packer(options, inputs);
   const Exit exit = RunBatch(inputs, options.batch, std::bind_front(&Packer::Take, &packer));
   const std::size_t masks = packer.Writer().MaskCount();
-  if (masks == 0) return exit;
+  if (exit != Exit::kDone && masks != 0) {
+    NoteAbout(output,
+              "not written; mend or remove the inputs that failed, or 'tsbm encode' the rest into "
+              "a folder and pack that");
+  }
+  if (exit != Exit::kDone || masks == 0) return exit;
   const std::vector<std::uint8_t> bytes = packer.Writer().Bytes();
-  const bool changed = WriteFile(output, {bytes});
-  // Only a pack made of packs may be replaced by one, lest `-o *.tsbmpack` cost the first.
-  if (std::ranges::count(operands, Extension(output), Extension) != 0) MarkOwn(output, "pack");
+  const bool changed = WriteOutput(output, {bytes}, PackAuthor(options, operands));
 
   const std::string summary = fmt::format(
       "{}  {} under {}, {}{}", Printable(output), Count(masks, "mask"),
@@ -128,7 +132,6 @@ Exit MakePack(const PackOptions& options, const Operands& operands) {
   } else {
     WriteLine(summary);
   }
-  if (exit != Exit::kDone) NoteAbout(output, "written without what failed");
   return exit;
 }
 

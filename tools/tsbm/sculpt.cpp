@@ -1,8 +1,13 @@
 #include <fmt/ranges.h>
 
+#include <numeric>
+#include <set>
+#include <utility>
+
 #include "commands.h"
 #include "inputs/scene.h"
 #include "outputs/terrain_report.h"
+#include "outputs/terrain_set.h"
 #include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::cli {
@@ -14,6 +19,7 @@ struct SculptFlags {
   SceneFlags scene;
   std::optional<PostRegion> region;
   int tiles = 0;
+  std::set<std::pair<std::int64_t, std::int64_t>> only;  // Y and then X, in the order of tiles.
   std::string output;
   std::string layer = std::string(kHeightLayer);
   std::string preview;
@@ -34,13 +40,17 @@ void CheckUsage(const SculptFlags& flags) {
     throw UsageFailure(
         "--for writes the heights, and the layers beside them; give -o, not --layer");
   }
+  if (!flags.only.empty() && flags.tiles == 0) {
+    throw UsageFailure("--only picks tiles of a grid; give --tiles too, as when they were made");
+  }
   for (const std::string* name : {&flags.output, &flags.preview, &flags.splat, &flags.normals}) {
     if (name->empty()) continue;
     RequireRoomForJson(*name, flags.json);
     if (name != &flags.output) RequirePngName(*name);
-    if (name == &flags.output) HeightsFormatOf(*name);
+    if (name == &flags.output && !flags.engine) HeightsFormatOf(*name);
+    RequireBinaryOutput(*name);
     const bool marked = name->find("{x}") != name->npos && name->find("{y}") != name->npos;
-    if (flags.tiles != 0 && (flags.engine ? *name == "-" : !marked)) {
+    if (flags.tiles != 0 && (flags.engine ? IsStream(*name) : !marked)) {
       throw UsageFailure(Quoted(*name) +
                          " must name each tile; put {x} and {y} in it, as in 'tiles/{x}_{y}.png'");
     }
@@ -60,12 +70,26 @@ void CheckWindow(const Layout& layout, const PostRegion& bounds) {
                                     "part with --region, or all with --tiles",
                                     cols, rows, kMaxImageSide)});
   }
+}
+
+// The tiles to make, in order.
+std::vector<std::int64_t> ChooseTiles(const SculptFlags& flags, const Layout& layout) {
   if (layout.TileCount() > kMostTiles) {
     throw InputFailure({ErrorCode::kPastLimit,
                         fmt::format("{} tiles are past the limit of {}; give larger --tiles, or a "
                                     "--region",
                                     layout.TileCount(), kMostTiles)});
   }
+  std::vector<std::int64_t> tiles(flags.only.empty() ? layout.TileCount() : 0);
+  std::iota(tiles.begin(), tiles.end(), 0);
+  for (const auto& [y, x] : flags.only) {
+    if (x >= layout.TilesAcross() || y >= layout.TilesDown()) {
+      throw UsageFailure(fmt::format("--only {},{} is no tile; they run from 0,0 to {},{}", x, y,
+                                     layout.TilesAcross() - 1, layout.TilesDown() - 1));
+    }
+    tiles.push_back(y * layout.TilesAcross() + x);
+  }
+  return tiles;
 }
 
 Failure NeedsHeights(std::string_view flag, const std::string& path) {
@@ -101,10 +125,14 @@ void AddOutputs(const SculptFlags& flags, const WorldSpec& spec, const std::stri
   add(Output::kNormals, flags.normals);
   for (int first = 0; splats && first < layers; first += 4) {
     add(Output::kSplat, Replaced(flags.splat, "{n}", std::to_string(first / 4)), first);
+    layout.outputs.back().given = flags.splat;
   }
-  // The heights go last: if they replace the input, a failed run must be safe to repeat.
   add(Output::kLayer, flags.output);
-  if (flags.engine) LayOutFor(*flags.engine, spec, flags.splat, layout);
+  if (flags.engine) {
+    LayOutFor(*flags.engine, spec, flags.splat, layout);
+  } else if (!flags.output.empty()) {
+    layout.outputs.back().format = HeightsFormatOf(flags.output);
+  }
 }
 
 Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
@@ -125,26 +153,44 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   WorldSpec asked = terrain.Spec();
   asked.bounds = layout.window;
   AddOutputs(flags, asked, path, layout);
-  CheckNames(layout, scene.Files(), operands, flags.force);
+  const std::vector<std::int64_t> chosen = ChooseTiles(flags, layout);
+  TerrainSet files(layout, terrain.Spec(), scene.Files(), !flags.only.empty(), flags.force);
   const EditCost cost = PointOutCost(path, terrain.Edits(), asked);
 
   Sculpted sculpted{path, terrain, layout, flags.engine, cost.dabs};
   std::vector<TileFacts>& tiles = sculpted.tiles;
-  HeldFiles files(/*spill=*/layout.tile_side != 0);
-  for (Progress bar("Sculpting"); std::ssize(tiles) < layout.TileCount();) {
+  for (Progress bar("Sculpting"); tiles.size() < chosen.size();) {
+    const std::int64_t tile = chosen[tiles.size()];
     const auto progress = [&](std::int64_t done, std::int64_t total) {
-      bar.Update(tiles.size() * total + done, layout.TileCount() * total);
+      bar.Update(tiles.size() * total + done, chosen.size() * total);
+    };
+    const auto sink = [&](const Output& output, std::vector<std::uint8_t> bytes) {
+      files.Add(output, tile, std::move(bytes));
     };
     progress(0, 1);
-    tiles.push_back(MakeTile(terrain, layout, std::ssize(tiles), progress, files));
+    tiles.push_back(MakeTile(terrain, layout, tile, progress, sink));
   }
-  files.WriteAll();
+  files.Commit();
 
   if (flags.scene.IsBigEndian() && Extension(flags.output).starts_with(".r")) {
     NoteAbout(flags.output, "written little-endian; --big-endian is only for reading");
   }
   ReportSculpted(sculpted, flags.json);
   return Exit::kDone;
+}
+
+Option OnlyOption(SculptFlags& flags) {
+  return {"--only", "X,Y", "Remake just this tile of the grid, and leave the rest; may be repeated",
+          [&flags](std::string_view text) -> Status {
+            const std::size_t comma = text.find(',');
+            const auto x = ParseInteger(text.substr(0, comma), 0, kMostTiles);
+            const auto y = ParseInteger(text.substr(comma + 1), 0, kMostTiles);
+            if (comma == text.npos || !x || !y) {
+              return Error{ErrorCode::kBadValue, Quoted(text) + " is not a tile, such as 2,0"};
+            }
+            flags.only.emplace(*y, *x);
+            return {};
+          }};
 }
 
 std::vector<Option> Options(SculptFlags& flags) {
@@ -161,6 +207,7 @@ std::vector<Option> Options(SculptFlags& flags) {
       ParsedOption("--tiles", "N", flags.tiles, IntegerFrom(2, kMaxImageSide),
                    "Write tiles of N by N posts that share their edges, with {x} and {y} in each "
                    "name"),
+      OnlyOption(flags),
       Flag("--flip-y", flags.scene.flip_y, "Rows run from the bottom up, in and out"),
       ParsedOption("--for", "ENGINE", flags.engine, ParseEngine,
                    "Lay the files out for unity, unreal or terrain3d, and print what to type into "

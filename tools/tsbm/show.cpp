@@ -170,7 +170,6 @@ Exit SaveSheet(const ShowOptions& options, const Operands& operands) {
   const std::vector<Input> inputs = MaskInputs(operands);
   if (!options.force) {
     for (const Input& input : inputs) RefuseToOverwrite(input.path, options.output);
-    RequireOwn(options.output, "show", operands);
   }
   ContactSheet sheet(inputs.size(), options.mips);
   const Exit exit = DrawAll(options, inputs, sheet.Room(), kBackground,
@@ -178,7 +177,7 @@ Exit SaveSheet(const ShowOptions& options, const Operands& operands) {
                               sheet.Add(portrait.picture.View(), facts);
                             });
   if (sheet.Count() == 0) return exit;
-  SavePng(options.output, "show", sheet.View());
+  SavePng(options.output, sheet.View(), MarkedAuthor("show", options.force));
   if (options.output != "-") {
     Print("{}  {}, {}\n", Printable(options.output), SizeText(sheet.View().size),
           Count(sheet.Count(), "mask"));

@@ -73,6 +73,7 @@ Exit Strokes(const StrokesFlags& flags, const Operands& operands) {
   const std::string& path = OnlyOperand(operands, "a stroke file or an edit log");
   const std::string& output = flags.output;
   RequireRoomForJson(output, flags.json);
+  RefuseOtherFormat(output, "strokes or an edit log", {".strokes", ".edits"});
   StrokeFile file(path, flags.mask_sources, flags.salvage);
   const bool had_paths = !file.mask_files.empty();
   const Inventory held = TakeInventory(path, file, !flags.mask_sources.empty());
@@ -81,13 +82,12 @@ Exit Strokes(const StrokesFlags& flags, const Operands& operands) {
     if (!flags.force) {
       RefuseToOverwrite(path, output);
       for (const std::string& mask : file.mask_files) RefuseToOverwrite(mask, output);
-      // Strokes that someone wrote, or a game's log, look like ours: only a mark will do.
-      RequireOwn(output, "strokes", {output});
     }
+    const Author author = MarkedAuthor("strokes", flags.force);
     if (Extension(output) == ".edits") {
-      WriteOwn(output, "strokes", EncodeLog(file.list));
+      WriteOutput(output, {EncodeLog(file.list)}, author);
     } else {
-      WriteOwn(output, "strokes", AsBytes(Must(WriteEdits(file.list), path)));
+      WriteOutput(output, {AsBytes(Must(WriteEdits(file.list), path))}, author);
     }
     if (had_paths) NoteAbout(output, "masks are named by hash there; sculpt it with --masks");
   }

@@ -9,7 +9,6 @@
 #include <numeric>
 
 #include "common/io/console.h"
-#include "common/io/files.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
@@ -273,7 +272,6 @@ int RunProgram(const Program& program, int argc, char** argv) {
   Exit exit = Exit::kDone;
   try {
     exit = Dispatch(program, words, command);
-    SyncFolders();
   } catch (...) {
     exit = Report(CurrentFailure(), Mentions(words, "--json"));
     if (exit == Exit::kUsage) PointToHelp(program, command);

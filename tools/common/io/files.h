@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -31,15 +30,9 @@ bool ReadAt(const std::string& path, std::uint64_t offset, std::span<std::uint8_
 /// As UTF-8, however it was saved.
 std::string ReadTextFile(const std::string& path);
 
-/// Writes the pieces, one after another, whole or not at all. Returns false, having touched
-/// nothing, if the file already held just that.
+/// For a scratch file: replaces whatever is there, and lists nothing in a ledger. A command's
+/// outputs go through output/output_set.h instead.
 bool WriteFile(const std::string& path, Pieces pieces);
-/// WriteFile in two halves. The call that it returns, which is empty if nothing would change, waits
-/// for the disk and puts the file in place. Many files that are staged first share one wait.
-std::function<void()> StageFile(const std::string& path, Pieces pieces);
-/// Makes the names of all that was written survive a power cut, as their content does. Call it
-/// last.
-void SyncFolders();
 
 /// Whether a plain file of this name holds just the pieces.
 bool FileHolds(const std::string& path, Pieces pieces);

@@ -1,26 +1,21 @@
 #include "engines.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <filesystem>
+#include <utility>
+#include <vector>
 
 #include "common/io/console.h"
+#include "engines/importers.h"
 #include "inputs/operands.h"
+#include "inputs/options.h"
 #include "tsbm/base/text.h"
 
 namespace tsbm::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kUnityLeastCells = 32;
-constexpr int kUnityMostCells = 4096;
-
-bool IsPowerOfTwo(std::int64_t n) { return std::has_single_bit(static_cast<std::uint64_t>(n)); }
-int PowerOfTwoFrom(std::int64_t n) {
-  return static_cast<int>(std::bit_ceil(static_cast<std::uint64_t>(n)));
-}
 
 // The name without its extension, or its marks and what leads up to them.
 std::string StemOf(const std::string& name) {
@@ -34,105 +29,41 @@ std::string StemOf(const std::string& name) {
   return path.has_filename() ? path : path / "terrain";
 }
 
-// Returns the extension of the heights.
-std::string ChooseFormat(const std::string& name, std::string_view engine,
-                         const std::vector<std::string>& taken, const Layout& layout) {
-  std::string extension = Extension(name);
+// Returns the extension of the heights. The engine prefers the first of
+// `taken`. A stream gets that format, and so do tiles, which are renamed anyway.
+std::string ChooseFormat(std::string_view engine, const std::vector<std::string>& taken,
+                         const Layout& layout) {
+  const Output& heights = layout.outputs.back();
+  std::string extension = Extension(heights.name);
   if (std::ranges::count(taken, extension) != 0) return extension;
-  if (layout.tile_side != 0) return taken.front();
-  NoteAbout(name, fmt::format("{} wants heights in a file that ends in {}", engine, taken.front()));
+  if (layout.tile_side != 0 || IsStream(heights.name)) {
+    return taken.front();
+  }
+  if (extension == ".r16" || extension == ".raw") {  // One format, which every engine reads.
+    NoteAbout(heights.name, fmt::format("the file dialog of {} lists this format as {}", engine,
+                                        extension == ".raw" ? ".r16" : ".raw"));
+  } else {
+    throw UsageFailure(fmt::format("{} does not import heights from {}; end its name in {}", engine,
+                                   Quoted(heights.name), taken.front()));
+  }
   return extension;
 }
 
-void FitToUnity(Layout& layout) {
-  layout.from_bottom = true;
-  layout.outputs.back().bottom_up = true;
-  if (const int side = layout.tile_side; side != 0) {
-    const int cells = side - side % 2;
-    if (!IsPowerOfTwo(cells) || cells < kUnityLeastCells || cells > kUnityMostCells) {
-      throw UsageFailure(
-          "Unity takes tiles of 33, 65 and so on to 4097 posts, or for its batch import, 32, 64 "
-          "and so on to 4096; try --tiles 1025");
-    }
-    // The batch import sorts the names as text.
-    layout.digits = std::to_string(std::max(layout.TilesAcross(), layout.TilesDown()) - 1).size();
-    return;
-  }
-  const Size size = SizeOf(layout.window);
-  const int side =
-      1 + PowerOfTwoFrom(std::max({size.width - 1, size.height - 1, kUnityLeastCells}));
-  if (side - 1 > kUnityMostCells) {
-    throw UsageFailure("a Unity terrain has at most 4097 posts a side; add --tiles 4097");
-  }
-  if (size == Size{side, side}) return;
-  layout.padded = {side, side};
-  Note(fmt::format("{} is padded to {}, a size that Unity takes, by repeating its top and right",
-                   SizeText(size), SizeText(*layout.padded)));
-}
+}  // namespace
 
-struct Components {
-  int quads = 0;     // Along a section.
-  int sections = 0;  // Along a component.
-};
-
-// The largest components that fill the picture exactly, as Epic's table chooses them.
-std::optional<Components> UnrealComponents(Size size) {
-  constexpr Components kChoices[] = {{63, 2}, {127, 2}, {255, 2}, {63, 1}, {127, 1}, {255, 1},
-                                     {31, 2}, {31, 1},  {15, 2},  {15, 1}, {7, 2},   {7, 1}};
-  for (const Components choice : kChoices) {
-    const int quads = choice.quads * choice.sections;
-    const int across = (size.width - 1) / quads;
-    const int down = (size.height - 1) / quads;
-    const bool fills = across * quads == size.width - 1 && down * quads == size.height - 1;
-    if (fills && across * down > 0 && (choice.quads == 255 || across * down <= 1024)) return choice;
-  }
-  return std::nullopt;
-}
-
-void NoteUnrealSize(const Layout& layout) {
-  const Size size = layout.FileSize();
-  if (UnrealComponents(size)) return;
-  const int quads = std::max(size.width, size.height) > 4158 ? 254 : 126;
-  const auto fit = [quads](int posts) { return (posts - 1) / quads * quads + 1; };
-  const PostRegion part{layout.window.col0, layout.window.row0, fit(size.width), fit(size.height)};
-  const std::string fix = std::min(part.cols, part.rows) == 1 ? "127x127 does"
-                          : layout.tile_side != 0 ? fmt::format("--tiles {} does", part.cols)
-                                                  : "--region " + RegionText(part) + " does";
-  Note(fmt::format("{} fills no whole number of Unreal's components, so it will pad or crop; {}",
-                   SizeText(size), fix));
-}
-
-// It has 16 regions each way from the origin.
-int Terrain3dRegionSize(const Layout& layout) {
-  const std::int64_t posts = std::max(layout.window.cols, layout.window.rows);
-  const int usual = layout.tile_side == 0 ? 256 : std::min(layout.tile_side - 1, 256);
-  return std::max({PowerOfTwoFrom((posts + 15) / 16), usual, 64});
-}
-
-void CheckTerrain3dSize(const Layout& layout) {
-  if (std::max(layout.window.cols, layout.window.rows) > 32768) {
-    throw UsageFailure("Terrain3D reaches 32768 posts from its origin; give a smaller --region");
-  }
-  const int region = Terrain3dRegionSize(layout);
-  if (layout.tile_side != 0 && (!IsPowerOfTwo(region) || (layout.tile_side - 1) % region != 0)) {
-    throw UsageFailure(fmt::format("tiles must start where Terrain3D's regions do; try --tiles {}",
-                                   std::max(PowerOfTwoFrom(region), 1024) + 1));
-  }
-  const auto [col0, row0, cols, rows] = layout.window;
-  if (cols > region && rows > region && (cols % region != 0 || rows % region != 0)) {
-    Note(fmt::format(
-        "Terrain3D will fill the last regions out with ground at 0m; --region {} needs none",
-        RegionText({col0, row0, cols - cols % region, rows - rows % region})));
-  }
-}
-
-// Whole numbers have no point, and no other has more digits than a dialog keeps.
-Json Number(double value) {
+Json DialogNumber(double value) {
   const double rounded = std::round(value * 1e5) / 1e5;
   return rounded == std::round(rounded) ? Json(std::llround(rounded)) : Json(rounded);
 }
 
-}  // namespace
+double CellsInMetres(const WorldSpec& spec, std::int64_t cells) {
+  return 1e-3 * static_cast<double>(cells) * static_cast<double>(spec.cell_mm);
+}
+
+std::string RegionWithin(const Layout& layout, std::int64_t side) {
+  const auto [col0, row0, cols, rows] = layout.window;
+  return "--region " + RegionText({col0, row0, std::min(cols, side), std::min(rows, side)});
+}
 
 Result<Engine> ParseEngine(std::string_view text) {
   const std::string name = Lower(text);
@@ -145,29 +76,46 @@ Result<Engine> ParseEngine(std::string_view text) {
 void LayOutFor(Engine engine, const WorldSpec& spec, const std::string& splat, Layout& layout) {
   std::vector<Output>& outputs = layout.outputs;
   const std::string heights = outputs.back().name;
-  const auto layers = static_cast<int>(heights == "-" && splat.empty() ? 0 : spec.layers.size());
-  const auto add = [&](Output::Kind kind, std::string name, int layer) {
-    outputs.insert(outputs.end() - 1, {.kind = kind, .name = std::move(name), .layer = layer});
+  const bool has_place = !IsStream(heights);  // For files beside it.
+  const auto layers = static_cast<int>(has_place || !splat.empty() ? spec.layers.size() : 0);
+  const auto add = [&](Output::Kind kind, const std::string& given, const std::string& ending,
+                       int layer) {
+    outputs.insert(outputs.end() - 1,
+                   {.kind = kind,
+                    .name = StemOf(given) + ending,
+                    .layer = layer,
+                    .format = kind == Output::kControl ? PlaneFormat::kExr : PlaneFormat::kPng,
+                    .given = given});
   };
   std::string extension;
   if (engine == Engine::kUnity) {
-    FitToUnity(layout);
-    extension = ChooseFormat(heights, "Unity", {".raw"}, layout);
+    extension = ChooseFormat("Unity", {".raw"}, layout);
+    FitToUnity(spec, layout);
     for (int first = 0; splat.empty() && first < layers; first += 4) {
-      add(Output::kSplat, fmt::format("{}_splat{}.png", StemOf(heights), first / 4), first);
+      add(Output::kSplat, heights, fmt::format("_splat{}.png", first / 4), first);
     }
   } else if (engine == Engine::kUnreal) {
-    NoteUnrealSize(layout);
-    extension = ChooseFormat(heights, "Unreal", {".png", ".r16"}, layout);
-    const std::string stem = StemOf(splat.empty() ? heights : splat);
+    extension = ChooseFormat("Unreal", {".png", ".r16"}, layout);
+    FitToUnreal(layout);
+    if (IsStream(splat))
+      throw UsageFailure("Unreal takes a file for each layer; give --splat FILE");
     for (int layer = 0; layer < layers; ++layer) {
-      add(Output::kWeight, fmt::format("{}_{}.png", stem, spec.layers[layer]), layer);
+      add(Output::kWeight, splat.empty() ? heights : splat,
+          fmt::format("_{}.png", spec.layers[layer]), layer);
     }
   } else {
-    CheckTerrain3dSize(layout);
-    extension = ChooseFormat(heights, "Terrain3D", {".exr", ".r16", ".raw"}, layout);
+    extension = ChooseFormat("Terrain3D", {".exr", ".r16", ".raw"}, layout);
+    FitToTerrain3d(spec, layout);
     outputs.back().rgb = extension == ".exr";
-    if (layers > 0 && heights != "-") add(Output::kControl, StemOf(heights) + "_control.exr", 0);
+    if (layers > 0 && has_place) add(Output::kControl, heights, "_control.exr", 0);
+  }
+  outputs.back().format = HeightsFormatOf("heights" + extension);
+  if (const Size posts = SizeOf(layout.window);
+      layout.tile_side == 0 && posts != layout.FileSize()) {
+    Note(fmt::format(
+        "{} is padded to {}, a size that the engine takes, by repeating its {} and "
+        "right edges",
+        SizeText(posts), SizeText(layout.FileSize()), layout.from_bottom ? "top" : "bottom"));
   }
 
   for (Output& output : outputs) {
@@ -179,71 +127,9 @@ void LayOutFor(Engine engine, const WorldSpec& spec, const std::string& splat, L
 }
 
 Dialog DialogFor(Engine engine, const WorldSpec& spec, const Layout& layout, std::int64_t tile) {
-  const auto [low, high] = MetresOf(spec);
-  const Size size = layout.FileSize();
-  const auto metres = [&](std::int64_t cells) {
-    return 1e-3 * static_cast<double>(cells) * static_cast<double>(spec.cell_mm);
-  };
-  const PostRegion posts = layout.PostsOfTile(tile);
-  const PostRegion& all = layout.window;
-
-  if (engine == Engine::kUnity) {
-    const auto corner = [&](const PostRegion& of) {
-      return Json{Number(metres(of.col0)), Number(MetresOf(spec).low),
-                  Number(-metres(of.row0 + of.rows - 1))};
-    };
-    if (size.width % 2 == 1) {
-      const Json side = Number(metres(size.width - 1));
-      return {"Unity, under Terrain Settings > Import Raw",
-              {{"Depth", "Bit 16"},
-               {"Resolution", size.width},
-               {"Byte Order", "Windows"},
-               {"Flip Vertically", false},
-               {"Terrain Size", {side, Number(high - low), side}},
-               {"Transform Position", corner(posts)}}};
-    }
-    // The toolbox adds a post to each tile by repeating its last.
-    return {"Unity, under Terrain Toolbox > Create New Terrain",
-            {{"Total Terrain Width", Number(metres(layout.TilesAcross() * size.width))},
-             {"Total Terrain Length", Number(metres(layout.TilesDown() * size.width))},
-             {"Terrain Height", Number(high - low)},
-             {"Start Position", corner(all)},
-             {"Tiles X Axis", layout.TilesAcross()},
-             {"Tiles Z Axis", layout.TilesDown()},
-             {"Heightmap Resolution", size.width + 1},
-             {"Heightmap Mode", "Batch"},
-             {"Flip Axis", "None"}}};
-  }
-
-  if (engine == Engine::kUnreal) {
-    // In centimetres. A height is (unit - 32768) / 128 times the scale.
-    const double unit = 100 * (high - low) / 65535;
-    const Json cell = Number(100 * metres(1));
-    Dialog dialog{"Unreal, under Landscape > Import from File",
-                  {{"Scale", {cell, cell, Number(128 * unit)}},
-                   {"Location",
-                    {Number(100 * metres(all.col0)), Number(100 * metres(all.row0)),
-                     Number(100 * low + 32768 * unit)}},
-                   {"Flip Y Axis", false}}};
-    if (const auto components = UnrealComponents(size)) {
-      dialog.fields["Section Size"] = fmt::format("{0}x{0} Quads", components->quads);
-      dialog.fields["Sections Per Component"] = fmt::format("{0}x{0}", components->sections);
-    }
-    return dialog;
-  }
-
-  Dialog dialog{"Terrain3D, in importer.tscn",
-                {{"Region Size", Terrain3dRegionSize(layout)},
-                 {"Vertex Spacing", Number(metres(1))},
-                 {"Import Position",
-                  {Number(metres(posts.col0 - all.col0)), Number(metres(posts.row0 - all.row0))}},
-                 {"Import Scale", 1},
-                 {"Height Offset", 0}}};
-  if (!layout.outputs.back().rgb) {
-    dialog.fields["R16 Range"] = {Number(low), Number(high)};
-    dialog.fields["R16 Size"] = {size.width, size.height};
-  }
-  return dialog;
+  if (engine == Engine::kUnity) return UnityDialog(spec, layout, tile);
+  if (engine == Engine::kUnreal) return UnrealDialog(spec, layout);
+  return Terrain3dDialog(spec, layout, tile);
 }
 
 }  // namespace tsbm::cli

@@ -13,7 +13,7 @@ enum class Engine { kUnity, kUnreal, kTerrain3d };
 Result<Engine> ParseEngine(std::string_view text);
 
 /// Adds the layers' files, if `splat` does not name them, and turns, pads and renames the rest. The
-/// layout's last output is the heights. Notes whatever the engine would not take.
+/// layout's last output is the heights. Refuses whatever the engine would not take as it is.
 void LayOutFor(Engine engine, const WorldSpec& spec, const std::string& splat, Layout& layout);
 
 struct Dialog {

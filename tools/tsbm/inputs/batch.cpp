@@ -1,9 +1,10 @@
 #include "batch.h"
 
 #include <algorithm>
-#include <chrono>
+#include <atomic>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "common/io/console.h"
 
@@ -18,11 +19,13 @@ Printer FailurePrinter(const std::string& input, bool json) {
   return [failure, json] { return Report(failure, json); };
 }
 
-Printer RunJob(const Job& job, const Input& input, MemoryBudget& budget, bool json) try {
+Printer RunJob(const Job& job, const Input& input, MemoryBudget& budget, bool json,
+               std::atomic<bool>& failed) try {
   if (input.failure) throw Failure(*input.failure);
   Ration ration(budget);
   return job(input, ration);
 } catch (...) {
+  failed = true;
   return FailurePrinter(input.path, json);
 }
 
@@ -34,14 +37,12 @@ Exit RunPrinter(const Printer& printer, const Input& input, bool json) try {
 
 }  // namespace
 
-Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, const Job& job) {
-  using Clock = std::chrono::steady_clock;
-  // So many results gather before any is printed. Each may hold a file open, and 256 can be the
-  // most.
-  const std::size_t group = options.stages_files ? 192 : 1;
+Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, const Job& job,
+              const std::function<void(bool failed)>& finish) {
   // Tips are read nearly in order, since a set within a zip must keep all that lies between them.
   const std::size_t lead = 4 * static_cast<std::size_t>(options.jobs);
   MemoryBudget budget;
+  std::atomic<bool> failed = false;
   std::mutex mutex;  // Guards all below.
   std::condition_variable moved;
   std::vector<Printer> printers(inputs.size());
@@ -49,31 +50,26 @@ Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, con
   std::size_t finished = 0;
   std::size_t oldest = 0;  // The first that has not finished.
   std::size_t head = 0;    // The next to print.
-  Clock::time_point last_print = Clock::now();
   Exit highest = Exit::kDone;
   Progress progress("files");
 
+  const auto print = [&] {
+    for (; head < oldest; ++head) {
+      const Exit exit = RunPrinter(std::exchange(printers[head], {}), inputs[head], options.json);
+      NoteExit(highest = std::max(highest, exit));
+    }
+  };
   const auto work = [&] {
     for (std::unique_lock lock(mutex); started < inputs.size();) {
       const std::size_t i = started++;
-      moved.wait(lock, [&] {
-        return (group == 1 || i < head + group) && (!inputs[i].set || i < oldest + lead);
-      });
+      moved.wait(lock, [&] { return !inputs[i].set || i < oldest + lead; });
       lock.unlock();
-      Printer printer = RunJob(job, inputs[i], budget, options.json);
+      Printer printer = RunJob(job, inputs[i], budget, options.json, failed);
       lock.lock();
       printers[i] = std::move(printer);
       while (oldest < inputs.size() && printers[oldest]) ++oldest;
       const bool is_last = ++finished == inputs.size();
-      if (is_last || finished >= head + group ||
-          Clock::now() > last_print + std::chrono::seconds(1)) {
-        for (; head < oldest; ++head) {
-          const Exit exit =
-              RunPrinter(std::exchange(printers[head], {}), inputs[head], options.json);
-          NoteExit(highest = std::max(highest, exit));
-        }
-        last_print = Clock::now();
-      }
+      if (!finish) print();
       moved.notify_all();
       if (!is_last) progress.Update(finished, inputs.size());
     }
@@ -87,6 +83,8 @@ Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, con
   }
   work();
   for (std::thread& thread : others) thread.join();
+  if (finish) finish(failed);
+  print();
   return highest;
 }
 

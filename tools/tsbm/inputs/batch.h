@@ -62,10 +62,12 @@ using Job = std::function<Printer(const Input&, Ration&)>;
 struct BatchOptions {
   int jobs = 1;
   bool json = false;
-  bool stages_files = false;  ///< Jobs call StageFile, and their printers commit.
 };
 
 /// What a job or its printer throws is reported and stops no other. Returns the highest status.
-Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, const Job& job);
+/// With `finish`, nothing is printed until every job has ended and `finish` has returned. It is
+/// told whether any job failed, and what it throws ends the batch.
+Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, const Job& job,
+              const std::function<void(bool failed)>& finish = {});
 
 }  // namespace tsbm::cli

@@ -1,8 +1,8 @@
 #include "save.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
+#include <utility>
 
 #include "common/io/console.h"
 #include "common/io/files.h"
@@ -23,11 +23,6 @@ Pixels ToFloats(Pixels plane, Range range) {
                            return static_cast<float>(range.low + above_low);
                          });
   return floats;
-}
-
-bool IsStream(const std::string& path) {
-  std::error_code missing;
-  return path == "-" || std::filesystem::is_other(path, missing);
 }
 
 PlaneFormat FormatOf(const std::string& path, std::map<std::string, PlaneFormat> formats,
@@ -95,8 +90,14 @@ std::vector<std::uint8_t> PlaneBytes(Pixels plane, PlaneFormat format, Range ran
   return Must(write(plane.View()));
 }
 
-void SavePng(const std::string& path, std::string_view maker, const PixelView& pixels) {
-  WriteOwn(path, maker, Must(WritePng(pixels), path));
+void SavePicture(const std::string& path, std::vector<std::uint8_t> bytes, PlaneFormat format,
+                 const Author& author) {
+  if (format == PlaneFormat::kPng) MarkPng(bytes, author.maker);
+  WriteOutput(path, {bytes}, author);
+}
+
+void SavePng(const std::string& path, const PixelView& pixels, const Author& author) {
+  SavePicture(path, Must(WritePng(pixels), path), PlaneFormat::kPng, author);
 }
 
 }  // namespace tsbm::cli

@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "outputs/own_output.h"
+#include "common/output/names.h"
+#include "outputs/marks.h"
 #include "tsbm/import/options.h"
 #include "tsbm/import/pixels.h"
 
@@ -29,7 +30,9 @@ void RequireRoomForJson(const std::string& path, bool json);
 /// A file's bytes, with nothing lost. In float formats, black and white become the range's ends,
 /// unless the pixels are floats already.
 std::vector<std::uint8_t> PlaneBytes(Pixels plane, PlaneFormat format, Range range = {});
-/// Through WriteOwn.
-void SavePng(const std::string& path, std::string_view maker, const PixelView& pixels);
+/// For a run whose one output is this picture.
+void SavePicture(const std::string& path, std::vector<std::uint8_t> bytes, PlaneFormat format,
+                 const Author& author);
+void SavePng(const std::string& path, const PixelView& pixels, const Author& author);
 
 }  // namespace tsbm::cli

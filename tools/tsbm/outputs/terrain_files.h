@@ -2,10 +2,9 @@
 // Failure.
 #pragma once
 
-#include <cstdio>
-#include <memory>
+#include <cstdint>
+#include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -24,8 +23,10 @@ struct Output {
   int layer = 0;            ///< For kWeight, and the first of four for kSplat.
   bool green_down = false;  ///< For kNormals: toward the file's last row.
   bool rgb = false;         ///< For a kLayer in floats: the same in three channels.
+  PlaneFormat format = PlaneFormat::kPng;
+  std::string given = name;  ///< The name on the command line that this file comes of.
 
-  /// For RequireOwn.
+  /// For Author::maker.
   std::string_view Maker() const;
 };
 
@@ -39,52 +40,29 @@ struct Layout {
   std::vector<Output> outputs;                    ///< A kLayer comes last.
   std::optional<Size> padded;  ///< The size of a single file, if that is more than the window.
   std::size_t digits = 1;      ///< The fewest of a tile's {x} and {y}.
+  /// If not 0, each file is padded to a multiple of this, and tiles share no posts.
+  int block = 0;
+  /// Tiles leave out their last column and row but one, for an importer that repeats the last.
+  bool thinned = false;
 
   std::int64_t TilesAcross() const;
   std::int64_t TilesDown() const;
   std::int64_t TileCount() const { return TilesAcross() * TilesDown(); }
   /// The posts of a tile, which are counted row after row. The last ones may be ragged.
   PostRegion PostsOfTile(std::int64_t tile) const;
-  Size FileSize() const {
-    return tile_side == 0 ? padded.value_or(SizeOf(window)) : Size{tile_side, tile_side};
-  }
+  Size FileSize(std::int64_t tile = 0) const;
   std::string NameOf(const Output& output, std::int64_t tile) const;
   std::string NameAt(const Output& output, std::int64_t x, std::int64_t y) const;
 };
 
 std::string Replaced(std::string text, std::string_view mark, std::string_view with);
 
-/// Refuses names that clash, and unless `force` is set, those of inputs and of others' files.
-void CheckNames(const Layout& layout, const std::set<std::string>& inputs, const Operands& operands,
-                bool force);
-
-/// Files that are held back until all have been made.
-class HeldFiles {
- public:
-  /// With `spill`, they wait on the disk of the first, and their folders will be made.
-  explicit HeldFiles(bool spill) : spill_(spill) {}
-
-  void Add(std::string path, std::string_view maker, std::vector<std::uint8_t> bytes);
-  void WriteAll();
-
- private:
-  struct File {
-    std::string path;
-    std::string_view maker;
-    std::size_t size;
-    std::vector<std::uint8_t> bytes;
-  };
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  bool spill_;
-  std::vector<File> files_;
-  std::unique_ptr<std::FILE, Close> spilled_;
-};
+/// Takes the bytes of one output of a tile.
+using TileSink = std::function<void(const Output&, std::vector<std::uint8_t>)>;
 
 /// What is known of a tile once its files are made.
 struct TileFacts {
+  std::int64_t tile = 0;
   std::uint64_t hash = 0;  ///< Of the layer in 16 bits, with its first row first.
   std::uint64_t exact_hash = 0;
   std::uint32_t lowest = kPostMax;  ///< Exact posts of the layer.
@@ -95,6 +73,6 @@ struct TileFacts {
 };
 
 TileFacts MakeTile(const Terrain& terrain, const Layout& layout, std::int64_t tile,
-                   const Replay::Progress& progress, HeldFiles& files);
+                   const Replay::Progress& progress, const TileSink& sink);
 
 }  // namespace tsbm::cli

@@ -31,11 +31,11 @@ void NoteSaturation(const Terrain& terrain, const Layout& layout,
   std::int64_t low = 0;
   std::int64_t high = 0;
   std::vector<PostRegion> windows;
-  for (std::int64_t tile = 0; tile < std::ssize(tiles); ++tile) {
-    low += tiles[tile].saturated_low;
-    high += tiles[tile].saturated_high;
-    if (on_reading || tiles[tile].saturated_low + tiles[tile].saturated_high > 0)
-      windows.push_back(layout.PostsOfTile(tile));
+  for (const TileFacts& facts : tiles) {
+    low += facts.saturated_low;
+    high += facts.saturated_high;
+    if (on_reading || facts.saturated_low + facts.saturated_high > 0)
+      windows.push_back(layout.PostsOfTile(facts.tile));
   }
   const WorldSpec& spec = terrain.Spec();
   if (spec.HasHeights()) {
@@ -73,7 +73,7 @@ void NoteMisses(std::int64_t dabs, const WorldSpec& spec) {
                    corner(col0, row0), corner(col0 + cols - 1, row0 + rows - 1)));
 }
 
-// An engine that imports a whole folder would take them too.
+// Tiles that no ledger lists are not ours to remove, but an engine would import them too.
 void NoteOlderTiles(const Layout& layout) {
   const Output& output = layout.outputs.back();
   for (const std::string& name : {layout.NameAt(output, layout.TilesAcross(), 0),
@@ -93,8 +93,8 @@ Json TileRecord(const std::string& path, const WorldSpec& spec, const Layout& la
                  {"output", layout.NameOf(layout.outputs.back(), tile)},
                  {"hash", HashText(facts.hash)},
                  {"dabs", facts.dabs + outside},
-                 {"width", layout.FileSize().width},
-                 {"height", layout.FileSize().height},
+                 {"width", layout.FileSize(tile).width},
+                 {"height", layout.FileSize(tile).height},
                  {"min", Units(facts.lowest)},
                  {"max", Units(facts.highest)},
                  {"dabs_outside", outside},
@@ -129,7 +129,7 @@ std::string TileLine(const WorldSpec& spec, const Layout& layout, std::int64_t t
   };
   return fmt::format("{}  {}  {}, {}, {} {} to {}", HashText(facts.hash),
                      Printable(layout.NameOf(layout.outputs.back(), tile)),
-                     SizeText(layout.FileSize()), Count(facts.dabs + outside, "dab"),
+                     SizeText(layout.FileSize(tile)), Count(facts.dabs + outside, "dab"),
                      heights ? "heights" : Printable(layout.layer), value(facts.lowest),
                      value(facts.highest));
 }
@@ -167,14 +167,16 @@ std::vector<std::string> DialogLines(const Sculpted& sculpted) {
   const auto dialog = [&](std::int64_t tile) {
     return DialogFor(*sculpted.engine, sculpted.terrain.Spec(), layout, tile);
   };
-  const Dialog first = dialog(0);
+  const std::int64_t first_tile = sculpted.tiles.front().tile;
+  const Dialog first = dialog(first_tile);
   std::vector<std::string> lines = {"In " + first.title + ":"};
-  for (std::int64_t tile = 0; tile < layout.TileCount(); ++tile) {
+  for (const TileFacts& facts : sculpted.tiles) {
+    const std::int64_t tile = facts.tile;
     const Json fields = dialog(tile).fields;
     for (const auto& field : fields.items()) {
-      if (tile != 0 && field.value() == first.fields[field.key()]) continue;
+      if (tile != first_tile && field.value() == first.fields[field.key()]) continue;
       lines.push_back(fmt::format("  {:<23} {}", field.key(), FieldText(field.value())));
-      if (tile != 0) lines.back() += "  for " + layout.NameOf(layout.outputs.back(), tile);
+      if (tile != first_tile) lines.back() += "  for " + layout.NameOf(layout.outputs.back(), tile);
     }
   }
   return lines;
@@ -194,12 +196,13 @@ void ReportSculpted(const Sculpted& sculpted, bool json) {
 
   const bool piped = std::ranges::count(layout.outputs, "-", &Output::name) != 0;
   const auto say = [piped](const std::string& line) { piped ? Note(line) : Print("{}\n", line); };
-  for (std::int64_t tile = 0; tile < std::ssize(tiles); ++tile) {
+  for (const TileFacts& facts : tiles) {
+    const std::int64_t tile = facts.tile;
     if (!json) {
-      say(TileLine(spec, layout, tile, tiles[tile], outside));
+      say(TileLine(spec, layout, tile, facts, outside));
       continue;
     }
-    Json record = TileRecord(path, spec, layout, tile, tiles[tile], outside);
+    Json record = TileRecord(path, spec, layout, tile, facts, outside);
     if (engine) record["import"] = DialogFor(*engine, spec, layout, tile).fields;
     PrintJson(std::move(record));
   }

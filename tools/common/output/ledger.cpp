@@ -1,0 +1,93 @@
+#include "common/output/ledger.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+namespace tsbm::cli {
+namespace {
+
+constexpr std::string_view kLedgerHeader = "tsbm outputs 1";
+
+// Removes and returns the text up to the first `end`.
+std::string_view TakeUntil(std::string_view& text, char end) {
+  const std::string_view taken = text.substr(0, text.find(end));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+// Version control may have given the lines Windows endings.
+std::string_view TakeLedgerLine(std::string_view& text) {
+  std::string_view line = TakeUntil(text, '\n');
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  return line;
+}
+
+std::optional<std::uint64_t> HexOf(std::string_view text, std::size_t digits) {
+  std::uint64_t value = 0;
+  const auto read = std::from_chars(text.data(), text.data() + text.size(), value, 16);
+  if (text.size() != digits || read.ptr != text.data() + digits) return {};
+  return value;
+}
+
+std::string PercentEncoded(std::string_view field) {
+  std::string text;
+  for (const char letter : field) {
+    const auto byte = static_cast<unsigned char>(letter);
+    text += byte < ' ' || byte == '%' ? fmt::format("%{:02x}", byte) : std::string(1, letter);
+  }
+  return text;
+}
+
+std::optional<std::string> PercentDecoded(std::string_view text) {
+  std::string field;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '%') {
+      field += text[at];
+      continue;
+    }
+    const auto byte = HexOf(text.substr(at + 1, 2), 2);
+    if (!byte) return {};
+    field += static_cast<char>(*byte);
+    at += 2;
+  }
+  if (field.find('\0') != field.npos) return {};
+  return field;
+}
+
+}  // namespace
+
+Ledger ParseLedger(std::string_view text) {
+  Ledger ledger;
+  if (TakeLedgerLine(text) != kLedgerHeader) return ledger;
+  while (!text.empty()) {
+    std::string_view line = TakeLedgerLine(text);
+    const auto field = [&line] { return PercentDecoded(TakeUntil(line, '\t')); };
+    const auto hash = HexOf(TakeUntil(line, '\t'), 16);
+    const auto name = field();
+    const auto maker = field();
+    const auto origin = field();
+    const auto grid = field();
+    if (!hash || !name || !maker || !origin || !grid || maker->empty()) continue;
+    if (name->empty() || name == "." || name == ".." || name->find('/') != name->npos) continue;
+    ledger[*name] = {*hash, *maker, *origin, *grid};
+  }
+  return ledger;
+}
+
+std::string LedgerText(const Ledger& ledger) {
+  std::string text = fmt::format("{}\n", kLedgerHeader);
+  for (const auto& [name, entry] : ledger) {
+    text += fmt::format("{:016x}\t{}\t{}\t{}\t{}", entry.hash, PercentEncoded(name),
+                        PercentEncoded(entry.maker), PercentEncoded(entry.origin),
+                        PercentEncoded(entry.grid));
+    while (text.ends_with('\t')) text.pop_back();
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace tsbm::cli

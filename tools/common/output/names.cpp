@@ -1,0 +1,73 @@
+#include "common/output/names.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "tsbm/base/text.h"
+
+namespace tsbm::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Those that the commands read or write, and others that a user may expect them to.
+constexpr std::string_view kFormatExtensions =
+    " .tsbm .tsbmpack .tsbm-options .strokes .edits .heap .ops .png .pgm .ppm .pbm .pnm .pam .pfm"
+    " .exr .tif .tiff .psd .psb .tga .bmp .jpg .jpeg .gbr .gih .vbr .abr .bundle .zip .r8 .r16 .r32"
+    " .raw .hgt .asc .ter .svg .gif .webp .avif .hdr .dds .ktx .ktx2 .pdf .html .json .obj .gltf"
+    " .glb .gz .zst ";
+
+}  // namespace
+
+bool IsStream(const std::string& path) {
+  std::error_code missing;
+  if (path == "-" || fs::is_other(path, missing)) return true;
+  // Such as /dev/stdout, when that is a file whose name has been removed.
+  return fs::is_regular_file(path, missing) && fs::hard_link_count(path, missing) == 0 &&
+         fs::is_symlink(path, missing);
+}
+
+fs::path TargetOf(const fs::path& path) {
+  constexpr int kMostLinks = 40;
+  std::error_code problem;
+  fs::path target = fs::absolute(path.empty() ? "." : path);
+  for (int links = 0; links < kMostLinks; ++links) {
+    target = fs::weakly_canonical(target, problem);
+    if (problem) throw SystemFailure("write", path, problem.value());
+    if (!target.has_filename()) target = target.parent_path();
+    if (!fs::is_symlink(target, problem)) return target;
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  throw SystemFailure("write", path, ELOOP);
+}
+
+fs::path PlaceOf(const fs::path& path) { return TargetOf(path.parent_path()) / path.filename(); }
+
+bool IsWithin(const fs::path& path, const fs::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
+         folder.end();
+}
+
+std::string Shown(const fs::path& path) {
+  std::error_code missing;
+  const fs::path here = fs::current_path(missing);
+  return !missing && IsWithin(path, here) ? path.lexically_relative(here) : path;
+}
+
+void RefuseOtherFormat(const std::string& path, std::string_view what,
+                       std::initializer_list<std::string_view> own) {
+  const std::string extension = Lower(fs::path(path).extension().string());
+  if (std::ranges::count(own, extension) != 0) return;
+  if (kFormatExtensions.find(fmt::format(" {} ", extension)) == std::string_view::npos) return;
+  throw UsageFailure(
+      fmt::format("{} would be {}; end its name in {}", Quoted(path), what, *own.begin()));
+}
+
+Failure SharedOutput(const std::string& path) {
+  return UsageFailure(
+      fmt::format("two outputs would be {}; give each a file of its own", Quoted(path)));
+}
+
+}  // namespace tsbm::cli
