@@ -180,7 +180,8 @@ The options are:
 	limit; its other figures come from first-fit's placements, which are the same.
 
 *--force*
-	Let the picture replace the trace itself.
+	Let the picture replace a file that is not an earlier picture of a replay. See
+	*tsbm-outputs*(5).
 
 JSON: *path allocator page_size operations skipped peak_live peak_end
 fragmentation moved failed first_failure*. The last is null, or has *line name

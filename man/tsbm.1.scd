@@ -39,8 +39,8 @@ Results go to standard output; notes, progress and errors go to standard error.
 In a file name, control characters and bytes that are not UTF-8 are printed as
 *\\x*_NN_.
 
-A file is written whole or not at all, is on the disk when the command ends, and
-is not touched if it would not change. A link is written through. A read-only
+The files of a run land together or not at all, and are on the disk when it ends.
+A file is not touched if it would not change. A link is written through. A read-only
 file is not replaced. If standard output is closed early, a command ends
 quietly; *encode*, *pack*, *check* and *hash --check* finish their work first.
 
@@ -60,14 +60,9 @@ A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 	Files being read share 512 MiB, and one at a time may go beyond that.
 
 *--force*
-	Replace what is in the way. Without it no command overwrites its own input,
-	*encode* replaces only masks, *pack* only packs, *decode* nothing, and the
-	others only their own output, so that *-o \*.png* costs no picture.
-
-	A command knows its output by a mark: a text chunk in a PNG, and on Linux the
-	extended attribute _user.tsbm_ on other files. An unmarked file is replaced if
-	it is raw or is byte for byte as *tsbm* encodes its pixels, unless an operand
-	has the same extension and so a wildcard may have named it.
+	Replace what is in the way. Without it a command replaces only its own earlier
+	output, unchanged since, and never an input. A hidden file in each output folder
+	lists that output: see *tsbm-outputs*(5).
 
 # COMMANDS
 
@@ -76,7 +71,8 @@ A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 Writes _NAME.tsbm_ beside each image, and prints its hash, what was decided, and
 the hash of any mask that it replaced. Masks among the inputs are skipped,
 unless one alone is sent to *-o* _FILE_, which imports it afresh. Two images
-bound for one output both fail.
+bound for one output both fail. Encoding a folder or a set again removes the masks
+of pictures that have gone from it.
 
 A set's tips go in a folder of its name, each under its number and the letters
 and digits of its own name, unless that is the set's: _chalks.abr#7_ may become
@@ -92,8 +88,9 @@ ignored. The hash of a JPEG or a lossy EXR depends on the decoder's version.
 	The mask's file, or a folder in which to mirror the inputs.
 
 *--check*
-	Write nothing. Print OK, STALE or MISSING for each output, and exit 1 unless
-	all are OK.
+	Write nothing. Print OK, STALE or MISSING for each output, and ORPHAN for a mask
+	whose picture is gone. Exit 1 unless all are OK. The JSON of an orphan has only
+	*path output changed orphan*.
 
 JSON: *path output hash side bits channel resampled findings changed old_hash*.
 
@@ -101,7 +98,7 @@ JSON: *path output hash side bits channel resampled findings changed old_hash*.
 
 Puts the masks in one file, _NAME.tsbmpack_, which *tsbm-pack*(5) describes.
 Each distinct mask is stored once, under all its names. The same inputs and the
-same version of zstd give the same bytes. What fails is named and left out.
+same version of zstd give the same bytes. If any input fails, nothing is written.
 
 A name is the path that *encode* would write, below its folder and without
 _.tsbm_, such as _rocks/granite_ or _chalks/007-soft_. The masks of a pack keep

@@ -112,6 +112,9 @@ class Sets(SetTest):
             ("cut.zip", None), ("a.zip#1", self.hashes[0]), ("a.zip#2", None),
             ("a.zip#3", self.hashes[0])])
         self.assertIn("a.zip#2", self.tsbm("pack", "a.zip", "-o", "a.tsbmpack", status=3).err)
+        self.assertNotIn("a.tsbmpack", self.files())
+        self.tsbm("encode", "a.zip", "-o", "rest/", status=3)
+        self.tsbm("pack", "rest", "-o", "a.tsbmpack")
         self.assertEqual(list(self.names("a.tsbmpack")), ["a/001", "a/003-c"])
 
     def test_a_thousand_tips_take_the_memory_of_a_few(self):
@@ -164,8 +167,8 @@ class Packs(SetTest):
         self.tsbm("pack", "in", "-o", "a.png", status=2)
         self.tsbm("pack", "absent", "-o", "a.tsbmpack", status=4)
         self.assertEqual(self.files(), ["in/chalk.gih", "notes"])
-        for name in "ab":
-            self.tsbm("pack", "in", "-o", f"{name}.tsbmpack")
+        for name, side in ("a", 16), ("b", 8):
+            self.tsbm("pack", "in", "--side", side, "-o", f"{name}.tsbmpack")
         self.tsbm("pack", "a.tsbmpack", "in", "-o", "a.tsbmpack", status=4)
         self.call("bash", "-c", "tsbm pack -o *.tsbmpack", status=4)
         for _ in range(2):

@@ -1,10 +1,11 @@
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 #include <optional>
 
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "common/output/names.h"
+#include "common/output/output_set.h"
 #include "mipfield/commands.h"
 #include "mipfield/comparison.h"
 #include "mipfield/render/timeline.h"
@@ -145,14 +146,8 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
     throw UsageFailure("--compare runs every allocator, and takes no --allocator or --svg");
   }
   const std::string& path = operands[0];
-  std::error_code not_a_file;
-  if (!options.force && std::filesystem::file_size(options.svg, not_a_file) > 0 && !not_a_file) {
-    RefuseToOverwrite(path, options.svg);
-    const std::string start(AsText(ReadStart(options.svg, 1 << 16).bytes()));
-    if (!start.starts_with("<svg xmlns='") || start.find(": peak live ") == start.npos) {
-      throw WouldOverwrite(options.svg, "the file exists, and is not a picture of a replay");
-    }
-  }
+  RefuseOtherFormat(options.svg, "an SVG", {".svg"});
+  if (!options.force) RefuseToOverwrite(path, options.svg);
   try {
     const Trace trace = Must(ParseTrace(ReadTextFile(path), options.page_size));
     for (const std::string& note : trace.notes) NoteAbout(path, note);
@@ -170,8 +165,9 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
                       100 * Fragmentation(run), outcome.failed);
       // The whole heap, unless it is mostly untouched.
       const std::uint64_t top = std::clamp(options.pages, run.PeakEnd(), 2 * run.PeakEnd());
-      WriteFile(options.svg,
-                {AsBytes(timeline->Svg(path == "-" ? "standard input" : path, subtitle, top))});
+      WriteOutput(options.svg,
+                  {AsBytes(timeline->Svg(path == "-" ? "standard input" : path, subtitle, top))},
+                  {"replay --svg", options.force});
     }
     if (options.json) PrintJson(Record(path, kind, outcome, run, trace, options));
     if (!options.json && options.svg != "-") Show(outcome, run, trace, options);

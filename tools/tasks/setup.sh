@@ -6,8 +6,8 @@ build=$root/build
 cores=$(getconf _NPROCESSORS_ONLN)
 
 # As Debian 12 names them.
-mipfield_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev)
-tsbm_packages=("${mipfield_packages[@]}" libxxhash-dev libstb-dev libdeflate-dev libopenexr-dev
+mipfield_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev)
+tsbm_packages=("${mipfield_packages[@]}" libstb-dev libdeflate-dev libopenexr-dev
   libtiff-dev libzip-dev libzstd-dev)
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash
   strace mono-mcs python3-numpy)

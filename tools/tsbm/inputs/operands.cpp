@@ -9,6 +9,7 @@
 #include <set>
 
 #include "common/io/console.h"
+#include "common/output/ledger.h"
 #include "inputs/options.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
@@ -76,7 +77,7 @@ void Walk(const fs::path& folder, const fs::path& relative, Wanted wanted,
     const bool fits = HasImageExtension(name) || HasSetExtension(name) ||
                       (wanted == Wanted::kMasksAndImages && HasMaskExtension(name));
     std::error_code broken_link;  // Listed, so that reading it reports what is wrong.
-    if (name == kOptionsFileSuffix) continue;
+    if (name == kOptionsFileSuffix || name == kLedgerName || name == kSwapFolderName) continue;
     if (!hidden && Extension(name) == kOptionsFileSuffix) {
       NoteIfOrphan(entry->path());
     } else if (!hidden && entry->is_directory(broken_link)) {
