@@ -39,7 +39,7 @@ extern "C" {
 
 /* ---- Versions, errors and handles ---- */
 
-enum { TSBM_VERSION = 1 }; /* Of this interface. It rises with each release that adds to it. */
+enum { TSBM_VERSION = 2 }; /* Of this interface. It rises with each release that adds to it. */
 
 typedef int32_t tsbm_status;
 enum {
@@ -102,7 +102,7 @@ typedef struct tsbm_mask_info {
   size_t bytes; /* In memory. */
 } tsbm_mask_info;
 
-/* A budget of 0 is no limit. */
+/* A budget of 0 is the default of tsbm::BrushMaskRegistry. */
 TSBM_API tsbm_status tsbm_masks_make(size_t budget_bytes, tsbm_masks** masks);
 /* From, and to, the bytes of a .tsbm file. */
 TSBM_API tsbm_status tsbm_masks_decode(tsbm_masks* masks, const void* bytes, size_t byte_count,
@@ -165,9 +165,9 @@ TSBM_API tsbm_status tsbm_pack_name(const tsbm_pack* pack, size_t index, char* o
 /* By name, or by the path of the file that was packed: "art/rock/a.png" finds the first there is of
  * "art/rock/a", "rock/a" and "a". */
 TSBM_API tsbm_status tsbm_pack_find(const tsbm_pack* pack, const char* name, uint64_t* hash);
-/* A small pack can hold huge masks, so look at a stranger's before you load it. */
+/* The size of a mask, without unpacking it. */
 TSBM_API tsbm_status tsbm_pack_info(const tsbm_pack* pack, size_t index, tsbm_mask_info* info);
-/* Unpacks and checks one mask. A hash of 0 loads all that it can, and gives the first error. */
+/* Unpacks and checks one mask. A hash of 0 loads every mask, or if one fails, none. */
 TSBM_API tsbm_status tsbm_pack_load(const tsbm_pack* pack, uint64_t hash, tsbm_masks* masks);
 
 TSBM_API tsbm_status tsbm_packer_make(tsbm_packer** packer);
@@ -265,7 +265,7 @@ typedef struct tsbm_point {
   size_t size;
   double x;
   double y;
-  uint32_t own;  /* Which values it gives, in place of the brush's. GROUND goes with AMOUNT. */
+  uint32_t own;  /* Which values it gives, in place of the brush's. GROUND needs AMOUNT. */
   uint32_t dabs; /* On a stroke: this many more, on the spot. */
   double strength;
   double half_side;
@@ -335,15 +335,19 @@ typedef tsbm_status (*tsbm_store_tile)(void* user, const tsbm_tile* tile, const 
 /* Gives TSBM_TILE_BYTES, aligned as malloc does, or null. */
 typedef void* (*tsbm_allocate_tile)(void* user);
 typedef void (*tsbm_free_tile)(void* user, void* memory);
-/* Calls job(batch, i) for each i below `count`, on any threads, and returns when all are done. */
+/* Calls job(batch, i) for each i below `count`, on any threads. When it returns, the world waits
+ * for the jobs that have started and runs the others itself; a later job(batch, i) does nothing.
+ * To fail the world's call, call job(batch, TSBM_JOBS_FAILED). The call finishes all the same while
+ * a stroke is live, once any has been offered, and in a build without C++ exceptions. */
+enum { TSBM_JOBS_FAILED = -1 };
 typedef void (*tsbm_job)(void* batch, int32_t index);
 typedef void (*tsbm_run_jobs)(void* user, int32_t count, tsbm_job job, void* batch);
 
-typedef struct tsbm_world_options { /* 0 or null is each field's default. */
+typedef struct tsbm_world_options { /* 0 or null takes the default of tsbm::WorldOptions. */
   size_t size;
-  size_t budget_bytes;    /* For all tiles, those kept for undo too. No limit by default. */
-  size_t undo_bytes;      /* 64 MiB by default, or half the budget if less; 1 for no undo. */
-  int64_t most_work;      /* Of one edit, as tsbm_cost counts it. No limit by default. */
+  size_t budget_bytes;    /* For all tiles, those kept for undo too. */
+  size_t undo_bytes;      /* At most half the budget is used. 1 keeps no history. */
+  int64_t most_work;      /* Of one edit, as tsbm_cost counts it. */
   uint64_t starting_hash; /* The sum of tsbm_tile_hash over all that load_tile starts with. */
   int32_t workers;        /* Up to 1024. Without run_jobs, the world starts one thread fewer. */
   void* user;
@@ -378,13 +382,14 @@ TSBM_API tsbm_status tsbm_world_undo(tsbm_world* world);
 TSBM_API tsbm_status tsbm_world_redo(tsbm_world* world);
 
 /* A live stroke begins as a stroke with a spacing, and ends as the edit that gives what was drawn.
- * Until then only reads and changes show it. To rest is to dab again on its last point. */
+ * Until then only reads and changes show it. A point's strength is the pen's pressure, and scales
+ * the brush's strength. To rest is to dab again on the last point. */
 TSBM_API tsbm_status tsbm_stroke_begin(tsbm_world* world, const void* edit, size_t byte_count);
 TSBM_API tsbm_status tsbm_stroke_extend(tsbm_world* world, const tsbm_point* point);
 TSBM_API tsbm_status tsbm_stroke_rest(tsbm_world* world, uint32_t dabs);
 TSBM_API tsbm_status tsbm_stroke_end(tsbm_world* world, void* out, size_t capacity, size_t* count);
 /* Ends it for a server to put in order. It shows as if live until it, or a later offer, comes back
- * and is applied. The next stroke may begin at once. Cancelling drops those on offer too. */
+ * and is applied. The next stroke may begin at once. Cancelling leaves the others on offer. */
 TSBM_API tsbm_status tsbm_stroke_offer(tsbm_world* world, void* out, size_t capacity,
                                        size_t* count);
 TSBM_API tsbm_status tsbm_stroke_cancel(tsbm_world* world);
@@ -393,15 +398,16 @@ TSBM_API tsbm_status tsbm_stroke_cancel(tsbm_world* world);
 TSBM_API tsbm_status tsbm_world_take_changes(tsbm_world* world, tsbm_change* out, size_t capacity,
                                              size_t* count);
 /* TSBM_UINT32 is exact, TSBM_UINT16 rounded, and TSBM_FLOAT heights. Past the world's edge lie the
- * edge's posts. Rows start `pitch` posts apart; 0 is the region's cols. */
+ * edge's posts. Rows start `pitch` posts apart; 0 is the region's cols. An unknown layer fails. */
 TSBM_API tsbm_status tsbm_world_read(tsbm_world* world, const char* layer,
                                      const tsbm_region* region, int32_t type, void* posts,
                                      size_t capacity_bytes, size_t pitch);
 /* The world's hash, as if all posts outside the region were at their base. */
 TSBM_API tsbm_status tsbm_world_hash(tsbm_world* world, const tsbm_region* region, uint64_t* hash);
 
-/* To mend a desync, a peer sends its inventory, and restores the tiles that you find to differ.
- * With no inventory, those are all that have changed: a saved game. Restoring ends all undo. */
+/* To resync, a peer sends its inventory, and restores the tiles that you find to differ. With no
+ * inventory, those are all that have changed: a saved game. Restoring a tile that differs ends all
+ * undo. */
 TSBM_API tsbm_status tsbm_world_inventory(const tsbm_world* world, void* out, size_t capacity,
                                           size_t* count);
 TSBM_API tsbm_status tsbm_world_differences(tsbm_world* world, const void* inventory,
@@ -487,7 +493,8 @@ TSBM_API tsbm_status tsbm_pages_list(const tsbm_pages* pages, tsbm_run* out, siz
 TSBM_API tsbm_status tsbm_pages_defragment(tsbm_pages* pages, uint64_t budget,
                                            tsbm_alignment_of alignment_of, tsbm_moved moved,
                                            void* user, uint64_t* pages_moved);
-/* The bytes of mipfield-heap(5). They say how many pages there are, up to `most_pages`. */
+/* The bytes of mipfield-heap(5). They say how many pages there are. Restoring refuses more than
+ * `most_pages`, or for 0, than the default of the C++ allocator's Restore. */
 TSBM_API tsbm_status tsbm_pages_save(const tsbm_pages* pages, void* out, size_t capacity,
                                      size_t* count);
 TSBM_API tsbm_status tsbm_pages_restore(tsbm_pages* pages, const void* bytes, size_t byte_count,

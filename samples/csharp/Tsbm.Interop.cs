@@ -27,6 +27,7 @@ sealed class Handle : SafeHandle {
 
   protected override bool ReleaseHandle() {
     Native.tsbm_free(handle);
+    Interop.Check(Status.Ok); // Reports what FreeTile threw.
     if (kept.IsAllocated) kept.Free();
     return true;
   }
@@ -45,19 +46,36 @@ static class Interop {
 
   [ThreadStatic] static Exception thrown;
 
-  /// <summary>For a callback. It is thrown again once the library has returned.</summary>
-  internal static Status Caught(Exception exception) {
-    thrown = thrown ?? exception;
-    return (exception as TsbmException)?.Status ?? Status.CallbackFailed;
+  /// <summary>Runs a callback. What it throws is kept for the Check of the call that ran it, out of
+  /// sight of any calls that later callbacks make.</summary>
+  internal static Status Guard(Action callback) {
+    Exception first = TakeThrown();
+    try {
+      callback();
+      return Status.Ok;
+    } catch (Exception exception) {
+      if (first != null) TsbmException.Ignored?.Invoke(exception);
+      first = first ?? exception;
+      return (exception as TsbmException)?.Status ?? Status.CallbackFailed;
+    } finally {
+      thrown = first;
+    }
   }
 
-  internal static void Check(Status status) {
-    Exception cause = thrown;
+  internal static Exception TakeThrown() {
+    Exception taken = thrown;
     thrown = null;
-    if (cause != null && !(cause is TsbmException && status != Status.Ok)) {
-      ExceptionDispatchInfo.Capture(cause).Throw();
+    return taken;
+  }
+
+  /// <summary>Throws only if the call failed, and so changed nothing.</summary>
+  internal static void Check(Status status) {
+    Exception cause = TakeThrown();
+    if (status == Status.Ok) {
+      if (cause != null) TsbmException.Ignored?.Invoke(cause);
+      return;
     }
-    if (status == Status.Ok) return;
+    if (cause != null && !(cause is TsbmException)) ExceptionDispatchInfo.Capture(cause).Throw();
     throw new TsbmException(status, Text(Native.tsbm_message()), Native.tsbm_line(), cause);
   }
 
@@ -92,11 +110,12 @@ static class Interop {
       UIntPtr count;
       Status status = fill(result, Count(result), out count);
       if (status == Status.ShortBuffer && (ulong)count > (ulong)result.Length) {
+        Check(Status.Ok); // Reports what a callback threw, before the next attempt.
         result = new T[(ulong)count];
         continue;
       }
       Check(status);
-      Array.Resize(ref result, (int)count);
+      Array.Resize(ref result, checked((int)(ulong)count));
       return result;
     }
   }

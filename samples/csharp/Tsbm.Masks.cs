@@ -41,6 +41,9 @@ public sealed class Masks : TsbmObject {
   public ulong ImportPixels(Array pixels, int width, int height, int channels = 1,
                             string options = null) {
     Sample type = SampleOf(pixels);
+    if (pixels.Rank > 1 && pixels.LongLength != (long)width * channels * pixels.GetLength(0)) {
+      throw new ArgumentException("the array's rows are not width times channels long");
+    }
     GCHandle pin = Pin(pixels);
     try {
       return ImportPixels(pin.AddrOfPinnedObject(), Buffer.ByteLength(pixels), type, width, height,

@@ -1,5 +1,7 @@
 // Allocators of pages.
 using System;
+using System.Collections.Generic;
+using System.Runtime.ExceptionServices;
 using System.Runtime.InteropServices;
 using static Tsbm.Interop;
 using static Tsbm.Native;
@@ -11,6 +13,8 @@ public sealed class Pages : TsbmObject {
   sealed class Defragmenting {
     internal Action<ulong, ulong, ulong> Moved;
     internal Func<ulong, ulong> AlignmentOf;
+    internal readonly Stack<Tuple<ulong, ulong, ulong>> Moves =
+        new Stack<Tuple<ulong, ulong, ulong>>();
   }
 
   static readonly AlignmentOf Aligner = Align;
@@ -52,20 +56,30 @@ public sealed class Pages : TsbmObject {
   public byte[] Save() =>
       Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_pages_save(Handle, r, n, out c));
 
-  public void Restore(byte[] saved, ulong mostPages = 1UL << 32) =>
+  /// <summary>Refuses more than mostPages, or for 0, than the library's default.</summary>
+  public void Restore(byte[] saved, ulong mostPages = 0) =>
       Check(tsbm_pages_restore(Handle, saved, Count(saved), mostPages));
 
   /// <summary>Calls moved(from, to, count), and gives the pages moved. An alignment of 0 pins a
-  /// run.</summary>
+  /// run. If either delegate throws, every run goes back to where it was before this call.</summary>
   public ulong Defragment(ulong budget, Action<ulong, ulong, ulong> moved,
                           Func<ulong, ulong> alignmentOf = null) {
-    GCHandle user = GCHandle.Alloc(new Defragmenting { Moved = moved, AlignmentOf = alignmentOf });
+    var call = new Defragmenting { Moved = moved, AlignmentOf = alignmentOf };
+    GCHandle user = GCHandle.Alloc(call);
     try {
       ulong count;
-      Check(tsbm_pages_defragment(Handle, budget, alignmentOf == null ? null : Aligner,
-                                  moved == null ? null : Mover, GCHandle.ToIntPtr(user),
-                                  out count));
-      return count;
+      Status status = tsbm_pages_defragment(Handle, budget, alignmentOf == null ? null : Aligner,
+                                            moved == null ? null : Mover, GCHandle.ToIntPtr(user),
+                                            out count);
+      Exception cause = TakeThrown();
+      Check(status);
+      if (cause == null) return count;
+      foreach (var move in call.Moves) {
+        Release(move.Item2);
+        Reserve(move.Item1, move.Item3);
+      }
+      ExceptionDispatchInfo.Capture(cause).Throw();
+      return 0;
     } finally {
       user.Free();
     }
@@ -73,21 +87,16 @@ public sealed class Pages : TsbmObject {
 
   [MonoPInvokeCallback(typeof(AlignmentOf))]
   static ulong Align(IntPtr user, ulong first) {
-    try {
-      return User<Defragmenting>(user).AlignmentOf(first);
-    } catch (Exception exception) {
-      Caught(exception);
-      return 0;
-    }
+    ulong alignment = 0;
+    Guard(() => alignment = User<Defragmenting>(user).AlignmentOf(first));
+    return alignment;
   }
 
   [MonoPInvokeCallback(typeof(Moved))]
   static void Move(IntPtr user, ulong from, ulong to, ulong count) {
-    try {
-      User<Defragmenting>(user).Moved(from, to, count);
-    } catch (Exception exception) {
-      Caught(exception);
-    }
+    var call = User<Defragmenting>(user);
+    call.Moves.Push(Tuple.Create(from, to, count));
+    Guard(() => call.Moved(from, to, count));
   }
 }
 

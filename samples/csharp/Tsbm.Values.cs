@@ -10,7 +10,8 @@ using System.Text;
 namespace Tsbm {
 
 public static class Constants {
-  public const int Version = 1, LayerBytes = 40, TileSide = 64, TilePosts = 4096, TileBytes = 16384;
+  public const int Version = 2, LayerBytes = 40, TileSide = 64, TilePosts = 4096, TileBytes = 16384;
+  internal const int JobsFailed = -1;
 }
 
 public enum Status {
@@ -37,6 +38,10 @@ public sealed class TsbmException : Exception {
   public readonly long Line;
   /// <summary>The status's stable name, such as "bad-magic".</summary>
   public string Code => Interop.Text(Native.tsbm_status_name(Status));
+
+  /// <summary>Gets what a callback threw if that did not fail its call, as FreeTile never does.
+  /// It must not throw. By default it writes to Console.Error.</summary>
+  public static Action<Exception> Ignored = exception => Console.Error.WriteLine(exception);
 
   internal TsbmException(Status status, string message, long line, Exception cause)
       : base(line == 0 ? message : "line " + line + ": " + message, cause) {
@@ -122,7 +127,7 @@ public sealed class Spec {
   public double Low, High, Base;
 }
 
-/// <summary>What it does not give, it takes from the brush. Ground goes with an amount.</summary>
+/// <summary>What it does not give, it takes from the brush. Ground needs an amount.</summary>
 public struct Point {
   readonly UIntPtr size;
   public readonly double X, Y;

@@ -2,7 +2,6 @@
 using System;
 using System.Runtime.InteropServices;
 using System.Text;
-using System.Threading;
 using static Tsbm.Interop;
 using static Tsbm.Native;
 
@@ -57,13 +56,10 @@ public sealed class Edits : TsbmObject {
 
   [MonoPInvokeCallback(typeof(FindMask))]
   static Status Find(IntPtr user, IntPtr path, out ulong hash) {
-    try {
-      hash = User<Func<string, ulong>>(user)(Text(path));
-      return Status.Ok;
-    } catch (Exception exception) {
-      hash = 0;
-      return Caught(exception);
-    }
+    ulong found = 0;
+    Status status = Guard(() => found = User<Func<string, ulong>>(user)(Text(path)));
+    hash = found;
+    return status;
   }
 
   public Spec Spec {
@@ -95,7 +91,8 @@ public sealed class Edits : TsbmObject {
       Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_edits_write(Handle, form, r, n, out c));
 }
 
-/// <summary>As tsbm_world_options. What a delegate throws comes out of the world's call. A world
+/// <summary>As tsbm_world_options. What a delegate throws comes out of the world's call, which then
+/// changes nothing, or if the call succeeds all the same, goes to TsbmException.Ignored. A world
 /// that its own delegates can reach is freed only by Dispose.</summary>
 public sealed class WorldOptions {
   public long BudgetBytes, UndoBytes, MostWork;
@@ -149,60 +146,39 @@ sealed class WorldCallbacks {
 
   [MonoPInvokeCallback(typeof(LoadTile))]
   static Status Load(IntPtr user, ref Tile tile, IntPtr memory) {
-    try {
-      var self = User<WorldCallbacks>(user);
-      self.options.LoadTile(tile, self.PostsAt(memory));
+    var self = User<WorldCallbacks>(user);
+    Tile which = tile;
+    return Guard(() => {
+      self.options.LoadTile(which, self.PostsAt(memory));
       Buffer.BlockCopy(self.posts, 0, self.bytes, 0, self.bytes.Length);
       Marshal.Copy(self.bytes, 0, memory, self.bytes.Length);
-      return Status.Ok;
-    } catch (Exception exception) {
-      return Caught(exception);
-    }
+    });
   }
 
   [MonoPInvokeCallback(typeof(StoreTile))]
   static Status Store(IntPtr user, ref Tile tile, IntPtr memory) {
-    try {
-      var self = User<WorldCallbacks>(user);
-      self.options.StoreTile(tile, self.PostsAt(memory));
-      return Status.Ok;
-    } catch (Exception exception) {
-      return Caught(exception);
-    }
+    var self = User<WorldCallbacks>(user);
+    Tile which = tile;
+    return Guard(() => self.options.StoreTile(which, self.PostsAt(memory)));
   }
 
   [MonoPInvokeCallback(typeof(AllocateTile))]
   static IntPtr Allocate(IntPtr user) {
-    try {
-      return User<WorldCallbacks>(user).options.AllocateTile();
-    } catch (Exception exception) {
-      Caught(exception);
-      return IntPtr.Zero;
-    }
+    IntPtr memory = IntPtr.Zero;
+    Guard(() => memory = User<WorldCallbacks>(user).options.AllocateTile());
+    return memory;
   }
 
   [MonoPInvokeCallback(typeof(FreeTile))]
-  static void Free(IntPtr user, IntPtr memory) {
-    try {
-      User<WorldCallbacks>(user).options.FreeTile(memory);
-    } catch (Exception exception) {
-      Caught(exception);
-    }
-  }
+  static void Free(IntPtr user, IntPtr memory) =>
+      Guard(() => User<WorldCallbacks>(user).options.FreeTile(memory));
 
   [MonoPInvokeCallback(typeof(RunJobs))]
   static void Run(IntPtr user, int count, IntPtr pointer, IntPtr batch) {
     Job job = Marshal.GetDelegateForFunctionPointer<Job>(pointer);
-    var begun = new int[count];
-    Action<int> once = index => {
-      if (Interlocked.Exchange(ref begun[index], 1) == 0) job(batch, index);
-    };
-    try {
-      User<WorldCallbacks>(user).options.RunJobs(count, once);
-    } catch (Exception exception) {
-      Caught(exception);
-    }
-    for (int index = 0; index < count; ++index) once(index); // The world cannot do without them.
+    var self = User<WorldCallbacks>(user);
+    Status status = Guard(() => self.options.RunJobs(count, index => job(batch, index)));
+    if (status != Status.Ok) job(batch, Constants.JobsFailed);
   }
 }
 

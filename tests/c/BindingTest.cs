@@ -147,6 +147,45 @@ static class BindingTest {
     Expect(blocks == 0);
   }
 
+  static void Failures(Masks masks) {
+    var ignored = new List<Exception>();
+    TsbmException.Ignored = ignored.Add;
+    bool failing = true;
+    Action<int> late = null;
+    var options = new WorldOptions {
+      Workers = 2, UndoBytes = 1,
+      AllocateTile = () => Marshal.AllocHGlobal(Constants.TileBytes),
+      FreeTile = memory => {
+        Marshal.FreeHGlobal(memory);
+        masks.Hashes(); // Must not throw what an earlier callback did.
+        if (!failing) throw new FormatException();
+      },
+      RunJobs = (count, job) => {
+        late = job;
+        Task.Run(() => job(1));
+        if (failing) throw new IOException();
+      }
+    };
+    using (World world = new World(Spec, masks, options), plain = new World(Spec, masks)) {
+      Throws<IOException>(() => world.Apply(Dab(100, 100, 100)));
+      late(0);
+      Expect(world.Hash() == 0 && ignored.Count == 0);
+      failing = false;
+      foreach (World each in new[] { world, plain, world, plain }) each.Apply(Dab(100, 100, 100));
+      Expect(world.Hash() == plain.Hash() && ignored.Count > 0);
+      ignored.Clear();
+    }
+    Expect(ignored.Count > 0 && ignored.All(each => each is FormatException));
+    Throws<OverflowException>(() => new Masks(-1));
+    Throws<ArgumentException>(() => masks.ImportPixels(new byte[2, 4], 2, 4));
+
+    var pages = new Pages(32);
+    foreach (ulong first in new ulong[] { 5, 12, 20 }) pages.Reserve(first, 2);
+    Run[] before = pages.Runs();
+    Throws<IOException>(() => pages.Defragment(99, (from, to, count) => { throw new IOException(); }));
+    Expect(pages.Runs().SequenceEqual(before));
+  }
+
   static void Allocators() {
     var pages = new Pages(32, alignments: new ulong[] { 8 });
     pages.Reserve(1, 2);
@@ -210,6 +249,7 @@ static class BindingTest {
       MasksAndPacks(masks, args[0], args[1]);
       LiveStrokes(masks);
       Callbacks(masks);
+      Failures(masks);
     }
     Allocators();
     Declarations();

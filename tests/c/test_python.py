@@ -56,7 +56,7 @@ class Declarations(SampleTest):
         self.assertEqual(set(FUNCTIONS) - set(re.findall(r"\.(tsbm_\w+)", source)),
                          {"tsbm_brush_init"})
         for name, (result, parameters) in FUNCTIONS.items():
-            bound = getattr(_native.lib, name)
+            bound = getattr(_native.lib.library, name)
             self.check([bound.restype, *bound.argtypes], [(result, ""), *parameters], name)
         for name, (result, parameters) in CALLBACKS.items():
             bound = self.bound(name)

@@ -5,7 +5,7 @@ if(missing)
 endif()
 
 # Apart from the library, so that a test can link it into a static program.
-add_library(tsbm_c_objects OBJECT call.cpp edits.cpp masks.cpp packs.cpp pages.cpp
+add_library(tsbm_c_objects OBJECT call.cpp edits.cpp jobs.cpp masks.cpp packs.cpp pages.cpp
   values.cpp worlds.cpp)
 set_target_properties(tsbm_c_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden EXCLUDE_FROM_ALL ON)

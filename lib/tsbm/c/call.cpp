@@ -59,6 +59,8 @@ tsbm_status CallErased(const char* function, std::initializer_list<Argument> arg
 #ifdef __cpp_exceptions
   } catch (const std::bad_alloc&) {
     return Report(TSBM_OUT_OF_MEMORY, "there is not enough memory");
+  } catch (const CallbackFailure& failure) {
+    return Report(TSBM_CALLBACK_FAILED, failure.what());
   } catch (const std::exception& exception) {
     return Report(TSBM_UNEXPECTED, exception.what());
   } catch (...) {

@@ -132,7 +132,8 @@ extern "C" {
 
 TSBM_API tsbm_status tsbm_masks_make(size_t budget_bytes, tsbm_masks** masks) {
   return Call(__func__, {{"masks", masks}}, [&] {
-    auto registry = std::make_shared<BrushMaskRegistry>(budget_bytes ? budget_bytes : SIZE_MAX);
+    auto registry = budget_bytes == 0 ? std::make_shared<BrushMaskRegistry>()
+                                      : std::make_shared<BrushMaskRegistry>(budget_bytes);
     *masks = new tsbm_masks;
     (*masks)->registry = std::move(registry);
     return Status();

@@ -1,6 +1,7 @@
 // Packs. Without TSBM_WITH_PACK, none can be opened or written.
 #include <bit>
 #include <optional>
+#include <vector>
 
 #include "tsbm/base/text.h"
 #include "tsbm/c/detail/call.h"
@@ -69,8 +70,16 @@ Status FindInPack(const tsbm_pack& pack, std::string_view name, std::uint64_t* h
 }
 
 Status LoadFromPack(const tsbm_pack& pack, std::uint64_t hash, const tsbm_masks& masks) {
-  if (hash == 0) return pack.pack->LoadAll(*masks.registry);
-  return masks.Keep(pack.pack->Load(hash), &hash);
+  if (hash != 0) return masks.Keep(pack.pack->Load(hash), &hash);
+  std::vector<std::uint64_t> absent;
+  for (std::size_t i = 0; i < pack.pack->Count(); ++i) {
+    const std::uint64_t listed = pack.pack->Entry(i).hash;
+    if (!masks.registry->Find(listed)) absent.push_back(listed);
+  }
+  Status loaded = pack.pack->LoadAll(*masks.registry);
+  if (loaded) return loaded;
+  for (const std::uint64_t added : absent) masks.registry->Remove(added);
+  return loaded;
 }
 
 Status MakePacker(tsbm_packer** packer) {

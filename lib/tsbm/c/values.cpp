@@ -154,6 +154,9 @@ EditBrush Values::WholeBrush(const tsbm_brush& brush, const WorldSpec& spec) {
 EditPoint Values::Point(const tsbm_point& point, const EditBrush& brush, const WorldSpec& spec) {
   EditPoint made{.at = {Length("x", point.x), Length("y", point.y)}, .dabs = point.dabs};
   Within("own", point.own, 0, 2 * TSBM_OWN_GROUND - 1);
+  if (status && (point.own & (TSBM_OWN_GROUND | TSBM_OWN_AMOUNT)) == TSBM_OWN_GROUND) {
+    status = Error{ErrorCode::kBadValue, "a point that sets ground needs an amount too, such as 0"};
+  }
   if (point.own & TSBM_OWN_STRENGTH) made.strength = Share("strength", point.strength);
   if (point.own & TSBM_OWN_HALF_SIDE) made.half_side_mm = Length("half_side", point.half_side);
   if (point.own & TSBM_OWN_AMOUNT) {

@@ -1,6 +1,7 @@
 // Worlds, their live strokes and tiles, and replays.
 #include <optional>
 
+#include "tsbm/c/detail/jobs.h"
 #include "tsbm/c/detail/values.h"
 #include "tsbm/terrain/edit_formats.h"
 #include "tsbm/terrain/replay.h"
@@ -9,6 +10,10 @@ struct tsbm_world : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kWorl
   std::shared_ptr<const tsbm::BrushMaskRegistry> registry;
   std::optional<tsbm::World> world;
   std::vector<tsbm::WorldChange> changes;  // Taken from the world, but not yet given.
+  // A world that is stopped in the middle of its jobs loses the strokes that are live or on offer.
+  // While there may be any, a failure of the job system does not stop it.
+  bool may_show_strokes = false;
+  bool has_offered = false;
 };
 
 struct tsbm_replay : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kReplay> {
@@ -49,7 +54,7 @@ auto TileCallback(const char* name, Function function, void* user, Handle* world
   };
 }
 
-Result<WorldOptions> OptionsFor(Handle* world, const tsbm_world_options* given) {
+Result<WorldOptions> OptionsFor(tsbm_world* world, const tsbm_world_options* given) {
   WorldOptions options;
   if (given == nullptr) return options;
   const tsbm_world_options c = *given;
@@ -59,7 +64,7 @@ Result<WorldOptions> OptionsFor(Handle* world, const tsbm_world_options* given) 
   if (c.budget_bytes != 0) options.budget_bytes = c.budget_bytes;
   if (c.undo_bytes != 0) options.undo_bytes = c.undo_bytes;
   if (c.most_work != 0) options.most_work = c.most_work;
-  options.starting_hash = c.starting_hash;
+  if (c.starting_hash != 0) options.starting_hash = c.starting_hash;
   if (c.load_tile) options.load_tile = TileCallback("load_tile", c.load_tile, c.user, world);
   if (c.store_tile) options.store_tile = TileCallback("store_tile", c.store_tile, c.user, world);
   if (c.allocate_tile) {
@@ -76,10 +81,7 @@ Result<WorldOptions> OptionsFor(Handle* world, const tsbm_world_options* given) 
   }
   const auto run_jobs = [c, world](int count, const Executor::Job& job) {
     const CallingBack busy(world);
-    const tsbm_job run = [](void* batch, std::int32_t index) {
-      (*static_cast<const Executor::Job*>(batch))(index);
-    };
-    c.run_jobs(c.user, count, run, const_cast<Executor::Job*>(&job));
+    RunJobs(c.run_jobs, c.user, count, job, !world->may_show_strokes);
   };
   options.executor =
       c.run_jobs ? Executor{std::max<int>(c.workers, 1), run_jobs} : StartThreads(c.workers);
@@ -179,6 +181,7 @@ TSBM_API tsbm_status tsbm_world_layers(const tsbm_world* world, char* out, size_
 TSBM_API tsbm_status tsbm_world_apply(tsbm_world* world, const void* edit, size_t byte_count) {
   return Call(__func__, {{"world", world}, {"edit", edit, byte_count}}, [&] {
     const auto decoded = DecodeEdit(BytesAt(edit, byte_count));
+    world->may_show_strokes = world->has_offered || world->world->LiveStroke() != nullptr;
     return decoded ? world->world->Apply(*decoded) : decoded.error();
   });
 }
@@ -194,6 +197,7 @@ TSBM_API tsbm_status tsbm_world_redo(tsbm_world* world) {
 TSBM_API tsbm_status tsbm_stroke_begin(tsbm_world* world, const void* edit, size_t byte_count) {
   return Call(__func__, {{"world", world}, {"edit", edit, byte_count}}, [&] {
     auto decoded = DecodeEdit(BytesAt(edit, byte_count));
+    world->may_show_strokes = true;
     return decoded ? world->world->BeginStroke(std::move(*decoded)) : decoded.error();
   });
 }
@@ -219,8 +223,10 @@ TSBM_API tsbm_status tsbm_stroke_end(tsbm_world* world, void* out, size_t capaci
 
 TSBM_API tsbm_status tsbm_stroke_offer(tsbm_world* world, void* out, size_t capacity,
                                        size_t* count) {
-  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}},
-              [&] { return GiveStroke(*world, &World::OfferStroke, out, capacity, count); });
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}}, [&] {
+    world->has_offered = true;
+    return GiveStroke(*world, &World::OfferStroke, out, capacity, count);
+  });
 }
 
 TSBM_API tsbm_status tsbm_stroke_cancel(tsbm_world* world) {

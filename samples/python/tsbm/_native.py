@@ -5,11 +5,13 @@ import ctypes as c
 import dataclasses
 import functools
 import mmap
+import operator
 import sys
-import threading
-from typing import Any, Callable, Optional, Protocol, TypeVar, Union, cast, get_args
+import types
+from typing import Any, Callable, Iterable, Optional, Protocol, TypeVar, Union, cast, get_args
 
 from . import values as v
+from ._callbacks import Call
 
 T = TypeVar("T")
 H = TypeVar("H", bound="Handle")
@@ -47,6 +49,34 @@ def chars(string: str) -> bytes:
     return string.encode(errors="surrogateescape")
 
 
+def fit(kind: Any, value: Any) -> Any:
+    """The value, unless it is an integer that ctypes would silently wrap to fit that C type."""
+    if kind in (c.c_int32, c.c_uint32, c.c_int64, c.c_uint64, c.c_size_t):
+        is_numpy_bool = getattr(value, "dtype", None) == "bool"
+        value = int(value) if is_numpy_bool else operator.index(value)
+        if kind(value).value != value:
+            sign = "a signed" if kind(-1).value < 0 else "an unsigned"
+            raise OverflowError(f"{value} does not fit {sign} {8 * c.sizeof(kind)}-bit integer")
+    return value
+
+
+def integers(given: Iterable[int]) -> tuple[Any, int]:
+    """An array of uint64, and its length."""
+    fitted = [fit(c.c_uint64, value) for value in given]
+    return (c.c_uint64 * len(fitted))(*fitted), len(fitted)
+
+
+def fill(made: Any, fields: dict[str, Any]) -> Any:
+    """Sets fields of a C struct, and gives the struct."""
+    kinds = dict(made._fields_)
+    for name, value in fields.items():
+        try:
+            setattr(made, name, fit(kinds[name], to_c(value)))
+        except (TypeError, OverflowError) as error:
+            raise type(error)(f"{name} cannot be {value!r}: {error}") from None
+    return made
+
+
 def _lay_out(kind: Any) -> Any:
     members = [("size", c.c_size_t)] if issubclass(kind, v.Sized) else []
     for field in dataclasses.fields(kind):
@@ -70,14 +100,8 @@ def to_c(value: Any) -> Any:
         return chars(value)
     if not dataclasses.is_dataclass(value):
         return value
-    made = blank(type(value))
-    for field in dataclasses.fields(value):
-        try:
-            setattr(made, field.name, to_c(getattr(value, field.name)))
-        except TypeError as error:
-            name = f"{type(value).__name__}.{field.name}"
-            raise TypeError(f"{name} cannot be {getattr(value, field.name)!r}") from error
-    return made
+    fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return fill(blank(type(value)), fields)
 
 
 def from_c(kind: type[T], raw: Any) -> T:
@@ -202,34 +226,35 @@ _CHECKED: dict[str, tuple[Any, ...]] = {
     "pages_validate": (_ANY,),
 }
 
-_thread = threading.local()
+
+def _call(function: Any, *arguments: Any, undo: Optional[Callable[[], None]] = None) -> None:
+    """Raises only if nothing changed. `undo` is for a function that its callbacks cannot fail."""
+    fitted = map(fit, function.argtypes, arguments)
+    with Call(any(getattr(each, "calls_back", False) for each in arguments)) as call:
+        status = function(*fitted)
+        error = Error(status, text(lib.tsbm_message()), lib.tsbm_line()) if status else None
+        if call.raised and undo and not error:
+            undo()
+    cause = call.settle(failed=bool(error or undo))
+    if cause is not None and not (error and isinstance(cause, Error)):
+        raise cause
+    if error:
+        raise error from cause
 
 
-def guarded(function: Callable[..., Any], failure: Optional[int]) -> Callable[..., Any]:
-    """For a callback. What it raises is raised again once the library has returned."""
-    def call(*arguments: Any) -> Any:
-        earlier = vars(_thread).pop("raised", None)
-        try:
-            return function(*arguments)
-        except BaseException as raised:
-            earlier = earlier or raised
-            if isinstance(raised, Error) and raised.status and failure == v.Status.CALLBACK_FAILED:
-                return raised.status
-            return failure
-        finally:
-            _thread.raised = earlier
-    return call
+def callback(kind: Any, function: Callable[..., Any], failure: Any = None) -> Any:
+    """A C function of that kind. If `function` raises, it gives `failure`, or calls it."""
+    def failed(raised: BaseException, *arguments: Any) -> Any:
+        if isinstance(raised, Error) and raised.status and failure == v.Status.CALLBACK_FAILED:
+            return raised.status
+        return failure(*arguments) if callable(failure) else failure
+
+    made = kind(Call.guard(function, failed, stops=bool(failure)))
+    made.calls_back = True
+    return made
 
 
-def _check(status: Any, _function: Any, _arguments: Any) -> Any:
-    raised = vars(_thread).pop("raised", None)
-    if raised is not None and not (status and isinstance(raised, Error)):
-        raise raised
-    if status:
-        raise Error(status, text(lib.tsbm_message()), lib.tsbm_line()) from raised
-
-
-def _load() -> c.CDLL:
+def _load() -> Any:
     name = {"win32": "tsbm.dll", "darwin": "libtsbm.1.dylib"}.get(sys.platform, "libtsbm.so.1")
     try:
         library = c.CDLL(name, winmode=0)  # So that Windows searches its PATH.
@@ -237,13 +262,16 @@ def _load() -> c.CDLL:
         raise ImportError(f"{error}; install tsbm, or put its library on the search path") from None
     if library.tsbm_version() < v.VERSION:
         raise ImportError(f"{name} is older than this module")
+    bound = types.SimpleNamespace(library=library)
     for name, (result, *arguments) in _PLAIN.items():
         function = getattr(library, "tsbm_" + name)
         function.restype, function.argtypes = result, arguments
-    for name, types in _CHECKED.items():
+        setattr(bound, "tsbm_" + name, function)
+    for name, kinds in _CHECKED.items():
         function = getattr(library, "tsbm_" + name)
-        function.restype, function.argtypes, function.errcheck = _I32, types, _check
-    return library
+        function.restype, function.argtypes = _I32, kinds
+        setattr(bound, "tsbm_" + name, functools.partial(_call, function))
+    return bound
 
 
 lib = _load()
@@ -257,6 +285,7 @@ class Handle:
 
     def _make(self, function: Any, *arguments: Any, keep: Any = None) -> None:
         self._keep = keep  # What the library goes on pointing at.
+        self.calls_back = getattr(keep, "calls_back", False)
         self._as_parameter_ = c.c_void_p()
         function(*arguments, self._as_parameter_)
 
@@ -272,13 +301,16 @@ class Handle:
         self.close()
 
     def __del__(self) -> None:
-        self.close()
+        self._free(self._as_parameter_)
+        self._as_parameter_ = None
 
     def __reduce__(self) -> str:
         raise TypeError(f"a {type(self).__name__} cannot be copied or pickled")
 
 
 def view(buffer: Buffer) -> memoryview:
+    if isinstance(buffer, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+        raise TypeError("the mask of a masked array would be ignored; pass array.filled(VALUE)")
     return memoryview(cast(Any, buffer))
 
 

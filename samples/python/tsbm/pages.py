@@ -13,8 +13,7 @@ class Pages(n.Handle):
 
     def __init__(self, count: int, allocator: Allocator = Allocator.FIRST_FIT,
                  alignments: Sequence[int] = ()) -> None:
-        self._make(lib.tsbm_pages_make, allocator, count,
-                   (c.c_uint64 * len(alignments))(*alignments), len(alignments))
+        self._make(lib.tsbm_pages_make, allocator, count, *n.integers(alignments))
 
     @property
     def state(self) -> PagesState:
@@ -49,15 +48,32 @@ class Pages(n.Handle):
 
     def defragment(self, budget: int, moved: Callable[[int, int, int], None],
                    alignment_of: Callable[[int], int] = lambda first: 1) -> int:
-        """Calls moved(from, to, count), and gives the pages moved. An alignment of 0 pins a run."""
-        return n.number(c.c_uint64, lib.tsbm_pages_defragment, self, budget,
-                        n.AlignmentOf(n.guarded(lambda _, first: int(alignment_of(first)), 0)),
-                        n.Moved(n.guarded(lambda _, *move: moved(*move), None)), None)
+        """Calls moved(from, to, count), and gives the pages moved. An alignment of 0 pins a run.
+
+        If either function raises, every run goes back to where it was before this call.
+        """
+        moves: list[tuple[int, int, int]] = []
+
+        def move(_: object, source: int, target: int, count: int) -> None:
+            moves.append((source, target, count))
+            moved(source, target, count)
+
+        def undo() -> None:
+            for source, target, count in reversed(moves):
+                self.release(target)
+                self.reserve(source, count)
+
+        align = n.callback(n.AlignmentOf, lambda _, at: n.fit(c.c_uint64, alignment_of(at)), 0)
+        total = c.c_uint64()
+        lib.tsbm_pages_defragment(self, budget, align, n.callback(n.Moved, move), None, total,
+                                  undo=undo)
+        return total.value
 
     def save(self) -> bytes:
         return n.data(lib.tsbm_pages_save, self)
 
-    def restore(self, saved: Buffer, most_pages: int = 1 << 32) -> None:
+    def restore(self, saved: Buffer, most_pages: int = 0) -> None:
+        """Refuses a heap of more than most_pages, or for 0, than the library's default."""
         lib.tsbm_pages_restore(self, *n.span(saved), most_pages)
 
     def validate(self) -> None:

@@ -10,13 +10,14 @@ from enum import IntEnum, IntFlag
 from math import inf
 from typing import Annotated, Optional
 
-VERSION = 1
+VERSION = 2
 LAYER_BYTES = 40
 TILE_SIDE = 64
 TILE_POSTS = 4096
 TILE_BYTES = 16384
 AS_TEXT = 0
 AS_LOG = 1
+JOBS_FAILED = -1
 
 
 class Status(IntEnum):
@@ -206,7 +207,7 @@ class PackedPoint(Sized):
 
 @dataclass(frozen=True)
 class Point:
-    """What it does not give, it takes from the brush. `ground` goes with an amount."""
+    """What it does not give, it takes from the brush. `ground` needs an amount."""
 
     x: float
     y: float

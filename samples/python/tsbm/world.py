@@ -7,8 +7,8 @@ from typing import Any, Callable, Iterable, Iterator, Optional, Sequence, Union
 from . import _native as n
 from ._native import Buffer, lib
 from .masks import Masks
-from .values import (AS_LOG, AS_TEXT, TILE_BYTES, Brush, Change, Cost, EditKind, PackedPoint, Point,
-                     Region, Sample, Spec, Status, Tile, WorldState)
+from .values import (AS_LOG, AS_TEXT, JOBS_FAILED, TILE_BYTES, Brush, Change, Cost, EditKind,
+                     PackedPoint, Point, Region, Sample, Spec, Status, Tile, WorldState)
 
 
 def make_edit(spec: Spec, kind: EditKind, brush: Optional[Brush] = None,
@@ -16,7 +16,7 @@ def make_edit(spec: Spec, kind: EditKind, brush: Optional[Brush] = None,
     """A dab is a stroke of one point, and a scatter has two corners."""
     packed = [n.to_c(point.packed()) for point in points]
     return n.data(lib.tsbm_edit_make, n.to_c(spec), kind, n.to_c(brush),
-                  (c.c_uint64 * len(more_masks))(*more_masks), len(more_masks),
+                  *n.integers(more_masks),
                   (n.struct(PackedPoint) * len(packed))(*packed), len(packed))
 
 
@@ -49,11 +49,12 @@ class Edits(n.Handle):
              salvage: bool = False) -> "Edits":
         """From text or a log. `find_mask` gives the hash for a path, as Pack.find does."""
         def find(_: Any, path: bytes, mask: Any) -> int:
-            assert find_mask
-            mask[0] = find_mask(n.text(path))
+            assert find_mask is not None
+            mask[0] = n.fit(c.c_uint64, find_mask(n.text(path)))
             return Status.OK
 
-        finder = n.FindMask(n.guarded(find, Status.CALLBACK_FAILED)) if find_mask else n.FindMask(0)
+        finder = (n.FindMask(0) if find_mask is None
+                  else n.callback(n.FindMask, find, Status.CALLBACK_FAILED))
         whole = c.c_size_t() if salvage else None
         edits = Edits.__new__(Edits)
         edits._make(lib.tsbm_edits_read, *n.span(data.encode() if isinstance(data, str) else data),
@@ -89,7 +90,8 @@ class Edits(n.Handle):
 class WorldOptions:
     """As tsbm_world_options: 0 is each number's default, and undo_bytes=1 keeps no history.
 
-    What a function raises comes out of the world's call.
+    What a function raises comes out of the world's call, which then changes nothing. If the call
+    succeeds all the same, as it does after free_tile, the exception goes to the logger "tsbm".
     """
 
     budget_bytes: int = 0
@@ -115,39 +117,35 @@ def _tile_callback(function: Callable[[Tile, memoryview], object], fills: bool) 
         if fills:
             c.memmove(posts, n.span(copy)[0], TILE_BYTES)
         return Status.OK
-    return n.LoadTile(n.guarded(call, Status.CALLBACK_FAILED))
+    return n.callback(n.LoadTile, call, Status.CALLBACK_FAILED)
 
 
-def _jobs_callback(function: Callable[[int, Callable[[int], None]], None]) -> Any:
+def _jobs_callback(function: Callable[[int, Callable[[int], Any]], None]) -> Any:
     def call(_: Any, count: int, job: Any, batch: int) -> None:
-        waiting = dict.fromkeys(range(count), True)
-
-        def run(index: int) -> None:
-            if waiting.pop(index, False):
-                job(batch, index)
-
-        try:
-            function(count, run)
-        finally:  # The world cannot do without them.
-            for index in range(count):
-                run(index)
-    return n.RunJobs(n.guarded(call, None))
+        function(count, lambda index: job(batch, n.fit(c.c_int32, index)))
+    return n.callback(n.RunJobs, call, lambda _, count, job, batch: job(batch, JOBS_FAILED))
 
 
-def _options(options: WorldOptions) -> n.WorldOptions:
-    made = n.WorldOptions(c.sizeof(n.WorldOptions), options.budget_bytes, options.undo_bytes,
-                          options.most_work, options.starting_hash, options.workers)
-    allocate, free = options.allocate_tile, options.free_tile
-    if options.load_tile:
-        made.load_tile = _tile_callback(options.load_tile, fills=True)
-    if options.store_tile:
-        made.store_tile = _tile_callback(options.store_tile, fills=False)
-    if allocate:
-        made.allocate_tile = n.AllocateTile(n.guarded(lambda _: allocate and allocate(), None))
-    if free:
-        made.free_tile = n.FreeTile(n.guarded(lambda _, tile: free and free(tile), None))
-    if options.run_jobs:
-        made.run_jobs = _jobs_callback(options.run_jobs)
+def _allocate_callback(function: Callable[[], Optional[int]]) -> Any:
+    return n.callback(n.AllocateTile, lambda _: n.fit(c.c_size_t, function() or 0))
+
+
+def _free_callback(function: Callable[[int], None]) -> Any:
+    return n.callback(n.FreeTile, lambda _, address: function(address))
+
+
+def _options(options: WorldOptions) -> Any:
+    wrappers: dict[str, Callable[[Any], Any]] = {
+        "load_tile": lambda function: _tile_callback(function, fills=True),
+        "store_tile": lambda function: _tile_callback(function, fills=False),
+        "allocate_tile": _allocate_callback,
+        "free_tile": _free_callback,
+        "run_jobs": _jobs_callback,
+    }
+    given = {name: wrappers[name](value) if name in wrappers else value
+             for name, value in vars(options).items() if value is not None}
+    made = n.fill(n.WorldOptions(c.sizeof(n.WorldOptions)), given)
+    made.calls_back = any(name in given for name in wrappers)
     return made
 
 
@@ -157,6 +155,11 @@ class World(n.Handle):
     def __init__(self, spec: Spec, masks: Masks, options: WorldOptions = WorldOptions()) -> None:
         native = _options(options)
         self._make(lib.tsbm_world_make, n.to_c(spec), masks, native, keep=native)
+
+    def close(self) -> None:
+        if self._as_parameter_:
+            self.hash()  # Raises inside one of the world's callbacks, where it cannot be freed.
+        super().close()
 
     @property
     def spec(self) -> Spec:

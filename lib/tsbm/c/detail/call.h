@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -110,6 +111,11 @@ class Callback {
  private:
   const char* name_;
   std::uint64_t failures_;
+};
+
+/// Ends a call with TSBM_CALLBACK_FAILED, from a callback that has no status to give.
+struct CallbackFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 /// For tsbm_findings.
