@@ -99,6 +99,10 @@ if bytes are left over, or if the samples do not have the record's hash. The oth
 masks still load. A name or hash that the pack lacks is *unknown-name* or
 *unknown-hash*.
 
+A small pack can hold very large masks. Loading all of them at once is refused as
+*past-limit*, before any is unpacked, if with their mips they would take more than
+8 GiB, or than the limit that the caller gives.
+
 # SEE ALSO
 
 *tsbm*(1), *tsbm*(5)

@@ -119,6 +119,17 @@ void CheckHolds(const Bytes& bytes, const Library& library) {
   }
 }
 
+TEST_CASE("LoadAll unpacks nothing of a pack that is past its limit") {
+  const Bytes bytes = Written(Small());
+  const Result<Pack> pack = Pack::Open(bytes);
+  constexpr std::uint64_t kBytes = 2 * ((4 + 1) + (16 + 4 + 1) + 1);
+  BrushMaskRegistry registry;
+  CHECK(pack->LoadAll(registry, nullptr, kBytes - 1).error().code == ErrorCode::kPastLimit);
+  CHECK(registry.Count() == 0);
+  CHECK(pack->LoadAll(registry, nullptr, kBytes));
+  CHECK(registry.Count() == 3);
+}
+
 TEST_CASE("every shape comes back with its mips, from our writer and from the manual's") {
   Library library = Small();
   for (const int side : {1, 8, 16, 32, 256, 512}) {

@@ -206,7 +206,23 @@ Result<BrushMask::Ptr> Pack::Load(std::string_view name,
   return Load(entry->hash, resource);
 }
 
-Result<void> Pack::LoadAll(BrushMaskRegistry& registry, std::pmr::memory_resource* resource) const {
+std::uint64_t Pack::UnpackedBytes() const {
+  std::uint64_t bytes = 0;
+  for (std::size_t i = 0; i < MaskCount(); ++i) {
+    const auto side = static_cast<std::uint64_t>(MaskRecord(masks_, i).shape.side);
+    bytes += (4 * side * side - 1) / 3 * sizeof(std::uint16_t);
+  }
+  return bytes;
+}
+
+Result<void> Pack::LoadAll(BrushMaskRegistry& registry, std::pmr::memory_resource* resource,
+                           std::uint64_t most_bytes) const {
+  if (const std::uint64_t bytes = UnpackedBytes(); bytes > most_bytes) {
+    return Error{ErrorCode::kPastLimit, "the pack's masks would take " + std::to_string(bytes) +
+                                            " bytes, and the limit is " +
+                                            std::to_string(most_bytes) +
+                                            "; load only those that you need, by name or hash"};
+  }
   Result<void> outcome;
   for (std::size_t i = 0; i < MaskCount(); ++i) {
     Result<BrushMask::Ptr> mask = Load(MaskRecord(masks_, i).hash, resource);

@@ -18,6 +18,8 @@ namespace tsbm {
 
 inline constexpr std::uint8_t kPackFormatVersion = 1;
 inline constexpr std::size_t kPackMaxNameBytes = 4096;
+/// What Pack::LoadAll unpacks at most, unless it is given another limit.
+inline constexpr std::uint64_t kPackMaxUnpackedBytes = std::uint64_t{8} << 30;
 
 /// What a pack's index says of one name. Several names may have one mask.
 struct PackEntry {
@@ -52,9 +54,12 @@ class Pack {
                               std::pmr::memory_resource* resource = nullptr) const;
   Result<BrushMask::Ptr> Load(std::string_view name,
                               std::pmr::memory_resource* resource = nullptr) const;
-  /// Adds every mask that it can to the registry, and gives the first error, if there was one.
-  Result<void> LoadAll(BrushMaskRegistry& registry,
-                       std::pmr::memory_resource* resource = nullptr) const;
+  /// About how much memory all its masks would take, with their mips. It reads only the index.
+  std::uint64_t UnpackedBytes() const;
+  /// Adds every mask that it can to the registry, and gives the first error, if there was one. If
+  /// UnpackedBytes is above `most_bytes` it adds none, and gives kPastLimit.
+  Result<void> LoadAll(BrushMaskRegistry& registry, std::pmr::memory_resource* resource = nullptr,
+                       std::uint64_t most_bytes = kPackMaxUnpackedBytes) const;
 
  private:
   Pack() = default;
