@@ -28,7 +28,9 @@ A _SET_ is a Photoshop _.abr_, a GIMP _.gih_ or _.vbr_, a Krita _.bundle_, a
 _.zip_ of images, or a pack. It is taken wherever a folder is, and stands for
 its tips; a zip or a pack only when it is named. _PATH_*#*_N_ is its _N_th tip
 from 1, in any command, hash list or stroke file, unless a file has that very
-name. A set of one tip is also taken as a _MASK_. White is where a tip paints. A
+name. _PATH_*#*_NAME_ works in the same places. _NAME_ is the tip's name as *info*
+prints it, or the words of that in any letter case, or in a pack, a mask's hash.
+A name that several tips share is refused. A set of one tip is also taken as a _MASK_. White is where a tip paints. A
 damaged tip fails alone. What is not a picture, such as a computed or an SVG
 tip, is named in a note and has no number.
 
@@ -52,8 +54,9 @@ A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 *--json*
 	Print one object a line, with the keys listed for each command. Later
 	releases may add keys. A failure is *{"path", "error": {"code", "message"}}*.
-	Beside *side* and *bits*, a tip adds the *name* that its set gives it, and
-	*--range auto* the *range* that it chose.
+	Beside *side* and *bits*, a tip adds the *name* that its set gives it,
+	*--range auto* the *range* that it chose, and a picture that fitting enlarged
+	the factor, as *enlarged*.
 
 *-j*, *--jobs* _N_
 	Threads to use; by default one for each core. Output does not depend on it.
@@ -170,7 +173,7 @@ when piped or under *NO_COLOR*.
 ## tsbm diff A B
 
 Compares samples on a scale of 0 to 65535, so that an 8-bit mask can equal a
-16-bit one, and exits 1 if they differ. Masks of two sides differ. A note says
+16-bit one, and exits 1 if they differ. Masks of different sizes always differ. A note says
 when an image was resampled to become a mask.
 
 *--native*
@@ -306,7 +309,7 @@ in *--invert=no*:
   search ends at a repository's root, which has _.git_, _.hg_, _.svn_, _.jj_ or
   _.plastic_.
 . _NAME.EXT.tsbm-options_ beside the image or set.
-. _NAME.EXT#N.tsbm-options_ for one tip.
+. _NAME.EXT#N.tsbm-options_ for one tip, with its name or its number as _N_.
 . The command line.
 
 *--crop* _COL_,_ROW_,_W_x_H_
@@ -325,7 +328,7 @@ in *--invert=no*:
 	within 1.001 of 0 means shares of the type. Without it, white is 1 or the peak,
 	whichever is higher, and well negative values are refused. On other pictures
 	*auto* is *--normalize*, and _LO_:_HI_ has no effect. Under *auto*, a note names
-	a height that looks like an undeclared void.
+	a lowest or highest height that lies far from all others.
 
 *--invert*
 	Swap black and white.
@@ -365,7 +368,8 @@ in *--invert=no*:
 
 *--allow* _CODE_,...
 	These FINDINGS are intended: they are not reported, and do not fail *--strict*.
-	Each use adds to the others, in options files too.
+	Each use adds to the others, in options files too. The codes *clipped* and *cell*
+	are for heightmaps; see *tsbm-sculpt*(1).
 
 # FINDINGS
 
@@ -397,7 +401,7 @@ starts with "slight:" where the fault will hardly show.
 
 *voids*
 	So many of an elevation file's samples had no height. They count for no range,
-	and become 0 in a mask, or the nearest valid height in a heightmap.
+	and become 0 in a mask. In a heightmap they are filled, as *tsbm-sculpt*(1) says.
 
 *hard-border*
 	Some border sample is above 2%, which can leave a step in the terrain. Try
@@ -446,6 +450,10 @@ The highest that was met.
 	If *off*, use the scalar code; if *avx2*, leave AVX-512 unused. Results are the same.
 
 # FILES
+
+_NAME.EXT.aux.xml_, _NAME.EXT.msk_, _NAME.prj_, and world files such as _NAME.tfw_
+	What GIS programs keep beside a grid. They are read for its voids, units, cell
+	and orientation.
 
 _lib/tsbm/libtsbm_codecs-\*.so_
 	On Linux, the code for EXR, TIFF and zip, which is loaded only for such a

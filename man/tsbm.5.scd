@@ -224,9 +224,20 @@ one channel of floats; the default depth is 16 bits. If the file holds integers
 and no scale or offset, a range within -1.001 to 1.001 is first multiplied by
 their white. Unsigned 8- and 16-bit files are pictures unless there is a range.
 
+A grid that starts in the south or the east is first turned to start in the
+north-west. For a heightmap, the scale and offset are each multiplied by the metres
+in the heights' unit: 0.3048 for a foot, and 1200 / 3937 for a US survey foot.
+
 A _void_ is NaN or the value that the file declares, which from 3.4 x 10^38
-outward stands for all such values of its sign. Voids count for no range. A
+outward stands for all such values of its sign. So is a sample whose mask band or
+alpha band is 0, and a packed pixel whose alpha is 0. Voids count for no range. A
 picture of voids alone is refused.
+
+A _marker_ is a sample of -9999, -32767, -32768 or -99999, or a finite one from
+3.4 x 10^38 outward. It is a void if it lies outside the range of the other valid
+samples by more than 1000, and by more than an eighth of that range. In packed RGB
+the marker is black, and the 1000 is metres. Terragen files have no markers, and
+other floats have them only as a heightmap or under *--range*.
 
 # TIPS
 
@@ -237,8 +248,8 @@ gray = (11 red + 16 green + 5 blue) div 32
 tip  = ((W - gray) * alpha + W div 2) div W
 ```
 
-A colour tip in a GIH, or a colour GBR in a bundle, is its alpha, or the above
-if all of that is white. A 16-bit ABR tip with no sample _s_ above 32768 is
+A colour tip in a GBR or a GIH is its alpha, or the above if all of that is
+white. A 16-bit ABR tip with no sample _s_ above 32768 is
 (65535 _s_ + 16384) div 32768.
 
 A VBR gives a radius _R_, _n_ spikes, a hardness _h_, an aspect _a_ and an
@@ -265,6 +276,11 @@ Heights are the colour, as _u_, at the picture's own size. Floats go through
 _level_ with the range given, or with 0 to 1, outside which they are refused. A
 void takes the value of the valid sample nearest in a straight line: the
 leftmost on a tie, and then the upper.
+
+Voids that are joined by their sides are _sea_ if one lies on the file's edge, and
+one is more than 8 samples from every valid sample. That is judged before any
+*--crop*. Sea takes the file's lowest valid height; where heights are rounded to 16
+bits, it takes the lowest within the crop.
 
 Float output is _LO_ + _u_ / 65535 x (_HI_ - _LO_), rounded to single precision.
 

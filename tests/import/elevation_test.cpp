@@ -118,7 +118,7 @@ TEST_CASE("a void takes the nearest valid height: the leftmost, then the upper, 
     }
     Pixels pixels = Picture(size, 1, samples);
     pixels.Meaning().elevation = true;
-    const Result<Heights> heights = ReadHeights(pixels.View());
+    const Result<Heights> heights = ReadHeights(pixels.View(), {.sea = SeaFill::kNearest});
     for (int i = 0; i < count; ++i) {
       std::tuple<int, int, int> best{INT32_MAX, 0, 0};
       for (int j = 0; j < count; ++j) {

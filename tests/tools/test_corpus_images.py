@@ -6,6 +6,7 @@ import shutil
 import struct
 
 from file_formats import mask_samples
+from ground_harness import HEIGHTS, HOLE, PLANE, GroundTest, filled
 from harness import CORPUS, ROOT, ToolTest, needs_corpus
 
 
@@ -14,6 +15,30 @@ def expectations(folder):
         rows = list(csv.DictReader(table, delimiter="\t"))
     assert rows
     return {str(CORPUS / folder / row["file"]): row for row in rows}
+
+
+@needs_corpus
+class MadeHeightmaps(GroundTest):
+    def test_the_same_metres(self):
+        made = CORPUS / "made"
+        for name in "ten-metres.tif", "feet.tif", "east-first.tif", "odd-bits.tif":
+            self.gives(PLANE, made / name)
+        self.has_cell(made / "ten-metres.tif", 10)
+        for name, *words in (["mask-band.tif"], ["alpha-band.tif"], ["beside.tif"],
+                             ["undeclared.tif"], ["mapbox-hole.png", "--channel", "mapbox"]):
+            self.assertIn("9 voids", self.gives(filled(PLANE, HOLE), made / name, *words).err)
+        record = self.sculpt(made / "coast.tif", "--json").json
+        self.assertAlmostEqual(record["min_m"], 1, delta=0.001)
+        for metres in struct.unpack_from("<384f", self.read("out.r32")):
+            self.assertAlmostEqual(metres, 1, delta=0.001)
+
+    def test_refusals(self):
+        made = CORPUS / "made"
+        for strokes, fix in ("cell 1m\n" + HEIGHTS, "cell 10m"), ("heights 0m 500m", "clipped"):
+            self.assertIn(fix, self.refusal(made / "ten-metres.tif", strokes=strokes))
+        for name, cause in (("mapbox-hole.png", "--channel mapbox"), ("degrees.tif", "in degrees"),
+                            ("thousands.asc", "mixes"), ("cut-short.asc", "cut short")):
+            self.assertIn(cause, self.refusal(made / name))
 
 
 @needs_corpus
@@ -46,7 +71,7 @@ class Corpus(ToolTest):
         for name in ("gray-ink.exr", "gray-ink.tif"):
             self.tsbm("diff", made / "gray-ink.png", made / name, "--tolerance", 400)
         for name, right in (("two-parts.exr", "6e1d1c032c7d6d7e"),
-                            ("sparse.tif", "a2bbcd156517a506")):
+                            ("sparse.tif", "a2bbcd156517a506"), ("big.vbr", "8867e14728eb529b")):
             self.assertIn(right, self.tsbm("hash", made / name).out)
         for name in ("htj2k.exr", "one-bit.tga"):
             self.assertIn("cannot read", self.tsbm("hash", made / name, status=3).err)

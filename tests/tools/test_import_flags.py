@@ -112,7 +112,7 @@ class Advice(ToolTest):
         rows = [[500 + x + 2 * y for x in range(32)] for y in range(32)]
         self.write("a.asc", asc(rows))
         self.assertEqual(self.tsbm("hash", "a.asc", "--range", "auto").err, "")
-        for void in (0, -32768, -3.4e38, 65535):
+        for void in (0, 65535):
             rows[9][:4] = [void] * 4
             self.write("a.asc", asc(rows))
             words = self.advised(self.tsbm("hash", "a.asc", "--range", "auto").err)

@@ -11,6 +11,8 @@ tsbm_packages=("${mipfield_packages[@]}" libstb-dev libdeflate-dev libopenexr-de
   libtiff-dev libzip-dev libzstd-dev)
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash
   strace mono-mcs python3-numpy)
+# The tests that compare elevation with GDAL are skipped without these.
+gdal_packages=(gdal-bin python3-gdal)
 clang_packages=(clang-19 libclang-rt-19-dev)
 peer_packages=(libopencv-imgproc-dev libpng-dev libvips-tools imagemagick netpbm time)
 

@@ -107,7 +107,7 @@ Exit HashAll(const HashOptions& options, const std::vector<Input>& inputs,
              const std::function<Exit(std::size_t, const HashEntry&)>& use) {
   return RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) -> Printer {
     const std::size_t index = &input - inputs.data();
-    return [&, index, facts = LoadMask(input, options.import, &ration).facts] {
+    return [&, index, facts = LoadFacts(input, options.import, &ration)] {
       if (!options.status) Announce(facts);
       return use(index, {facts.hash, facts.path});
     };
@@ -164,12 +164,16 @@ bool IsList(const std::string& path) {
 // Narrows the check to `inputs`, which the list may not all know.
 void Narrow(Expectations& listed, std::vector<Input> inputs) {
   std::map<std::string, std::optional<std::uint64_t>> by_file;
+  const auto key = [](const std::string& path) {  // A tip's number and its name are the same.
+    const Input input = FileOf(path) != path ? OneInput(path) : Input{path};
+    return Identity(input.set ? input.set->TipPath(input.tip) : path);
+  };
   for (std::size_t i = 0; i < listed.inputs.size(); ++i) {
-    by_file[Identity(listed.inputs[i].path)] = listed.hashes[i];
+    by_file[key(listed.inputs[i].path)] = listed.hashes[i];
   }
   listed.inputs = std::move(inputs);
   listed.hashes.clear();
-  for (const Input& input : listed.inputs) listed.hashes.push_back(by_file[Identity(input.path)]);
+  for (const Input& input : listed.inputs) listed.hashes.push_back(by_file[key(input.path)]);
 }
 
 // Finds what each line names, be it a file or a tip.

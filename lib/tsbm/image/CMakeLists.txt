@@ -16,7 +16,8 @@ if(missing)
 endif()
 
 tsbm_add_part(image SOURCES
-  read_image.cpp detail/codec.cpp detail/samples.cpp detail/sets.cpp detail/stb.cpp
+  read_image.cpp detail/codec.cpp detail/grid.cpp detail/samples.cpp detail/sets.cpp detail/stb.cpp
+  detail/sidecars.cpp
   formats/abr.cpp formats/asc.cpp formats/bmp.cpp formats/gbr.cpp formats/hgt.cpp
   formats/jpeg/read.cpp formats/jpeg/scan.cpp formats/missing.cpp formats/netpbm.cpp
   formats/png/read.cpp formats/png/unfilter.cpp formats/png/write.cpp formats/psd.cpp formats/raw.cpp

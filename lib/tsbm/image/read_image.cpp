@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tsbm/base/text.h"
+#include "tsbm/image/detail/grid.h"
 #include "tsbm/image/detail/readers.h"
 #include "tsbm/image/detail/sets.h"
 #include "tsbm/image/formats/png/png.h"
@@ -166,6 +167,10 @@ Result<Image> Read(const Format& format, Bytes file, const ReadOptions& options)
                        "name one of its tips, as in PATH#1");
   }
   Result<Pixels> pixels = format.read(file, options);
+  // TIFF and the elevation formats have facts of their own, and have looked beside the file
+  // already.
+  if (pixels && format.read != ReadTiff && !pixels->Meaning().elevation)
+    pixels = FinishGrid(std::move(*pixels), {}, options);
   if (!pixels) return pixels.error();
   return Image{std::move(*pixels), format.name};
 }
@@ -216,6 +221,7 @@ Result<Image> ReadImage(std::span<const std::uint8_t> bytes, const ReadOptions& 
 Result<Image> ReadImageInPlace(std::span<std::uint8_t> bytes, const ReadOptions& options) {
   if (!StartsWith(bytes, kPngSignature)) return ReadImage(bytes, options);
   Result<Pixels> pixels = ReadPngInPlace(bytes, options);
+  if (pixels) pixels = FinishGrid(std::move(*pixels), {}, options);
   if (!pixels) return pixels.error();
   return Image{std::move(*pixels), "PNG"};
 }

@@ -24,6 +24,9 @@ struct ReadOptions {
   /// Called once the header has proved sound and before memory is set aside, with the picture's
   /// size and about how many bytes decoding will hold. It may block, to ration memory.
   std::function<void(Size size, std::size_t bytes)> before_allocating;
+  /// Gives the bytes of a file that GIS programs keep beside an image, such as NAME.aux.xml, or
+  /// none if it is not there. The path is made from `name`. Without it, no such file is read.
+  std::function<ByteBuffer(const std::string& path)> read_beside{};
 };
 
 struct Image {

@@ -208,6 +208,8 @@ std::string_view Name(Channel channel) {
 
 Channel ChooseChannel(const PixelView& pixels, Channel wanted) {
   if (wanted != Channel::kAuto && wanted != Channel::kGray) return wanted;
+  if (wanted == Channel::kAuto && pixels.meaning.alpha_is_shape) return Channel::kAlpha;
+  if (pixels.meaning.alpha_marks_voids) wanted = Channel::kGray;
   if (pixels.meaning.elevation && pixels.type == SampleType::kF32) {
     return pixels.channels < 3 ? Channel::kGray : Channel::kRed;  // The first band.
   }

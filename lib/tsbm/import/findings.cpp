@@ -142,8 +142,9 @@ struct Carries {
 
 std::string_view Name(FindingCode code) {
   constexpr std::string_view kNames[kFindingCodes] = {
-      "blank",      "inverted", "two-shapes", "scaled-float", "swapped-bytes", "hard-border",
-      "few-levels", "voids",    "packed-rgb", "faint",        "mid-gray"};
+      "blank",       "inverted",   "two-shapes", "scaled-float", "swapped-bytes",
+      "hard-border", "few-levels", "voids",      "packed-rgb",   "faint",
+      "mid-gray",    "clipped",    "cell"};
   return kNames[static_cast<int>(code)];
 }
 
@@ -208,6 +209,7 @@ void detail::InspectPacking(const PixelView& pixels, Channel wanted,
     const std::uint8_t* left = pixels.Row<std::uint8_t>(y);
     for (int x = 1; x < pixels.size.width; ++x, left += pixels.channels) {
       const std::uint8_t* right = left + pixels.channels;
+      if (pixels.channels == 4 && (left[3] == 0 || right[3] == 0)) continue;
       red_green.Add(right[0] - left[0], right[1] - left[1]);
       green_blue.Add(right[1] - left[1], right[2] - left[2]);
       ++pairs;

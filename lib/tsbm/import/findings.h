@@ -22,9 +22,12 @@ enum class FindingCode {
   kPackedRgb,
   kFaint,
   kMidGray,
+  // Reasons to refuse a heightmap. No mask has them.
+  kClipped,
+  kCell,
 };
 
-inline constexpr int kFindingCodes = 11;  ///< How many this release has.
+inline constexpr int kFindingCodes = 13;  ///< How many this release has.
 
 struct Finding {
   FindingCode code;

@@ -74,9 +74,10 @@ void FilterAcross(const double* columns, const AxisFilter& across, double unit, 
   }
 }
 
+// Fills `result` with the output's rows from `first_row` on.
 template <typename Sample>
 void ResampleInto(const PixelView& plane, const AxisFilter& across, const AxisFilter& down,
-                  double zero, Pixels& result) {
+                  double zero, Pixels& result, int first_row = 0) {
   const std::size_t width = plane.size.width;
   const std::size_t new_width = across.first.size();
   const auto unit = static_cast<double>(across.unit * down.unit);
@@ -92,8 +93,8 @@ void ResampleInto(const PixelView& plane, const AxisFilter& across, const AxisFi
       // Samples are weighed by how far they lie from `zero`, so padding weighs nothing.
       std::array<double, kRowsAtOnce> flat{};
       for (int r = 0; r < count; ++r) {
-        FilterDown<Sample>(plane, down, top + r, {&rows[r * width], width});
-        const double* weights = &down.weights[(top + r) * down.taps];
+        FilterDown<Sample>(plane, down, first_row + top + r, {&rows[r * width], width});
+        const double* weights = &down.weights[(first_row + top + r) * down.taps];
         flat[r] = zero * std::accumulate(weights, weights + down.taps, 0.0);
       }
       for (std::size_t x = 0; x < width; ++x) {
@@ -234,6 +235,25 @@ Pixels Fit(const PixelView& plane, int side, FitMode mode) { return Fit(plane, s
 Pixels Fit(const PixelView& plane, int side, FitMode mode, double zero) {
   const auto [across, down] = Axes(plane.size, side, mode);
   return Resample(plane, Filter(across), Filter(down), detail::LevelOf(zero));
+}
+
+void detail::FitInBands(const PixelView& plane, int side, FitMode mode, double zero,
+                        const std::function<void(std::span<const std::uint16_t>)>& visit) {
+  const auto [columns, rows] = Axes(plane.size, side, mode);
+  const AxisFilter across = Filter(columns);
+  const AxisFilter down = Filter(rows);
+  Pixels band({side, std::min(side, 64)}, 1, SampleType::kU16);
+  for (int top = 0; top < side; top += band.Dimensions().height) {
+    WithPlaneLayout(plane, [&]<typename L>(L) {
+      ResampleInto<typename L::Sample>(plane, across, down, LevelOf(zero), band, top);
+    });
+    visit(band.Samples<std::uint16_t>());
+  }
+}
+
+double Enlargement(Size picture, int side, FitMode mode) {
+  const auto [across, down] = Axes(picture, side, mode);
+  return std::max(1.0, side / static_cast<double>(std::min(across.span, down.span)));
 }
 
 Pixels ResizeByArea(const PixelView& plane, Size size) {

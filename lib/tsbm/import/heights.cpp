@@ -2,93 +2,117 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <span>
+#include <type_traits>
 #include <utility>
 
+#include "tsbm/import/detail/dispatch.h"
 #include "tsbm/import/detail/stages.h"
 #include "tsbm/import/import.h"
 
 namespace tsbm {
 namespace {
 
-constexpr std::int16_t kNoRow = -1;
-
-// For each sample, the nearest row that is valid in its column; the upper on a tie.
-std::vector<std::int16_t> NearestRows(const std::vector<std::uint8_t>& is_void, Size size) {
-  const std::size_t width = size.width;
-  std::vector<std::int16_t> rows(size.Area(), kNoRow);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (is_void[i] == 0) {
-      rows[i] = static_cast<std::int16_t>(i / width);
-    } else if (i >= width) {
-      rows[i] = rows[i - width];
-    }
+// The sea within the crop. It is found in the whole file, so that a crop which cuts through a hole
+// does not make sea of it. `lowest` is lowered to the whole file's lowest sample.
+detail::Voids SeaInCrop(const PixelView& whole, Channel channel, const detail::Voids& cropped,
+                        Region crop, float& lowest) {
+  const Result<detail::Measured> all = detail::Measure(whole, channel);
+  if (!all) return detail::FindSea(cropped, crop.size);
+  const detail::Voids sea = detail::FindSea(all->voids, whole.size);
+  if (sea.count == 0) return {};
+  const auto [low, high] = std::ranges::minmax(all->floats.Samples<float>());
+  lowest = all->scale < 0 ? high : low;
+  detail::Voids part{cropped.marks};
+  const std::size_t width = crop.size.width;
+  for (std::size_t i = 0; i < part.marks.size(); ++i) {
+    part.count += part.marks[i] &=
+        sea.marks[(crop.row + i / width) * whole.size.width + crop.col + i % width];
   }
-  for (int y = size.height - 2; y >= 0; --y) {
-    for (std::size_t i = y * width; i < (y + 1) * width; ++i) {
-      const std::int16_t below = rows[i + width];
-      if (below > y && (rows[i] == kNoRow || below - y < y - rows[i])) rows[i] = below;
-    }
-  }
-  return rows;
+  return part;
 }
 
-// Gives each void the nearest valid sample; the leftmost on a tie. Along a row, each column's
-// squared distances make a parabola, and one sweep finds their lower envelope.
+// Fills the voids, and says how.
 template <typename Sample>
-void FillFromNearest(Pixels& pixels, const detail::Voids& voids) {
-  if (voids.count == 0) return;
-  const auto [width, height] = pixels.Dimensions();
-  const std::vector<std::int16_t> nearest = NearestRows(voids.marks, pixels.Dimensions());
-  const std::span<Sample> samples = pixels.Samples<Sample>();
-  struct Reign {
-    int column;
-    int from;
+void FillHeights(Heights& heights, const detail::Voids& voids, const PixelView& whole,
+                 Channel channel, const ImportOptions& options) {
+  const std::span<Sample> samples = heights.samples.Samples<Sample>();
+  const auto [low, high] = std::ranges::minmax(samples);
+  Sample level = heights.scale < 0 ? high : low;
+  detail::FillFromNearest(heights.samples, voids);
+  detail::Voids sea;
+  if (options.sea != SeaFill::kNearest) {
+    float lowest = level;
+    sea = options.crop ? SeaInCrop(whole, channel, voids, *options.crop, lowest)
+                       : detail::FindSea(voids, whole.size);
+    if constexpr (std::is_same_v<Sample, float>) level = lowest;
+  }
+  if (options.sea == SeaFill::kLevel && heights.scale != 0) {
+    const double wanted = (options.sea_level - heights.offset) / heights.scale;
+    using Limits = std::numeric_limits<Sample>;
+    level = static_cast<Sample>(std::clamp<double>(Limits::is_integer ? wanted + 0.5 : wanted,
+                                                   Limits::lowest(), Limits::max()));
+  }
+  for (std::size_t i = 0; i < sea.marks.size(); ++i) {
+    if (sea.marks[i] != 0) samples[i] = level;
+  }
+
+  const auto counted = [](std::size_t count) {
+    return std::to_string(count) + (count == 1 ? " void" : " voids");
   };
-  std::vector<Reign> reigns;
-  for (int y = 0; y < height; ++y) {
-    const std::size_t start = static_cast<std::size_t>(y) * width;
-    const std::int16_t* rows = &nearest[start];
-    const auto distance = [&](int column, int x) {
-      return (x - column) * (x - column) + (y - rows[column]) * (y - rows[column]);
-    };
-    reigns.clear();
-    for (int column = 0; column < width; ++column) {
-      if (rows[column] == kNoRow) continue;
-      while (!reigns.empty() && distance(column, reigns.back().from) <
-                                    distance(reigns.back().column, reigns.back().from)) {
-        reigns.pop_back();
-      }
-      int from = 0;
-      if (!reigns.empty()) {
-        const int rival = reigns.back().column;
-        from = 1 + (distance(column, 0) - distance(rival, 0)) / (2 * (column - rival));
-      }
-      if (from < width) reigns.push_back({column, from});
-    }
-    for (int x = width - 1; x >= 0; --x) {
-      if (x < reigns.back().from) reigns.pop_back();
-      const int column = reigns.back().column;
-      samples[start + x] = samples[static_cast<std::size_t>(rows[column]) * width + column];
-    }
+  std::string message;
+  if (sea.count != voids.count)
+    message = counted(voids.count - sea.count) + " took the nearest valid height";
+  if (sea.count != 0) {
+    message += (message.empty() ? "" : ", and ") + counted(sea.count) +
+               " at the edge, taken for sea, took " +
+               (options.sea == SeaFill::kLevel
+                    ? "the level given"
+                    : "the lowest valid height; --voids nearest or LEVEL fills them otherwise");
   }
+  heights.voids = voids.count;
+  heights.findings.push_back({FindingCode::kVoids, message});
 }
 
+// Whether a picture has 8 bits, or has 16 that were widened or stretched from 8.
+bool HoldsEightBits(const PixelView& source, Channel channel) {
+  if (detail::IsPacked(channel) || source.type == SampleType::kF32) return false;
+  if (source.type == SampleType::kU8) return true;
+  std::vector<bool> seen(65536);
+  int levels = 0;
+  bool repeated_byte = true;
+  bool high_byte = true;
+  int low = 65535;
+  int high = 0;
+  for (int y = 0; y < source.size.height; ++y) {
+    const std::uint16_t* row = source.Row<std::uint16_t>(y) + detail::ColourIndex(source, channel);
+    for (int x = 0; x < source.size.width; ++x) {
+      const int sample = row[x * source.channels];
+      if (seen[sample]) continue;
+      seen[sample] = true;
+      if (++levels > 256) return false;
+      repeated_byte &= sample % 257 == 0;
+      high_byte &= sample % 256 == 0;
+      low = std::min(low, sample);
+      high = std::max(high, sample);
+    }
+  }
+  const bool stretched = source.size.Area() >= 4096 && levels >= 32 && high - low > 16 * levels;
+  return repeated_byte || high_byte || stretched;
+}
+
+// `view` is `whole` within the crop, and `channel` the one that was read.
 template <typename Sample>
-Heights Finish(Heights heights, const detail::Voids& voids, const PixelView& source,
-               Channel wanted) {
-  FillFromNearest<Sample>(heights.samples, voids);
+Heights Finish(Heights heights, const detail::Voids& voids, const PixelView& whole,
+               const PixelView& view, Channel channel, const ImportOptions& options) {
+  if (voids.count != 0) FillHeights<Sample>(heights, voids, whole, channel, options);
   const auto [low, high] = std::ranges::minmax(heights.samples.Samples<Sample>());
   const double ends[] = {low * heights.scale + heights.offset,
                          high * heights.scale + heights.offset};
   heights.extent = {std::ranges::min(ends), std::ranges::max(ends)};
-  heights.voids = voids.count;
-  if (voids.count != 0) {
-    heights.findings.push_back({FindingCode::kVoids, std::to_string(voids.count) +
-                                                         (voids.count == 1 ? " void" : " voids") +
-                                                         " took the nearest valid height"});
-  }
-  detail::InspectPacking(source, wanted, heights.findings);
-  if (source.type == SampleType::kU8 && !detail::IsPacked(wanted) && low != high) {
+  detail::InspectPacking(view, options.channel, heights.findings);
+  if (low != high && HoldsEightBits(view, channel)) {
     heights.notes.emplace_back(
         "the heights have only 8 bits, so slopes will terrace; use a 16-bit original if there is "
         "one");
@@ -100,20 +124,29 @@ Channel ForHeights(Channel wanted) { return wanted == Channel::kAuto ? Channel::
 
 }  // namespace
 
+bool HasOwnUnits(const PixelView& pixels, Channel channel) {
+  return !detail::IsMixed(channel) &&
+         (detail::IsPacked(channel) || pixels.meaning.elevation || pixels.type == SampleType::kF32);
+}
+
 Result<Heights> ReadHeights(const PixelView& pixels, const ImportOptions& options) {
-  const ImportOptions plain{.channel = ForHeights(options.channel), .crop = options.crop};
-  const bool own_units = detail::IsPacked(plain.channel) || pixels.meaning.elevation ||
-                         pixels.type == SampleType::kF32;
-  if (!own_units || detail::IsMixed(plain.channel)) return ReadHeightsAsPlane(pixels, plain);
+  ImportOptions plain = options;
+  plain.channel = ForHeights(options.channel);
+  plain.range.reset();
+  plain.auto_range = false;
+  if (!HasOwnUnits(pixels, plain.channel)) return ReadHeightsAsPlane(pixels, plain);
 
   const Result<PixelView> view = detail::CheckedView(pixels, plain);
   if (!view) return view.error();
   const bool first_band = pixels.meaning.elevation && plain.channel == Channel::kGray;
-  Result<detail::Measured> measured =
-      detail::Measure(*view, first_band ? Channel::kRed : ChooseChannel(*view, plain.channel));
+  const Channel channel = first_band ? Channel::kRed : ChooseChannel(*view, plain.channel);
+  Result<detail::Measured> measured = detail::Measure(*view, channel);
   if (!measured) return measured.error();
-  return Finish<float>({std::move(measured->floats), measured->scale, measured->offset, true},
-                       measured->voids, *view, plain.channel);
+  const double stated = detail::IsPacked(channel) ? 0 : pixels.meaning.height_unit;
+  const double unit = options.height_unit != 0 ? options.height_unit : stated != 0 ? stated : 1;
+  return Finish<float>(
+      {std::move(measured->floats), measured->scale * unit, measured->offset * unit, true},
+      measured->voids, pixels, *view, channel, plain);
 }
 
 Result<Heights> ReadHeightsAsPlane(const PixelView& pixels, const ImportOptions& options) {
@@ -121,12 +154,16 @@ Result<Heights> ReadHeightsAsPlane(const PixelView& pixels, const ImportOptions&
   colour.channel = ForHeights(options.channel);
   const Result<PixelView> view = detail::CheckedView(pixels, colour);
   if (!view) return view.error();
+  if (options.height_unit != 0 && options.height_unit != 1 && colour.range) {
+    colour.range = {colour.range->low / options.height_unit,
+                    colour.range->high / options.height_unit};
+  }
   Result<detail::Levels> levels = detail::ExtractLevels(*view, colour, detail::Peak::kRefused);
   if (!levels) return levels.error();
   SetDepth(levels->plane, 16);
   return Finish<std::uint16_t>(
       {.samples = std::move(levels->plane), .notes = std::move(levels->notes)}, levels->voids,
-      *view, colour.channel);
+      pixels, *view, levels->channel, colour);
 }
 
 Result<Pixels> ImportHeights(const PixelView& pixels, std::optional<Range> range) {

@@ -66,7 +66,15 @@ void Advise(std::vector<Finding>& findings, const PixelView& pixels, const Impor
   std::ranges::sort(findings, {}, &Finding::code);
 }
 
-Result<Imported> RunSteps(const PixelView& whole, Pixels* owner, const ImportOptions& options) {
+// The hash of Fit's square.
+std::uint64_t HashOfFit(const PixelView& plane, int side, const ImportOptions& options) {
+  return detail::ContentHash(MaskShape{side, 16}.Header(), [&](const detail::SampleSink& add) {
+    detail::FitInBands(plane, side, options.fit, options.zero, add);
+  });
+}
+
+Result<Imported> RunSteps(const PixelView& whole, Pixels* owner, const ImportOptions& options,
+                          bool hash_only = false) {
   const Result<PixelView> pixels = detail::CheckedView(whole, options);
   if (!pixels) return pixels.error();
   const Result<int> side = CheckedSide(pixels->size, options);
@@ -101,16 +109,27 @@ Result<Imported> RunSteps(const PixelView& whole, Pixels* owner, const ImportOpt
   levels->voids.Blacken(plane);
   if (options.flip_y) FlipY(plane);
   const bool resampled = pixels->size != Size{*side, *side};
-  if (resampled) plane = Fit(plane.View(), *side, options.fit, options.zero);
-  // The fade comes after the fit, which would otherwise crop it off or blur it back above zero.
-  const Region picture = FittedRegion(pixels->size, *side, options.fit);
-  if (options.fade_percent > 0) Fade(plane, picture, options.fade_percent, options.zero);
-  SetDepth(plane, options.bits != 0 ? options.bits : levels->deep || resampled ? 16 : 8);
+  constexpr int kStreamedSide = 8192;
+  const MaskShape shape{*side, options.bits != 0           ? options.bits
+                               : levels->deep || resampled ? 16
+                                                           : 8};
+  Region picture{0, 0, pixels->size};
+  std::uint64_t hash = 0;
+  if (hash_only && resampled && *side >= kStreamedSide && shape.bits == 16 &&
+      options.fade_percent == 0 && options.fit != FitMode::kCrop) {
+    hash = HashOfFit(plane.View(), *side, options);  // The findings are of the unfitted picture.
+  } else {
+    if (resampled) plane = Fit(plane.View(), *side, options.fit, options.zero);
+    // The fade comes after the fit, which would otherwise crop it off or blur it back above zero.
+    picture = FittedRegion(pixels->size, *side, options.fit);
+    if (options.fade_percent > 0) Fade(plane, picture, options.fade_percent, options.zero);
+    SetDepth(plane, shape.bits);
+  }
 
   detail::InspectShape(plane.View(), picture, detail::LevelOf(options.zero), findings);
   Advise(findings, *pixels, options);
-  return Imported{std::move(plane),    levels->channel,          resampled,
-                  std::move(findings), std::move(levels->notes), levels->extent};
+  return Imported{std::move(plane),         levels->channel, resampled, std::move(findings),
+                  std::move(levels->notes), levels->extent,  shape,     hash};
 }
 
 Result<Imported> ImportFrom(const PixelView& pixels, Pixels* owner, ImportOptions options) {
@@ -171,6 +190,16 @@ Result<Imported> Import(const PixelView& pixels, const ImportOptions& options) {
 
 Result<Imported> Import(Pixels&& pixels, const ImportOptions& options) {
   return ImportFrom(pixels.View(), &pixels, options);
+}
+
+Result<Imported> ImportHash(Pixels&& pixels, const ImportOptions& options) {
+  Result<Imported> imported = options.auto_invert
+                                  ? ImportFrom(pixels.View(), &pixels, options)
+                                  : RunSteps(pixels.View(), &pixels, options, /*hash_only=*/true);
+  if (!imported) return imported;
+  if (imported->hash == 0) imported->hash = MaskHash(imported->plane);
+  imported->plane = Pixels();
+  return imported;
 }
 
 Result<BrushMask::Ptr> MakeMask(const Pixels& plane, std::pmr::memory_resource* resource) {

@@ -26,12 +26,18 @@ struct Imported {
   /// What `auto_range` made black and white, in the file's own units, which may be equal. Empty for
   /// plain 8- and 16-bit pictures.
   std::optional<Range> extent{};
+  MaskShape shape{};       ///< The mask's side and bits.
+  std::uint64_t hash = 0;  ///< Set by ImportHash alone.
 };
 
 /// Runs every step of steps.h. Any sample values are safe, and unsound options are refused.
 Result<Imported> Import(const PixelView& pixels, const ImportOptions& options = {});
 /// The same, but uses the pixels' own memory if it can and frees it early if not.
 Result<Imported> Import(Pixels&& pixels, const ImportOptions& options = {});
+
+/// Import, for a caller that wants only the hash. The plane is left empty, and a very large one is
+/// never held whole.
+Result<Imported> ImportHash(Pixels&& pixels, const ImportOptions& options = {});
 
 /// The mask, with mips, of a square plane. Refuses what BrushMask::FromSamples16 does.
 Result<BrushMask::Ptr> MakeMask(const Pixels& plane, std::pmr::memory_resource* resource = nullptr);

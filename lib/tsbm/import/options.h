@@ -32,6 +32,10 @@ struct Range {
   double high = 1;
 };
 
+/// What fills the sea: voids that reach the file's edge, and somewhere lie over 8 samples from any
+/// valid one. Other voids always take the nearest valid height.
+enum class SeaFill { kLowest, kNearest, kLevel };
+
 struct ImportOptions {
   Channel channel = Channel::kAuto;
   std::optional<Range> range = {};  ///< For floats, elevation, and signed or 32-bit integers.
@@ -46,6 +50,11 @@ struct ImportOptions {
   std::optional<Region> crop{};  ///< Before every other step.
   bool auto_invert = false;  ///< Inverts just the pictures that `inverted` would report, unfaded.
   double zero = 0;           ///< What padding and the fade fall to, from 0 to 1.
+
+  // The rest is for heightmaps alone; see heights.h.
+  double height_unit = 0;  ///< Metres in the unit of the file's heights, or 0 to follow the file.
+  SeaFill sea = SeaFill::kLowest;
+  double sea_level = 0;  ///< For SeaFill::kLevel, on the scale of Heights::At.
 };
 
 }  // namespace tsbm

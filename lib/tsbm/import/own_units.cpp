@@ -35,8 +35,8 @@ detail::Voids FindVoids(std::span<const float> samples) {
   return voids;
 }
 
-// A note, if the lowest or the highest height lies far from all others. That is how voids look
-// when they are marked by a mask band, by a file beside this one, or not at all.
+// A note, if the lowest or the highest height lies far from all others. It may mark voids, or it
+// may be real, as a sea at 0 below cliffs is.
 void NoteStrayHeights(std::span<const float> heights, Range extent,
                       std::vector<std::string>& notes) {
   constexpr std::size_t kFewestToJudge = 1024;
@@ -80,6 +80,7 @@ Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channe
   Measured measured{Pixels(pixels.size, 1, SampleType::kF32), meaning.scale, meaning.offset};
   if (channel == Channel::kTerrarium) measured.scale = 1.0 / 256, measured.offset = -32768;
   if (channel == Channel::kMapbox) measured.scale = 0.1, measured.offset = -10000;
+  const bool alpha_voids = pixels.channels % 2 == 0 && (packed || meaning.alpha_marks_voids);
   const double white = meaning.elevation ? 0 : meaning.integer_white;
   const int index = ColourIndex(pixels, channel);
   const std::span<float> floats = measured.floats.Samples<float>();
@@ -90,6 +91,10 @@ Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channe
       for (int y = 0; y < pixels.size.height; ++y) {
         Vectorised([=, row = pixels.Row<Sample>(y), out = &floats[y * width]] {
           for (std::size_t x = 0; x < width; ++x) out[x] = read(row + x * L::kChannels);
+          if (!L::kHasAlpha || !alpha_voids) return;
+          for (std::size_t x = 0; x < width; ++x) {
+            if (row[x * L::kChannels + L::kAlpha] == 0) out[x] = NAN;
+          }
         });
       }
     };
@@ -103,8 +108,14 @@ Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channe
               [](const Sample* p) { return static_cast<float>(p[0] << 16 | p[1] << 8 | p[2]); });
         }
       }
-      fill([=, none = meaning.void_sample](const Sample* p) {
-        return p[index] == none ? NAN : static_cast<float>(p[index]);
+      const int none = meaning.void_sample;
+      if (meaning.stored_white == 0) {
+        return fill(
+            [=](const Sample* p) { return p[index] == none ? NAN : static_cast<float>(p[index]); });
+      }
+      fill([=, stored = static_cast<unsigned>(meaning.stored_white)](const Sample* p) {
+        const unsigned whole = (p[index] * stored + L::kWhite / 2) / L::kWhite;
+        return p[index] == none ? NAN : static_cast<float>(whole);
       });
     }
   });
@@ -113,7 +124,14 @@ Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channe
     return std::abs(sample * measured.scale + measured.offset) <= std::numeric_limits<float>::max();
   };
   std::optional<Range> extent = FiniteExtent(measured.floats.View(), 0);
-  if (!extent && meaning.elevation) {
+  // In a picture of floats, NaN is damage, and no void.
+  bool has_voids = !extent && (meaning.elevation || alpha_voids || meaning.void_sample >= 0);
+  if (packed) {
+    has_voids |= MarkBlackVoids(floats, measured.scale);
+  } else if (!meaning.never_void && (extent ? MayHideVoids(*extent) : has_voids)) {
+    has_voids |= MarkUndeclaredVoids(floats);
+  }
+  if (has_voids) {
     measured.voids = FindVoids(floats);
     if (measured.voids.count == floats.size()) {
       return Error{ErrorCode::kNotFinite,
@@ -156,12 +174,20 @@ Result<detail::Levels> detail::ExtractLevels(const PixelView& pixels, const Impo
   const bool mixed =
       IsMixed(channel) && (channel == Channel::kAlpha || !meaning.elevation || pixels.channels > 1);
   const bool whole_range = range && !shares && meaning.integer_white != 0;
-  const bool own_units =
+  bool own_units =
       IsPacked(channel) || (!mixed && (meaning.elevation ? floats || ranged : whole_range));
+  const auto may_have_voids = [&] {
+    if (meaning.void_sample >= 0 || meaning.alpha_marks_voids) return true;
+    const auto extent =
+        floats && ranged ? FiniteExtent(plain, ColourIndex(plain, channel)) : std::nullopt;
+    const double white = std::max(meaning.integer_white, 1.0);
+    return extent && MayHideVoids({std::round(extent->low * white), extent->high * white});
+  };
 
   Result<Measured> measured = Measured{};
-  if (own_units || (meaning.void_sample >= 0 && !mixed)) measured = Measure(pixels, channel);
+  if (own_units || (!mixed && may_have_voids())) measured = Measure(pixels, channel);
   if (!measured) return measured.error();
+  own_units |= floats && measured->voids.count != 0;
   if (own_units) {
     Vectorised([samples = measured->floats.Samples<float>(), scale = measured->scale,
                 offset = measured->offset] {

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <utility>
 
@@ -32,6 +33,26 @@ struct Region {
   Size size;
 };
 
+// Metres in each unit.
+inline constexpr double kFoot = 0.3048;
+inline constexpr double kSurveyFoot = 1200.0 / 3937;
+
+/// The distance between a grid's samples, as its file states it.
+struct GridCell {
+  enum class Unit {
+    kLength,  ///< `metres` says which.
+    kDegrees,
+    kUnknown,  ///< Metres or feet: the file gives only the number of its coordinate system.
+  };
+  double across = 0;  ///< In the file's own unit, as is `down`.
+  double down = 0;
+  Unit unit = Unit::kLength;
+  double metres = 1;    ///< On the ground, for one of that unit.
+  bool skewed = false;  ///< Rows and columns do not meet at a right angle.
+  /// Where the file says, the middle of the grid in that unit: east, then north.
+  std::optional<std::pair<double, double>> centre{};
+};
+
 /// What a file says of its samples, beyond their values.
 struct SampleMeaning {
   bool premultiplied = false;  ///< The colour has been multiplied by alpha already.
@@ -45,6 +66,15 @@ struct SampleMeaning {
   /// If the file held signed or 32-bit integers, or whole heights, the one that counts as white.
   /// Floats that are not elevation have been divided by it.
   double integer_white = 0;
+  /// If the samples were scaled up from fewer bits, the highest that the file could hold. `scale`
+  /// applies to the samples as the file held them.
+  int stored_white = 0;
+  bool alpha_marks_voids = false;  ///< A pixel whose alpha is 0 is a void. Alpha holds no shape.
+  bool alpha_is_shape = false;     ///< The format says so, whatever the colour holds.
+  bool never_void = false;         ///< The format has no voids, so -32768 is a height.
+  double height_unit = 0;          ///< Metres in the unit of heights, or 0 if none is stated.
+  bool height_unit_from_cell = false;  ///< The file states only the cell's, which heights share.
+  std::optional<GridCell> cell{};
 };
 
 /// Someone else's pixels: top row first, channels interleaved, aligned for their type.

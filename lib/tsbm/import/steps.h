@@ -36,6 +36,8 @@ Result<int> ChooseSide(Size size);
 Pixels Fit(const PixelView& plane, int side, FitMode mode = FitMode::kPad);
 /// The same, padded with a share of white.
 Pixels Fit(const PixelView& plane, int side, FitMode mode, double zero);
+/// How many times Fit enlarges a picture, along the axis where that is most; 1 if it does not.
+double Enlargement(Size picture, int side, FitMode mode = FitMode::kPad);
 /// For previews: a 16-bit plane of any size, each sample the mean of the area it covers.
 Pixels ResizeByArea(const PixelView& plane, Size size);
 

@@ -33,17 +33,34 @@ XXH_TARGET_AVX2 void FeedHashAvx2(XXH3_state_t& state, std::span<const std::uint
 }
 #endif
 
-}  // namespace
-
-std::uint64_t ContentHash(std::span<const std::uint8_t> header,
-                          std::span<const std::uint8_t> body) {
+// `feed` adds the body to the state.
+template <typename Feed>
+std::uint64_t HashOfParts(std::span<const std::uint8_t> header, Feed feed) {
   XXH3_state_t state;
   XXH3_INITSTATE(&state);
   XXH3_64bits_reset(&state);
   FeedHashScalar(state, header);
-  TSBM_BEST_TWIN(FeedHash)(state, body);
+  feed(state);
   const std::uint64_t hash = XXH3_64bits_digest(&state);
   return hash == 0 ? 1 : hash;
+}
+
+}  // namespace
+
+std::uint64_t ContentHash(std::span<const std::uint8_t> header,
+                          std::span<const std::uint8_t> body) {
+  return HashOfParts(header,
+                     [body](XXH3_state_t& state) { TSBM_BEST_TWIN(FeedHash)(state, body); });
+}
+
+std::uint64_t ContentHash(std::span<const std::uint8_t> header,
+                          const std::function<void(const SampleSink&)>& produce) {
+  return HashOfParts(header, [&](XXH3_state_t& state) {
+    std::vector<std::uint8_t> scratch;
+    produce([&](std::span<const std::uint16_t> samples) {
+      TSBM_BEST_TWIN(FeedHash)(state, LittleEndianBytes(samples, scratch));
+    });
+  });
 }
 
 std::uint64_t ContentHash(std::span<const std::uint8_t> header,

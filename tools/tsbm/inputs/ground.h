@@ -1,10 +1,14 @@
 // The heightmap that a map starts from. Everything throws Failure.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "inputs/options.h"
+#include "tsbm/image/read_image.h"
 #include "tsbm/import/heights.h"
 #include "tsbm/terrain/edit.h"
 
@@ -16,14 +20,39 @@ struct Ground {
   Range ends{0, 65535};  ///< The values of `heights` that stand for the lowest and highest post.
   bool bottom_up = false;
 
-  /// Whether any height lies beyond the ends, by more than a float's rounding.
+  /// The ends, widened by a 16-bit step. A height that strays no farther is only rounded.
+  Range Held() const;
+  /// Whether any height lies beyond those.
   bool Overflows() const;
+  /// How many posts of a window start below them, and how many above.
+  std::pair<std::int64_t, std::int64_t> Clipped(const PostRegion& bounds,
+                                                const PostRegion& window) const;
+};
+
+/// The flags that say how to read a heightmap.
+struct GroundFlags {
+  ImportFlags import;
+  double height_unit = 0;  ///< In metres, or 0 to follow the file.
+  SeaFill sea = SeaFill::kLowest;
+  std::int64_t sea_level_mm = 0;
+
+  std::vector<Option> Options();
+};
+
+/// A heightmap, decoded. It is read before the strokes, since it may supply their cell.
+struct GroundFile {
+  GroundFile(std::string file, const GroundFlags& flags);
+
+  std::string path;
+  Settings settings;
+  Image image;
 };
 
 /// The floats that stand for 0 and 65535 under a `heights` line.
 Range MetresOf(const WorldSpec& spec);
-/// Prints what the reader found. `floats` is set to the range that float files go back through.
-Ground ReadGround(const std::string& path, const ImportFlags& flags, const WorldSpec& spec,
+/// Prints what the reader found, and refuses a heightmap that the spec would distort. `floats` is
+/// set to the range that float files go back through.
+Ground ReadGround(const GroundFile& file, const GroundFlags& flags, const WorldSpec& spec,
                   Range& floats);
 
 }  // namespace tsbm::cli

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 
@@ -48,18 +49,29 @@ std::string Origin(const Image& image, Size size, const Imported& imported, FitM
                                          : ", stretched");
 }
 
-LoadedMask ImportImage(const Input& input, Image image, const Settings& settings) {
+LoadedMask ImportImage(const Input& input, Image image, const Settings& settings,
+                       bool hash_only = false) {
   const std::string& path = input.path;
   const Size size = settings.import.crop ? settings.import.crop->size : image.pixels.Dimensions();
-  Imported imported = Must(Import(std::move(image.pixels), settings.import), path);
-  MaskFacts facts = FactsOf(path, imported.plane);
+  const double unit = image.pixels.Meaning().height_unit;
+  Imported imported = Must(hash_only ? ImportHash(std::move(image.pixels), settings.import)
+                                     : Import(std::move(image.pixels), settings.import),
+                           path);
+  MaskFacts facts{path, hash_only ? imported.hash : MaskHash(imported.plane), imported.shape.side,
+                  imported.shape.bits};
   if (input.set) facts.name = input.set->tips[input.tip].name;
   facts.options_file = settings.options_file;
   facts.notes = std::move(imported.notes);
   facts.origin = Origin(image, size, imported, settings.import.fit);
+  facts.enlarged = Enlargement(size, facts.side, settings.import.fit);
+  if (facts.enlarged > 1) {
+    facts.origin +=
+        fmt::format(", enlarged {:g}x", std::max(std::round(100 * facts.enlarged), 101.0) / 100);
+  }
   // Whoever makes a stamp of real ground needs to know how high it was.
   const std::optional<Range>& heights = imported.extent;
   if (heights) facts.origin += fmt::format(", from {:.7g} to {:.7g}", heights->low, heights->high);
+  if (heights && unit != 0 && unit != 1) facts.origin += " " + UnitText(unit);
   facts.heights = heights;
   facts.channel = imported.channel;
   facts.resampled = imported.resampled;
@@ -70,7 +82,13 @@ LoadedMask ImportImage(const Input& input, Image image, const Settings& settings
   return {std::move(facts), std::move(imported.plane)};
 }
 
-Image ReadWholeFile(const std::string& path, const ReadOptions& options, Ration* ration) {
+ByteBuffer ReadIfThere(const std::string& path) {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(path, missing) ? ReadFile(path) : ByteBuffer();
+}
+
+Image ReadWholeFile(const std::string& path, ReadOptions options, Ration* ration) {
+  if (path != "-") options.read_beside = ReadIfThere;
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   if (path != "-" && !no_size) {
@@ -98,6 +116,22 @@ bool IsMask(const Input& input) {
   return input.set ? input.set->IsPack() : HasMaskExtension(input.path);
 }
 
+LoadedMask LoadInput(const Input& input, const ImportFlags& flags, Ration* ration, bool hash_only) {
+  const Settings settings = SettingsFor(input, flags);
+  Image image = ReadPicture(input, settings, ration);
+  if (image.format != kMaskFormat) return ImportImage(input, std::move(image), settings, hash_only);
+  MaskFacts facts = FactsOf(input.path, image.pixels);
+  if (input.set) facts.name = input.set->tips[input.tip].name;
+  // A file that is there only to allow findings has its effect.
+  const bool has_options =
+      !settings.options_file.empty() && settings.allowed.empty() && IsMask(input);
+  if (settings.any_given || has_options) {
+    facts.notes.emplace_back(
+        "import options have no effect on a mask; 'tsbm encode MASK -o NEW' applies them");
+  }
+  return {std::move(facts), std::move(image.pixels)};
+}
+
 }  // namespace
 
 Image ReadPicture(const Input& input, const Settings& settings, Ration* ration) {
@@ -109,7 +143,7 @@ Image ReadPicture(const Input& input, const Settings& settings, Ration* ration) 
     };
   }
   if (input.set) return Must(input.set->tips[input.tip].read(options), input.path);
-  return ReadWholeFile(input.path, options, ration);
+  return ReadWholeFile(input.path, std::move(options), ration);
 }
 
 Image ReadPicture(const std::string& path, const Settings& settings) {
@@ -117,23 +151,16 @@ Image ReadPicture(const std::string& path, const Settings& settings) {
 }
 
 Settings SettingsFor(const Input& input, const ImportFlags& flags) {
+  if (input.failure) throw Failure(*input.failure);
   return flags.For(input.path, !IsMask(input));
 }
 
 LoadedMask LoadMask(const Input& input, const ImportFlags& flags, Ration* ration) {
-  const Settings settings = SettingsFor(input, flags);
-  Image image = ReadPicture(input, settings, ration);
-  if (image.format != kMaskFormat) return ImportImage(input, std::move(image), settings);
-  MaskFacts facts = FactsOf(input.path, image.pixels);
-  if (input.set) facts.name = input.set->tips[input.tip].name;
-  // A file that is there only to allow findings has its effect.
-  const bool has_options =
-      !settings.options_file.empty() && settings.allowed.empty() && IsMask(input);
-  if (settings.any_given || has_options) {
-    facts.notes.emplace_back(
-        "import options have no effect on a mask; 'tsbm encode MASK -o NEW' applies them");
-  }
-  return {std::move(facts), std::move(image.pixels)};
+  return LoadInput(input, flags, ration, /*hash_only=*/false);
+}
+
+MaskFacts LoadFacts(const Input& input, const ImportFlags& flags, Ration* ration) {
+  return LoadInput(input, flags, ration, /*hash_only=*/true).facts;
 }
 
 LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration) {
@@ -215,6 +242,7 @@ Json RecordOf(const MaskFacts& facts) {
                  {"side", facts.side},
                  {"bits", facts.bits}};
   if (!facts.name.empty()) record["name"] = facts.name;
+  if (facts.enlarged > 1) record["enlarged"] = facts.enlarged;
   if (facts.heights) record["range"] = {facts.heights->low, facts.heights->high};
   return record;
 }
@@ -223,6 +251,12 @@ std::size_t MipBytes(const MaskFacts& facts) { return 3 * Size{facts.side, facts
 
 std::string Headline(const MaskFacts& facts) {
   return fmt::format("{}  {}  {}", HashText(facts.hash), Printable(facts.path), ShapeText(facts));
+}
+
+std::string UnitText(double metres) {
+  if (std::abs(metres - kFoot) < 1e-7) return "ft";
+  if (std::abs(metres - kSurveyFoot) < 1e-7) return "us-ft";
+  return metres == 1 ? "m" : fmt::format("units of {:g}m", metres);
 }
 
 std::string ShapeText(const MaskFacts& facts) {

@@ -26,6 +26,7 @@ struct MaskFacts {
   std::string origin;  ///< What was read and done, such as "alpha of 300x200 PNG, padded".
   Channel channel = Channel::kGray;
   bool resampled = false;
+  double enlarged = 1;           ///< How many times fitting enlarged the picture.
   std::optional<Range> heights;  ///< What --range auto made black and white, in the file's units.
   std::vector<Finding> findings;
   std::vector<std::string> notes;
@@ -43,7 +44,9 @@ struct LoadedMask {
 LoadedMask LoadMask(const Input& input, const ImportFlags& flags, Ration* ration = nullptr);
 /// The same for OneInput of the path, which may thus be PATH#N.
 LoadedMask LoadMask(const std::string& path, const ImportFlags& flags, Ration* ration = nullptr);
-/// The same, except that a mask is imported afresh like any image.
+/// The same without the samples, which spares a very large picture most of its memory.
+MaskFacts LoadFacts(const Input& input, const ImportFlags& flags, Ration* ration);
+/// LoadMask, except that a mask is imported afresh like any image.
 LoadedMask ImportPicture(const Input& input, const ImportFlags& flags, Ration* ration);
 /// The pixels of an image, a tip or a mask, not imported.
 Image ReadPicture(const Input& input, const Settings& settings, Ration* ration = nullptr);
@@ -74,6 +77,8 @@ MaskFacts FactsOf(const std::string& path, const Pixels& plane);
 Json RecordOf(const MaskFacts& facts);
 /// About what MakeMask sets aside.
 std::size_t MipBytes(const MaskFacts& facts);
+/// Such as "ft", for a unit of so many metres.
+std::string UnitText(double metres);
 /// "256x256 16-bit".
 std::string ShapeText(const MaskFacts& facts);
 /// The hash, the path and the shape: how every command introduces a mask.

@@ -12,7 +12,6 @@
 #include "common/output/ledger.h"
 #include "inputs/options.h"
 #include "tsbm/base/text.h"
-#include "tsbm/base/units.h"
 #include "tsbm/image/read_image.h"
 
 namespace tsbm::cli {
@@ -35,13 +34,10 @@ Input TipOf(const std::string& path, const std::string& file) {
   if (!set) {
     throw InputFailure(
         {ErrorCode::kBadValue,
-         fmt::format("{} is not a set, so it has no tips; leave out the number", file)});
+         fmt::format("{} is not a set, so it has no tips; leave out the # and what follows it",
+                     file)});
   }
-  const auto count = static_cast<std::int64_t>(set->tips.size());
-  const Result<std::int64_t> number = ParseInteger(path.substr(file.size() + 1), 1, count);
-  if (number) return {path, "", {}, set, static_cast<std::size_t>(*number - 1)};
-  throw InputFailure({ErrorCode::kBadValue,
-                      fmt::format("there is no such tip: the set has {}, counted from 1", count)});
+  return {path, "", {}, set, set->FindTip(path.substr(file.size() + 1))};
 }
 
 // Adds a file, a tip, or all the tips of a set. Returns whether it was a set.
@@ -118,7 +114,7 @@ std::string Input::MaskName() const {
 }
 
 std::string Input::MaskBeside() const {
-  return fs::path(path).replace_filename(MaskName() + ".tsbm");
+  return fs::path(set ? set->path : path).replace_filename(MaskName() + ".tsbm");
 }
 
 Input OneInput(const std::string& path) {

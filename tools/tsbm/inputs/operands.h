@@ -25,7 +25,8 @@ struct Input {
   std::string MaskBeside() const;
 };
 
-/// The one picture or mask that a path names: a file, PATH#N, or a set with a single tip.
+/// The one picture or mask that a path names: a file, PATH#N, PATH#NAME, or a set with a single
+/// tip.
 Input OneInput(const std::string& path);
 
 struct Listing {

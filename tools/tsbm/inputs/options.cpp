@@ -139,16 +139,23 @@ Settings ImportFlags::For(const std::string& path, bool folders) const {
   if (!folders) settings = Settings{{.allowed = settings.allowed}};
   const std::string suffix(kOptionsFileSuffix);
   if (IsThere(file + suffix)) apply(file + suffix);
-  if (path != file && IsThere(path + suffix)) apply(path + suffix);
+  if (const std::shared_ptr<const Set> set = path != file ? OpenSet(file) : nullptr) {
+    // A tip has the same options however it is named.
+    const std::size_t tip = set->FindTip(path.substr(file.size() + 1));
+    const std::string numbered = set->TipPath(tip) + suffix;
+    const std::string named = file + '#' + set->tips[tip].name + suffix;
+    if (named != numbered && IsThere(named)) apply(named);
+    if (IsThere(numbered)) apply(numbered);
+  }
   for (const auto& [flag, value] : given_) Must(flag->set(value, settings));
   settings.any_given = settings_.any_given;
   return settings;
 }
 
+bool Settings::Allows(FindingCode code) const { return std::ranges::count(allowed, code) != 0; }
+
 void DropAllowed(std::vector<Finding>& findings, const Settings& settings) {
-  std::erase_if(findings, [&](const Finding& finding) {
-    return std::ranges::count(settings.allowed, finding.code) != 0;
-  });
+  std::erase_if(findings, [&](const Finding& finding) { return settings.Allows(finding.code); });
 }
 
 }  // namespace tsbm::cli

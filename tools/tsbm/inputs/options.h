@@ -33,6 +33,8 @@ inline constexpr std::string_view kOptionsFileSuffix = ".tsbm-options";
 struct Settings : ImportSettings {
   bool any_given = false;    ///< On the command line, --allow aside.
   std::string options_file;  ///< Those that had a say, by name, for a note.
+
+  bool Allows(FindingCode code) const;
 };
 
 void DropAllowed(std::vector<Finding>& findings, const Settings& settings);

@@ -1,6 +1,8 @@
 #include "scene.h"
 
 #include "common/io/console.h"
+#include "inputs/ground_cell.h"
+#include "inputs/sets.h"
 #include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::cli {
@@ -45,21 +47,22 @@ PostRegion BoundsOf(const SceneFlags& flags, const Ground& ground, const WorldSp
 
 std::vector<Option> SceneFlags::Around(std::vector<Option> own) {
   std::vector<Option> options = {
-      TextOption("--heightmap", "FILE", heightmap,
-                 "Start from this picture or elevation file, at its own size"),
+      {"--heightmap", "FILE", "Start from this picture or elevation file, at its own size",
+       [this](std::string_view file) -> Status {
+         if (!heightmap.empty()) {
+           return Error{ErrorCode::kBadValue,
+                        "a map starts from one heightmap; to join several, first run 'gdalwarp "
+                        "A.tif B.tif joined.tif'"};
+         }
+         heightmap = file;
+         return {};
+       }},
       ParsedOption("--size", "WxH", size, ParseWorldSize,
                    "Or start from this many posts at the base, if the file has no bounds"),
       MasksOption(mask_sources),
   };
   options.insert(options.end(), own.begin(), own.end());
-  for (Option& option :
-       import.Only({"--crop", "--channel", "--range", "--raw-size", "--big-endian", "--allow"})) {
-    if (option.names == "--range") {
-      option.help = "The floats that stand for 0 and 65535, in and out, if they are not metres";
-    }
-    option.group = "Heightmap options";
-    options.push_back(std::move(option));
-  }
+  for (Option& option : Options()) options.push_back(std::move(option));
   return options;
 }
 
@@ -74,22 +77,35 @@ Scene::Scene(const std::string& path, const SceneFlags& flags, int jobs) {
   if (path == "-" && flags.heightmap == "-") {
     throw UsageFailure("the strokes and the heightmap cannot both come from standard input");
   }
-  StrokeFile& strokes = strokes_.emplace(path, flags.mask_sources);
+  std::optional<GroundFile> heightmap;
+  if (!flags.heightmap.empty()) heightmap.emplace(flags.heightmap, flags);
+  const std::int64_t cell_mm = heightmap ? DefaultCell(*heightmap) : 0;
+  try {
+    strokes_.emplace(path, flags.mask_sources, /*salvage=*/false, cell_mm);
+  } catch (Failure& failure) {
+    const std::string choices = heightmap ? CellChoices(*heightmap) : "";
+    if (!choices.empty() && failure.message.starts_with("no cell"))
+      failure.message = fmt::format("no cell is set. As for {}, {}", flags.heightmap, choices);
+    throw;
+  }
+  StrokeFile& strokes = *strokes_;
   WorldSpec& spec = strokes.list.spec;
   strokes.list.edits = Must(EditsInForce(std::move(strokes.list.edits)), path);
   if (const auto missing = strokes.FindMasksOf(strokes.list.edits)) throw Failure(*missing);
 
   floats_ = flags.import.FromCommandLine().import.range.value_or(MetresOf(spec));
   Ground ground;
-  if (!flags.heightmap.empty()) {
-    ground = ReadGround(flags.heightmap, flags.import, spec, floats_);
+  if (heightmap) {
+    SettleCell(*heightmap, spec.cell_mm);
+    ground = ReadGround(*heightmap, flags, spec, floats_);
     ground.bottom_up = flags.flip_y;
+    heightmap.reset();
   }
   spec.bounds = BoundsOf(flags, ground, spec);
   terrain_.emplace(path, std::move(strokes.list), strokes.masks, std::move(ground),
                    StartThreads(std::min(jobs, 128)));
   files_ = strokes.mask_files;
-  files_.insert({path, flags.heightmap});
+  files_.insert({path, FileOf(flags.heightmap)});
 }
 
 }  // namespace tsbm::cli

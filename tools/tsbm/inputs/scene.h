@@ -12,12 +12,11 @@
 namespace tsbm::cli {
 
 /// The flags that say what a map starts from.
-struct SceneFlags {
+struct SceneFlags : GroundFlags {
   std::vector<std::string> mask_sources;
   std::string heightmap;
   std::optional<PostRegion> size;
   bool flip_y = false;
-  ImportFlags import;
 
   /// A command's own options, with these added.
   std::vector<Option> Around(std::vector<Option> own);

@@ -8,12 +8,15 @@
 #include <cctype>
 #include <cerrno>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <mutex>
 
+#include "common/cli/command.h"
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
 #include "tsbm/import/steps.h"
 #include "tsbm/pack/pack.h"
 
@@ -136,6 +139,46 @@ std::string Set::TipName(std::size_t tip) const {
   return fmt::format("{}/{:03}{}", folder, tip + 1, adds_nothing ? "" : words);
 }
 
+std::size_t Set::FindTip(const std::string& wanted) const {
+  const auto count = static_cast<std::int64_t>(tips.size());
+  const bool is_number = wanted.find_first_not_of("0123456789") == wanted.npos;
+  if (const auto number = ParseInteger(wanted, 1, count); is_number && number)
+    return static_cast<std::size_t>(*number - 1);
+  if (const auto held = std::ranges::find(hashes, ParseHash(wanted).value_or(0));
+      held != hashes.end())
+    return static_cast<std::size_t>(held - hashes.begin());
+
+  // The set's own name for it, then the words of that in any case, then the name that encode gives.
+  const std::string words = Lower(Words(wanted));
+  const std::function<bool(std::size_t)> ways[] = {
+      [&](std::size_t tip) { return tips[tip].name == wanted; },
+      [&](std::size_t tip) { return !words.empty() && Lower(Words(tips[tip].name)) == words; },
+      [&](std::size_t tip) { return fs::path(TipName(tip)).filename() == wanted; }};
+  for (const auto& matches : ways) {
+    std::vector<std::size_t> found;
+    for (std::size_t tip = 0; tip < tips.size(); ++tip) {
+      if (matches(tip)) found.push_back(tip);
+    }
+    if (found.size() == 1) return found.front();
+    if (found.empty()) continue;
+    throw InputFailure(
+        {ErrorCode::kBadValue,
+         fmt::format("{} tips are named {}; give the number of one, such as {} or {}", found.size(),
+                     Quoted(wanted), TipPath(found[0]), TipPath(found[1]))});
+  }
+  if (is_number) {
+    throw InputFailure(
+        {ErrorCode::kBadValue,
+         fmt::format("there is no such tip: the set has {}, counted from 1", count)});
+  }
+  std::vector<std::string> names;
+  names.reserve(tips.size());
+  for (const Tip& tip : tips) names.push_back(tip.name);
+  throw InputFailure(
+      {ErrorCode::kUnknownName, fmt::format("no tip is named {} ('tsbm info {}' lists the names){}",
+                                            Quoted(wanted), path, DidYouMean(wanted, names))});
+}
+
 std::shared_ptr<const Set> OpenSet(const std::string& path) {
   const std::lock_guard lock(sets_mutex);
   if (const auto known = open_sets.find(path); known != open_sets.end()) return known->second;
@@ -154,10 +197,17 @@ ByteBuffer TakeFile(const std::string& path) {
 }
 
 std::string FileOf(const std::string& path) {
-  const std::size_t mark = path.find_last_not_of("0123456789");
-  if (mark == 0 || mark == path.npos || mark + 1 == path.size() || path[mark] != '#') return path;
   std::error_code missing;
-  return fs::exists(fs::symlink_status(path, missing)) ? path : path.substr(0, mark);
+  if (path.find('#') == path.npos || fs::exists(fs::symlink_status(path, missing))) return path;
+  // A tip's name may hold a # too, so the set is the longest part that is a file.
+  for (std::size_t mark = path.size() - 1; mark-- > 1;) {
+    if (path[mark] != '#') continue;
+    std::string file = path.substr(0, mark);
+    if (file == "-" || (fs::exists(file, missing) && !fs::is_directory(file, missing))) return file;
+  }
+  const std::size_t mark = path.find_last_not_of("0123456789");
+  const bool numbered = mark != 0 && mark < path.size() - 1 && path[mark] == '#';
+  return numbered ? path.substr(0, mark) : path;
 }
 
 bool NamesAFile(const std::string& path) {

@@ -26,6 +26,9 @@ struct Set : BrushSet {
   /// Where a tip's mask goes, without its extension, such as "chalks/007-soft". Whatever the set
   /// says, that is in a folder of the set's name, and under the tip's number.
   std::string TipName(std::size_t tip) const;
+  /// The tip, from 0, that stands after the # of a path: by its number from 1, its name, or in a
+  /// pack its hash. No tip is read.
+  std::size_t FindTip(const std::string& wanted) const;
 };
 
 /// Null if the file is no set, or is not there. Each is opened once, and any thread may ask.
@@ -33,7 +36,7 @@ std::shared_ptr<const Set> OpenSet(const std::string& path);
 /// ReadFile, for a file that may be a pipe which OpenSet has already drained.
 ByteBuffer TakeFile(const std::string& path);
 
-/// The path without a final #N, unless a file has that very name.
+/// The path without a final #N or #NAME, unless a file has that very name.
 std::string FileOf(const std::string& path);
 /// Whether the file is there, be the path its own or that of one of its tips.
 bool NamesAFile(const std::string& path);

@@ -2,6 +2,7 @@
 // these, so that one picture comes out the same whichever format carried it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -12,13 +13,13 @@
 
 namespace tsbm::detail {
 
-/// Sample `index` of a row that packs them `bits` wide, 1 to 16, highest bit first.
+/// Sample `index` of a row that packs them `bits` wide, 1 to 32, highest bit first.
 inline unsigned PackedSample(const std::uint8_t* row, std::size_t index, int bits) {
   const std::size_t first = index * bits;
   const std::size_t last = first + bits - 1;
-  unsigned window = 0;
+  std::uint64_t window = 0;
   for (std::size_t byte = first / 8; byte <= last / 8; ++byte) window = window << 8 | row[byte];
-  return window >> (7 - last % 8) & ((1U << bits) - 1);
+  return static_cast<unsigned>(window >> (7 - last % 8) & ((std::uint64_t{1} << bits) - 1));
 }
 
 /// A value from 0 to `white` on the whole range of `Sample`, rounded to nearest.
@@ -55,6 +56,21 @@ Pixels CopyPixels(Bytes samples, Size size, int channels, SampleType type, bool 
 
 /// Without the last channel.
 Pixels DropAlpha(const Pixels& pixels);
+
+/// With the alpha that `alpha_at` gives, from each pixel's index and its alpha so far, or 0.
+template <typename Sample, typename AlphaAt>
+Pixels WithAlpha(const Pixels& pixels, AlphaAt alpha_at) {
+  const int colours = pixels.Channels() < 3 ? 1 : 3;
+  Pixels result(pixels.Dimensions(), colours + 1, pixels.Type());
+  result.Meaning() = pixels.View().meaning;
+  const Sample* from = pixels.Samples<Sample>().data();
+  Sample* to = result.Samples<Sample>().data();
+  for (std::size_t at = 0; at < pixels.Dimensions().Area(); ++at, from += pixels.Channels()) {
+    to = std::copy_n(from, colours, to);
+    *to++ = alpha_at(at, pixels.Channels() > colours ? from[colours] : Sample{0});
+  }
+  return result;
+}
 
 /// Stands pixels upright, given their orientation as TIFF and Exif number it. Only 2 to 8 act.
 Pixels Upright(Pixels pixels, int orientation);

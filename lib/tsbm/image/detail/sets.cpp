@@ -49,8 +49,6 @@ Pixels DarkAndOpaque(const Pixels& pixels) {
 Pixels GbrCoverage(Pixels pixels) {
   if (pixels.Channels() < 3) return pixels;
   Pixels alpha = std::move(ExtractPlane(pixels.View(), Channel::kAlpha)->plane);
-  // With no transparency there would be no shape; Krita makes such tips, and paints the dark.
-  if (std::ranges::min(alpha.Bytes()) == 255) return DarkAndOpaque(pixels);
   alpha.Meaning().white_paints = true;
   return alpha;
 }

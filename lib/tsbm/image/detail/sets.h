@@ -36,7 +36,8 @@ Tip DamagedTip(std::string name, const Error& error);
 
 /// One channel, white where a tip paints, of a tip that paints where it is dark and opaque.
 Pixels DarkAndOpaque(const Pixels& pixels);
-/// The same of a GBR within a set. Gray is coverage already; colour paints where it is opaque.
+/// The same of a GBR within a set. Gray is coverage already, and ReadGbr puts a colour tip's in
+/// alpha.
 Pixels GbrCoverage(Pixels pixels);
 
 }  // namespace tsbm::detail

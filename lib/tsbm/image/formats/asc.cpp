@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <string>
+#include <utility>
 
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
+#include "tsbm/image/detail/grid.h"
 #include "tsbm/image/detail/readers.h"
 #include "tsbm/image/detail/samples.h"
 
@@ -27,7 +31,7 @@ bool IsAscKey(std::string_view word) {
   return word.size() < 16 && std::ranges::count(kKeys, Lower(word)) != 0;
 }
 
-// NaN for a void. ArcGIS writes its locale's decimal comma, and never groups digits.
+// NaN for a void. ArcGIS writes its locale's decimal comma.
 Result<double> ParseAscNumber(std::string_view word) {
   std::string mended;
   if (const std::size_t comma = word.find(','); comma != std::string_view::npos) {
@@ -43,6 +47,59 @@ Result<double> ParseAscNumber(std::string_view word) {
   }
   return Corrupt("ASC", Quoted(Printable(word)) + " is not a number");
 }
+
+// How the heights are spelled, which shows commas that group thousands, and a last number cut
+// short.
+class AscSpelling {
+ public:
+  void AddHeaderValue(std::string_view word) {
+    if (word.find('.') != std::string_view::npos) header_point_ = word;
+  }
+
+  void AddHeight(std::string_view word, double height) {
+    fewest_decimals_ = std::min(fewest_decimals_, last_decimals_);
+    const auto mark = std::ranges::find_if(word, [](char c) { return c == '.' || c == ','; });
+    last_decimals_ = mark == word.end() ? 0 : word.end() - mark - 1;
+    last_ = word;
+    if (mark == word.end()) {
+      if (std::abs(height) >= 100) hundreds_ = word;
+    } else if (*mark == '.') {
+      point_ = word;
+    } else {
+      comma_ = word;
+      all_like_thousands_ &= last_decimals_ == 3 && std::abs(height) >= 1 && std::abs(height) < 100;
+    }
+  }
+
+  // `rest` is the text after the last height, or after any voids that follow that.
+  Status Check(std::string_view rest) const {
+    std::string_view other = point_;
+    if (other.empty() && all_like_thousands_) other = hundreds_.empty() ? header_point_ : hundreds_;
+    if (!comma_.empty() && !other.empty()) {
+      return Error{ErrorCode::kCorruptImage,
+                   "the grid mixes " + Quoted(Printable(other)) + " with " +
+                       Quoted(Printable(comma_)) +
+                       ", so a comma may mark thousands or decimals; save it with decimal points "
+                       "and no commas"};
+    }
+    if (rest.empty() && last_.data() + last_.size() == rest.data() &&
+        fewest_decimals_ != kNoHeight && last_decimals_ < fewest_decimals_) {
+      return Error{ErrorCode::kCorruptImage,
+                   "the grid's last height, " + Quoted(Printable(last_)) +
+                       ", seems cut short: it lacks the decimals of all the others. Download it "
+                       "again, or if that height is right, add a line end after it"};
+    }
+    return {};
+  }
+
+ private:
+  static constexpr std::ptrdiff_t kNoHeight = PTRDIFF_MAX;
+
+  std::string_view point_, header_point_, comma_, hundreds_, last_;  // An example of each.
+  bool all_like_thousands_ = true;
+  std::ptrdiff_t last_decimals_ = kNoHeight;
+  std::ptrdiff_t fewest_decimals_ = kNoHeight;  // Before the last.
+};
 
 }  // namespace
 
@@ -60,22 +117,29 @@ Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options) {
                  "it is not an ESRI ASCII grid, which starts with ncols and nrows"};
   }
   std::string_view text = *decoded;
-  std::int64_t sides[2] = {};
-  double no_data = -9999;
+  std::map<std::string, double> header;
+  AscSpelling spelling;
   for (std::string_view ahead = text; IsAscKey(TakeAscWord(ahead)); ahead = text) {
     const std::string key = Lower(TakeAscWord(text));
     const std::string_view value = TakeAscWord(text);
     if (text.empty()) return Truncated("ASC");
-    if (key[0] != 'n') continue;  // The place and the spacing do not matter to us.
+    if (key == "byteorder") continue;
     const Result<double> number = ParseAscNumber(value);
     if (!number) return number.error();
-    if (key == "nodata_value") {
-      no_data = *number;
-    } else if (*number == std::floor(*number) && std::abs(*number) < 1e15) {
-      sides[key == "nrows"] = static_cast<std::int64_t>(*number);
-    }
+    header[key] = *number;
+    spelling.AddHeaderValue(value);
   }
-  const Result<Size> size = CheckSize("ASC", sides[0], sides[1]);
+  const auto field = [&](const char* key, double otherwise) {
+    const auto found = header.find(key);
+    return found != header.end() ? found->second : otherwise;
+  };
+  const auto side = [&](const char* key) {
+    const double count = field(key, 0);
+    return count == std::floor(count) && std::abs(count) < 1e15 ? static_cast<std::int64_t>(count)
+                                                                : 0;
+  };
+  const double no_data = field("nodata_value", -9999);
+  const Result<Size> size = CheckSize("ASC", side("ncols"), side("nrows"));
   if (!size) return size.error();
   if (text.size() < 2 * size->Area()) return Truncated("ASC");
 
@@ -87,12 +151,23 @@ Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options) {
     const Result<double> height = ParseAscNumber(word);
     if (!height) return height.error();
     sample = NearestFloat(*height);
+    if (*height != no_data && !std::isnan(*height)) spelling.AddHeight(word, *height);
   }
+  if (const Status sound = spelling.Check(text); !sound) return sound.error();
   MarkVoids(pixels.Samples<float>(), no_data);
   if (!TakeAscWord(text).empty())
     return Corrupt("ASC", "it holds more heights than its header says");
   pixels.Meaning().elevation = true;
-  return pixels;
+
+  GridFacts facts;
+  const double across = field("dx", field("cellsize", 0));
+  const double down = field("dy", field("cellsize", 0));
+  if (across > 0 && down > 0) {
+    const double west = field("xllcorner", field("xllcenter", 0) - across / 2);
+    const double south = field("yllcorner", field("yllcenter", 0) - down / 2);
+    facts.transform = {west, across, 0, south + down * size->height, 0, -down};
+  }
+  return FinishGrid(std::move(pixels), facts, options);
 }
 
 }  // namespace tsbm::detail

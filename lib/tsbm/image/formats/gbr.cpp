@@ -44,6 +44,20 @@ Pixels WidenFloats(Bytes samples, Size size) {
   return pixels;
 }
 
+// A colour tip paints where it is opaque. With no transparency there would be no shape; Krita makes
+// such tips, and paints the dark.
+Pixels WithShapeInAlpha(Pixels pixels) {
+  bool opaque = true;
+  for (std::size_t at = 3; pixels.Channels() == 4 && at < pixels.Bytes().size(); at += 4)
+    opaque &= pixels.Bytes()[at] == 255;
+  if (opaque) {
+    const Pixels dark = DarkAndOpaque(pixels);
+    pixels = WithAlpha<std::uint8_t>(pixels, [&](std::size_t at, int) { return dark.Bytes()[at]; });
+  }
+  pixels.Meaning().alpha_is_shape = true;
+  return pixels;
+}
+
 constexpr std::size_t kGihTextBytes = 4000;
 
 // Past the two lines of text, or npos.
@@ -95,6 +109,7 @@ Result<Pixels> ReadGbr(Bytes file, const ReadOptions& options) {
   Pixels pixels =
       floats ? WidenFloats(samples, *size)
              : CopyPixels(samples, *size, static_cast<int>(header.depth), SampleType::kU8, true);
+  if (pixels.Channels() >= 3) pixels = WithShapeInAlpha(std::move(pixels));
   pixels.Meaning().white_paints = true;
   return pixels;
 }

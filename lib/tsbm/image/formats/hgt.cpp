@@ -1,10 +1,29 @@
 // SRTM tiles: signed big-endian metres, north first, with no header.
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "tsbm/base/text.h"
+#include "tsbm/base/units.h"
+#include "tsbm/image/detail/grid.h"
 #include "tsbm/image/detail/readers.h"
 
 namespace tsbm::detail {
+namespace {
+
+// A tile spans one degree, and is named for its south-west corner, as N35E138.hgt is.
+std::optional<std::pair<double, double>> HgtCentre(std::string_view path) {
+  const std::string name = Lower(path.substr(path.find_last_of("/\\") + 1));
+  if (name.size() < 7) return std::nullopt;
+  const auto latitude = ParseInteger(name.substr(1, 2), 0, 90);
+  const auto longitude = ParseInteger(name.substr(4, 3), 0, 180);
+  if (!latitude || !longitude) return std::nullopt;
+  return std::pair(static_cast<double>(name[3] == 'w' ? -*longitude : *longitude) + 0.5,
+                   static_cast<double>(name[0] == 's' ? -*latitude : *latitude) + 0.5);
+}
+
+}  // namespace
 
 Result<Size> HgtSize(std::uint64_t file_bytes) {
   constexpr std::uint64_t kNarrowTile = 2 * 1801 * 3601;  // Far from the equator.
@@ -29,7 +48,13 @@ Result<Pixels> ReadHgt(Bytes file, const ReadOptions& options) {
     sample = height == kVoid ? NAN : static_cast<float>(height);
   }
   pixels.Meaning().elevation = true;
-  return pixels;
+  const double across = 1.0 / std::max(size->width - 1, 1);
+  const double down = 1.0 / std::max(size->height - 1, 1);
+  Result<Pixels> tile = FinishGrid(std::move(pixels), {.height_metres = 1}, options);
+  if (!tile) return tile;
+  tile->Meaning().cell =
+      GridCell{across, down, GridCell::Unit::kDegrees, 1, false, HgtCentre(options.name)};
+  return tile;
 }
 
 }  // namespace tsbm::detail

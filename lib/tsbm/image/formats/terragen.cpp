@@ -16,8 +16,12 @@ Result<Pixels> ReadTerragen(Bytes file, const ReadOptions& options) {
   int width = 0;
   int height = 0;
   double metres = 30;  // In a unit of height.
+  GridCell cell{30, 30};
   for (std::string_view tag; (tag = AsText(cursor.Take(4))) != "ALTW";) {
-    if (tag == "SCAL") cursor.Skip(8);  // Across and along.
+    if (tag == "SCAL") {
+      cell.across = std::bit_cast<float>(cursor.Little<std::uint32_t>());
+      cell.down = std::bit_cast<float>(cursor.Little<std::uint32_t>());
+    }
     const auto value = cursor.Little<std::uint32_t>();
     if (cursor.Overran()) return Truncated("Terragen");
     if (tag == "SIZE") {
@@ -46,7 +50,13 @@ Result<Pixels> ReadTerragen(Bytes file, const ReadOptions& options) {
       sample = next_signed();
     }
   }
-  pixels.Meaning() = {.elevation = true, .scale = scale / 65536 * metres, .offset = base * metres};
+  pixels.Meaning() = {.elevation = true,
+                      .scale = scale / 65536 * metres,
+                      .offset = base * metres,
+                      .never_void = true,
+                      .height_unit = 1};
+  if (cell.across > 0 && cell.down > 0 && std::isfinite(cell.across + cell.down))
+    pixels.Meaning().cell = cell;
   return pixels;
 }
 

@@ -129,7 +129,7 @@ Result<Vbr> ParseVbr(Bytes file) {
 double ReadProfile(const std::vector<double>& profile, double at) {
   const auto i = static_cast<std::size_t>(at);
   if (i + 1 >= profile.size()) return 0;
-  const double part = at - std::floor(at);
+  const double part = at - static_cast<double>(i);
   const double rise = profile[i + 1] - profile[i];
   return std::abs(rise) < 1.0 / 32 ? profile[i] + rise * part : profile[i + (part >= 0.5)];
 }
@@ -152,17 +152,30 @@ Result<Image> DrawVbr(const Vbr& vbr, const ReadOptions& options) {
   const Direction to = Toward(vbr.degrees);
 
   Pixels pixels(*size, 1, SampleType::kU16);
-  std::uint16_t* out = pixels.Samples<std::uint16_t>().data();
+  std::ranges::fill(pixels.Samples<std::uint16_t>(), 0);
+  // Nothing is painted past the profile's end, which a square's corner puts farthest out.
+  const double reach = (vbr.radius + 3) * (vbr.shape == Vbr::kSquare ? 1.5 : 1);
+  std::size_t nearest = 0;
   for (int y = -half.height; y <= half.height; ++y) {
-    for (int x = -half.width; x <= half.width; ++x) {
+    const double chord = std::sqrt(std::max(0.0, reach * reach - 1.0 * y * y));
+    const int last = std::min(half.width, static_cast<int>(chord));
+    std::uint16_t* out =
+        &pixels.Samples<std::uint16_t>()[static_cast<std::size_t>(y + half.height) * size->width +
+                                         (half.width - last)];
+    for (int x = -last; x <= last; ++x) {
       const double u = to.cos * x - to.sin * y;
       const double v = std::abs(to.sin * x + to.cos * y);
       const auto along = [&](Direction spike) { return spike.cos * u + spike.sin * v; };
-      const Direction spike = *std::ranges::max_element(spikes, {}, along);
+      // The nearest spike, or the first of two as near, is seldom far from the last sample's.
+      while (nearest + 1 < spikes.size() && along(spikes[nearest + 1]) > along(spikes[nearest]))
+        ++nearest;
+      while (nearest > 0 && along(spikes[nearest - 1]) >= along(spikes[nearest])) --nearest;
+      const Direction spike = spikes[nearest];
       const double quarters =
           4 * Vbr::Reach(along(spike), (spike.cos * v - spike.sin * u) * vbr.aspect, vbr.shape);
       const double weight = ReadProfile(profile, quarters);
-      *out++ = static_cast<std::uint16_t>(std::floor(weight * 65535 + 0.5));
+      *out++ = static_cast<std::uint16_t>(
+          static_cast<int>(weight * 65535 + 0.5));  // NOLINT(*-roundings)
     }
   }
   pixels.Meaning().white_paints = true;

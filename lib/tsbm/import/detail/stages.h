@@ -4,9 +4,13 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "tsbm/import/detail/voids.h"
 #include "tsbm/import/findings.h"
 #include "tsbm/import/steps.h"
 
@@ -14,14 +18,6 @@ namespace tsbm::detail {
 
 /// The pixels within the crop, if they, the channel and the range are sound.
 Result<PixelView> CheckedView(const PixelView& pixels, const ImportOptions& options);
-
-/// Marks the samples that have no value. Each holds a valid one, and so counts for no range.
-struct Voids {
-  std::vector<std::uint8_t> marks;  ///< One a sample, or none if the count is 0.
-  std::size_t count = 0;
-
-  void Blacken(Pixels& plane) const;
-};
 
 /// One channel in the file's own units, which are sample * scale + offset.
 struct Measured {
@@ -58,6 +54,10 @@ constexpr bool IsMixed(Channel channel) {
 inline std::uint32_t LevelOf(double share) {
   return static_cast<std::uint32_t>(std::floor(share * 65535 + 0.5));
 }
+
+/// Gives `visit` the rows of Fit's square, a few at a time from the top, without holding them all.
+void FitInBands(const PixelView& plane, int side, FitMode mode, double zero,
+                const std::function<void(std::span<const std::uint16_t>)>& visit);
 
 /// The lowest and highest of one channel of floats, unless there is NaN or infinity among them.
 std::optional<Range> FiniteExtent(const PixelView& pixels, int index);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 namespace tsbm::detail {
@@ -11,5 +12,10 @@ std::uint64_t ContentHash(std::span<const std::uint8_t> header, std::span<const 
 /// The same, with the body's samples taken as little-endian on every processor.
 std::uint64_t ContentHash(std::span<const std::uint8_t> header,
                           std::span<const std::uint16_t> body);
+
+using SampleSink = std::function<void(std::span<const std::uint16_t>)>;
+/// The same, for a body that `produce` hands to the sink a piece at a time.
+std::uint64_t ContentHash(std::span<const std::uint8_t> header,
+                          const std::function<void(const SampleSink&)>& produce);
 
 }  // namespace tsbm::detail

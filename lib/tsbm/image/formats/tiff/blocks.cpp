@@ -38,6 +38,18 @@ float Unsigned24(const TiffRun& run, std::size_t index) {
   return static_cast<float>(Triple(run, index)) / 0xffffff;
 }
 
+// As the bits of a 32-bit integer. GDAL packs every odd depth highest bit first. It does so even
+// with 24 bits, which libtiff takes to be in the processor's order, so elevation of that depth is
+// the reverse of what the file's byte order says.
+template <bool kSigned>
+std::uint32_t OddInteger(const TiffRun& run, std::size_t index) {
+  std::uint32_t value = PackedSample(run.row, index, run.bits);
+  if (run.bits == 24 && !kLittleEndian)
+    value = (value & 0xff) << 16 | (value & 0xff00) | value >> 16;
+  const std::uint32_t sign = kSigned ? 1U << (run.bits - 1) : 0;
+  return (value ^ sign) - sign;
+}
+
 float Float16(const TiffRun& run, std::size_t index) {
   return SmallFloat(Whole<std::uint16_t>(run, index), 5, 10);
 }
@@ -59,7 +71,7 @@ std::uint32_t Narrowed(const TiffRun& run, std::size_t index) {
 }
 
 template <auto kSampleAt>
-TiffSampleKind Kind() {
+TiffSampleKind Kind(int bits = 0) {
   using Sample = decltype(kSampleAt({}, 0));
   // With its own copy of the run, and its steps known, the compiler vectorises the usual case.
   const auto copy = [](const TiffRun& given) {
@@ -72,7 +84,7 @@ TiffSampleKind Kind() {
     constexpr std::integral_constant<std::size_t, 1> kOne;
     given.step == 1 && given.out_step == 1 ? loop(kOne, kOne) : loop(given.step, given.out_step);
   };
-  return {static_cast<SampleType>(sizeof(Sample)), copy};
+  return {static_cast<SampleType>(sizeof(Sample)), copy, bits};
 }
 
 // libtiff fills what it cannot decode with zeros, so a lying header costs one block of memory.
@@ -119,20 +131,22 @@ std::uint64_t MaxRatio(int compression) {
 
 }  // namespace
 
-std::optional<TiffSampleKind> FindTiffSampleKind(int format, int bits) {
+std::optional<TiffSampleKind> FindTiffSampleKind(int format, int bits, bool elevation) {
   if (format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID) {
+    if (bits > 16 && bits < 32 && elevation) return Kind<OddInteger<false>>(32);
     if (bits == 8) return Kind<Whole<std::uint8_t>>();
     if (bits == 16) return Kind<Whole<std::uint16_t>>();
     if (bits == 24) return Kind<Unsigned24>();
     if (bits == 32) return Kind<Whole<std::uint32_t>>();
-    if (bits == 64) return Kind<Narrowed<std::uint64_t, std::uint32_t>>();
+    if (bits == 64) return Kind<Narrowed<std::uint64_t, std::uint32_t>>(32);
     if (bits > 0 && bits < 8) return Kind<Packed<std::uint8_t>>();
     if (bits > 8 && bits < 16) return Kind<Packed<std::uint16_t>>();
   } else if (format == SAMPLEFORMAT_INT) {
     if (bits == 8) return Kind<Signed<std::int8_t>>();
     if (bits == 16) return Kind<Signed<std::int16_t>>();
     if (bits == 32) return Kind<Whole<std::uint32_t>>();
-    if (bits == 64) return Kind<Narrowed<std::int64_t, std::int32_t>>();
+    if (bits == 64) return Kind<Narrowed<std::int64_t, std::int32_t>>(32);
+    if (bits > 1 && bits < 32 && elevation) return Kind<OddInteger<true>>(32);
   } else if (format == SAMPLEFORMAT_IEEEFP) {
     if (bits == 16) return Kind<Float16>();
     if (bits == 24) return Kind<Float24>();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <string>
 
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/base/text.h"
@@ -18,6 +19,8 @@ enum GeoTag : std::uint32_t {
   kTiePoints = 33922,
   kTransformation = 34264,
   kGeoKeys = 34735,
+  kGeoReals = 34736,
+  kGeoText = 34737,
   kGdalMetadata = 42112,
   kGdalNoData = 42113,
 };
@@ -47,26 +50,126 @@ std::string_view TextOf(const TiffFile& file, GeoTag tag) {
 }
 
 // From the first band's item, such as <Item name="SCALE" sample="0" role="scale">0.1</Item>.
-double FirstBandItem(std::string_view xml, const std::string& role, double otherwise) {
+std::string_view FirstBandItem(std::string_view xml, const std::string& role) {
   for (std::size_t end = 0; (end = xml.find("</Item>")) != std::string_view::npos;
        xml.remove_prefix(end + 1)) {
     const std::string_view item = xml.substr(0, end);
-    if (item.find("role=\"" + role + '"') == std::string_view::npos ||
-        item.find("sample=\"0\"") == std::string_view::npos)
-      continue;
-    const Result<double> value = ParseReal(Trim(item.substr(item.rfind('>') + 1)));
-    if (value) return *value;
+    if (item.find("role=\"" + role + '"') != std::string_view::npos &&
+        item.find("sample=\"0\"") != std::string_view::npos)
+      return Trim(item.substr(item.rfind('>') + 1));
   }
-  return otherwise;
+  return {};
 }
 
-// Whether the keys name a vertical system. After a header of four numbers, each key takes four.
-bool HasVerticalSystem(std::span<const std::uint16_t> keys) {
-  constexpr std::uint16_t kVerticalKey = 4096;
-  for (std::size_t at = 4; at < keys.size(); at += 4) {
-    if (keys[at] == kVerticalKey) return true;
+// GeoTIFF's directory of keys. After a header of four numbers each key takes four: its name, the
+// tag that holds its value if it does not itself, a count, and the value or its place in that tag.
+class GeoKeys {
+ public:
+  enum Key : std::uint16_t {
+    kModel = 1024,
+    kCitation = 1026,
+    kGeographicSystem = 2048,
+    kProjectedSystem = 3072,
+    kProjectedCitation = 3073,
+    kLinearUnit = 3076,
+    kLinearUnitSize = 3077,
+    kVerticalSystem = 4096,
+    kVerticalCitation = 4097,
+    kVerticalUnit = 4099,
+  };
+
+  explicit GeoKeys(const TiffFile& file)
+      : keys_(ValuesOf<std::uint16_t>(file, kGeoKeys, TIFF_SHORT)),
+        reals_(ValuesOf<double>(file, kGeoReals, TIFF_DOUBLE)),
+        text_(ValuesOf<char>(file, kGeoText, TIFF_ASCII)) {}
+
+  bool Empty() const { return keys_.empty(); }
+  bool Has(Key key) const { return !Find(key).empty(); }
+  // Each is 0 or empty for a key that is absent.
+  int Code(Key key) const { return Has(key) && Find(key)[1] == 0 ? Find(key)[3] : 0; }
+  double Real(Key key) const {
+    return Has(key) && Find(key)[3] < reals_.size() ? reals_[Find(key)[3]] : 0;
   }
-  return false;
+  std::string Text(Key key) const {
+    if (!Has(key) || Find(key)[3] > text_.size()) return {};
+    return Lower(std::string_view(text_.data(), text_.size()).substr(Find(key)[3], Find(key)[2]));
+  }
+
+ private:
+  std::span<const std::uint16_t> Find(Key key) const {
+    for (std::size_t at = 4; at + 4 <= keys_.size(); at += 4) {
+      if (keys_[at] == key) return keys_.subspan(at, 4);
+    }
+    return {};
+  }
+
+  std::span<const std::uint16_t> keys_;
+  std::span<const double> reals_;
+  std::span<const char> text_;
+};
+
+// Metres in one of EPSG's units of length, or 0.
+double MetresInEpsgUnit(int code) {
+  if (code == 9001) return 1;
+  if (code == 9002) return kFoot;
+  if (code == 9003) return kSurveyFoot;
+  return code == 9036 ? 1000 : 0;
+}
+
+// EPSG marks the name of a system in feet, as in "NAVD88 height (ftUS)". 0 for no mark.
+double FeetInEpsgName(std::string_view name) {
+  if (name.find("(ftus)") != std::string_view::npos) return kSurveyFoot;
+  return name.find("(ft") != std::string_view::npos ? kFoot : 0;
+}
+
+// 0 if the keys give only the system's number, which takes EPSG's whole register to look up.
+double HorizontalUnit(const GeoKeys& keys, const std::string& name) {
+  if (const double unit = MetresInEpsgUnit(keys.Code(GeoKeys::kLinearUnit)); unit != 0) return unit;
+  if (const double unit = keys.Real(GeoKeys::kLinearUnitSize); unit > 0) return unit;
+  if (const double unit = FeetInEpsgName(name); unit != 0) return unit;
+  // NAD27's state planes are in feet, with no mark in their names.
+  if (name.find(" / ") != std::string::npos && !name.starts_with("nad27")) return 1;
+  const int code = keys.Code(GeoKeys::kProjectedSystem);
+  const auto utm = [code](int first, int zones) { return code > first && code <= first + zones; };
+  const bool metric = code == 0 || code == 3857 || code == 32767 || utm(32600, 60) ||
+                      utm(32700, 60) || utm(25800, 38) || utm(26900, 23) || utm(26700, 22);
+  return metric ? 1 : 0;
+}
+
+double VerticalUnit(const GeoKeys& keys, const std::string& name) {
+  if (const double unit = MetresInEpsgUnit(keys.Code(GeoKeys::kVerticalUnit)); unit != 0)
+    return unit;
+  if (const double unit = FeetInEpsgName(name); unit != 0) return unit;
+  const int code = keys.Code(GeoKeys::kVerticalSystem);
+  if (code == 5702 || code == 6360) return kSurveyFoot;  // NGVD29 and NAVD88.
+  if (code == 8228) return kFoot;
+  return code == 0 || code == 32767 ? 0 : 1;
+}
+
+std::optional<GridSystem> SystemOf(const GeoKeys& keys) {
+  constexpr int kProjected = 1;
+  constexpr int kGeographic = 2;
+  const int model = keys.Code(GeoKeys::kModel);
+  const bool projected = model == kProjected || keys.Has(GeoKeys::kProjectedSystem);
+  const bool degrees =
+      model == kGeographic || (model == 0 && !projected && keys.Has(GeoKeys::kGeographicSystem));
+  if (!projected && !degrees && !keys.Has(GeoKeys::kLinearUnit) &&
+      !keys.Has(GeoKeys::kVerticalSystem) && !keys.Has(GeoKeys::kVerticalUnit))
+    return std::nullopt;
+  // A compound system is named "HORIZONTAL + VERTICAL".
+  const std::string name = keys.Text(GeoKeys::kCitation);
+  const std::size_t plus = std::min(name.find(" + "), name.size());
+  const std::string flat = name.substr(0, plus) + keys.Text(GeoKeys::kProjectedCitation);
+  GridSystem system{.height_metres = VerticalUnit(
+                        keys, name.substr(plus) + keys.Text(GeoKeys::kVerticalCitation)),
+                    .web_mercator = keys.Code(GeoKeys::kProjectedSystem) == 3857};
+  const double metres = HorizontalUnit(keys, flat);
+  if (degrees || metres == 0) {
+    system.unit = degrees ? GridCell::Unit::kDegrees : GridCell::Unit::kUnknown;
+  } else {
+    system.metres = metres;
+  }
+  return system;
 }
 
 template <typename Sample>
@@ -87,7 +190,7 @@ void MarkUnsigned(Pixels& pixels, std::optional<double> no_data, int bits,
   constexpr double kWhite = Sample(~Sample{0});
   const unsigned highest = (1U << bits) - 1;
   SampleMeaning& meaning = pixels.Meaning();
-  meaning.scale *= highest / kWhite;
+  if (highest != kWhite) meaning.stored_white = static_cast<int>(highest);
   meaning.integer_white = highest;
   if (!no_data || *no_data < 0 || *no_data > highest || *no_data != std::floor(*no_data)) return;
   meaning.void_sample = Rescaled<Sample>(static_cast<unsigned>(*no_data), highest);
@@ -121,50 +224,64 @@ void MarkFloats(Pixels& pixels, std::optional<double> no_data, int format, int b
   pixels.Meaning().integer_white = narrow ? 65535 : white;
   if (!no_data) return;
   MarkVoids(samples, *no_data);
+  // The declared void is no void in the alpha band.
+  const std::size_t channels = pixels.Channels();
+  for (std::size_t at = channels - 1; channels % 2 == 0 && at < samples.size(); at += channels) {
+    if (std::isnan(samples[at])) samples[at] = NearestFloat(*no_data);
+  }
   FillRegions<float>(pixels, absent, NAN);
 }
 
 }  // namespace
 
-std::optional<GeoTags> ReadGeoTags(const TiffFile& file) {
+std::optional<GridFacts> ReadGeoTags(const TiffFile& file) {
   const std::string_view metadata = TextOf(file, kGdalMetadata);
-  const std::string no_data = Lower(TextOf(file, kGdalNoData));
+  const std::string_view no_data = TextOf(file, kGdalNoData);
   const std::span<const double> matrix = ValuesOf<double>(file, kTransformation, TIFF_DOUBLE);
   const std::span<const double> steps = ValuesOf<double>(file, kPixelScale, TIFF_DOUBLE);
   const std::span<const double> tie = ValuesOf<double>(file, kTiePoints, TIFF_DOUBLE);
-  const std::span<const std::uint16_t> keys = ValuesOf<std::uint16_t>(file, kGeoKeys, TIFF_SHORT);
+  const GeoKeys keys(file);
   if (metadata.empty() && no_data.empty() && matrix.empty() && steps.empty() && tie.empty() &&
-      keys.empty()) {
+      keys.Empty()) {
     return std::nullopt;
   }
+  GridFacts facts{.no_data = ParseNoData(no_data),
+                  .height_metres = MetresInUnit(FirstBandItem(metadata, "unittype")),
+                  .system = SystemOf(keys)};
   // With a vertical system, GDAL keeps the scale and offset in the third axis instead.
-  const bool third_axis = HasVerticalSystem(keys) && steps.size() >= 3 && tie.size() >= 6 &&
-                          steps[2] != 0 && std::isfinite(tie[5] - tie[2] * steps[2]);
-  GeoTags tags{
-      .scale = FirstBandItem(metadata, "scale", third_axis ? steps[2] : 1),
-      .offset = FirstBandItem(metadata, "offset", third_axis ? tie[5] - tie[2] * steps[2] : 0),
-      .south_first = matrix.size() == 16 && matrix[1] == 0 && matrix[4] == 0 && matrix[5] > 0};
-  if (const Result<double> number = ParseReal(no_data)) {
-    tags.no_data = *number;
-  } else if (no_data.find("inf") != std::string::npos) {
-    tags.no_data = no_data[0] == '-' ? -HUGE_VAL : HUGE_VAL;
-  } else if (!no_data.empty()) {
-    tags.no_data = NAN;
+  if (keys.Has(GeoKeys::kVerticalSystem) && steps.size() >= 3 && tie.size() >= 6 && steps[2] != 0 &&
+      std::isfinite(tie[5] - tie[2] * steps[2])) {
+    facts.scale = steps[2];
+    facts.offset = tie[5] - tie[2] * steps[2];
   }
-  return tags;
+  if (const Result<double> scale = ParseReal(FirstBandItem(metadata, "scale")))
+    facts.scale = *scale;
+  if (const Result<double> offset = ParseReal(FirstBandItem(metadata, "offset")))
+    facts.offset = *offset;
+
+  if (matrix.size() == 16) {
+    facts.transform = {matrix[3], matrix[0], matrix[1], matrix[7], matrix[4], matrix[5]};
+  } else if (steps.size() >= 2 && steps[0] != 0 && steps[1] != 0) {
+    const double down = -std::abs(steps[1]);  // GDAL takes either sign for north first.
+    const bool tied = tie.size() >= 6;
+    facts.transform = {tied ? tie[3] - tie[0] * steps[0] : 0, steps[0], 0,
+                       tied ? tie[4] - tie[1] * down : 0,     0,        down};
+  }
+  return facts;
 }
 
-void MakeElevation(Pixels& pixels, const GeoTags& tags, int format, int bits,
+void MakeElevation(Pixels& pixels, const GridFacts& facts, int format, int bits,
                    std::span<const Region> absent) {
-  pixels.Meaning() = {.elevation = true, .scale = tags.scale, .offset = tags.offset};
+  SampleMeaning& meaning = pixels.Meaning();
+  meaning = {
+      .elevation = true, .scale = facts.scale.value_or(1), .offset = facts.offset.value_or(0)};
   if (pixels.Type() == SampleType::kU8)
-    MarkUnsigned<std::uint8_t>(pixels, tags.no_data, bits, absent);
+    MarkUnsigned<std::uint8_t>(pixels, facts.no_data, bits, absent);
   if (pixels.Type() == SampleType::kU16)
-    MarkUnsigned<std::uint16_t>(pixels, tags.no_data, bits, absent);
-  if (pixels.Type() == SampleType::kF32) MarkFloats(pixels, tags.no_data, format, bits, absent);
+    MarkUnsigned<std::uint16_t>(pixels, facts.no_data, bits, absent);
+  if (pixels.Type() == SampleType::kF32) MarkFloats(pixels, facts.no_data, format, bits, absent);
   // Scaled heights may well be small, so no range is taken for shares.
-  if (tags.scale != 1 || tags.offset != 0) pixels.Meaning().integer_white = 0;
-  if (tags.south_first) pixels = Upright(std::move(pixels), kBottomUp);
+  if (meaning.scale != 1 || meaning.offset != 0) meaning.integer_white = 0;
 }
 
 }  // namespace tsbm::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,6 +22,7 @@ struct Layout {
   TiffSampleKind kind{};
   std::vector<int> samples;  // Of a pixel: the colours, then any alpha.
   bool premultiplied = false;
+  bool declares_alpha = false;  // Rather than having one more sample, of no stated use.
 
   // libtiff turns these into RGB for us.
   bool NeedsConverting() const {
@@ -41,6 +43,7 @@ void SkipThumbnails(const TiffFile& file) {
 struct TiffAlpha {
   int sample;
   bool associated = false;
+  bool declared = false;
 };
 
 // The first extra sample that is declared as alpha, or else the only extra sample.
@@ -51,7 +54,7 @@ std::optional<TiffAlpha> FindAlpha(const TiffFile& file, int colours, int sample
   for (int i = 0; i < extras; ++i) {
     const int sample = samples - extras + i;
     if (meanings[i] != EXTRASAMPLE_UNSPECIFIED && sample >= colours) {
-      return TiffAlpha{sample, meanings[i] == EXTRASAMPLE_ASSOCALPHA};
+      return TiffAlpha{sample, meanings[i] == EXTRASAMPLE_ASSOCALPHA, true};
     }
   }
   return samples == colours + 1 ? std::optional(TiffAlpha{colours}) : std::nullopt;
@@ -77,7 +80,7 @@ int ColoursOf(const Layout& layout) {
   }
 }
 
-Result<Layout> ReadLayout(const TiffFile& file) {
+Result<Layout> ReadLayout(const TiffFile& file, bool elevation) {
   const Result<Size> size = CheckSize("TIFF", file.Tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
                                       file.Tag<std::uint32_t>(TIFFTAG_IMAGELENGTH));
   if (!size) return size.error();
@@ -98,14 +101,15 @@ Result<Layout> ReadLayout(const TiffFile& file) {
     layout.photometric = PHOTOMETRIC_RGB;
   }
 
-  const std::optional<TiffSampleKind> kind = FindTiffSampleKind(layout.format, layout.bits);
+  const std::optional<TiffSampleKind> kind =
+      FindTiffSampleKind(layout.format, layout.bits, elevation);
   if (!kind) {
     return Unsupported("a TIFF of " + std::to_string(layout.bits) + "-bit samples in format " +
                            std::to_string(layout.format),
                        "save it with 8 or 16 bits, or as float");
   }
   layout.kind = *kind;
-  layout.bits = std::min(layout.bits, 32);  // As the kind leaves them.
+  layout.bits = kind->bits != 0 ? kind->bits : std::min(layout.bits, 32);  // As it leaves them.
   const int colours = ColoursOf(layout);
   const std::optional<TiffAlpha> alpha = FindAlpha(file, colours, samples);
   const bool wide_indices = layout.photometric == PHOTOMETRIC_PALETTE && layout.bits > 8;
@@ -118,6 +122,7 @@ Result<Layout> ReadLayout(const TiffFile& file) {
   std::iota(layout.samples.begin(), layout.samples.end(), 0);
   if (alpha) layout.samples.push_back(alpha->sample);
   layout.premultiplied = alpha && alpha->associated;
+  layout.declares_alpha = alpha && alpha->declared;
   return layout;
 }
 
@@ -170,7 +175,8 @@ void InvertGray(Pixels& pixels, Sample white) {
   }
 }
 
-Result<Pixels> ReadStored(TiffFile& file, const Layout& layout) {
+Result<Pixels> ReadStored(TiffFile& file, const Layout& layout,
+                          const std::optional<GridFacts>& geo) {
   std::vector<Region> absent;
   Result<Pixels> pixels = ReadTiffBlocks(file, layout.size, layout.samples, layout.kind, absent);
   if (!pixels) return pixels;
@@ -180,10 +186,10 @@ Result<Pixels> ReadStored(TiffFile& file, const Layout& layout) {
   if (type != SampleType::kF32) {
     static_cast<void>(RescaleToWholeRange(*pixels, (1U << layout.bits) - 1));  // None can be above.
   }
-  const std::optional<GeoTags> geo = ReadGeoTags(file);
   // On heights that cannot be a picture, min-is-white only says how to draw them.
   if (geo && (layout.photometric != PHOTOMETRIC_MINISWHITE || type == SampleType::kF32)) {
     MakeElevation(*pixels, *geo, layout.format, layout.bits, absent);
+    pixels->Meaning().alpha_marks_voids = layout.declares_alpha && pixels->Channels() == 2;
     return pixels;
   }
   if (type == SampleType::kF32 && layout.format != SAMPLEFORMAT_IEEEFP) {
@@ -199,13 +205,49 @@ Result<Pixels> ReadStored(TiffFile& file, const Layout& layout) {
   return pixels;
 }
 
+// GDAL keeps a mask band as a later page, of the same size. Nothing if there is none.
+Result<std::optional<Pixels>> ReadMaskPage(Bytes bytes, Size size) {
+  constexpr int kMostPages = 64;
+  TiffFile file(bytes);
+  for (int page = 1; page < kMostPages && TIFFReadDirectory(file.Handle()) != 0; ++page) {
+    if (file.Tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) != FILETYPE_MASK) continue;
+    const Result<Layout> layout = ReadLayout(file, false);
+    if (!layout || layout->size != size || layout->bits > 8 || layout->kind.type != SampleType::kU8)
+      continue;
+    if (const Status held = CheckTiffBlocks(file, size); !held) return held.error();
+    file.StartDecoding();
+    if (const Status sound = CheckTiffDeflate(file, size); !sound) return sound.error();
+    std::vector<Region> absent;
+    const int first[] = {0};
+    Result<Pixels> mask = ReadTiffBlocks(file, size, first, layout->kind, absent);
+    if (!mask) return mask.error();
+    return std::optional(std::move(*mask));
+  }
+  return std::optional<Pixels>();
+}
+
+// Applies the mask band, in the file or beside it, and stands the grid with north at the top.
+Result<Pixels> FinishGeoTiff(Pixels pixels, Bytes file, const GridFacts& geo,
+                             const ReadOptions& options) {
+  const Result<std::optional<Pixels>> mask = ReadMaskPage(file, pixels.Dimensions());
+  if (!mask) return mask.error();
+  Result<Pixels> masked =
+      *mask ? WithMaskBand(std::move(pixels), **mask) : WithMaskBeside(std::move(pixels), options);
+  if (!masked) return masked;
+  return PlaceGrid(std::move(*masked), geo);
+}
+
 }  // namespace
 
 Result<Pixels> ReadTiff(Bytes file, const ReadOptions& options) {
   TiffFile tiff(file);
   if (tiff.Handle() == nullptr) return tiff.Failure();
   SkipThumbnails(tiff);
-  const Result<Layout> layout = ReadLayout(tiff);
+  std::optional<GridFacts> geo = ReadGeoTags(tiff);
+  GridFacts facts = geo.value_or(GridFacts{});
+  if (const Status read = AddSidecars(options, facts); !read) return read.error();
+  if (facts.Any()) geo = facts;
+  const Result<Layout> layout = ReadLayout(tiff, geo.has_value());
   if (tiff.IsDamaged()) return tiff.Failure();
   if (!layout) return layout.error();
   if (const Status held = CheckTiffBlocks(tiff, layout->size); !held) return held.error();
@@ -218,11 +260,12 @@ Result<Pixels> ReadTiff(Bytes file, const ReadOptions& options) {
 
   tiff.StartDecoding();
   if (const Status sound = CheckTiffDeflate(tiff, layout->size); !sound) return sound.error();
-  Result<Pixels> pixels =
-      layout->NeedsConverting() ? ReadConverted(tiff, layout->size) : ReadStored(tiff, *layout);
+  Result<Pixels> pixels = layout->NeedsConverting() ? ReadConverted(tiff, layout->size)
+                                                    : ReadStored(tiff, *layout, geo);
+  if (pixels && geo) pixels = FinishGeoTiff(std::move(*pixels), file, *geo, options);
   if (!pixels) return pixels;
   pixels = Upright(std::move(*pixels), orientation);
-  pixels->Meaning().premultiplied = layout->premultiplied;
+  pixels->Meaning().premultiplied = layout->premultiplied && !pixels->Meaning().alpha_marks_voids;
   return pixels;
 }
 

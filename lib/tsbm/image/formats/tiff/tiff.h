@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tsbm/image/detail/codec.h"
+#include "tsbm/image/detail/grid.h"
 
 namespace tsbm::detail {
 
@@ -68,10 +69,11 @@ struct TiffSampleKind {
   SampleType type;
   /// Unsigned integers of up to 16 bits are not yet scaled, and 32-bit ones not yet converted.
   void (*copy)(const TiffRun& run);
+  int bits = 0;  ///< If not 0, the depth that `copy` widens or narrows the samples to.
 };
 
-/// From the SampleFormat and BitsPerSample tags.
-std::optional<TiffSampleKind> FindTiffSampleKind(int format, int bits);
+/// From the SampleFormat and BitsPerSample tags. Elevation may have integers of any depth.
+std::optional<TiffSampleKind> FindTiffSampleKind(int format, int bits, bool elevation);
 
 /// Checks that each lies within the file and is large enough to hold its pixels.
 Status CheckTiffBlocks(TiffFile& file, Size size);
@@ -85,19 +87,12 @@ Status CheckTiffDeflate(TiffFile& file, Size size);
 Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> samples,
                               const TiffSampleKind& kind, std::vector<Region>& absent);
 
-/// What GeoTIFF's and GDAL's tags say.
-struct GeoTags {
-  std::optional<double> no_data;
-  double scale = 1;
-  double offset = 0;
-  bool south_first = false;
-};
-/// Nothing if the file has none of them.
-std::optional<GeoTags> ReadGeoTags(const TiffFile& file);
+/// What GeoTIFF's and GDAL's tags say. Nothing if the file has none of them.
+std::optional<GridFacts> ReadGeoTags(const TiffFile& file);
 
 /// Marks samples as heights, and those that are `absent` or the declared value as voids. They are
 /// as ReadTiffBlocks gave them, or if integers of up to 16 bits, rescaled from that many.
-void MakeElevation(Pixels& pixels, const GeoTags& tags, int format, int bits,
+void MakeElevation(Pixels& pixels, const GridFacts& facts, int format, int bits,
                    std::span<const Region> absent);
 
 }  // namespace tsbm::detail

@@ -1,0 +1,53 @@
+// What GIS files say of a grid of samples, in the file itself or in others beside it.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "tsbm/image/detail/codec.h"
+
+namespace tsbm::detail {
+
+/// What a coordinate system says of units.
+struct GridSystem {
+  GridCell::Unit unit = GridCell::Unit::kLength;
+  double metres = 1;         ///< In its horizontal unit.
+  double height_metres = 0;  ///< In its vertical unit, or 0 if it has none.
+  bool web_mercator = false;
+};
+
+/// Each part is empty, or 0, unless it is stated.
+struct GridFacts {
+  std::optional<double> no_data{};
+  std::optional<double> scale{};
+  std::optional<double> offset{};
+  double height_metres = 0;  ///< In the band's own unit, which outranks the system's.
+  /// In GDAL's order: x is [0] + column * [1] + row * [2], and y is [3] + column * [4] + row * [5].
+  std::optional<std::array<double, 6>> transform{};
+  std::optional<GridSystem> system{};
+
+  bool Any() const {
+    return no_data || scale || offset || height_metres != 0 || transform || system;
+  }
+};
+
+/// Metres in a unit such as "ft" or "US survey foot", or 0 for a name that is no length.
+double MetresInUnit(std::string_view name);
+/// A declared void: a number, or infinity or NaN in any spelling. Nothing for no text.
+std::optional<double> ParseNoData(std::string_view text);
+
+/// Adds what is stated beside the file. As in GDAL, NAME.aux.xml outranks the file itself, while a
+/// world file and a .prj only supply what it lacks.
+Status AddSidecars(const ReadOptions& options, GridFacts& facts);
+/// Records the cell and the unit of heights, and turns the grid so that it starts in the
+/// north-west.
+Pixels PlaceGrid(Pixels pixels, const GridFacts& facts);
+/// Makes voids of the pixels where a mask band, which has their size, is 0.
+Pixels WithMaskBand(Pixels pixels, const Pixels& mask);
+/// The same with any mask band in NAME.msk.
+Result<Pixels> WithMaskBeside(Pixels pixels, const ReadOptions& options);
+/// All of the above, for a format with no tags of its own.
+Result<Pixels> FinishGrid(Pixels pixels, GridFacts facts, const ReadOptions& options);
+
+}  // namespace tsbm::detail
