@@ -151,7 +151,8 @@ Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options) {
     const Result<double> height = ParseAscNumber(word);
     if (!height) return height.error();
     sample = NearestFloat(*height);
-    if (*height != no_data && !std::isnan(*height)) spelling.AddHeight(word, *height);
+    // Voids are spelled in their own ways.
+    if (*height != no_data && std::abs(*height) < 1e38) spelling.AddHeight(word, *height);
   }
   if (const Status sound = spelling.Check(text); !sound) return sound.error();
   MarkVoids(pixels.Samples<float>(), no_data);
