@@ -65,5 +65,6 @@ class Tips(ToolTest):
 
     def test_a_large_mask_is_hashed_in_bands_to_the_same_hash(self):
         self.write("a.png", png(20, 15, cone(20, 255)[:300]))
-        words = ["a.png", "--side", 8192, "--zero", 0.25, "--json"]
-        self.assertEqual(self.hash(*words), self.tsbm("check", *words).json["hash"])
+        for zero in 0, 0.25:
+            words = ["a.png", "--side", 8192, "--zero", zero]
+            self.assertEqual(self.hash(*words), self.tsbm("check", *words, "--json").json["hash"])

@@ -204,6 +204,49 @@ AxisFilter Filter(const Axis& axis) {
   return axis.span >= axis.side ? AreaFilter(axis) : BilinearFilter(axis);
 }
 
+// The output columns, from the first to one past the last, that some rows can make other than
+// black.
+template <typename Sample>
+std::pair<std::size_t, std::size_t> LitColumns(const PixelView& plane, const AxisFilter& across,
+                                               int first_row, int end_row) {
+  std::vector<Sample> lit(plane.size.width);
+  for (int y = first_row; y < end_row; ++y) {
+    detail::Vectorised([row = plane.Row<Sample>(y), any = std::span(lit)] {
+      for (std::size_t x = 0; x < any.size(); ++x) any[x] |= row[x];
+    });
+  }
+  const auto is_lit = [](Sample sample) { return sample != 0; };
+  const auto left = std::ranges::find_if(lit, is_lit) - lit.begin();
+  const auto right = lit.rend() - std::find_if(lit.rbegin(), lit.rend(), is_lit);
+  const auto output = [&](std::ptrdiff_t column) -> std::size_t {
+    return std::ranges::lower_bound(across.first, column) - across.first.begin();
+  };
+  return {output(left + 1 - static_cast<std::ptrdiff_t>(across.taps)), output(right)};
+}
+
+// Fills a band with the square's rows from `top` on. Black margins cost next to nothing.
+template <typename Sample>
+void ResampleBand(const PixelView& plane, const AxisFilter& across, const AxisFilter& down,
+                  double zero, int top, Pixels& band) {
+  if (zero != 0) return ResampleInto<Sample>(plane, across, down, zero, band, top);
+  const auto [side, rows] = band.Dimensions();
+  const std::span<std::uint16_t> out = band.Samples<std::uint16_t>();
+  std::ranges::fill(out, 0);
+  const auto [from, to] = LitColumns<Sample>(
+      plane, across, down.first[top], down.first[top + rows - 1] + static_cast<int>(down.taps));
+  if (from >= to) return;
+  AxisFilter part{across.taps, across.unit, {}, {}};
+  const int left = across.first[from];
+  for (std::size_t x = from; x < to; ++x) part.first.push_back(across.first[x] - left);
+  part.weights.assign(across.weights.data() + from * part.taps,
+                      across.weights.data() + to * part.taps);
+  const Size source{part.first.back() + static_cast<int>(part.taps), plane.size.height};
+  Pixels lit({static_cast<int>(to - from), rows}, 1, SampleType::kU16);
+  ResampleInto<Sample>(*Crop(plane, {left, 0, source}), part, down, 0, lit, top);
+  for (std::size_t y = 0; y < static_cast<std::size_t>(rows); ++y)
+    std::copy_n(&lit.Samples<std::uint16_t>()[y * (to - from)], to - from, &out[y * side + from]);
+}
+
 // The padding before the picture; that after it is the same.
 int Margin(const Axis& axis) {
   for (const std::int64_t enough : {axis.OutputWidth(), std::int64_t{1}}) {
@@ -242,10 +285,10 @@ void detail::FitInBands(const PixelView& plane, int side, FitMode mode, double z
   const auto [columns, rows] = Axes(plane.size, side, mode);
   const AxisFilter across = Filter(columns);
   const AxisFilter down = Filter(rows);
-  Pixels band({side, std::min(side, 64)}, 1, SampleType::kU16);
+  Pixels band({side, std::min(side, 16)}, 1, SampleType::kU16);
   for (int top = 0; top < side; top += band.Dimensions().height) {
     WithPlaneLayout(plane, [&]<typename L>(L) {
-      ResampleInto<typename L::Sample>(plane, across, down, LevelOf(zero), band, top);
+      ResampleBand<typename L::Sample>(plane, across, down, LevelOf(zero), top, band);
     });
     visit(band.Samples<std::uint16_t>());
   }

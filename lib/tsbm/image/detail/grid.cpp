@@ -129,7 +129,7 @@ Result<Pixels> FinishGrid(Pixels pixels, GridFacts facts, const ReadOptions& opt
     meaning.void_sample = static_cast<int>(*facts.no_data);
   }
   Result<Pixels> masked = WithMaskBeside(std::move(pixels), options);
-  if (!masked || !facts.Any()) return masked;
+  if (!masked || !(facts.transform || facts.DescribesSamples())) return masked;
   return PlaceGrid(std::move(*masked), facts);
 }
 

@@ -27,8 +27,8 @@ struct GridFacts {
   std::optional<std::array<double, 6>> transform{};
   std::optional<GridSystem> system{};
 
-  bool Any() const {
-    return no_data || scale || offset || height_metres != 0 || transform || system;
+  bool DescribesSamples() const {
+    return no_data || scale || offset || height_metres != 0 || system;
   }
 };
 

@@ -246,7 +246,8 @@ Result<Pixels> ReadTiff(Bytes file, const ReadOptions& options) {
   std::optional<GridFacts> geo = ReadGeoTags(tiff);
   GridFacts facts = geo.value_or(GridFacts{});
   if (const Status read = AddSidecars(options, facts); !read) return read.error();
-  if (facts.Any()) geo = facts;
+  // A world file alone places a picture, and does not make its samples metres.
+  if (geo || facts.DescribesSamples()) geo = facts;
   const Result<Layout> layout = ReadLayout(tiff, geo.has_value());
   if (tiff.IsDamaged()) return tiff.Failure();
   if (!layout) return layout.error();
@@ -262,7 +263,8 @@ Result<Pixels> ReadTiff(Bytes file, const ReadOptions& options) {
   if (const Status sound = CheckTiffDeflate(tiff, layout->size); !sound) return sound.error();
   Result<Pixels> pixels = layout->NeedsConverting() ? ReadConverted(tiff, layout->size)
                                                     : ReadStored(tiff, *layout, geo);
-  if (pixels && geo) pixels = FinishGeoTiff(std::move(*pixels), file, *geo, options);
+  if (pixels && (geo || pixels->Channels() == 1 || facts.transform))
+    pixels = FinishGeoTiff(std::move(*pixels), file, facts, options);
   if (!pixels) return pixels;
   pixels = Upright(std::move(*pixels), orientation);
   pixels->Meaning().premultiplied = layout->premultiplied && !pixels->Meaning().alpha_marks_voids;
