@@ -52,10 +52,28 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 *--heightmap* _FILE_
 	This picture's colour, or an elevation file, with its first pixel at the first post
 	of any *bounds*. It keeps its size, is never scaled by its peak, and is held whole.
-	A void takes the nearest valid height. Of the import options it takes *--crop*,
-	*--channel*, *--range*, *--raw-size*, *--big-endian* and *--allow*. From an options
-	file it takes no *--channel* but *terrarium* and *mapbox*, and under *heights*, no
-	*--range*.
+	Of the import options it takes *--crop*, *--channel*, *--range*, *--raw-size*,
+	*--big-endian* and *--allow*. From an options file it takes no *--channel* but
+	*terrarium* and *mapbox*, and under *heights*, no *--range*. Give only one.
+
+	If the file states its cell, the *cell* line may be left out. A heightmap is refused
+	if the *heights* line cannot hold it, if its cell differs from the *cell* line by over
+	1%, is not square or is in degrees, or if it looks like packed RGB or swapped bytes.
+	So are plain floats that run from 0 to 1, until *--range* or *--height-unit* says
+	whether they are shares or metres.
+
+*--allow* clipped|cell|packed-rgb|swapped-bytes
+	Go on in spite of that refusal. *clipped* flattens the heights that do not fit, and
+	counts them as saturated. *cell* takes each sample as one post.
+
+*--height-unit* m|ft|us-ft
+	The unit of the file's heights, which become metres. By default it is the one that
+	the file states, or feet if only its cells are in feet, or else metres.
+
+*--voids* nearest|_LEVEL_
+	What fills the sea: voids that reach the file's edge, and somewhere lie over 8 posts
+	from any valid sample. By default it is the lowest valid height. _LEVEL_ is a length,
+	such as -5m. All other voids take the nearest valid height.
 
 *--range* _LO_:_HI_|auto
 	The floats that stand for 0 and 65535, in and out, in place of metres.

@@ -20,7 +20,8 @@ class OneImage(ToolTest):
         self.assertIn(result.pop("hash"), self.call("xxhsum", "-H3", "image.tsbm").out)
         self.assertEqual(result, {
             "path": "image.png", "output": "image.tsbm", "side": 512, "bits": 16, "findings": [],
-            "channel": "alpha", "resampled": True, "changed": False, "old_hash": None})
+            "channel": "alpha", "resampled": True,
+            "enlarged": 512 / 300, "changed": False, "old_hash": None})
 
     def test_pipes(self):
         self.assertEqual(self.tsbm("encode", "-", stdin=CONE).raw, CONE_MASK)

@@ -41,16 +41,15 @@ class Metres(TerrainTest):
         for got, metres in zip(self.raw("out.r32", 4)[0], [-12.5, -12.5, 300.25, 300.25]):
             self.assertAlmostEqual(got, metres, delta=0.001)
         self.assertIn("'heights -13m 301m'",
-                      self.sculpt("cell 1m", "--heightmap dem.asc -o out.r32", status=3).err)
+                      self.sculpt("cell 2m", "--heightmap dem.asc -o out.r32", status=3).err)
 
         metres = [100 + 0.37 * x + 1.9 * y for y in range(64) for x in range(64)]
         self.write("rgb.png", png(64, 64, [byte for m in metres for byte in
                                            round((m + 32768) * 256).to_bytes(3, "big")]))
-        self.assertIn("packed-rgb", self.sculpt(HEAD, "--heightmap rgb.png -o out.r32").err)
+        self.assertIn("packed-rgb", self.sculpt(HEAD, "--heightmap rgb.png -o o.r32", status=3).err)
         self.assertEqual(
             self.sculpt(HEAD, "--heightmap rgb.png --channel terrarium -o o.r32").err, "")
         self.assertAlmostEqual(self.raw("o.r32", 64)[63][63], metres[-1], delta=0.005)
-        self.assertRegex(self.sculpt(HEAD, "--heightmap rgb.png -o o.r32").err, "terrarium\n")
         stretched = self.sculpt(HEAD,
                                 "--heightmap rgb.png --channel terrarium --range auto -o o.r32")
         self.assertIn("leave it out", stretched.err)
@@ -66,7 +65,7 @@ class Metres(TerrainTest):
             (dig, "--size 2x2", -70, -70),  # The base must not sink with the line.
             (4 * rise + 5 * dig, "--size 2x2", 10, 10),  # Only on the way is it too high.
             (300 * rise, "--size 9x9 --tiles 5", 27000, 27000),
-            (rise, "--heightmap deep.r32", -341.5, 3052),
+            (rise, "--heightmap deep.r32 --allow clipped", -341.5, 3052),
         ]:
             with self.subTest(highest):
                 words = start + " -o {x}_{y}.r32 --json"

@@ -79,13 +79,18 @@ struct NativePicture {
   }
 
   Heights Exact(Channel channel) const {
-    return Must(ReadHeights(view, {.channel = channel, .crop = settings.import.crop}), input.path);
+    return Must(
+        ReadHeights(view,
+                    {.channel = channel, .crop = settings.import.crop, .sea = SeaFill::kNearest}),
+        input.path);
   }
 
   Pixels Plane(Channel channel, std::optional<Range> shared) const {
     ImportOptions options = settings.import;
     options.channel = channel;
     if (shared) options.range = shared;
+    if (shared) options.height_unit = view.meaning.height_unit;  // The shared range is metres.
+    options.sea = SeaFill::kNearest;
     options.auto_range = options.auto_range && !shared && NeedsScale();
     Heights heights = Must(ReadHeightsAsPlane(view, options), input.path);
     if (heights.voids != 0)

@@ -95,7 +95,11 @@ ReplayedWindow Terrain::Window(const PostRegion& window, const Replay::Progress&
   }
   Result<ReplayedWindow> replayed = replay_.Window(window, std::move(options), progress);
   if (!replayed && replayed.error().code == ErrorCode::kOverBudget) throw std::bad_alloc();
-  return Must(std::move(replayed), path_);
+  ReplayedWindow made = Must(std::move(replayed), path_);
+  const auto [low, high] = ground_.Clipped(Spec().bounds, window);
+  made.saturated_low += low;
+  made.saturated_high += high;
+  return made;
 }
 
 // The margin is replayed apart, so that it adds nothing to the window's own counts.
