@@ -41,6 +41,8 @@ lowest first, with the top bit set in every byte but the last.
 
 *Restore* checks all of this before it changes anything. It refuses bytes that
 are cut short, that go on past the stated size, or that break any rule above.
+Unless it is given another limit, it also refuses more than 268435456 pages, or
+more than the heap already has if that is larger.
 
 # EXAMPLE
 

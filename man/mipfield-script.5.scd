@@ -31,6 +31,10 @@ The library's *Recorder* writes such scripts.
 *resize* _NAME_ _COUNT_
 	Grows or shrinks an allocation without moving it.
 
+*move* _NAME_ _FIRST_
+	Moves an allocation to start at this page. All of its new pages must be free
+	beforehand. The *Recorder* writes one for each move made by defragmenting.
+
 *free* _NAME_
 	Gives its pages back, and forgets the name.
 
@@ -41,18 +45,20 @@ The library's *Recorder* writes such scripts.
 *defrag* [_PAGES_]
 	Moves allocations to gather the free pages: at most _PAGES_ pages in all, or
 	until nothing moves. The next *defrag* goes on from there. Each move is to
-	pages that are free beforehand, and keeps the alignment. What was reserved or
-	taken from the top moves too. A later release may choose other moves.
+	pages that are free beforehand, and keeps the alignment. No move makes the
+	largest free run shorter. What was reserved or taken from the top moves too.
+	A later release may choose other moves.
 
 *show*
 	Draws the tree. *replay* ignores it.
 
 A name is any word, and its letter case counts. It is an error to allocate a name
-that is live, or to resize or free one that is unknown.
+that is live, or to resize, move or free one that is unknown.
 
 A request that finds no room, or reaches past the end, changes nothing and is no
 error. After a failed *alloc* or *reserve* the name may be allocated again, and
-resizing or freeing it does nothing. So one script runs on a heap of any size.
+resizing, moving or freeing it does nothing. So one script runs on a heap of any
+size.
 
 ```
 alloc terrain 12

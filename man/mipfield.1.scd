@@ -55,13 +55,13 @@ opens a subtree.
 
 *plain*
 	The same placements, from a whole mip field with no tuning. It lacks *top*,
-	*padded*, *pages* and *defrag*, and takes at most 16777216 pages.
+	*padded*, *pages*, *move* and *defrag*, and takes at most 16777216 pages.
 
 *gap*
 	Size classes, in constant time. Its placements are its own, and may change in
 	a later release; the tree that is drawn only pictures them. It lacks *reserve*,
-	*top*, *padded* and *defrag*. Where its quick search misses, *mipfield* asks for
-	the exhaustive one.
+	*top*, *padded*, *move* and *defrag*. Where its quick search misses, *mipfield*
+	asks for the exhaustive one.
 
 An operation that the allocator lacks is an error.
 
@@ -112,11 +112,11 @@ it gives a short demonstration.
 
 JSON: *allocator pages used free largest_free results any all allocations*.
 *results* has an entry for each operation but *show*: the first page, the _N_ of
-*pages*, or the pages that *defrag* moved; or null if it was refused or the
-name's allocation had failed. *any* and *all* have a string of 0 and 1 for each
+*pages*, or the pages that *defrag* or *move* moved; or null if it was refused or
+the name's allocation had failed. *any* and *all* have a string of 0 and 1 for each
 mip, root first, and are left out above 65536 pages. Each of *allocations* has
-*name first_page pages*. After a *defrag* there is *moves*, in order, each with
-*name from to pages*. With *--explain* there is *visited*, which for each result
+*name first_page pages*. After a *defrag* or *move* there is *moves*, in order,
+each with *name from to pages*. With *--explain* there is *visited*, which for each result
 is null or a list of [mip, slot].
 
 ## mipfield layout --pages N
@@ -138,7 +138,8 @@ elements*; and, if asked for, *mark* with *first_page pages element mask*.
 
 Replays a script or a table of lifetimes, as in *mipfield-script*(5). Without
 *--pages* there is room for all, until the script's first *pages*: only an
-overlap can fail, and *top* is ignored. It reports:
+overlap can fail, *defrag* works within the pages needed so far, and *top* is an
+error, because such a heap has no top. It reports:
 
 *peak live*
 	The most pages in use at once.
@@ -151,7 +152,7 @@ overlap can fail, and *top* is ignored. It reports:
 	1 - peak live / peak end: what perfect packing would have saved.
 
 *moved*
-	The pages that *defrag* moved, if any.
+	The pages that *defrag* and *move* moved, if any.
 
 *failed*
 	How many requests found no room. The first is given with its reason.
@@ -170,8 +171,8 @@ The options are:
 *--compare*
 	A row for each allocator: peak end, fragmentation, failures, metadata and the
 	time of a call. Where one lacks an operation, a line says what stood in:
-	*reserve*, *top* and *padded* run as an ordinary *alloc*, *defrag* is left
-	out, and the largest of the *pages* holds throughout.
+	*reserve*, *top* and *padded* run as an ordinary *alloc*, *defrag* and *move*
+	are left out, and the largest of the *pages* holds throughout.
 
 	Metadata and time are of a bare allocator that is just large enough, with the
 	four commonest alignments declared, leaving out requests aligned to their own

@@ -1,5 +1,5 @@
-tsbm_add_test(pages SOURCES first_fit_test.cpp gap_test.cpp interface_test.cpp lock_free_test.cpp
-  saved_heap_test.cpp LIBRARIES tsbm::pages)
+tsbm_add_test(pages SOURCES defragment_test.cpp first_fit_test.cpp gap_test.cpp interface_test.cpp
+  lock_free_test.cpp saved_heap_test.cpp LIBRARIES tsbm::pages)
 set(quicker $<$<CONFIG:Sanitize>:-O1>) # Unoptimised, the sanitizers take minutes over the models.
 target_compile_options(pages_test PRIVATE ${quicker})
 

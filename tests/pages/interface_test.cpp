@@ -218,32 +218,6 @@ TEST_CASE("an engine's own storage is asked seldom, up to its limit, and gets ev
   CHECK(ledger.held == 0);
 }
 
-TEST_CASE("defragmenting an aged heap leaves nine tenths of the free pages in one run") {
-  for (const std::uint64_t percent : {50, 75, 90}) {
-    for (const std::uint64_t budget : {std::uint64_t{256}, kHuge}) {
-      Allocator heap(1 << 16);
-      Dice dice(percent);
-      std::vector<std::uint64_t> live;
-      for (int step = 0; step < 30000; ++step) {
-        const bool wanted = heap.UsedPages() * 100 < heap.NumPages() * percent;
-        if (const auto first = wanted ? heap.Allocate(dice.Size(8)) : std::nullopt) {
-          live.push_back(*first);
-        } else {
-          std::swap(live[dice.Below(live.size())], live.back());
-          heap.Free(live.back());
-          live.pop_back();
-        }
-      }
-      std::uint64_t moved = 0;
-      const auto count = [&](auto, auto, std::uint64_t pages) { moved += pages; };
-      while (heap.Defragment(budget, [](auto) { return 1U; }, count) != 0) continue;
-      CHECK(heap.LargestFreeRun() * 10 >= heap.FreePages() * 9);
-      CHECK(moved <= heap.UsedPages());
-      CHECK(heap.Validate());
-    }
-  }
-}
-
 TEST_CASE("a copy keeps every allocation, and a snapshot every bit") {
   Allocator small(6);
   REQUIRE(small.Allocate(1) == 0U);

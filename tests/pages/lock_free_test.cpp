@@ -70,6 +70,18 @@ void OnThreads(int count, Work work) {
   for (auto& thread : threads) thread.join();
 }
 
+TEST_CASE("the largest free run is the most that a request is granted") {
+  Dice dice(5);
+  LockFreeAllocator<HeapStorage> heap(150);
+  for (int step = 0; step < 2000; ++step) {
+    const std::uint64_t largest = heap.LargestFreeRun();
+    REQUIRE_FALSE(heap.Allocate(largest + 1));
+    if (largest != 0) REQUIRE(heap.Free(heap.Allocate(largest).value_or(150)));
+    if (dice.Below(8) == 0) static_cast<void>(heap.Allocate(dice.Size(5)));
+    heap.Free(dice.Below(150));
+  }
+}
+
 TEST_CASE("lock-free: every grant was free, and every refusal is true") {
   PlayWords(1, 1);
   PlayWords(32, 5);

@@ -105,6 +105,15 @@ TEST_CASE("a damaged heap is refused for its cause, and changes nothing") {
   CHECK(heap.Restore(Sealed(10, {1, 9})) == RestoreResult::kRestored);
 }
 
+TEST_CASE("by default, a few bytes cannot ask for a huge heap") {
+  MipFieldAllocator<HeapStorage> heap(100);
+  const SavedBytes huge = Sealed(kDefaultRestorePages + 1, {});
+  CHECK(heap.Restore(huge) == RestoreResult::kTooManyPages);
+  CHECK(heap.NumPages() == 100);
+  CHECK(heap.Restore(huge, kMaxPages) == RestoreResult::kRestored);
+  CHECK(heap.Restore(huge) == RestoreResult::kRestored);  // It has that many already.
+}
+
 TEST_CASE("a recorder writes each call, under names that follow a move") {
   MipFieldAllocator<HeapStorage> heap(16);
   REQUIRE(heap.Reserve(2, 1));
@@ -120,7 +129,7 @@ TEST_CASE("a recorder writes each call, under names that follow a move") {
   CHECK(heap.UsedPages() == 0);
   CHECK(script ==
         "pages 16\nreserve a1 2 1\nalloc a2 2 align 4 top\nalloc a3 2 align 2 padded\n"
-        "alloc a4 9223372036854775807\nfree a4\ndefrag 2\nresize a2 1\npages 9\n"
+        "alloc a4 9223372036854775807\nfree a4\nmove a2 0\nresize a2 1\npages 9\n"
         "reserve a5 8 1\nfree a1\nfree a2\nfree a3\nfree a5\n");
 }
 

@@ -136,10 +136,18 @@ class Replay(ToolTest):
         self.assertIn("gap has no 'defrag': it was left out", self.replay(script, "--compare").out)
 
     def test_room_for_all_ends_where_the_script_sets_the_size(self):
-        run = self.replay("alloc a 5000 top\npages 10\npages 5001\nalloc b 2\n", "--json")
+        run = self.replay("alloc a 5000\npages 10\npages 5001\nalloc b 2\n", "--json")
         self.assertEqual(peaks(run.json), [4, 5000, 5000, 2])
         self.assertEqual(run.json["first_failure"]["reason"], "page 10 is in use")
-        self.assertIn("'top' is ignored", run.err)
+
+    def test_top_needs_the_size_of_the_heap(self):
+        self.assertIn("--pages", self.replay("alloc a 2 top\n", status=3).err)
+        self.assertEqual(self.replay("alloc a 2 top\n", "--pages", 9, "--json").json["peak_end"], 9)
+
+    def test_defrag_with_room_for_all_stays_within_the_peak(self):
+        script = "".join(f"reserve a{i} {5 * i + 1} 4\n" for i in range(190))
+        got = self.replay(script + "reserve z 960 9\nfree z\ndefrag\nalloc b 180\n", "--json").json
+        self.assertEqual(got["peak_end"], 969)
 
     def test_the_picture_follows_a_move(self):
         picture = self.replay("reserve a 4 2\ndefrag\n", "--svg", "-").out
@@ -155,4 +163,4 @@ class Replay(ToolTest):
         self.assertEqual((ours["moved"] * 4, ours["failed"]), (copied, refused))
         self.assertEqual(-(-ours["peak_end"] // 512) * 2, peak)
         self.assertIn(f"({last} MiB)", self.mipfield("replay", "gpu.ops").out.splitlines()[1])
-        self.assertEqual((plain["moved"], gap["lacks"]), (0, ["defrag"]))
+        self.assertEqual((plain["moved"], gap["lacks"]), (0, ["move"]))

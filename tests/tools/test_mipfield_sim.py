@@ -136,6 +136,19 @@ class Sim(ToolTest):
         self.assertRegex(out, r"moves 8 pages\n +a +from pages 3 to 6, to page 7\n"
                               r" +a +from pages 7 to 10, to page 0\ndefrag +moves nothing")
 
+    def test_defrag_never_takes_away_room(self):
+        for defrag in ["defrag", "defrag 2", "defrag 6"]:
+            got = self.sim(16, "reserve b 6 6", "reserve c 14 2", defrag, "alloc d 6", "--json")
+            self.assertIsNotNone(got.json["results"][-1])
+
+    def test_a_move_needs_free_pages(self):
+        ops = ["alloc a 3", "reserve b 8 1", "move a 2", "move a 6", "move a 10", "move a 4"]
+        got = self.sim(12, *ops, "alloc c 4", "--json").json
+        self.assertEqual(got["results"], [0, 8, None, None, None, 3, 0])
+        self.assertEqual(got["moves"], [{"name": "a", "from": 0, "to": 4, "pages": 3}])
+        self.assertRegex(self.sim(12, *ops).out, r"move a 2 .*page 2 is in use\n"
+                                                 r"move a 6 .*page 8 is in use\n.*past the end")
+
     def test_the_frozen_recording(self):
         got = self.sim(1, "--script", ROOT / "tests/frozen/v2/recorded.ops", "--json").json
         self.assertEqual(got["results"], [16, 2, 12, 4, 2, 9, 0])

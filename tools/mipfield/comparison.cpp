@@ -60,7 +60,7 @@ Adapted Adapt(const Trace& trace, std::uint64_t pages, AllocatorKind kind) {
       if (operation.verb == Verb::kPages && operation.count <= kMaxPages) {
         adapted.pages = std::max(adapted.pages, operation.count);
       }
-      if (operation.verb == Verb::kPages || operation.verb == Verb::kDefrag) continue;
+      if (operation.verb != Verb::kAlloc && operation.verb != Verb::kReserve) continue;
       if (operation.verb == Verb::kReserve) operation.argument = 1;
       operation.verb = Verb::kAlloc;
       operation.search = Search::kLowest;
@@ -77,7 +77,8 @@ Adapted Adapt(const Trace& trace, std::uint64_t pages, AllocatorKind kind) {
 
 std::string_view StandIn(std::string_view word) {
   if (word == Keyword(Verb::kPages)) return "it had the largest heap throughout";
-  return word == Keyword(Verb::kDefrag) ? "it was left out" : "it ran as an ordinary alloc";
+  const bool moves = word == Keyword(Verb::kDefrag) || word == Keyword(Verb::kMove);
+  return moves ? "it was left out" : "it ran as an ordinary alloc";
 }
 
 Cost Measure(AllocatorKind kind, std::uint64_t pages, const Simulation& run,

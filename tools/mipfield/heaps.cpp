@@ -41,7 +41,8 @@ std::string_view Lacks(AllocatorKind kind, const Operation& operation) {
   if (kind == AllocatorKind::kFirstFit) return {};
   if (operation.search != Search::kLowest) return Keyword(operation.search);
   const Verb other = kind == AllocatorKind::kGap ? Verb::kReserve : Verb::kPages;
-  return operation.verb == Verb::kDefrag || operation.verb == other ? Keyword(operation.verb) : "";
+  const bool moves = operation.verb == Verb::kDefrag || operation.verb == Verb::kMove;
+  return moves || operation.verb == other ? Keyword(operation.verb) : "";
 }
 
 AnyHeap MakeHeap(AllocatorKind kind, std::uint64_t pages, std::uint64_t allocations,

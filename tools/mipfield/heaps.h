@@ -30,7 +30,7 @@ std::string_view Lacks(AllocatorKind kind, const Operation& operation);
 /// The plain allocator writes a slot for every page, so one call on more would take seconds.
 inline constexpr std::uint64_t kMostPlainPages = 1 << 24;
 
-/// One call of an allocator. Its verb is not kShow or kDefrag.
+/// One call of an allocator. Its verb is not kShow, kDefrag or kMove.
 struct Call {
   Verb verb;
   Search search = Search::kLowest;

@@ -91,7 +91,7 @@ std::string MovesText(const Step& step, const Trace& trace) {
 
 std::string StepText(const Operation& operation, const Step& step, const Trace& trace) {
   if (!step.result) return "nothing to do: its allocation had failed";
-  if (operation.verb == Verb::kDefrag) return MovesText(step, trace);
+  if (operation.verb == Verb::kDefrag || !step.moves.empty()) return MovesText(step, trace);
   if (operation.verb == Verb::kPages) return "the heap has " + Count(*step.result, "page");
   if (step.after.Length() == 0) return fmt::format("frees {}", PagesText(step.before));
   if (step.before.Length() == 0) return fmt::format("takes {}", PagesText(step.after));
@@ -154,7 +154,7 @@ class Narrator {
                const std::optional<Descent>& descent) {
     collected_["results"].push_back(step.result ? Json(*step.result) : Json());
     if (options_.explain) collected_["visited"].push_back(descent ? descent->ToJson() : Json());
-    if (operation.verb != Verb::kDefrag) return;
+    if (operation.verb != Verb::kDefrag && operation.verb != Verb::kMove) return;
     Json& moves = *collected_.emplace("moves", Json::array()).first;
     for (const Move& move : step.moves) {
       moves.push_back({{"name", trace_.names[move.name]},
@@ -285,6 +285,7 @@ Command SimCommand() {
               "    ... padded                or from a run of COUNT + N - 1\n"
               "  reserve NAME FIRST COUNT    take exactly these pages\n"
               "  resize NAME COUNT           grow or shrink in place\n"
+              "  move NAME FIRST             move to pages that are free\n"
               "  free NAME\n"
               "  pages N                     grow or shrink the heap\n"
               "  defrag [PAGES]              gather the free pages, by moving at most these\n"

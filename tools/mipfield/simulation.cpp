@@ -12,8 +12,10 @@ namespace {
 
 constexpr std::size_t kMostTwins = 8;
 
-// The pages that a reserve or a resize asks for. Two numbers below 2^63 cannot overflow.
+// The pages that a reserve, resize or move asks for. Two numbers below 2^63 cannot overflow.
 Run Wanted(const Operation& operation, Run held) {
+  if (operation.verb == Verb::kMove)
+    return {operation.argument, operation.argument + held.Length()};
   const std::uint64_t first = operation.verb == Verb::kReserve ? operation.argument : held.begin;
   return {first, first + operation.count};
 }
@@ -141,13 +143,13 @@ Result<Step> Simulation::Place(const Operation& operation) {
   }
   if (!is_new && before.Length() == 0) return Step{};
   const Run wanted = Wanted(operation, before);
-  Call call{operation.verb, operation.search, operation.name, wanted.begin, operation.count};
+  Call call{operation.verb, operation.search, operation.name, wanted.begin, wanted.Length()};
+  if (operation.verb == Verb::kMove) call.verb = Verb::kReserve;
   if (operation.verb == Verb::kAlloc) call.alignment = operation.argument;
   if (grows_ && call.search == Search::kTop) {
-    call.search = Search::kLowest;
-    if (!std::exchange(noted_top_, true)) {
-      Note("mipfield: a heap with room for all has no top, so 'top' is ignored; give --pages");
-    }
+    return Error{ErrorCode::kBadText,
+                 "'top' depends on the size of the heap; give --pages, or a 'pages' line before it",
+                 operation.line};
   }
 
   // What first fit finds in a heap, it would also find in any larger one.
@@ -168,6 +170,13 @@ Result<Step> Simulation::Place(const Operation& operation) {
   }
   Log(call);
   if (!first) return Step{before, before, true};
+  if (operation.verb == Verb::kMove) {
+    const Call release{.verb = Verb::kFree, .first = before.begin};
+    Mirror(release, nullptr);
+    Log(release);
+    Hold(operation.name, wanted);
+    return Step{.result = call.count, .moves = {{operation.name, before, wanted}}};
+  }
   if (grows_ && call.search == Search::kPadded) {
     peak_reach_ = std::max(peak_reach_, std::min(*first + call.count + call.alignment, kMaxPages));
   }
@@ -188,6 +197,9 @@ Step Simulation::SetPages(std::uint64_t pages) {
 Step Simulation::Defragment(std::uint64_t budget) {
   Step step;
   FirstFitHeap& heap = twins_[0].heap;
+  // A heap that grows as needed is defragmented within the pages that it has needed so far.
+  const std::uint64_t pages = heap.NumPages();
+  if (grows_) Perform(heap, {.verb = Verb::kPages, .count = peak_reach_});
   const auto name_at = [&](std::uint64_t first) { return owners_.at(first).order; };
   const auto alignment_of = [&](std::uint64_t first) { return held_[name_at(first)].alignment; };
   const auto follow = [&](std::uint64_t from, std::uint64_t to, std::uint64_t count) {
@@ -205,6 +217,7 @@ Step Simulation::Defragment(std::uint64_t budget) {
     spent += more;
     defragmented_ = true;
   }
+  Perform(heap, {.verb = Verb::kPages, .count = pages});
   step.result = spent;
   return step;
 }
@@ -230,7 +243,7 @@ std::string Simulation::WhyNoRoom(const Operation& operation) const {
   if (!grows_ && wanted.end > Heap().NumPages()) {
     return fmt::format("past the end: the last page is {}", Heap().NumPages() - 1);
   }
-  return in_use(std::max(wanted.begin, held.end));
+  return in_use(operation.verb == Verb::kResize ? held.end : wanted.begin);
 }
 
 }  // namespace tsbm::cli

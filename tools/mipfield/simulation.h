@@ -39,8 +39,8 @@ class Simulation {
   /// pages.
   Simulation(const Trace& trace, std::uint64_t pages, AllocatorKind kind = {});
 
-  /// Any operation but show. It is an error to allocate a live name, to outgrow the limit, or to
-  /// ask what the allocator lacks.
+  /// Any operation but show. It is an error to allocate a live name, to outgrow the limit, to ask
+  /// what the allocator lacks, or to ask for the top of a heap that has no size yet.
   Result<Step> Apply(const Operation& operation);
   /// The reason that the operation just applied found no room.
   std::string WhyNoRoom(const Operation& operation) const;
@@ -85,7 +85,6 @@ class Simulation {
   std::optional<AnyHeap> other_;  // What places, unless that is first-fit.
   bool noted_alignments_ = false;
   bool defragmented_ = false;
-  bool noted_top_ = false;
   Owners owners_;
   std::vector<Held> held_;  // By name.
   std::vector<Call>* log_ = nullptr;

@@ -179,10 +179,8 @@ TSBM_API tsbm_status tsbm_pages_set_count(tsbm_pages* pages, uint64_t page_count
 
 TSBM_API tsbm_status tsbm_pages_info(const tsbm_pages* pages, tsbm_pages_state* state) {
   return OnHeap(__func__, {{"pages", pages}, {"state", state}}, pages, [&](const auto& heap) {
-    *state = {state->size, heap.NumPages(), heap.UsedPages(), 0, heap.MetadataBytes()};
-    if constexpr (requires { heap.LargestFreeRun(); }) {
-      state->largest_free_run = heap.LargestFreeRun();
-    }
+    *state = {state->size, heap.NumPages(), heap.UsedPages(), heap.LargestFreeRun(),
+              heap.MetadataBytes()};
     return Status();
   });
 }
@@ -242,9 +240,8 @@ TSBM_API tsbm_status tsbm_pages_restore(tsbm_pages* pages, const void* bytes, si
   return Call(__func__, {{"pages", pages}, {"bytes", bytes, byte_count}}, [&]() -> Status {
     auto* heap = std::get_if<FirstFitPages>(&pages->heap);
     if (heap == nullptr) return Lacks("be restored");
-    const RestoreResult result = most_pages == 0
-                                     ? heap->Restore(BytesAt(bytes, byte_count))
-                                     : heap->Restore(BytesAt(bytes, byte_count), most_pages);
+    const auto limit = most_pages == 0 ? std::nullopt : std::optional(most_pages);
+    const RestoreResult result = heap->Restore(BytesAt(bytes, byte_count), limit);
     if (result == RestoreResult::kRestored) return {};
     return Error{result == RestoreResult::kNotAHeap       ? ErrorCode::kBadMagic
                  : result == RestoreResult::kNewerVersion ? ErrorCode::kBadVersion

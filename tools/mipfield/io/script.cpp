@@ -21,10 +21,11 @@ struct Form {
   bool named;
 };
 
-constexpr std::array<Form, 7> kForms{
+constexpr std::array<Form, 8> kForms{
     {{Verb::kAlloc, "alloc", " NAME COUNT [align N] [top|padded]", 3, true},
      {Verb::kReserve, "reserve", " NAME FIRST COUNT", 4, true},
      {Verb::kResize, "resize", " NAME COUNT", 3, true},
+     {Verb::kMove, "move", " NAME FIRST", 3, true},
      {Verb::kFree, "free", " NAME", 2, true},
      {Verb::kShow, "show", "", 1, false},
      {Verb::kPages, "pages", " N", 2, false},
@@ -42,10 +43,11 @@ Error UnknownVerb(const std::string& word) {
   keywords.reserve(kForms.size());
   for (const Form& form : kForms) keywords.emplace_back(form.keyword);
   const std::string guess = DidYouMean(Lower(word), keywords);
-  return {ErrorCode::kBadText,
-          fmt::format(
-              "there is no operation {}{}", Quoted(word),
-              guess.empty() ? "; use alloc, reserve, resize, free, pages, defrag or show" : guess)};
+  return {
+      ErrorCode::kBadText,
+      fmt::format("there is no operation {}{}", Quoted(word),
+                  guess.empty() ? "; use alloc, reserve, resize, move, free, pages, defrag or show"
+                                : guess)};
 }
 
 Status TakeNumber(std::string_view word, std::string_view role, std::int64_t least,
@@ -86,8 +88,10 @@ Result<Operation> ScriptReader::Parse() {
     return Error{ErrorCode::kBadText,
                  fmt::format("write this as '{}{}'", form->keyword, form->arguments)};
   }
-  if (verb == Verb::kReserve) status = TakeNumber(words_[2], "first page", 0, operation.argument);
-  if (status && (form->words >= 3 || verb == Verb::kPages)) {
+  if (verb == Verb::kReserve || verb == Verb::kMove) {
+    status = TakeNumber(words_[2], "first page", 0, operation.argument);
+  }
+  if (status && verb != Verb::kMove && (form->words >= 3 || verb == Verb::kPages)) {
     status = TakeNumber(words_[form->words - 1], "count", 1, operation.count);
   }
   if (status && form->named) status = ResolveName(operation);
@@ -152,6 +156,7 @@ std::string OperationText(const Operation& operation, const Trace& trace) {
   const Form& form = FormOf(operation.verb);
   std::string text(form.keyword);
   if (form.named) text += fmt::format(" {}", Printable(trace.names[operation.name]));
+  if (form.verb == Verb::kMove) return text + fmt::format(" {}", operation.argument);
   if (form.verb == Verb::kReserve) text += fmt::format(" {}", operation.argument);
   if (form.verb != Verb::kFree && form.verb != Verb::kShow && operation.count != kNoBudget) {
     text += fmt::format(" {}", operation.count);

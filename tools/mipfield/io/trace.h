@@ -12,7 +12,7 @@
 
 namespace tsbm::cli {
 
-enum class Verb : std::uint8_t { kAlloc, kReserve, kResize, kFree, kShow, kPages, kDefrag };
+enum class Verb : std::uint8_t { kAlloc, kReserve, kResize, kFree, kShow, kPages, kDefrag, kMove };
 /// How a kAlloc looks for its place.
 enum class Search : std::uint8_t { kLowest, kTop, kPadded };
 
@@ -23,7 +23,7 @@ struct Operation {
   Verb verb = Verb::kShow;
   std::size_t name = 0;  ///< In Trace::names.
   std::uint64_t count = 0;
-  std::uint64_t argument = 1;  ///< The alignment of kAlloc, or the first page of kReserve.
+  std::uint64_t argument = 1;  ///< An alloc's alignment, or where a reserve or move goes.
   std::int64_t line = 0;
   std::int64_t time = 0;  ///< In a script, the operation's position.
   Search search = Search::kLowest;

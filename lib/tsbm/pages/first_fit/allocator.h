@@ -19,6 +19,8 @@
 namespace tsbm {
 
 inline constexpr std::size_t kMaxDeclaredAlignments = detail::RunIndex::kMaxAlignments;
+/// What Restore accepts unless told otherwise: a terabyte of 4K pages, with 74 MiB of metadata.
+inline constexpr std::uint64_t kDefaultRestorePages = 1 << 28;
 
 /// Hands out runs of pages by address-ordered first fit. It never touches the pages themselves,
 /// and takes no memory unless told to grow. Whatever it refuses changes nothing, in any build.
@@ -136,15 +138,16 @@ class MipFieldAllocator {
   }
 
   /// Moves allocations of at most `budget` pages in all, to gather the free pages into one run.
-  /// Returns the pages moved; each call goes on from the last, and 0 means that nothing can move.
+  /// Returns the pages moved. Each call goes on from the last, and 0 means that it has finished.
+  /// No move makes the largest free run shorter.
   ///
   /// `alignment_of(first)` gives an allocation's alignment, or 0 if it must stay where it is.
   /// `moved(from, to, count)` tells of each move, and the copying is yours. Every `to` was free
   /// before the call, so its copies may run in any order. Neither may change the allocator.
-  /// A call may look at every allocation, as one that returns 0 does.
+  /// A call may look at every allocation, but all the calls together take near linear time.
   template <typename AlignmentOf, typename Moved>
   TSBM_ISA std::uint64_t Defragment(std::uint64_t budget, AlignmentOf alignment_of, Moved moved) {
-    if (UsedPages() == 0) return 0;
+    if (UsedPages() == 0 || FreePages() == 0 || budget == 0) return 0;
     return detail::DefragStep(heap_, defrag_, budget, alignment_of, moved).Run();
   }
 
@@ -155,13 +158,15 @@ class MipFieldAllocator {
   }
 
   /// Replaces the number of pages and the allocations with what Save wrote. The bytes may be
-  /// untrusted, and then so is the number of pages, which `most_pages` limits.
+  /// untrusted. They may ask for up to `most_pages`, which by default is kDefaultRestorePages or
+  /// what this heap has now, whichever is more.
   [[nodiscard]] TSBM_ISA RestoreResult Restore(std::span<const std::uint8_t> bytes,
-                                               std::uint64_t most_pages = kMaxPages) {
+                                               std::optional<std::uint64_t> most_pages = {}) {
     const detail::SavedHeap saved(bytes);
     if (const RestoreResult result = saved.Check(); result != RestoreResult::kRestored)
       return result;
-    if (saved.Pages() > most_pages || !MakeRoom(saved.Pages())) return RestoreResult::kTooManyPages;
+    const std::uint64_t limit = most_pages.value_or((std::max)(kDefaultRestorePages, pages_));
+    if (saved.Pages() > limit || !MakeRoom(saved.Pages())) return RestoreResult::kTooManyPages;
     Reset();
     static_cast<void>(SetNumPages(saved.Pages()));
     saved.ForEachAllocation([this](PageRun run) { heap_.Reserve(run); });

@@ -15,9 +15,8 @@
 namespace tsbm {
 
 /// Make the calls that change an allocator through this, and it writes a line for each. The replay
-/// has the same results, unless Defragment was told an alignment other than the one allocated with,
-/// which is 1 for what was reserved or there before. Unlike an allocator it uses the heap, to name
-/// the allocations a1, a2 and so on.
+/// has the same results. Unlike an allocator it takes memory, to name the allocations a1, a2 and so
+/// on.
 template <typename Storage>
 class Recorder {
  public:
@@ -75,16 +74,14 @@ class Recorder {
     return true;
   }
 
-  /// It is written with the pages that it moved as its budget, which gives the same moves.
+  /// Writes each move, so that the replay needs to know neither the pins nor the alignments.
   template <typename AlignmentOf, typename Moved>
   TSBM_ISA std::uint64_t Defragment(std::uint64_t budget, AlignmentOf alignment_of, Moved moved) {
     const auto follow = [&](std::uint64_t from, std::uint64_t to, std::uint64_t count) {
-      if (auto entry = names_.extract(from)) names_[to] = std::move(entry.mapped());
+      if (auto entry = names_.extract(from)) Write("move", names_[to] = entry.mapped(), to);
       moved(from, to, count);
     };
-    const std::uint64_t spent = heap_->Defragment(budget, alignment_of, follow);
-    if (spent != 0) Write("defrag", spent);
-    return spent;
+    return heap_->Defragment(budget, alignment_of, follow);
   }
 
  private:

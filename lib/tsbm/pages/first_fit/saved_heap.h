@@ -34,7 +34,7 @@ TSBM_ISA constexpr const char* Describe(RestoreResult result) {
     case RestoreResult::kDamaged:
       return "the saved heap is damaged, or other bytes follow it";
     case RestoreResult::kTooManyPages:
-      return "the saved heap has more pages than the storage or the caller's limit allows";
+      return "the saved heap has more pages than most_pages allows, or than the storage holds";
   }
   return "";
 }

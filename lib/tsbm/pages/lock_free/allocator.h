@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -74,6 +75,19 @@ class LockFreeAllocator {
   }
   TSBM_ISA std::uint64_t UsedPages() const { return heap_.UsedPages(block_.data()); }
   TSBM_ISA std::uint64_t FreePages() const { return NumPages() - UsedPages(); }
+  /// The largest count that Allocate would grant with no alignment, so at most 32.
+  TSBM_ISA std::uint64_t LargestFreeRun() const {
+    std::uint64_t largest = 0;
+    std::uint64_t begin = 0;
+    const auto up_to = [&](std::uint64_t first, std::uint64_t count) {
+      const std::uint64_t split = (std::min)(detail::AlignUp(begin, kMaxLockFreeRun), first);
+      largest = (std::max)({largest, split - begin, first - split});
+      begin = first + count;
+    };
+    ForEachAllocation(up_to);
+    up_to(NumPages(), 0);
+    return (std::min)(largest, kMaxLockFreeRun);
+  }
 
   /// Whether all of the metadata agrees with itself. No other call may be under way.
   TSBM_ISA bool Validate() const { return heap_.Validate(block_.data()); }

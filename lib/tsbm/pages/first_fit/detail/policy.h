@@ -100,16 +100,13 @@ class FirstFit {
                                 : AllocateRoomy<false>(count, alignment);
   }
 
-  /// Where Allocate would put them, or kNowhere. Both are 1 or more.
-  TSBM_ISA std::uint64_t LowestPlace(std::uint64_t count, std::uint64_t alignment) const {
-    alignment = (std::min)(alignment, pages_ + 1);
-    PageRun run =
-        index_.HasDeclared() ? Find<true>(count, alignment).run : Find<false>(count, alignment).run;
-    if (open_.begin < run.begin && Room(open_, alignment) >= count) run = open_;
-    return run.begin == kNowhere ? kNowhere : AlignUp(run.begin, alignment);
+  /// The first page of the lowest free run that holds `count`, which is 1 to LargestFreeRun.
+  TSBM_ISA std::uint64_t LowestPlace(std::uint64_t count) const {
+    const PageRun run = index_.HasDeclared() ? Find<true>(count, 1).run : Find<false>(count, 1).run;
+    return open_.begin < run.begin && open_.Length() >= count ? open_.begin : run.begin;
   }
 
-  /// The highest such place. The count is at most Pages.
+  /// The highest aligned place, or kNowhere. The count is at most Pages.
   TSBM_ISA std::uint64_t HighestPlace(std::uint64_t count, std::uint64_t alignment) const {
     alignment = (std::min)(alignment, pages_ + 1);
     if (count == 1 && !index_.HasDeclared()) {

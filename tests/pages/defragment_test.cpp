@@ -1,0 +1,133 @@
+// Defragmenting, with each move repeated on the naive model.
+#include <doctest/doctest.h>
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "pages/model.h"
+#include "tsbm/pages/mip_field_allocator.h"
+
+namespace tsbm::test {
+namespace {
+
+using Moving = MipFieldAllocator<HeapStorage>;
+using Alignments = std::map<std::uint64_t, std::uint64_t>;  // By first page; 0 is a pin.
+using Moves = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
+
+constexpr std::uint64_t kAnyBudget = ~std::uint64_t{0};
+
+/// Makes one call, checks each of its moves against the model, and adds them to `moves`.
+bool CheckedCall(Moving& heap, NaiveAllocator& naive, Alignments& alignments, std::uint64_t budget,
+                 Moves& moves) {
+  const NaiveAllocator before = naive;
+  std::uint64_t seen = 0;
+  const std::uint64_t spent = heap.Defragment(
+      budget, [&](std::uint64_t first) { return alignments.at(first); },
+      [&](std::uint64_t from, std::uint64_t to, std::uint64_t count) {
+        const std::uint64_t largest = naive.LargestFreeRun();
+        const std::uint64_t alignment = alignments.extract(from).mapped();
+        REQUIRE((alignment != 0 && to % alignment == 0));
+        REQUIRE((before.SizeOf(from) == count && !before.Any(to, to + count)));
+        REQUIRE((naive.Reserve(to, count) && naive.Free(from)));
+        REQUIRE(naive.LargestFreeRun() >= largest);
+        alignments[to] = alignment;
+        moves.emplace_back(from, to);
+        seen += count;
+      });
+  REQUIRE((spent == seen && spent <= budget && heap.Validate()));
+  REQUIRE(heap.LargestFreeRun() == naive.LargestFreeRun());
+  return spent != 0;
+}
+
+/// Defragments a random heap to the end, freeing something between calls now and then.
+Moves DefragmentSeeded(std::uint64_t seed, const std::vector<std::uint64_t>& declared) {
+  static constexpr std::array<std::uint64_t, 8> kAlignments{1, 4, 0, 1, 3, 16, 1, kAnyBudget};
+  INFO("seed ", seed);
+  Dice dice(seed);
+  Moving heap(2 + dice.Size(10), declared);
+  NaiveAllocator naive(heap.NumPages());
+  Alignments alignments;
+  const std::uint64_t kinds = 1 + dice.Below(kAlignments.size());
+  const std::uint64_t size_bits = dice.Below(7);
+  const std::uint64_t least = dice.Size(3);
+  for (std::uint64_t tries = 1 + dice.Below(heap.NumPages()); tries > 0; --tries) {
+    const std::uint64_t alignment = kAlignments[dice.Below(kinds)];
+    std::uint64_t first = dice.Below(heap.NumPages());
+    if (alignment != 0) first -= first % alignment;
+    const std::uint64_t count = least - 1 + dice.Size(size_bits);
+    if (heap.Reserve(first, count) && naive.Reserve(first, count)) alignments[first] = alignment;
+  }
+  const std::uint64_t budget = seed % 3 == 0 ? kAnyBudget : dice.Size(7);
+  const std::size_t most_moves = 8 * alignments.size();
+  Moves moves;
+  while (CheckedCall(heap, naive, alignments, budget, moves)) {
+    REQUIRE(moves.size() <= most_moves);
+    if (dice.Below(10) != 0) continue;
+    const std::uint64_t gone = alignments.extract(moves.back().second).key();
+    REQUIRE((heap.Free(gone) && naive.Free(gone)));
+  }
+  return moves;
+}
+
+TEST_CASE("no move shortens the largest free run, or depends on what was declared") {
+  std::size_t count = 0;
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+    const Moves moves = DefragmentSeeded(seed, {});
+    REQUIRE((moves == DefragmentSeeded(seed, {4, 3})));
+    count += moves.size();
+  }
+  CHECK(count > 5000);
+}
+
+TEST_CASE("defragmenting asks about each allocation only a few times") {
+  for (const std::uint64_t growth : {0, 1}) {
+    // Each allocation follows a hole of one page, and the end of the heap is free. If they grow,
+    // each can move only once the one below it has.
+    constexpr std::uint64_t kCount = 1000;
+    Moving heap(kMaxPages / 1024);
+    std::uint64_t end = 1 + growth;
+    for (std::uint64_t i = 0; i < kCount; ++i) {
+      REQUIRE(heap.Reserve(end, 2 + i * growth));
+      end += 3 + i * growth;
+    }
+    REQUIRE(heap.SetNumPages(end + 2));
+    std::uint64_t asked = 0;
+    const auto ask = [&](auto) { return ++asked, 1U; };
+    while (heap.Defragment(2000, ask, [](auto, auto, auto) {}) != 0) continue;
+    CHECK(heap.LargestFreeRun() * 10 >= heap.FreePages() * 9);
+    CHECK(asked < 10 * kCount);
+  }
+}
+
+TEST_CASE("defragmenting an aged heap leaves nine tenths of the free pages in one run") {
+  for (const std::uint64_t percent : {50, 75, 90}) {
+    for (const std::uint64_t budget : {std::uint64_t{256}, kAnyBudget}) {
+      Moving heap(1 << 16);
+      Dice dice(percent);
+      std::vector<std::uint64_t> live;
+      for (int step = 0; step < 30000; ++step) {
+        const bool wanted = heap.UsedPages() * 100 < heap.NumPages() * percent;
+        if (const auto first = wanted ? heap.Allocate(dice.Size(8)) : std::nullopt) {
+          live.push_back(*first);
+        } else {
+          std::swap(live[dice.Below(live.size())], live.back());
+          heap.Free(live.back());
+          live.pop_back();
+        }
+      }
+      std::uint64_t moved = 0;
+      const auto count = [&](auto, auto, std::uint64_t pages) { moved += pages; };
+      while (heap.Defragment(budget, [](auto) { return 1U; }, count) != 0) continue;
+      CHECK(heap.LargestFreeRun() * 10 >= heap.FreePages() * 9);
+      CHECK(moved <= heap.UsedPages());
+      CHECK(heap.Validate());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tsbm::test
