@@ -4,7 +4,7 @@
 #include <new>
 
 #include "brush/studio.h"
-#include "tsbm/brush/heightmap.h"
+#include "tsbm/terrain/heightmap.h"
 
 namespace {
 std::atomic<int> allocations;
@@ -39,7 +39,9 @@ TEST_CASE("a thousand dabs on a heightmap allocate no more than two") {
   const BrushMaskRegistry masks;
   Heightmap map = Must(Heightmap::Make(100, 100));
   const auto allocations_at = [&](std::int64_t spacing) {
-    const StrokeList list{10, {{{0, 99}, StrokeMode::kRaise, 1, {{{{0, 0}, {999, 0}}, spacing}}}}};
+    const EditList list =
+        Must(ParseStrokes("cell 10\nbrush half-side=99 amount=1\nstroke 0,0 999,0 spacing=" +
+                          std::to_string(spacing)));
     const int before = allocations;
     const auto report = map.Sculpt(list, masks);
     const int after = allocations;

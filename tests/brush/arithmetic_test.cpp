@@ -131,7 +131,7 @@ TEST_CASE("twins: vector weights equal the scalar ones" *
   for (int i = 0; i < 6000; ++i) {
     const Scene scene = AnyScene(random, hashes[i % 5]);
     const BrushMask::Ptr mask = studio.masks.Find(scene.brush.MaskHash);
-    const detail::Shape shape = detail::ShapeOf(scene.brush, scene.cell, mask.get());
+    const detail::Footprint shape = detail::FootprintOf(scene.brush, scene.cell, mask.get());
     const std::size_t pitch = scene.window.cols + i % 3;
     std::vector<std::uint32_t> scalar(pitch * scene.window.rows, 7);
     std::vector<std::uint32_t> vector = scalar;

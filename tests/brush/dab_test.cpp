@@ -241,5 +241,21 @@ TEST_CASE("bad brushes, centres and buffers are refused") {
   CHECK(brush.Dab({}, {0, 0, 0, 5}, {}));
 }
 
+TEST_CASE("golden: dabs from across the limits") {
+  Studio studio;
+  const std::uint64_t hashes[] = {0, studio.AddNoise(2), studio.AddNoise(32),
+                                  studio.AddNoise(1024)};
+  Random random(1);
+  Digest digest;
+  for (int i = 0; i < 400; ++i) {
+    const Scene scene = AnyScene(random, hashes[i % 4]);
+    const PreparedBrush brush = studio.Prepare(scene.brush, scene.cell);
+    for (const std::uint32_t weight : Dab(brush, scene.centre, scene.window).values) {
+      digest.Add(weight);
+    }
+  }
+  CHECK(digest.Text() == "27e6a6eee8dd9f5e");
+}
+
 }  // namespace
 }  // namespace tsbm::test

@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "support/random.h"
-#include "tsbm/brush/stroke.h"
+#include "tsbm/base/detail/byte_order.h"
+#include "tsbm/brush/brush.h"
+#include "tsbm/mask/detail/content_hash.h"
 
 namespace tsbm::test {
 
@@ -21,6 +24,18 @@ T Must(Result<T> result) {
   if (!result) FAIL(result.error().message);
   return std::move(*result);
 }
+
+class Digest {
+ public:
+  void Add(std::uint64_t value) {
+    bytes_.resize(bytes_.size() + 8);
+    detail::StoreLittle(&bytes_[bytes_.size() - 8], value);
+  }
+  std::string Text() const { return HashText(detail::ContentHash({}, bytes_)); }
+
+ private:
+  std::vector<std::uint8_t> bytes_;
+};
 
 struct Weights {
   PostRect rect;
@@ -118,7 +133,7 @@ inline Scene AnyScene(Random& random, std::uint64_t mask_hash, int least_cells =
 
   // Some windows are on the centre, where the linear falloff has its tip.
   const std::int64_t spread = random.Between(0, 7) == 0 ? 0 : cells;
-  const auto place = [&](std::int64_t& centre, std::int64_t& first, int& count) {
+  const auto place = [&](std::int64_t& centre, std::int64_t& first, std::int64_t& count) {
     centre = random.Between(-kFar, kFar);
     count = random.Between(1, 90);
     first = centre / scene.cell - count / 2 + random.Between(-spread, spread);
@@ -126,23 +141,6 @@ inline Scene AnyScene(Random& random, std::uint64_t mask_hash, int least_cells =
   place(scene.centre.x_mm, scene.window.col0, scene.window.cols);
   place(scene.centre.y_mm, scene.window.row0, scene.window.rows);
   return scene;
-}
-
-/// Strokes of all kinds, in and around a map of 200 by 300 posts.
-inline StrokeList Scribble(Studio& studio, Random& random) {
-  StrokeList list{100};
-  for (int i = 0; i < 24; ++i) {
-    BrushPass pass{AnyScene(random, studio.AddNoise(64)).brush, static_cast<StrokeMode>(i % 4)};
-    pass.brush.HalfSide_mm = AnyMagnitude(random, 20'000);
-    pass.amount = random.Between<std::uint16_t>(0, 65535);
-    Stroke stroke{{}, 9000};
-    for (int k = 0; k <= i % 3; ++k) {
-      stroke.path.push_back({random.Between(-5000, 25'000), random.Between(-5000, 35'000)});
-    }
-    pass.strokes.push_back(stroke);
-    list.passes.push_back(pass);
-  }
-  return list;
 }
 
 }  // namespace tsbm::test

@@ -6,8 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "tsbm/terrain/detail/grid.h"
-#include "tsbm/terrain/detail/records.h"
+#include "tsbm/terrain/edit/records.h"
 #include "tsbm/terrain/edit_formats.h"
 #include "tsbm/terrain/replay.h"
 
@@ -31,10 +30,10 @@ inline void CheckEdits(const EditList& list, const BrushMaskRegistry& masks) {
   // Large bounds stay as they are, to try their limits, and the cost keeps the edits small.
   EditList taken{list.spec};
   if (taken.spec.bounds.cols == 0) taken.spec.bounds = {-5, -70, 90, 140};
-  const PostRegion bounds = taken.spec.bounds;
+  const Region bounds = taken.spec.bounds;
   auto world = World::Make(taken.spec, masks, {.most_work = 200'000});
   Require(static_cast<bool>(world));
-  PostRegion window{bounds.col0, bounds.row0, 1, 1};
+  Region window{bounds.col0, bounds.row0, 1, 1};
   for (const Edit& edit :
        std::span(list.edits).first(std::min<std::size_t>(list.edits.size(), 12))) {
     const std::uint64_t before = world->Hash();
@@ -43,14 +42,14 @@ inline void CheckEdits(const EditList& list, const BrushMaskRegistry& masks) {
       continue;
     }
     taken.edits.push_back(edit);
-    const auto promised = detail::Box::Of((*CostOf(edit, taken.spec)).bounds);
+    const auto promised = Region::Of((*CostOf(edit, taken.spec)).bounds);
     for (const auto& [layer, posts] : world->TakeChanges()) {
-      Require(edit.kind >= EditKind::kUndo || promised.Contains(detail::Box::Of(posts)));
+      Require(edit.points.empty() || promised.Contains(posts));
       window = {posts.col0, posts.row0, (posts.cols + 1) / 2, (posts.rows + 1) / 2};
     }
   }
 
-  const auto hash_of = [&](const EditList& edits, const PostRegion& region) {
+  const auto hash_of = [&](const EditList& edits, const Region& region) {
     return (*(*Replay::Make(edits, masks)).Window(region)).world.Hash();
   };
   Require(hash_of(taken, window) == *world->Hash(window));

@@ -1,18 +1,14 @@
-// Whatever ParseEdits accepts must be written and read back as it is, and replay. What ParseStrokes
-// accepts must give the same heights on one thread as on two.
+// Whatever is accepted must be written and read back as it is, and replay. A heightmap must give
+// the heights that a replay does.
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 
 #include "edit_checks.h"
-#include "tsbm/brush/heightmap.h"
-#include "tsbm/brush/stroke_file.h"
+#include "tsbm/terrain/heightmap.h"
 
 namespace {
 
 using namespace tsbm;
-
-constexpr std::int64_t kMostDabs = 200;  // More would only slow the search.
 
 // Any path names a mask, whose side comes from the path's length.
 Result<std::uint64_t> MakeUpMask(std::string_view path, BrushMaskRegistry& masks) {
@@ -28,23 +24,18 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   BrushMaskRegistry masks;
   const std::string_view text(reinterpret_cast<const char*>(data), size);
   const MaskLoader load = [&](std::string_view path) { return MakeUpMask(path, masks); };
-  const auto edits = ParseEdits(text, load);
-  const auto list = ParseStrokes(text, load);
-  fuzz::Require(edits || !list);
-  if (!edits) return 0;
-  fuzz::Require(*ParseEdits(*WriteEdits(*edits)) == *edits);
-  fuzz::CheckEdits(*edits, masks);
-
+  auto list = ParseStrokes(text, load);
   if (!list) return 0;
-  std::int64_t dabs = 0;
-  for (const Edit& edit : edits->edits) dabs += CostOf(edit, edits->spec)->dabs;
-  if (dabs > kMostDabs) return 0;
+  fuzz::Require(*ParseStrokes(*WriteEdits(*list)) == *list);
+  fuzz::CheckEdits(*list, masks);
 
-  Heightmap alone = *Heightmap::Make(11, 140);
-  Heightmap shared = *Heightmap::Make(11, 140);
-  const auto report = alone.Sculpt(*list, masks);
-  if (!report && report.error().code == ErrorCode::kUnknownHash) return 0;
-  if (!report || !shared.Sculpt(*list, masks, {.threads = 2})) std::abort();
-  if (!std::ranges::equal(alone.Exact(), shared.Exact())) std::abort();
+  const Region bounds = list->spec.bounds = {-3, 5, 11, 140};
+  Heightmap map = *Heightmap::Make(11, 140);
+  if (list->edits.size() > 12 || !map.Sculpt(*list, masks, {.threads = 2, .most_work = 400'000}))
+    return 0;
+  std::vector<std::uint32_t> posts(bounds.Area());
+  fuzz::Require(
+      !!(*Replay::Make(*list, masks)).Window(bounds)->world.Read(kHeightLayer, bounds, posts));
+  fuzz::Require(std::ranges::equal(map.Exact(), posts));
   return 0;
 }

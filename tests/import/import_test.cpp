@@ -199,9 +199,9 @@ TEST_CASE("auto-invert follows `inverted`, also under a fade") {
 TEST_CASE("a crop comes first, and an option that does nothing gets a note") {
   const Floats wide{NAN, 9, 9, 9, 0, 1, 9, 2, 4};
   const Pixels picture = Picture({3, 3}, 1, wide);
-  CHECK(UnormsOf(std::move(Import(picture.View(), {.crop = Region{1, 1, {2, 2}}})->plane)) ==
+  CHECK(UnormsOf(std::move(Import(picture.View(), {.crop = Region{1, 1, 2, 2}})->plane)) ==
         Unorms{0, 16384, 32768, 65535});
-  CHECK(Import(picture.View(), {.crop = Region{2, 1, {2, 2}}}).error().code ==
+  CHECK(Import(picture.View(), {.crop = Region{2, 1, 2, 2}}).error().code ==
         ErrorCode::kBadValue);
   CHECK(ImportQuad(Bytes(4))->notes.empty());
   CHECK(ImportQuad(Bytes(4), {.channel = Channel::kAlpha})->notes.size() == 1);

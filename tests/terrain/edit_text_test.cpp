@@ -273,7 +273,7 @@ TEST_CASE("a bad edit is named, with the fix") {
            {"stroke 0,0 1,1", "as in spacing=10m"},
            {"stroke spacing=1m seed=3 0,0", "put it on the brush"},
            {"stroke spacing=1m curve=1 0,0", "yes or no"},
-           {"stroke spacing=1m 0,0,angle=5", "half-side, strength, amount or dabs"},
+           {"stroke spacing=1m 0,0,angle=5", "half-side, strength, amount, dabs"},
            {"stroke spacing=1m 0,0,dabs=1,dabs=2", "twice"},
            {"stroke spacing=1m 0,0,half-side=9000m", "8192 cells"},
            {"stroke spacing=1m 0,0,amount=ground", "mode=set, fill and cut"},

@@ -1,8 +1,7 @@
-#include "tsbm/brush/stroke_file.h"
-
 #include <string>
 
 #include "brush/studio.h"
+#include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::test {
 namespace {
@@ -13,25 +12,20 @@ constexpr std::string_view kEverything =
     " mode=set amount=2000\n"
     "dab 100m,-120cm\n"
     "stroke spacing=10m 1,2 3,4 5,6\n"
-    "brush half-side=5 amount=1\n";
+    "brush half-side=5 amount=1\ndab 0,0\n";
 
 void CheckEverything(std::string_view text) {
-  const StrokeList list = Must(ParseStrokes(text));
-  CHECK(list.cell_mm == 1000);
-  REQUIRE(list.passes.size() == 2);
-  const BrushPass& first = list.passes[0];
-  CHECK(first.brush == Brush{0x36aee7d5c7cfa67e, 40'000, kQuarterTurn, kBrushMaskMirror,
-                             BrushFalloff::kLinear, kBrushHardnessOne / 4});
-  CHECK(first.mode == StrokeMode::kSet);
-  CHECK(first.amount == 2000);
-  REQUIRE(first.strokes.size() == 2);
-  CHECK(first.strokes[0].path == std::vector<WorldPoint>{{100'000, -1200}});
-  CHECK(first.strokes[1].path == std::vector<WorldPoint>{{1, 2}, {3, 4}, {5, 6}});
-  CHECK(first.strokes[1].spacing_mm == 10'000);
-
-  // A brush line inherits nothing.
-  CHECK(list.passes[1].brush == Brush{0, 5, 0, 0, BrushFalloff::kSmooth, kBrushHardnessOne / 2});
-  CHECK(list.passes[1].mode == StrokeMode::kRaise);
+  const EditList list = Must(ParseStrokes(text));
+  const EditBrush brush{.shape = {0x36aee7d5c7cfa67e, 40'000, kQuarterTurn, kBrushMaskMirror,
+                                  BrushFalloff::kLinear, kBrushHardnessOne / 4},
+                        .mode = EditMode::kSet,
+                        .amount = {Height::Units(2000)}};
+  const EditBrush fresh{.shape = {0, 5}, .amount = {Height::Units(1)}};  // It inherits nothing.
+  CHECK(list ==
+        EditList{{1000},
+                 {{.brush = brush, .points = {{{100'000, -1200}}}},
+                  {.brush = brush, .points = {{{1, 2}}, {{3, 4}}, {{5, 6}}}, .spacing_mm = 10'000},
+                  {.brush = fresh, .points = {{}}}}});
 }
 
 TEST_CASE("every keyword and key is read") { CheckEverything(kEverything); }
@@ -44,7 +38,7 @@ TEST_CASE("stroke files are read as people and their editors save them") {
       "  Cell 100cm\r\ncell 1m\r\n"
       "Dab 100m,-1.2m\r\n"
       "Stroke 1,2 3,4 5,6 Spacing=10m\r\n"
-      "brush half-side=5mm amount=1");
+      "brush half-side=5mm amount=1\rdab 0,0");
 
   std::string utf16 = "\xff\xfe";
   for (const char letter : kEverything) utf16 += {letter, '\0'};
@@ -57,7 +51,7 @@ TEST_CASE("masks named by path go to the loader, whose refusal gets the line") {
     return Error{ErrorCode::kBadMagic, "not a mask"};
   };
   const std::string text = "cell 1\nbrush mask=\"My Brushes/a=#1.png\" half-side=1 amount=1\n";
-  CHECK(Must(ParseStrokes(text, load)).passes.at(0).brush.MaskHash == 42);
+  CHECK(Must(ParseStrokes(text + "dab 0,0", load)).edits.at(0).brush.shape.MaskHash == 42);
   const auto refused = ParseStrokes(text + "brush mask=b.png half-side=1 amount=1", load);
   REQUIRE(!refused);
   CHECK(refused.error().code == ErrorCode::kBadMagic);
@@ -117,10 +111,15 @@ TEST_CASE("a bad line is named, with its cause") {
   CheckRefusal("cell 1\ndab 0,0", 2, "no brush");
 }
 
-TEST_CASE("ten million dabs are allowed, and the line that adds one more is named") {
-  const std::string text = "cell 1\nbrush half-side=1 amount=1\nstroke spacing=1 1,0 10000m,0\n";
-  CHECK(ParseStrokes(text));
-  CheckRefusal(text + "dab 0,0", 4, "limit of 10000000 dabs");
+TEST_CASE("lines and brushes are read for a world that exists") {
+  const WorldSpec spec{1000, {0, 0, 9, 9}, -10'000, 90'000};
+  const std::vector<Edit> edits =
+      Must(ParseEdits("undo\ncell 1m\nbrush half-side=2m amount=3m\ndab 0,0", spec));
+  CHECK(edits.at(0).kind == EditKind::kUndo);
+  CHECK(edits.at(1).brush == EditBrush{.shape = {0, 2000}, .amount = {spec.Rise(3000)}});
+  CHECK(edits.at(1).brush == Must(ParseBrush("half-side=2m amount=3m", spec)));
+  CHECK(!ParseEdits("heights 0m 90m", spec));
+  CHECK(!ParseBrush("half-side=9000m amount=3m", spec));
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // Where a stroke puts its dabs.
-#include "tsbm/brush/stroke.h"
+#include "tsbm/terrain/stroke.h"
 
 #include <cmath>
 

@@ -175,6 +175,23 @@ struct Workshop : Studio {
   }
 };
 
+/// Plain strokes in the first four modes, in and around a map of 200 by 300 posts.
+inline EditList Scribble(Studio& studio, Random& random) {
+  EditList list{{100}};
+  for (int i = 0; i < 24; ++i) {
+    Edit stroke{.brush = {.shape = AnyScene(random, studio.AddNoise(64)).brush,
+                          .mode = static_cast<EditMode>(i % 4)},
+                .spacing_mm = 9000};
+    stroke.brush.shape.HalfSide_mm = AnyMagnitude(random, 20'000);
+    stroke.brush.amount = {Height::Units(random.Between<std::uint16_t>(0, 65535))};
+    for (int k = 0; k <= i % 3; ++k) {
+      stroke.points.push_back({{random.Between(-5000, 25'000), random.Between(-5000, 35'000)}});
+    }
+    list.edits.push_back(stroke);
+  }
+  return list;
+}
+
 /// Draws a stroke point by point and rest by rest, with a call between the steps, and leaves it
 /// open. Its points' strengths serve as pressures. Returns the stroke that this should make.
 template <typename Between>

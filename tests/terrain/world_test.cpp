@@ -217,6 +217,29 @@ TEST_CASE("default limits refuse hours of work and a gigabyte, and admit a rule 
       admits("brush half-side=4096m amount=1 falloff=none slope=30: layer=rock\ndab 9000m,9000m"));
 }
 
+TEST_CASE("several edits are applied together or not at all") {
+  Workshop shop(49);
+  shop.spec.layers.clear();
+  for (int trial = 0; trial < 12; ++trial) {
+    EditList list = shop.AnyList(3);
+    list.edits.push_back({EditKind::kUndo});
+    World world = shop.Edited(list);
+    World expected = shop.Edited(list);
+    std::vector<Edit> batch = {{EditKind::kRedo}, {EditKind::kUndo}, {EditKind::kUndo},
+                               shop.AnyEdit(),    shop.AnyEdit(),    {EditKind::kUndo},
+                               shop.AnyEdit()};
+    batch.insert(batch.begin() + trial % 8, Edit{.line = 9});
+    CHECK(world.Apply(batch).error().line == 9);
+    CHECK(world.Spec() == expected.Spec());
+    CHECK(world.Bytes() == expected.Bytes());
+    batch.erase(batch.begin() + trial % 8);
+    Must(world.Apply(batch));
+    for (const Edit& edit : batch) Must(expected.Apply(edit));
+    while (expected.Undo() && world.Undo()) REQUIRE(world.Hash() == expected.Hash());
+    CHECK(world.Hash() == 0);
+  }
+}
+
 TEST_CASE("a resting pen shows at once, even on a curve that follows its way") {
   Workshop shop(31);
   World world = shop.Make();
@@ -267,7 +290,7 @@ TEST_CASE("the history keeps to its budget, and keeps its masks alive") {
   int undone = 0;
   while (world.Undo()) ++undone;
   CHECK(undone == 9);
-  CHECK(world.Undo().error().message.find("mend by tiles") != std::string::npos);
+  CHECK(world.Undo().error().message.find("resync by sending tiles") != std::string::npos);
   CHECK(shop.masks.DropUnused() == 1);
   CHECK(shop.masks.Find(shop.hashes[1]));
 }

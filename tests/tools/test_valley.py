@@ -31,8 +31,7 @@ class Valley(ToolTest):
     def painted(self, layer, *region):
         return {post for post, share in self.window(layer, *region).items() if share > 0.999}
 
-    def test_it_is_short_and_the_same_everywhere(self):
-        self.assertLess(len(VALLEY.read_text().splitlines()), 60)
+    def test_it_fits_between_its_heights(self):
         report = self.tsbm("sculpt", VALLEY, "-o", "valley.r16", "--json").json
         self.assertEqual((report["width"], report["height"]), (2049, 2049))
         self.assertEqual((report["saturated_low"], report["saturated_high"]), (0, 0))

@@ -1,6 +1,6 @@
-add_executable(tsbm_bench dabs.cpp edits.cpp harness.cpp import.cpp main.cpp mips.cpp)
+add_executable(tsbm_bench dabs.cpp edits.cpp estimates.cpp harness.cpp import.cpp main.cpp mips.cpp)
 set_target_properties(tsbm_bench PROPERTIES OUTPUT_NAME bench)
-target_link_libraries(tsbm_bench PRIVATE tsbm_cli tsbm::brush tsbm::import)
+target_link_libraries(tsbm_bench PRIVATE tsbm_cli tsbm::terrain tsbm::import)
 
 # The peers. A row whose peer is absent is skipped.
 find_path(TSBM_VMA_INCLUDE_DIR vma/vk_mem_alloc.h HINTS ${PROJECT_BINARY_DIR}/peers/include)

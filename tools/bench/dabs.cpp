@@ -10,7 +10,7 @@
 #include "bench/ripples.h"
 #include "common/cli/failure.h"
 #include "tsbm/brush/detail/dab.h"
-#include "tsbm/brush/heightmap.h"
+#include "tsbm/terrain/heightmap.h"
 
 namespace tsbm::bench {
 namespace {
@@ -46,7 +46,7 @@ void CompareDab(const Report& report, const std::string& name, int posts, int si
   };
   std::vector<std::uint32_t> scalar(rect.Area());
   const auto scalar_dab = [&] {
-    const detail::Shape shape = detail::ShapeOf(brush, kCell, mask.get());
+    const detail::Footprint shape = detail::FootprintOf(brush, kCell, mask.get());
     detail::WeighRect(detail::WeighScalar, shape, centre, rect, scalar.data(), rect.cols);
   };
   const auto their_dab = [&] {
@@ -75,11 +75,11 @@ void MeasureSculpt(const Report& report, int posts, int threads) {
   const std::int64_t width = posts * kCell;
   const Brush brush{AddRipples(2 * posts, masks)->Hash(), width / 2 + 1,
                     MaskAngleFromDegrees(kDegrees)};
-  Stroke zigzag{{}, width / 4};
+  Edit zigzag{.brush = {.shape = brush, .amount = {Height::Units(100)}}, .spacing_mm = width / 4};
   for (std::int64_t y = 0; y <= 4096 * kCell; y += width / 2) {
-    zigzag.path.push_back({zigzag.path.size() % 2 == 0 ? 0 : 4096 * kCell, y});
+    zigzag.points.push_back({{zigzag.points.size() % 2 == 0 ? 0 : 4096 * kCell, y}});
   }
-  const StrokeList strokes{kCell, {{brush, StrokeMode::kRaise, 100, {zigzag}}}};
+  const EditList strokes{{kCell}, {zigzag}};
 
   Heightmap map = Must(Heightmap::Make(4097, 4097));
   std::int64_t dabs = 0;

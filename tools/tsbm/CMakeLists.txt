@@ -12,7 +12,7 @@ add_library(tsbm_render OBJECT
 )
 target_link_libraries(tsbm_render PRIVATE tsbm_cli)
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
-target_link_libraries(tsbm_tool PRIVATE tsbm_render tsbm_cli tsbm::brush tsbm::pack)
+target_link_libraries(tsbm_tool PRIVATE tsbm_render tsbm_cli tsbm::terrain tsbm::pack)
 foreach(target tsbm_tool tsbm_render)
   target_include_directories(${target} PRIVATE .)
   # Metres become posts here, and must do so alike on every processor.

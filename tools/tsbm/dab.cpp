@@ -1,12 +1,12 @@
 #include "commands.h"
 #include "render/preview.h"
-#include "tsbm/brush/brush_text.h"
+#include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::cli {
 namespace {
 
 struct DabOptions {
-  Brush brush;
+ EditBrush brush;
   std::int64_t cell_mm = 0;
   WorldPoint centre;
   bool mirror = false;
@@ -25,7 +25,7 @@ class WeightRows {
   std::span<const std::uint32_t> Row(int row) {
     const int first = row - row % kBandRows;
     if (first != first_) {
-      const int rows = std::min(kBandRows, rect_.rows - first);
+      const auto rows = std::min<std::int64_t>(kBandRows, rect_.rows - first);
       Must(brush_.Dab(centre_, {rect_.col0, rect_.row0 + first, rect_.cols, rows}, band_));
       first_ = first;
     }
@@ -52,8 +52,8 @@ PostRect Frame(const PreparedBrush& brush, WorldPoint centre) {
                                     rect.cols, kMaxImageSide)});
   }
   if (rect.Area() == 0) Note("the brush falls between posts; move it with --at, or enlarge it");
-  rect.cols = std::max(rect.cols, 1);
-  rect.rows = std::max(rect.rows, 1);
+  rect.cols = std::max<std::int64_t>(rect.cols, 1);
+  rect.rows = std::max<std::int64_t>(rect.rows, 1);
   return rect;
 }
 
@@ -92,7 +92,7 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
 
   BrushMaskRegistry masks;
   const BrushMask::Ptr mask = Must(masks.Add(OpenMask(path, options.import)));
-  Brush settings = options.brush;
+  Brush settings = options.brush.shape;
   settings.MaskHash = mask->Hash();
   settings.Flags = options.mirror ? kBrushMaskMirror : 0;
   const PreparedBrush brush = Must(PreparedBrush::Make(settings, options.cell_mm, masks));
@@ -100,7 +100,7 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
   WeightRows weights(brush, options.centre, rect);
 
   if (!output.empty() || !options.json) {
-    Picture picture = Draw(weights, {rect.cols, rect.rows});
+    Picture picture = Draw(weights, SizeOf(rect));
     if (output.empty()) {
       PrintPreview(Thumbnail(picture.plane.View(), PreviewRoom(2)).View());
     } else {
@@ -133,7 +133,11 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
 
 Command DabCommand() {
   const auto options = std::make_shared<DabOptions>();
-  Brush& brush = options->brush;
+  Brush& brush = options->brush.shape;
+  const auto key = [options](const std::string& name, std::string value, std::string help) {
+    return Option{"--" + name, std::move(value), std::move(help),
+                  [options, name](std::string_view text) { return SetBrushKey(options->brush, name, text); }};
+  };
   return {
       .name = "dab",
       .summary = "Preview or save the weights of one dab",
@@ -148,15 +152,15 @@ Command DabCommand() {
           Required(LengthOption("--cell", options->cell_mm, "The distance between posts")),
           ParsedOption("--at", "X,Y", options->centre, ParsePoint,
                        "The dab's centre; 0,0 by default"),
-          ParsedOption("--angle", "DEG", brush.MaskAngle, ParseAngle,
+          key("angle", "DEG",
                        "Turn the mask from +X toward +Y. That is counter-clockwise in the world, "
                        "but looks clockwise in a picture, which has row 0 at the top"),
           Flag("--mirror", options->mirror, "Reverse the mask's columns before turning it"),
-          ParsedOption("--falloff", "NAME", brush.Falloff, ParseFalloff,
+          key("falloff", "NAME",
                        "smooth (the default) or linear fade out to a circle; none keeps the whole "
                        "square"),
-          ParsedOption("--hardness", "H", brush.Hardness, ParseHardness,
-                       "The share of the radius at full weight, from 0 to 1; 0.5 by default"),
+          key("hardness", "H",
+                       "The share of the radius at full weight, such as 0.3 or 30%; 0.5 by default"),
           TextOption("-o,--output", "FILE", options->output,
                      "Save a pixel a post, as .png, .pgm, .exr, .r16, .raw or .r32"),
           ForceFlag(options->force),

@@ -157,7 +157,7 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   TerrainSet files(layout, terrain.Spec(), scene.Files(), !flags.only.empty(), flags.force);
   const EditCost cost = PointOutCost(path, terrain.Edits(), asked);
 
-  Sculpted sculpted{path, terrain, layout, flags.engine, cost.dabs};
+  Sculpted sculpted{path, terrain, layout, flags.engine, cost.sure_dabs};
   std::vector<TileFacts>& tiles = sculpted.tiles;
   for (Progress bar("Sculpting"); tiles.size() < chosen.size();) {
     const std::int64_t tile = chosen[tiles.size()];

@@ -1,5 +1,6 @@
 #include "tsbm/base/units.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -70,6 +71,14 @@ Result<double> ParseReal(std::string_view text) {
   return value;
 }
 
+Result<double> ParseShare(std::string_view text) {
+  const bool percent = text.ends_with('%');
+  const Result<double> real = ParseReal(text.substr(0, text.size() - (percent ? 1 : 0)));
+  const double share = !real ? -1 : percent ? *real / 100 : *real;
+  if (share < 0 || share > 1) return NotA(text, "a share from 0 to 1, such as 0.5 or 50%");
+  return share;
+}
+
 Result<std::int64_t> ParseLength(std::string_view text) {
   const std::string plain = PlainMinus(text);
   std::string_view rest = plain;
@@ -113,6 +122,39 @@ std::string LengthText(std::int64_t millimetres) {
   text.erase(text.find_last_not_of('0') + 1);
   if (text.back() == '.') text.pop_back();
   return text + "m";
+}
+
+Result<Region> ParseRegion(std::string_view text) {
+  const std::string lower = Lower(text);
+  std::string_view rest = lower;
+  Region region;
+  for (const auto& [field, end] : {std::pair(&region.col0, ','),
+                                   {&region.row0, ','},
+                                   {&region.cols, 'x'},
+                                   {&region.rows, '\0'}}) {
+    const std::string_view part = rest.substr(0, rest.find(end));
+    const auto number = ParseInteger(Trim(part), INT64_MIN, INT64_MAX);
+    if (!number) return BadValue(text, " is not COL,ROW,WxH, such as 0,0,1025x1025");
+    *field = *number;
+    rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+  }
+  const Status sound = CheckRegion(region);
+  return sound ? Result<Region>(region) : sound.error();
+}
+
+Status CheckRegion(const Region& region) {
+  if (region.Empty()) return Error{ErrorCode::kBadValue, "the rectangle has no posts"};
+  if (std::max(region.cols, region.rows) > std::int64_t{1} << 31) {
+    return Error{ErrorCode::kPastLimit, "the rectangle is past the limit of 2^31 posts a side"};
+  }
+  const auto [least, most] = std::minmax(region.col0, region.row0);
+  if (least >= -kMaxLengthMm && most <= kMaxLengthMm) return {};
+  return Error{ErrorCode::kPastLimit, "a post is past the limit of 10^12"};
+}
+
+std::string RegionText(const Region& region) {
+  return std::to_string(region.col0) + "," + std::to_string(region.row0) + "," +
+         std::to_string(region.cols) + "x" + std::to_string(region.rows);
 }
 
 Result<std::int64_t> ParseByteSize(std::string_view text) {

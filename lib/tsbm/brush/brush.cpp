@@ -6,17 +6,17 @@
 #include "tsbm/brush/detail/checks.h"
 
 namespace tsbm {
-namespace {
 
-bool Holds(std::size_t size, const PostRect& rect, std::size_t pitch) {
-  if (rect.cols < 0 || rect.rows < 0) return false;
-  if (rect.cols == 0 || rect.rows == 0) return true;
-  const auto cols = static_cast<std::size_t>(rect.cols);
-  return cols <= pitch && cols <= size &&
-         static_cast<std::size_t>(rect.rows - 1) <= (size - cols) / pitch;
+Status detail::CheckBuffer(std::size_t size, const Region& rect, std::size_t& pitch) {
+  const auto cols = static_cast<std::uint64_t>(rect.cols);
+  if (pitch == 0) pitch = static_cast<std::size_t>(cols);
+  if (rect.Empty() ? rect.cols >= 0 && rect.rows >= 0
+                   : cols <= pitch && cols <= size &&
+                         static_cast<std::uint64_t>(rect.rows - 1) <= (size - cols) / pitch) {
+    return {};
+  }
+  return Error{ErrorCode::kBadValue, "the buffer cannot hold every post asked for"};
 }
-
-}  // namespace
 
 std::uint32_t MaskAngleFromDegrees(double degrees) {
   assert(std::isfinite(degrees));
@@ -68,7 +68,7 @@ Result<PreparedBrush> PreparedBrush::Make(const Brush& brush, std::int64_t cell_
       return Error{ErrorCode::kUnknownHash, "no mask has the hash " + HashText(brush.MaskHash)};
     }
   }
-  prepared.shape_ = detail::ShapeOf(brush, cell_mm, prepared.mask_.get());
+  prepared.shape_ = detail::FootprintOf(brush, cell_mm, prepared.mask_.get());
   return prepared;
 }
 
@@ -79,11 +79,8 @@ PostRect PreparedBrush::Bounds(WorldPoint centre) const {
 Status PreparedBrush::Dab(WorldPoint centre, const PostRect& rect, std::span<std::uint32_t> weights,
                           std::size_t pitch) const {
   if (Status point = detail::CheckPoint(centre); !point) return point;
-  if (pitch == 0) pitch = rect.cols;
-  if (!Holds(weights.size(), rect, pitch)) {
-    return Error{ErrorCode::kBadValue, "the buffer cannot hold a weight for each post asked for"};
-  }
-  if (rect.Area() > 0) {
+  if (Status room = detail::CheckBuffer(weights.size(), rect, pitch); !room) return room;
+  if (!rect.Empty()) {
     detail::WeighRect(detail::WeighLinear, shape_, centre, rect, weights.data(), pitch);
   }
   return {};

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 
+#include "tsbm/base/region.h"
 #include "tsbm/base/result.h"
 #include "tsbm/brush/detail/dab.h"
 #include "tsbm/mask/brush_mask_registry.h"
@@ -44,18 +45,6 @@ struct WorldPoint {
   friend bool operator==(WorldPoint, WorldPoint) = default;
 };
 
-struct PostRect {
-  std::int64_t col0 = 0;
-  std::int64_t row0 = 0;
-  int cols = 0;
-  int rows = 0;
-
-  std::size_t Area() const {
-    return static_cast<std::size_t>(cols) * static_cast<std::size_t>(rows);
-  }
-  friend bool operator==(const PostRect&, const PostRect&) = default;
-};
-
 /// A brush that has been checked and fitted to a grid. It keeps its mask alive, and never changes,
 /// so any thread may dab with it. Nothing here allocates, except for the text of an error.
 class PreparedBrush {
@@ -84,7 +73,7 @@ class PreparedBrush {
   PreparedBrush() = default;
 
   BrushMask::Ptr mask_;
-  detail::Shape shape_;
+  detail::Footprint shape_;
 };
 
 }  // namespace tsbm

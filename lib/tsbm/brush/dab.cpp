@@ -19,7 +19,7 @@ struct PostRange {
   std::int64_t end;
 
   // Stops at the largest number there is, where no dab reaches.
-  static PostRange From(std::int64_t first, int count) {
+  static PostRange From(std::int64_t first, std::int64_t count) {
     return {first, std::min(first, std::numeric_limits<std::int64_t>::max() - count) + count};
   }
 
@@ -40,7 +40,7 @@ struct PostRange {
 
 constexpr std::uint16_t kWhite = 65535;
 
-void SetFrame(const Brush& brush, Shape& shape) {
+void SetFrame(const Brush& brush, Footprint& shape) {
   const auto [cos, sin] = DirectionOf(brush.MaskAngle);
   const int mirror = (brush.Flags & kBrushMaskMirror) != 0 ? -1 : 1;
   shape.x_by_dx = mirror * cos;
@@ -54,7 +54,7 @@ void SetFrame(const Brush& brush, Shape& shape) {
           : RoundRatio(brush.HalfSide_mm, std::abs(cos) + std::abs(sin), std::int64_t{1} << 31);
 }
 
-void SetProfile(const Brush& brush, Shape& shape) {
+void SetProfile(const Brush& brush, Footprint& shape) {
   const std::uint32_t ring = kBrushHardnessOne - brush.Hardness;
   if (brush.Falloff == BrushFalloff::kNone) {
     shape.profile = Profile::kSquare;
@@ -74,7 +74,7 @@ PostRange PostsWithin(std::int64_t reach, std::int64_t centre, std::int64_t cell
   return {-FloorDivide(reach - centre, cell), FloorDivide(centre + reach, cell) + 1};
 }
 
-void FillTerms(const Shape& shape, PostRange posts, std::int64_t centre, std::int64_t x_by,
+void FillTerms(const Footprint& shape, PostRange posts, std::int64_t centre, std::int64_t x_by,
                std::int64_t y_by, Terms& terms) {
   terms.count = posts.Count();
   const std::int64_t first = posts.begin * shape.cell_mm - centre;
@@ -90,7 +90,8 @@ void FillTerms(const Shape& shape, PostRange posts, std::int64_t centre, std::in
 }
 
 // A hard circle is drawn from whole millimetres: rounded terms would misjudge the posts on it.
-void FillChords(const Shape& shape, WorldPoint centre, PostRange cols, PostRange rows, Tile& tile) {
+void FillChords(const Footprint& shape, WorldPoint centre, PostRange cols, PostRange rows,
+                Tile& tile) {
   for (int i = 0; i < cols.Count(); ++i) {
     const std::int64_t dx = (cols.begin + i) * shape.cell_mm - centre.x_mm;
     const std::int64_t half_chord =
@@ -102,8 +103,8 @@ void FillChords(const Shape& shape, WorldPoint centre, PostRange cols, PostRange
 }
 
 // Tiles keep the terms on the stack, and a turned mask's texels in the cache.
-void WeighTiles(decltype(&WeighScalar) weigh, const Shape& shape, WorldPoint centre, PostRange cols,
-                PostRange rows, std::uint32_t* weights, std::size_t pitch) {
+void WeighTiles(decltype(&WeighScalar) weigh, const Footprint& shape, WorldPoint centre,
+                PostRange cols, PostRange rows, std::uint32_t* weights, std::size_t pitch) {
   Tile tile;
   for (PostRange rows_left = rows; rows_left.Count() > 0;) {
     const PostRange band = rows_left.TakePiece(kTileSide);
@@ -120,8 +121,8 @@ void WeighTiles(decltype(&WeighScalar) weigh, const Shape& shape, WorldPoint cen
 
 }  // namespace
 
-Shape ShapeOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask) {
-  Shape shape;
+Footprint FootprintOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask) {
+  Footprint shape;
   shape.cell_mm = cell_mm;
   SetFrame(brush, shape);
   SetProfile(brush, shape);
@@ -134,20 +135,21 @@ Shape ShapeOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask) {
   return shape;
 }
 
-PostRect BoundsOf(const Shape& shape, WorldPoint centre) {
+PostRect BoundsOf(const Footprint& shape, WorldPoint centre) {
   const PostRange cols = PostsWithin(shape.reach_mm, centre.x_mm, shape.cell_mm);
   const PostRange rows = PostsWithin(shape.reach_mm, centre.y_mm, shape.cell_mm);
   return {cols.begin, rows.begin, cols.Count(), rows.Count()};
 }
 
-void WeighRect(decltype(&WeighScalar) weigh, const Shape& shape, WorldPoint centre,
+void WeighRect(decltype(&WeighScalar) weigh, const Footprint& shape, WorldPoint centre,
                const PostRect& rect, std::uint32_t* weights, std::size_t pitch) {
   const PostRange cols = PostsWithin(shape.reach_mm, centre.x_mm, shape.cell_mm)
                              .Overlap(PostRange::From(rect.col0, rect.cols));
   const PostRange rows = PostsWithin(shape.reach_mm, centre.y_mm, shape.cell_mm)
                              .Overlap(PostRange::From(rect.row0, rect.rows));
   if (cols.Count() < rect.cols || rows.Count() < rect.rows) {
-    for (int row = 0; row < rect.rows; ++row) std::fill_n(weights + row * pitch, rect.cols, 0);
+    for (std::int64_t row = 0; row < rect.rows; ++row)
+      std::fill_n(weights + row * pitch, rect.cols, 0);
   }
   if (cols.Count() == 0 || rows.Count() == 0) return;
   weights += (rows.begin - rect.row0) * pitch + (cols.begin - rect.col0);

@@ -21,7 +21,7 @@ constexpr int32_t kOne = 1 << 30;
 uint32_t Sum(uint32_t by_col, uint32_t by_row) { return by_col + by_row; }
 
 // From 0 at the rim to 1 at the core, in Q30.
-int32_t Ramp(const Shape& shape, double across, double down) {
+int32_t Ramp(const Footprint& shape, double across, double down) {
   // The sum is exact, and too small for its root to round up to the next whole number.
   const auto radius = static_cast<int32_t>(std::sqrt(across * across + down * down));
   return std::min(std::max(shape.rim - radius, 0), 1 << shape.ring_bits) << (30 - shape.ring_bits);
@@ -33,7 +33,7 @@ int32_t Smooth(int32_t t_q30) {
   return (t << 14) + ((t * (65536 - t) >> 13) * (t - 32768) >> 4);
 }
 
-void FindFalloff(const Shape shape, const Tile& tile, int row, int32_t* falloff) {
+void FindFalloff(const Footprint shape, const Tile& tile, int row, int32_t* falloff) {
   const Terms& cols = tile.cols;
   const int count = cols.count;
   if (shape.profile == Profile::kSquare) {
@@ -64,7 +64,7 @@ int32_t Place(uint32_t coordinate, int side_bits, int bits) {
 }
 
 // The mask between its texels: 0 to 65535, with 16 bits of fraction.
-void FindSamples(const Shape shape, const Tile& tile, int row, int begin, int end,
+void FindSamples(const Footprint shape, const Tile& tile, int row, int begin, int end,
                  uint32_t* samples) {
   const int32_t side = 1 << shape.side_bits;
   int32_t index[kTileSide];
@@ -124,7 +124,7 @@ void FindTaps(const int32_t* by_col, int32_t by_row, int side_bits, int begin, i
   }
 }
 
-void FindCubicSamples(const Shape shape, const Tile& tile, int row, int begin, int end,
+void FindCubicSamples(const Footprint shape, const Tile& tile, int row, int begin, int end,
                       uint32_t* samples) {
   Taps across;
   Taps down;
@@ -148,7 +148,7 @@ uint32_t Weight(uint32_t falloff, uint32_t sample) {
 }
 
 template <auto Sample>
-void WeighRows(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+void WeighRows(const Footprint& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
   int32_t falloff[kTileSide];
   uint32_t samples[kTileSide];
   std::fill_n(samples, tile.cols.count, uint32_t{*shape.texels} << 16);  // All, for a side of 1.
@@ -163,7 +163,7 @@ void WeighRows(const Shape& shape, const Tile& tile, uint32_t* weights, std::siz
   }
 }
 
-void WeighPlainly(bool cubic, const Shape& shape, const Tile& tile, uint32_t* weights,
+void WeighPlainly(bool cubic, const Footprint& shape, const Tile& tile, uint32_t* weights,
                   std::size_t pitch) {
   (cubic ? WeighRows<FindCubicSamples> : WeighRows<FindSamples>)(shape, tile, weights, pitch);
 }
@@ -174,7 +174,7 @@ struct RowRange {
   int end;
 };
 
-double RowsByTerm(const Shape& shape) {
+double RowsByTerm(const Footprint& shape) {
   return static_cast<double>(shape.half_side_mm) /
          (static_cast<double>(shape.cell_mm) * std::max(shape.rim, 1));
 }
@@ -199,7 +199,7 @@ TSBM_BEGIN_AVX2
 namespace avx2 {
 #include "tsbm/brush/detail/weigh_lanes.h"
 namespace {
-Sampler BilinearSampler(const Shape&) { return WeighBilinear; }
+Sampler BilinearSampler(const Footprint&) { return WeighBilinear; }
 }  // namespace
 }  // namespace avx2
 TSBM_END_TARGET
@@ -214,23 +214,24 @@ TSBM_END_TARGET
 namespace lanes128 {
 #include "tsbm/brush/detail/weigh_lanes.h"
 namespace {
-Sampler BilinearSampler(const Shape&) { return WeighBilinear; }
+Sampler BilinearSampler(const Footprint&) { return WeighBilinear; }
 }  // namespace
 }  // namespace lanes128
 #endif
 
-void WeighScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+void WeighScalar(const Footprint& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
   WeighPlainly(false, shape, tile, weights, pitch);
 }
 
-void WeighCubicScalar(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+void WeighCubicScalar(const Footprint& shape, const Tile& tile, uint32_t* weights,
+                      std::size_t pitch) {
   WeighPlainly(true, shape, tile, weights, pitch);
 }
 
-void WeighLinear(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+void WeighLinear(const Footprint& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
   // The vectors read a row past a level, and a level of side 2 has only one texel after it.
   std::uint16_t padded[7] = {};
-  Shape roomy = shape;
+  Footprint roomy = shape;
   if (shape.side_bits == 1) {
     std::copy_n(shape.texels, 4, padded);
     roomy.texels = padded;
@@ -238,7 +239,7 @@ void WeighLinear(const Shape& shape, const Tile& tile, uint32_t* weights, std::s
   TSBM_WIDEST(WeighStrips, WeighPlainly)(false, roomy, tile, weights, pitch);
 }
 
-void WeighCubic(const Shape& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
+void WeighCubic(const Footprint& shape, const Tile& tile, uint32_t* weights, std::size_t pitch) {
   if (shape.side_bits == 1) return WeighCubicScalar(shape, tile, weights, pitch);
   TSBM_WIDEST(WeighStrips, WeighPlainly)(true, shape, tile, weights, pitch);
 }

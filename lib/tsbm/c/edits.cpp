@@ -2,7 +2,7 @@
 #include <climits>
 
 #include "tsbm/c/detail/values.h"
-#include "tsbm/terrain/detail/rules.h"
+#include "tsbm/terrain/edit/checks.h"
 #include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm::detail::c {

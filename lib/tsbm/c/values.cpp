@@ -5,7 +5,7 @@
 #include <iterator>
 #include <limits>
 
-#include "tsbm/terrain/detail/rules.h"
+#include "tsbm/terrain/edit/checks.h"
 
 namespace tsbm::detail::c {
 namespace {

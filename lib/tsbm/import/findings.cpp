@@ -18,11 +18,11 @@ std::ranges::minmax_result<std::uint32_t> Extremes(const PixelView& plane, Regio
                                                    std::uint32_t enough) {
   std::uint32_t low = kWhite;
   std::uint32_t high = 0;
-  for (int y = 0; y < area.size.height && (high < low || high - low < enough); ++y) {
+  for (int y = 0; y < area.rows && (high < low || high - low < enough); ++y) {
     // From the middle, where a brush has its peak.
-    const int row = area.row + (area.size.height / 2 + y) % area.size.height;
+    const auto row = static_cast<int>(area.row0 + (area.rows / 2 + y) % area.rows);
     const auto found =
-        std::ranges::minmax(std::span(plane.Row<Sample>(row) + area.col, area.size.width));
+        std::ranges::minmax(std::span(plane.Row<Sample>(row) + area.col0, area.cols));
     low = std::min(low, detail::Unorm(found.min));
     high = std::max(high, detail::Unorm(found.max));
   }
@@ -32,10 +32,10 @@ std::ranges::minmax_result<std::uint32_t> Extremes(const PixelView& plane, Regio
 // The outermost ring of an area, on the scale of 0 to 65535.
 template <typename Sample>
 std::vector<std::uint16_t> Border(const PixelView& plane, Region area) {
-  const Size size = area.size;
+  const Size size = SizeOf(area);
   std::vector<std::uint16_t> border;
   for (int y = 0; y < size.height; ++y) {
-    const Sample* row = plane.Row<Sample>(area.row + y) + area.col;
+    const Sample* row = plane.Row<Sample>(static_cast<int>(area.row0) + y) + area.col0;
     const int step = y == 0 || y == size.height - 1 ? 1 : std::max(1, size.width - 1);
     for (int x = 0; x < size.width; x += step) {
       border.push_back(static_cast<std::uint16_t>(detail::Unorm(row[x])));
@@ -98,7 +98,7 @@ void InspectShapeOf(const PixelView& plane, Region picture, std::uint32_t zero,
                                                  ", so a dab will hardly show; try --normalize"});
   }
   // A fade takes the whole of a border sample, which leaves a tiny mask next to nothing.
-  const bool tiny = std::min(picture.size.width, picture.size.height) < 8;
+  const bool tiny = std::min(picture.cols, picture.rows) < 8;
   const std::string fade =
       tiny ? "--side " + std::to_string(std::max(64, plane.size.width)) + " --fit stretch --fade 20"
            : "--fade 20";
@@ -115,7 +115,7 @@ void InspectShapeOf(const PixelView& plane, Region picture, std::uint32_t zero,
     const auto level = [=](std::uint32_t u) {
       return 50 * std::abs(int(u - median)) <= int{kWhite};
     };
-    if (zero == 0 && picture.size == plane.size && std::ranges::all_of(border, level)) {
+    if (zero == 0 && SizeOf(picture) == plane.size && std::ranges::all_of(border, level)) {
       findings.push_back({FindingCode::kHardBorder,
                           "slight: the border is level, and leaves no step under zero=" + share +
                               "; --allow hard-border"});

@@ -309,7 +309,7 @@ Region FittedRegion(Size picture, int side, FitMode mode) {
   const auto [across, down] = Axes(picture, side, mode);
   const int col = Margin(across);
   const int row = Margin(down);
-  return {col, row, {side - 2 * col, side - 2 * row}};
+  return {col, row, side - 2 * col, side - 2 * row};
 }
 
 }  // namespace tsbm

@@ -67,16 +67,16 @@ void Fade(Pixels& plane, Region area, double percent) { Fade(plane, area, percen
 void Fade(Pixels& plane, Region area, double percent, double zero) {
   const Size size = plane.Dimensions();
   assert(percent >= 0 && percent <= 100);
-  assert(area.col >= 0 && area.col + area.size.width <= size.width);
-  assert(area.row >= 0 && area.row + area.size.height <= size.height);
+  assert(Region({0, 0, size.width, size.height}).Contains(area));
+  const auto [width, height] = SizeOf(area);
   SetDepth(plane, 16);
-  const int to_centre = (std::min(area.size.width, area.size.height) - 1) / 2;
+  const int to_centre = (std::min(width, height) - 1) / 2;
   const auto band =
       static_cast<std::uint64_t>(std::max(1.0, std::floor(percent * to_centre / 100 + 0.5)));
-  const auto across = FadeWeights(size.width, area.col, area.size.width, band);
+  const auto across = FadeWeights(size.width, static_cast<int>(area.col0), width, band);
   const std::uint64_t level = detail::LevelOf(zero);
   std::uint16_t* u = plane.Samples<std::uint16_t>().data();
-  for (const std::uint64_t down : FadeWeights(size.height, area.row, area.size.height, band)) {
+  for (const std::uint64_t down : FadeWeights(size.height, static_cast<int>(area.row0), height, band)) {
     for (const std::uint64_t weight : across) {
       constexpr std::uint64_t kWhole = std::uint64_t{1} << 32;
       const std::uint64_t kept = weight * down;

@@ -19,16 +19,16 @@ namespace {
 detail::Voids SeaInCrop(const PixelView& whole, Channel channel, const detail::Voids& cropped,
                         Region crop, float& lowest) {
   const Result<detail::Measured> all = detail::Measure(whole, channel);
-  if (!all) return detail::FindSea(cropped, crop.size);
+  if (!all) return detail::FindSea(cropped, SizeOf(crop));
   const detail::Voids sea = detail::FindSea(all->voids, whole.size);
   if (sea.count == 0) return {};
   const auto [low, high] = std::ranges::minmax(all->floats.Samples<float>());
   lowest = all->scale < 0 ? high : low;
   detail::Voids part{cropped.marks};
-  const std::size_t width = crop.size.width;
+  const std::size_t width = crop.cols;
   for (std::size_t i = 0; i < part.marks.size(); ++i) {
     part.count += part.marks[i] &=
-        sea.marks[(crop.row + i / width) * whole.size.width + crop.col + i % width];
+        sea.marks[(crop.row0 + i / width) * whole.size.width + crop.col0 + i % width];
   }
   return part;
 }

@@ -113,7 +113,7 @@ Result<Imported> RunSteps(const PixelView& whole, Pixels* owner, const ImportOpt
   const MaskShape shape{*side, options.bits != 0           ? options.bits
                                : levels->deep || resampled ? 16
                                                            : 8};
-  Region picture{0, 0, pixels->size};
+  Region picture{0, 0, pixels->size.width, pixels->size.height};
   std::uint64_t hash = 0;
   if (hash_only && resampled && *side >= kStreamedSide && shape.bits == 16 &&
       options.fade_percent == 0 && options.fit != FitMode::kCrop) {
@@ -151,9 +151,7 @@ Result<Imported> ImportFrom(const PixelView& pixels, Pixels* owner, ImportOption
 }  // namespace
 
 Result<PixelView> Crop(const PixelView& pixels, Region area) {
-  const auto [width, height] = area.size;
-  if (std::min(area.col, area.row) < 0 || std::min(width, height) < 1 ||
-      width > pixels.size.width - area.col || height > pixels.size.height - area.row) {
+  if (!CheckRegion(area) || !Region{0, 0, pixels.size.width, pixels.size.height}.Contains(area)) {
     return Error{ErrorCode::kBadValue, "the crop does not lie inside the picture, which is " +
                                            std::to_string(pixels.size.width) + "x" +
                                            std::to_string(pixels.size.height) +
@@ -161,10 +159,10 @@ Result<PixelView> Crop(const PixelView& pixels, Region area) {
   }
   const std::size_t pixel_bytes = SampleBytes(pixels.type) * pixels.channels;
   PixelView window = pixels;
-  window.size = area.size;
+  window.size = SizeOf(area);
   if (window.row_bytes == 0) window.row_bytes = pixel_bytes * pixels.size.width;
-  window.data = static_cast<const std::uint8_t*>(pixels.data) + window.row_bytes * area.row +
-                pixel_bytes * area.col;
+  window.data = static_cast<const std::uint8_t*>(pixels.data) + window.row_bytes * area.row0 +
+                pixel_bytes * area.col0;
   return window;
 }
 

@@ -62,15 +62,6 @@ Result<double> ParsePercent(std::string_view text) {
   return Error{ErrorCode::kBadValue, Quoted(text) + " is not a percentage from 0 to 100"};
 }
 
-Result<double> ParseShare(std::string_view text) {
-  const bool percent = text.ends_with('%');
-  const Result<double> number = percent ? ParsePercent(text) : ParseReal(text);
-  if (number && percent) return *number / 100;
-  if (number && *number >= 0 && *number <= 1) return *number;
-  return Error{ErrorCode::kBadValue,
-               Quoted(text) + " is not a share from 0 to 1, such as 0.5 or 50%"};
-}
-
 // What stands before the next comma, which is dropped too.
 std::string_view TakeField(std::string_view& text) {
   const std::string_view field = text.substr(0, text.find(','));
@@ -79,13 +70,12 @@ std::string_view TakeField(std::string_view& text) {
 }
 
 Result<Region> ParseCrop(std::string_view text) {
-  std::string_view rest = text;
-  const auto col = ParseInteger(TakeField(rest), 0, INT32_MAX);
-  const auto row = ParseInteger(TakeField(rest), 0, INT32_MAX);
-  const Result<Size> size = ParseSize(Trim(rest));
-  if (col && row && size) return Region{static_cast<int>(*col), static_cast<int>(*row), *size};
-  if (!size && size.error().code == ErrorCode::kPastLimit) return size.error();
-  return Error{ErrorCode::kBadValue, Quoted(text) + " is not COL,ROW,WxH, such as 100,40,512x512"};
+  Result<Region> crop = ParseRegion(text);
+  if (!crop || std::min(crop->col0, crop->row0) < 0) {
+    return Error{ErrorCode::kBadValue, Quoted(text) + " is not COL,ROW,WxH, such as 100,40,512x512"};
+  }
+  if (std::max(crop->cols, crop->rows) <= kMaxImageSide) return crop;
+  return Error{ErrorCode::kPastLimit, Quoted(text) + " is past the limit of 16385 a side"};
 }
 
 Status SetRange(std::string_view text, ImportSettings& settings) {

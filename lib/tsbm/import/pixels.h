@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "tsbm/base/buffer.h"
+#include "tsbm/base/region.h"
 
 namespace tsbm {
 

@@ -16,20 +16,10 @@ namespace tsbm {
 inline constexpr std::string_view kHeightLayer = "height";
 inline constexpr int kMaxLayers = 16;  ///< Besides height.
 
-/// A rectangle of posts that may be as large as a world.
-struct PostRegion {
-  std::int64_t col0 = 0;
-  std::int64_t row0 = 0;
-  std::int64_t cols = 0;
-  std::int64_t rows = 0;
-
-  friend bool operator==(const PostRegion&, const PostRegion&) = default;
-};
-
 /// What everyone who shares a world agrees on before the first edit.
 struct WorldSpec {
   std::int64_t cell_mm = 0;
-  PostRegion bounds = {};   ///< Up to 2^31 a side. A stroke file may leave it all 0.
+  Region bounds = {};       ///< Up to 2^31 a side. A stroke file may leave it all 0.
   std::int64_t low_mm = 0;  ///< What 0 and 65535 units stand for. Both 0 for no real heights.
   std::int64_t high_mm = 0;
   std::int64_t base = 0;                 ///< A level where heights start. Other layers start at 0.
@@ -114,6 +104,7 @@ struct Edit {
   std::int64_t spacing_mm = 0;
   bool curve = false;
   std::int64_t line = 0;  ///< In a stroke file or a log, for errors. It is not compared or saved.
+  std::int64_t brush_line = 0;  ///< Likewise, of its brush in a stroke file.
 
   /// Those that the edit needs, in a registry, to be applied.
   std::vector<std::uint64_t> Masks() const;
@@ -135,11 +126,12 @@ struct EditList {
 inline constexpr std::int64_t kDefaultMostWork = 10'000'000'000;  ///< About ten seconds.
 
 struct EditCost {
-  PostRegion bounds;      ///< No post outside these changes.
+  Region bounds;          ///< No post outside these changes.
   std::int64_t dabs = 0;  ///< In all, also outside the world. For a scatter, its squares.
   /// An estimate of the time, from above: a post of a plain dab, about a nanosecond, counts 1.
   std::int64_t work = 0;
-  std::int64_t bytes = 0;  ///< An estimate of the memory that it takes, from above.
+  std::int64_t bytes = 0;      ///< An estimate of the memory that it takes, from above.
+  std::int64_t sure_dabs = 0;  ///< `dabs`, less those that chance may drop.
 };
 
 /// Checks an edit, which may be untrusted, and says what it would cost within the spec's bounds, if
@@ -147,5 +139,9 @@ struct EditCost {
 /// no meaning (kBadValue), and one past a limit or more work than `most_work` (kPastLimit).
 Result<EditCost> CostOf(const Edit& edit, const WorldSpec& spec,
                         std::int64_t most_work = INT64_MAX);
+
+/// The list under another `heights` line, with its levels and rises converted to mean the same in
+/// metres.
+EditList WithHeights(EditList list, std::int64_t low_mm, std::int64_t high_mm);
 
 }  // namespace tsbm

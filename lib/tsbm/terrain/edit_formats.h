@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,20 +12,43 @@
 #include <vector>
 
 #include "tsbm/terrain/edit.h"
-#include "tsbm/terrain/stroke.h"
 
 namespace tsbm {
 
+/// Gives the hash of the mask that a stroke file names by path, as a rule after loading it into a
+/// registry. The path is as the file has it: the loader decides what it may reach.
+using MaskLoader = std::function<Result<std::uint64_t>(std::string_view path)>;
+
+struct ParseOptions {
+  std::int64_t cell_mm = 0;  ///< Stands in for a missing `cell` line.
+  /// Gets the lines where a number has no unit, among others that have one. That is legal, but it
+  /// is mostly a slip. They come even if the file is refused.
+  std::vector<Error>* slips = nullptr;
+};
+
 /// Reads a whole stroke file from its bytes, UTF-8 or UTF-16. An error has the line at fault.
-/// Without a loader, masks must be named by hash. `cell_mm` stands in for a missing `cell` line.
+/// Without a loader, masks must be named by hash.
 Result<EditList> ParseEdits(std::string_view text, const MaskLoader& load_mask = {},
-                            std::int64_t cell_mm = 0);
+                            const ParseOptions& options = {});
+inline Result<EditList> ParseStrokes(std::string_view text, const MaskLoader& load_mask = {}) {
+  return ParseEdits(text, load_mask);
+}
+/// Reads lines for a world that exists. Any `cell`, `heights`, `base` or `bounds` must be the
+/// spec's.
+Result<std::vector<Edit>> ParseEdits(std::string_view text, const WorldSpec& spec,
+                                     const MaskLoader& load_mask = {});
+/// Reads a brush from its keys, such as "half-side=40m amount=2m".
+Result<EditBrush> ParseBrush(std::string_view keys, const WorldSpec& spec,
+                             const MaskLoader& load_mask = {});
+/// Sets one key of a brush, other than `mask`, from its text.
+Result<void> SetBrushKey(EditBrush& brush, std::string_view key, std::string_view value,
+                         const WorldSpec& spec = {});
+/// Two lengths with a comma between them.
+Result<WorldPoint> ParsePoint(std::string_view text);
+
 /// A stroke file that replays as the list does, with masks named by hash. Refuses what CostOf does,
 /// and an edit with more points than a line of 1 MiB holds.
 Result<std::string> WriteEdits(const EditList& list);
-
-/// COL,ROW,WxH, as a `bounds` line has it.
-Result<PostRegion> ParseRegion(std::string_view text);
 
 /// One record, with its checksum: to send, and to append to a log.
 std::vector<std::uint8_t> EncodeEdit(const Edit& edit);

@@ -2,17 +2,20 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <span>
+#include <string>
 
 #include "tsbm/base/buffer.h"
-#include "tsbm/terrain/stroke.h"
+#include "tsbm/terrain/edit_formats.h"
 
 namespace tsbm {
 
 struct SculptOptions {
   int threads = 1;  ///< The caller's among them. The heights do not depend on it.
   /// Called now and then, on the caller's thread, with the dabs it has done and their total.
-  std::function<void(std::int64_t done, std::int64_t total)> progress;
+  std::function<void(std::int64_t done, std::int64_t total)> progress = {};
+  std::int64_t most_work = kDefaultMostWork;  ///< Of one edit, as CostOf counts it.
 };
 
 struct SculptReport {
@@ -23,36 +26,41 @@ struct SculptReport {
   std::int64_t saturated_high = 0;
 };
 
-/// Heights from 0 to 65535 at the posts from (0, 0) to (width - 1, height - 1). Each keeps 16 bits
-/// of fraction, so that weak dabs add up.
+/// One dense map, with no history. Each post is from 0 to 65535, and keeps 16 bits of fraction so
+/// that weak dabs add up.
 class Heightmap {
  public:
-  /// From width * height heights, row after row, or from none to start at 0. Refuses a side over
-  /// 16385 (kPastLimit), and a side under 1 or any other count of heights (kBadValue).
+  /// From width * height heights, row after row, or from none to start at the `base` of the first
+  /// edits. Refuses a side over 16385 (kPastLimit), and a side under 1 or any other count of
+  /// heights (kBadValue).
   static Result<Heightmap> Make(int width, int height, std::span<const std::uint16_t> heights = {});
 
   int Width() const { return width_; }
   int Height() const { return height_; }
 
-  /// Applies every dab in order, or refuses and changes nothing. The strokes may be untrusted.
-  /// Refuses what PreparedBrush does, a stroke with no point or no spacing (kBadValue), and more
-  /// than kStrokeListMaxDabs (kPastLimit). The error has the line of the pass at fault.
-  Result<SculptReport> Sculpt(const StrokeList& strokes, const BrushMaskRegistry& masks,
+  /// Applies the edits in order, or refuses and changes nothing. They may be untrusted. Refuses
+  /// what Replay does, and bounds of another size than the map. With no bounds, it starts at post
+  /// (0, 0).
+  Result<SculptReport> Sculpt(const EditList& edits, const BrushMaskRegistry& masks,
                               const SculptOptions& options = {});
 
-  /// Width() * Height() heights in Q16, row after row. To undo, or to catch up with another
-  /// machine, copy them back in; none may be above 65535 << 16.
-  std::span<std::uint32_t> Exact();
-  std::span<const std::uint32_t> Exact() const;
+  /// Width() * Height() posts in Q16, row after row, or none for a layer that no edit has named. To
+  /// undo, or to catch up with another machine, copy them back in; none may be above kPostMax.
+  std::span<std::uint32_t> Exact(std::string_view layer = kHeightLayer);
+  std::span<const std::uint32_t> Exact(std::string_view layer = kHeightLayer) const {
+    return const_cast<Heightmap*>(this)->Exact(layer);
+  }
   /// Writes the heights rounded half up, to a buffer of just that many.
   void Round(std::span<std::uint16_t> heights) const;
 
  private:
-  Heightmap(int width, int height);
+  Heightmap(int width, int height) : width_(width), height_(height) {}
+  std::uint32_t* Layer(std::string_view name);
 
   int width_;
   int height_;
-  ByteBuffer posts_;
+  bool blank_ = false;  // It was given no heights, and has not been sculpted.
+  std::map<std::string, ByteBuffer, std::less<>> layers_;
 };
 
 /// The hash that names width * height rounded heights, so that two machines can compare results.

@@ -38,11 +38,12 @@ class Replay {
   /// Those in force, in order.
   std::span<const Edit> Edits() const;
 
-  /// Costs only the edits that the window, which lies within the bounds, depends on. Refuses more
-  /// than kMaxComputedDabs, or an edit over options.most_work, before any work. Starting posts come
-  /// from options.load_tile, and options.starting_hash is theirs within the window. What store_tile
-  /// gets outside the window means nothing. `progress` is called on the caller's thread.
-  Result<ReplayedWindow> Window(const PostRegion& window, WorldOptions options = {},
+  /// Costs only the edits that the window, which lies within the bounds, depends on. Before any
+  /// work, refuses more than kMaxComputedDabs, an edit whose part in the window is over
+  /// options.most_work, and more than options.most_edit_bytes outside the window. Starting posts
+  /// come from options.load_tile, and options.starting_hash is theirs within the window. What
+  /// store_tile gets outside the window means nothing. `progress` is called on the caller's thread.
+  Result<ReplayedWindow> Window(const Region& window, WorldOptions options = {},
                                 const Progress& progress = {}) const;
 
  private:

@@ -66,7 +66,7 @@ struct WorldOptions {
 
 struct WorldChange {
   std::string layer;
-  PostRegion posts;  ///< Within one tile.
+  Region posts;  ///< Within one tile.
 };
 
 namespace detail {
@@ -92,6 +92,8 @@ class World {
   /// that the history does not hold (kCannotUndo). Strokes that are live or on offer stay on
   /// top of the edit, if there is still room. One that is this very edit, come back, ends.
   Result<void> Apply(const Edit& edit);
+  /// Applies all of the edits, or none. The budget must hold all the tiles that they touch.
+  Result<void> Apply(std::span<const Edit> edits);
   Result<void> Undo() { return Apply({.kind = EditKind::kUndo}); }
   Result<void> Redo() { return Apply({.kind = EditKind::kRedo}); }
   bool CanUndo() const;
@@ -117,17 +119,17 @@ class World {
   // Refuses a layer that neither the spec nor an edit has named (kUnknownName).
   // Rows start `pitch` apart; 0 means region.cols. Past the world's edge lie the edge's posts.
   // 16-bit posts are rounded half up. Floats are WorldSpec::Metres, or 0 to 1 on other layers.
-  Result<void> Read(std::string_view layer, const PostRegion& region,
-                    std::span<std::uint32_t> exact, std::size_t pitch = 0);
-  Result<void> Read(std::string_view layer, const PostRegion& region,
-                    std::span<std::uint16_t> rounded, std::size_t pitch = 0);
-  Result<void> Read(std::string_view layer, const PostRegion& region, std::span<float> real,
+  Result<void> Read(std::string_view layer, const Region& region, std::span<std::uint32_t> exact,
+                    std::size_t pitch = 0);
+  Result<void> Read(std::string_view layer, const Region& region, std::span<std::uint16_t> rounded,
+                    std::size_t pitch = 0);
+  Result<void> Read(std::string_view layer, const Region& region, std::span<float> real,
                     std::size_t pitch = 0);
 
   /// Of the exact posts of every layer, whatever made them. It is kept up, so it costs nothing.
   std::uint64_t Hash() const;
   /// The same, as if all posts outside the region were at their base.
-  Result<std::uint64_t> Hash(const PostRegion& region);
+  Result<std::uint64_t> Hash(const Region& region);
   Result<std::uint64_t> Hash(const TileKey& key);
 
   /// The tiles that this world has changed, with their hashes, as bytes for a peer.

@@ -27,106 +27,18 @@ std::uint64_t Keep(const LoadedMask& mask, StrokeFile& file) {
   return Must(file.masks.Add(Must(MakeMask(mask.plane))), mask.facts.path)->Hash();
 }
 
-// An edit knows only its own line, and its masks are named on its brush's.
-std::int64_t BrushLineOf(const Edit& edit, const std::string& file) {
-  const std::string text = Must(DecodeText(AsBytes(file)));
-  std::int64_t found = edit.line;
-  std::vector<std::string> words;
-  for (LineReader lines(text); !lines.AtEnd() && lines.Number() < edit.line;) {
-    Must(SplitWords(Must(lines.Next()), words));
-    if (!words.empty() && Lower(words.front()) == "brush") found = lines.Number();
-  }
-  return found;
-}
-
-PostRegion Hull(const PostRegion& a, const PostRegion& b) {
-  if (b.cols <= 0 || b.rows <= 0) return a;
-  if (a.cols == 0) return b;
-  const std::int64_t col = std::min(a.col0, b.col0);
-  const std::int64_t row = std::min(a.row0, b.row0);
-  return {col, row, std::max(a.col0 + a.cols, b.col0 + b.cols) - col,
-          std::max(a.row0 + a.rows, b.row0 + b.rows) - row};
-}
-
 // Nothing, for an edit that is quick, or slow for good reason and not for long.
 std::string SlownessOf(const Edit& edit, const EditCost& cost, std::int64_t cell_mm) {
   const bool crowded = edit.spacing_mm != 0 && edit.spacing_mm < 1000 &&
-                       4 * edit.spacing_mm <= cell_mm && edit.kind != EditKind::kPath;
+                       4 * edit.spacing_mm <= cell_mm  && cost.dabs != 0;
   if (cost.work < (crowded ? 1 : 60) * kWorkASecond) return {};
   const std::string time = DurationText(cost.work);
-  if (edit.kind == EditKind::kPath) {
-    return fmt::format("this path may take {}; a smaller half-side would be quicker", time);
-  }
+  if (cost.dabs == 0) return fmt::format("this edit may take {}; a smaller one would be quicker", time);
   const std::string fix =
       crowded ? fmt::format("the spacing is {0}mm, as a bare length is; was spacing={0}m meant?",
                             edit.spacing_mm)
               : "a wider spacing or a smaller half-side would be quicker";
   return fmt::format("{} may take {}; {}", Count(cost.dabs, "dab"), time, fix);
-}
-
-// The numbers of a word that could have a unit, such as 128 and 3 in 128,0m,amount=ground-3.
-struct Quantity {
-  std::string_view text;
-  bool is_amount;
-};
-
-std::vector<Quantity> QuantitiesOf(std::string_view word, bool on_base_line) {
-  std::vector<Quantity> found;
-  const auto take = [](std::string_view& rest, char end) {
-    const std::string_view part = rest.substr(0, rest.find(end));
-    rest.remove_prefix(std::min(part.size() + 1, rest.size()));
-    return part;
-  };
-  while (!word.empty() && !word.starts_with("mask=")) {
-    std::string_view value = take(word, ',');
-    const std::string_view key = value.find('=') == value.npos ? "" : take(value, '=');
-    const bool is_amount =
-        on_base_line || key == "amount" || key == "step" || key.starts_with("height");
-    const bool is_length = key.empty() || key == "half-side" || key == "spacing" ||
-                           key == "radius" || key == "jitter-position";
-    if (value.starts_with("ground")) value.remove_prefix(6);
-    while ((is_amount || is_length) && !value.empty())
-      found.push_back({take(value, ':'), is_amount});
-  }
-  return found;
-}
-
-// Bare numbers are legal, but among metres they are mostly slips. Amounts that are large or fine
-// are taken to be meant.
-void PointOutBareNumbers(const std::string& path, const std::string& file) {
-  constexpr std::size_t kMostNotes = 3;
-  const auto text = DecodeText(AsBytes(file));
-  if (!text) return;
-  bool has_heights = false;
-  bool has_metres = false;
-  std::size_t slips = 0;
-  std::vector<std::pair<std::int64_t, std::string>> notes;
-  std::vector<std::string> words;
-  for (LineReader lines(*text); !lines.AtEnd();) {
-    const auto line = lines.Next();
-    if (!line || !SplitWords(Lower(*line), words)) return;
-    if (words.empty() || words[0] == "cell" || words[0] == "bounds") continue;
-    has_heights |= words[0] == "heights";
-    if (words[0] == "brush" && !has_heights) return;
-    std::string slip;
-    for (const std::string& word : std::span(words).subspan(1)) {
-      if (words[0] == "brush" && word.find('=') == word.npos) continue;
-      for (const auto [number, is_amount] : QuantitiesOf(word, words[0] == "base")) {
-        has_metres |= number.ends_with('m') && words[0] != "heights";
-        const Result<double> bare = ParseReal(number);
-        const double value = bare ? std::abs(*bare) : 0;
-        const bool fine = number.find('.') != number.npos && number.size() - number.find('.') > 3;
-        if (!slip.empty() || value == 0 || (is_amount && (value >= 1000 || fine))) continue;
-        slip = fmt::format("{} has no unit, so it counts {}; was {}m{} meant?", Quoted(word),
-                           is_amount ? "65535ths of the range" : "millimetres", number,
-                           is_amount && value <= 100 ? fmt::format(" or {}%", number) : "");
-      }
-    }
-    if (!slip.empty() && ++slips <= kMostNotes) notes.emplace_back(lines.Number(), slip);
-  }
-  if (!has_heights || !has_metres) return;
-  for (const auto& [line, slip] : notes) NoteAbout(fmt::format("{}:{}", path, line), slip);
-  if (slips > kMostNotes) NoteAbout(path, "and " + Count(slips - kMostNotes, "more such line"));
 }
 
 }  // namespace
@@ -156,9 +68,7 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
   Result<DecodedLog> log = DecodeLog(file.bytes());
   is_log = log || log.error().code != ErrorCode::kBadMagic || Extension(path_) == ".edits";
   if (!is_log) {
-    text_ = AsText(file.bytes());
-    PointOutBareNumbers(path_, text_);
-    Parse(cell_mm);
+    Parse(AsText(file.bytes()), cell_mm);
     return;
   }
   if (!log) throw InputFailure(log.error(), path_);
@@ -177,7 +87,7 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
   salvaged = true;
 }
 
-void StrokeFile::Parse(std::int64_t cell_mm) {
+void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
   std::map<std::string, std::uint64_t> by_path;
   const auto load = [&](const std::string& name) -> Result<std::uint64_t> {
     if (const auto known = by_path.find(name); known != by_path.end()) return known->second;
@@ -192,8 +102,8 @@ void StrokeFile::Parse(std::int64_t cell_mm) {
     return by_path[name] = by_path[Identity(file)] = hash;
   };
   std::optional<Failure> mask_failure;
-  auto parsed = ParseEdits(
-      text_,
+  std::vector<Error> slips;
+  auto parsed = ParseEdits(text,
       [&](std::string_view name) -> Result<std::uint64_t> {
         try {
           return load(std::string(name));
@@ -202,7 +112,12 @@ void StrokeFile::Parse(std::int64_t cell_mm) {
           return Error{ErrorCode::kBadValue, ""};
         }
       },
-      cell_mm);
+      {cell_mm, &slips});
+  constexpr std::size_t kMostNotes = 3;
+  for (const Error& slip : std::span(slips).first(std::min(slips.size(), kMostNotes))) {
+    NoteAbout(fmt::format("{}:{}", path_, slip.line), slip.message);
+  }
+  if (slips.size() > kMostNotes) NoteAbout(path_, "and " + Count(slips.size() - kMostNotes, "more such line"));
   if (mask_failure) {
     const auto& [exit, code, message, mask_path, line] = *mask_failure;
     const std::string where = line == 0 ? mask_path : fmt::format("{}:{}", mask_path, line);
@@ -235,7 +150,7 @@ std::optional<Failure> StrokeFile::FindMasksOf(std::span<const Edit> edits) {
       const std::string message = fmt::format(
           "no mask has the hash {}; searched {}. Name its folder or pack with --masks DIR",
           HashText(hash), fmt::join(searched, " and "));
-      return InputFailure({ErrorCode::kUnknownHash, message, BrushLineOf(edit, text_)}, path_);
+      return InputFailure({ErrorCode::kUnknownHash, message, edit.brush_line != 0 ? edit.brush_line : edit.line}, path_);
     }
   }
   return std::nullopt;
@@ -251,8 +166,9 @@ EditCost PointOutCost(const std::string& path, std::span<const Edit> edits, cons
   for (const Edit& edit : edits) {
     const Result<EditCost> cost = CostOf(edit, spec);
     if (!cost) throw InputFailure({cost.error().code, cost.error().message, edit.line}, path);
-    total.bounds = Hull(total.bounds, cost->bounds);
+    total.bounds = total.bounds | cost->bounds;
     add(total.dabs, cost->dabs);
+    add(total.sure_dabs, cost->sure_dabs);
     add(total.work, cost->work);
     const std::string slowness = SlownessOf(edit, *cost, spec.cell_mm);
     if (!slowness.empty() && ++slow <= kMostNotes)

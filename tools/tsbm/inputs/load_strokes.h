@@ -34,12 +34,11 @@ class StrokeFile {
   bool salvaged = false;
 
  private:
-  void Parse(std::int64_t cell_mm);
+  void Parse(std::string_view text, std::int64_t cell_mm);
 
   std::string path_;
   std::string folder_;
   std::vector<std::string> sources_;
-  std::string text_;
 };
 
 /// What the edits would cost within the spec's bounds, with a note on each that would take long.

@@ -13,25 +13,16 @@ namespace {
 
 constexpr std::int64_t kMostWork = 360 * kDefaultMostWork;  // About an hour, for one edit.
 
-std::int64_t Right(const PostRegion& region) { return region.col0 + region.cols; }
-std::int64_t Bottom(const PostRegion& region) { return region.row0 + region.rows; }
-
-PostRegion Overlap(const PostRegion& a, const PostRegion& b) {
-  const std::int64_t col = std::max(a.col0, b.col0);
-  const std::int64_t row = std::max(a.row0, b.row0);
-  return {col, row, std::min(Right(a), Right(b)) - col, std::min(Bottom(a), Bottom(b)) - row};
-}
-
 void LoadTile(const Ground& ground, const PostRegion& bounds, const TileKey& key,
               std::span<std::uint32_t> posts) {
   const PostRegion tile{key.x * kWorldTileSide, key.y * kWorldTileSide, kWorldTileSide,
                         kWorldTileSide};
-  const PostRegion part = Overlap(tile, bounds);
+  const PostRegion part = tile & bounds;
   const double posts_a_value = kPostMax / (ground.ends.high - ground.ends.low);
-  for (std::int64_t row = part.row0; row < Bottom(part); ++row) {
+  for (std::int64_t row = part.row0; row < part.Bottom(); ++row) {
     const auto y =
-        static_cast<int>(ground.bottom_up ? Bottom(bounds) - 1 - row : row - bounds.row0);
-    for (std::int64_t col = part.col0; col < Right(part); ++col) {
+        static_cast<int>(ground.bottom_up ? bounds.Bottom() - 1 - row : row - bounds.row0);
+    for (std::int64_t col = part.col0; col < part.Right(); ++col) {
       const double value = ground.heights->At(static_cast<int>(col - bounds.col0), y);
       const double post = (value - ground.ends.low) * posts_a_value;
       posts[(row - tile.row0) * kWorldTileSide + (col - tile.col0)] =
@@ -72,11 +63,6 @@ Fit FitOf(const Terrain& terrain, std::span<const PostRegion> windows) {
 
 }  // namespace
 
-std::uint32_t Relief::At(std::int64_t col, std::int64_t row) const {
-  return posts[std::clamp<std::int64_t>(row - region.row0, 0, region.rows - 1) * region.cols +
-               std::clamp<std::int64_t>(col - region.col0, 0, region.cols - 1)];
-}
-
 Terrain::Terrain(std::string path, EditList list, const BrushMaskRegistry& masks, Ground ground,
                  Executor threads)
     : path_(std::move(path)),
@@ -105,10 +91,8 @@ ReplayedWindow Terrain::Window(const PostRegion& window, const Replay::Progress&
 // The margin is replayed apart, so that it adds nothing to the window's own counts.
 Relief Terrain::ReliefAround(World& window, int margin) const {
   const PostRegion in = window.Spec().bounds;
-  const std::int64_t both = std::int64_t{2} * margin;
-  const PostRegion all =
-      Overlap({in.col0 - margin, in.row0 - margin, in.cols + both, in.rows + both}, Spec().bounds);
-  Relief relief{all, std::vector<std::uint32_t>(all.cols * all.rows)};
+  const Region all = in.Grown(margin) & Spec().bounds;
+  Relief relief{all, std::vector<std::uint32_t>(all.Area()), CellsAPost(Spec())};
   const auto copy = [&](World& world) {
     const PostRegion part = world.Spec().bounds;
     const std::size_t first = (part.row0 - all.row0) * all.cols + (part.col0 - all.col0);
@@ -116,10 +100,10 @@ Relief Terrain::ReliefAround(World& window, int margin) const {
   };
   copy(window);
   for (const PostRegion& side : {PostRegion{all.col0, all.row0, all.cols, in.row0 - all.row0},
-                                 {all.col0, Bottom(in), all.cols, Bottom(all) - Bottom(in)},
+                                 {all.col0, in.Bottom(), all.cols, all.Bottom() - in.Bottom()},
                                  {all.col0, in.row0, in.col0 - all.col0, in.rows},
-                                 {Right(in), in.row0, Right(all) - Right(in), in.rows}}) {
-    if (side.cols == 0 || side.rows == 0) continue;
+                                 {in.Right(), in.row0, all.Right() - in.Right(), in.rows}}) {
+    if (side.Empty()) continue;
     ReplayedWindow replayed = Window(side);
     copy(replayed.world);
   }
@@ -128,37 +112,7 @@ Relief Terrain::ReliefAround(World& window, int margin) const {
 
 Terrain Terrain::Between(std::int64_t low_mm, std::int64_t high_mm) const {
   const WorldSpec& was = Spec();
-  EditList list{{was.cell_mm, was.bounds, low_mm, high_mm}};
-  const double shrink =
-      static_cast<double>(was.high_mm - was.low_mm) / static_cast<double>(high_mm - low_mm);
-  const auto rise = [shrink](std::int64_t value) {
-    return Height::Exact(std::llround(static_cast<double>(value) * shrink));
-  };
-  const auto level = [&, floor = list.spec.Level(was.low_mm)](std::int64_t value) {
-    return floor + rise(value);
-  };
-  const auto within = [](std::int64_t value) {
-    return Height::Exact(std::min<std::int64_t>(value, kPostMax));
-  };
-  list.spec.base = within(level(was.base));
-  for (Edit edit : Edits()) {
-    EditBrush& brush = edit.brush;
-    if (brush.layer != kHeightLayer) continue;
-    const auto convert = [&](EditAmount& amount) {
-      const bool is_rise = amount.ground || brush.mode <= EditMode::kLower;
-      amount.value = within(is_rise ? rise(amount.value) : level(amount.value));
-    };
-    convert(brush.amount);
-    for (EditPoint& point : edit.points) {
-      if (point.amount) convert(*point.amount);
-    }
-    if (brush.mode == EditMode::kTerrace)
-      brush.step = std::max<std::int64_t>(rise(brush.step), kPostUnit << 16);
-    if (brush.height.low != INT64_MIN) brush.height.low = level(brush.height.low);
-    if (brush.height.high != INT64_MAX) brush.height.high = level(brush.height.high);
-    brush.height.feather = rise(brush.height.feather);
-    list.edits.push_back(std::move(edit));
-  }
+  EditList list = WithHeights({was, {Edits().begin(), Edits().end()}}, low_mm, high_mm);
   Ground ground = ground_;
   const auto value_at = [&](std::int64_t mm) {
     return std::lerp(ground_.ends.low, ground_.ends.high,
@@ -232,10 +186,6 @@ std::vector<std::uint32_t> PostsOf(World& world, std::string_view layer, const P
   std::vector<std::uint32_t> posts(region.cols * region.rows);
   Must(world.Read(layer, region, posts));
   return posts;
-}
-
-std::string RegionText(const PostRegion& region) {
-  return fmt::format("{},{},{}x{}", region.col0, region.row0, region.cols, region.rows);
 }
 
 }  // namespace tsbm::cli

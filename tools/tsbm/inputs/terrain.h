@@ -7,18 +7,11 @@
 #include <vector>
 
 #include "inputs/ground.h"
+#include "tsbm/base/units.h"
+#include "tsbm/terrain/maps.h"
 #include "tsbm/terrain/replay.h"
 
 namespace tsbm::cli {
-
-/// The heights in and around a window.
-struct Relief {
-  PostRegion region;
-  std::vector<std::uint32_t> posts;
-
-  /// Past the region's edge, the edge's.
-  std::uint32_t At(std::int64_t col, std::int64_t row) const;
-};
 
 class Terrain {
  public:
@@ -39,7 +32,7 @@ class Terrain {
   std::string AdviceToFit(std::span<const PostRegion> windows) const;
 
  private:
-  /// The same heights, in metres, under another `heights` line, and no other layer.
+  /// The same heights, in metres, under another `heights` line.
   Terrain Between(std::int64_t low_mm, std::int64_t high_mm) const;
 
   std::string path_;
@@ -60,11 +53,5 @@ void ForEachBand(const PostRegion& region, Visit visit) {
 
 /// A layer's exact posts.
 std::vector<std::uint32_t> PostsOf(World& world, std::string_view layer, const PostRegion& region);
-/// Of a region that a picture can hold.
-inline Size SizeOf(const PostRegion& region) {
-  return {static_cast<int>(region.cols), static_cast<int>(region.rows)};
-}
-/// As --region has it.
-std::string RegionText(const PostRegion& region);
 
 }  // namespace tsbm::cli

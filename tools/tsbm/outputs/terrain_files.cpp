@@ -71,7 +71,7 @@ Pixels Converted(World& world, std::string_view layer, int channels, Convert con
 
 std::uint32_t Rounded(std::uint32_t post) { return (post + 32768) >> 16; }
 
-Pixels Preview(const Terrain& terrain, World& world, const Relief& relief, const Layout& layout,
+Pixels Preview(const Terrain& terrain, World& world, Relief& relief, const Layout& layout,
                std::int64_t tile, bool bottom_up) {
   const WorldSpec& spec = world.Spec();
   if (!spec.HasHeights() && spec.layers.empty()) {
@@ -79,10 +79,10 @@ Pixels Preview(const Terrain& terrain, World& world, const Relief& relief, const
         Framed(Converted<std::uint16_t>(world, kHeightLayer, 1, Rounded), layout, tile);
     return Hillshade(Oriented(std::move(heights), bottom_up), kRelief);
   }
-  Lighting lighting{CellsAPost(spec), bottom_up};
+  Lighting lighting{bottom_up};
   if (!spec.HasHeights()) {
     const auto [lowest, highest] = std::ranges::minmax(relief.posts);
-    lighting.cells_a_post = kRelief *
+    relief.cells_a_post = kRelief *
                             static_cast<double>(std::max(spec.bounds.cols, spec.bounds.rows)) /
                             std::max<double>(highest - lowest, kPostUnit);
   }
@@ -105,7 +105,7 @@ Relief ReliefFor(const Terrain& terrain, World& world, const Layout& layout) {
 
 void MakeMaps(const Terrain& terrain, World& world, const Layout& layout, std::int64_t tile,
               const TileSink& sink) {
-  const Relief relief = ReliefFor(terrain, world, layout);
+  Relief relief = ReliefFor(terrain, world, layout);
   for (const Output& output : layout.outputs) {
     if (output.kind == Output::kLayer) continue;
     Pixels map;

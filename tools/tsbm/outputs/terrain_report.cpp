@@ -12,19 +12,6 @@
 namespace tsbm::cli {
 namespace {
 
-// Those of a scatter's last row and column may be dropped, and are not counted.
-std::int64_t SureDabs(const Terrain& terrain, std::int64_t all) {
-  for (const Edit& edit : terrain.Edits()) {
-    if (edit.kind != EditKind::kScatter) continue;
-    const std::int64_t across = std::abs(edit.points[1].at.x_mm - edit.points[0].at.x_mm);
-    const std::int64_t down = std::abs(edit.points[1].at.y_mm - edit.points[0].at.y_mm);
-    const std::int64_t side = edit.spacing_mm;
-    all -= std::min(all, (across + side - 1) / side * ((down + side - 1) / side) -
-                             across / side * (down / side));
-  }
-  return all;
-}
-
 void NoteSaturation(const Terrain& terrain, const Layout& layout,
                     const std::vector<TileFacts>& tiles) {
   const bool on_reading = terrain.Start().Overflows();
@@ -191,7 +178,7 @@ void ReportSculpted(const Sculpted& sculpted, bool json) {
   NoteOlderTiles(layout);
   const bool whole = layout.TileCount() == 1 && layout.window == spec.bounds;
   const std::int64_t outside =
-      whole ? std::max<std::int64_t>(SureDabs(terrain, all_dabs) - tiles.front().dabs, 0) : 0;
+      whole ? std::max<std::int64_t>(all_dabs - tiles.front().dabs, 0) : 0;
   if (outside > 0) NoteMisses(outside, spec);
 
   const bool piped = std::ranges::count(layout.outputs, "-", &Output::name) != 0;

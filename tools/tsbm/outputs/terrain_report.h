@@ -14,7 +14,7 @@ struct Sculpted {
   const Terrain& terrain;
   const Layout& layout;
   std::optional<Engine> engine;
-  std::int64_t all_dabs = 0;  ///< As CostOf counts them.
+  std::int64_t all_dabs = 0;  ///< The sure ones, as CostOf counts them.
   std::vector<TileFacts> tiles;
 };
 

@@ -105,7 +105,7 @@ std::vector<float> SunOn(const Relief& relief, const PostRegion& row, const Ligh
     if (y < 0 || y >= rows) break;
     const std::uint32_t* there = &relief.posts[y * cols];
     const auto tangent =
-        static_cast<float>(std::sqrt(2.0) * lighting.cells_a_post / static_cast<double>(step));
+        static_cast<float>(std::sqrt(2.0) * relief.cells_a_post / static_cast<double>(step));
     for (std::int64_t x = std::max(x0, step), end = x0 + row.cols; x < end; ++x) {
       const auto rise = static_cast<int>(there[x - step] >> 1) - static_cast<int>(here[x] >> 1);
       sun[x - x0] = std::max(sun[x - x0], static_cast<float>(rise) * tangent);
@@ -119,9 +119,7 @@ std::vector<float> SunOn(const Relief& relief, const PostRegion& row, const Ligh
 // the mean of the ground around it, near and far.
 class Sky {
  public:
-  Sky(const Relief& relief, const PostRegion& band, double cells_a_post)
-      : relief_(relief),
-        cells_a_post_(cells_a_post),
+  Sky(const Relief& relief, const PostRegion& band) : relief_(relief),
         top_(std::max(band.row0 - kRadii.back(), relief.region.row0)),
         bottom_(std::min(band.row0 + band.rows + kRadii.back(),
                          relief.region.row0 + relief.region.rows)),
@@ -150,7 +148,7 @@ class Sky {
       const std::int64_t count = (2 * across + 1) * (2 * down + 1);
       const std::int64_t depth =
           below[across + 1] - below[-across] - above[across + 1] + above[-across] - here * count;
-      const auto tangent = static_cast<float>(static_cast<double>(depth) * 3 * cells_a_post_ /
+      const auto tangent = static_cast<float>(static_cast<double>(depth) * 3 * relief_.cells_a_post /
                                               static_cast<double>(count * radius));
       sky -= 0.3F * std::max(tangent, 0.0F) / (1 + std::abs(tangent));
     }
@@ -161,7 +159,7 @@ class Sky {
   static constexpr std::array<std::int64_t, 3> kRadii = {4, 16, 64};
 
   const Relief& relief_;
-  double cells_a_post_;
+  
   std::int64_t top_;
   std::int64_t bottom_;
   std::int64_t pitch_;
@@ -187,7 +185,7 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
     std::vector<std::vector<std::uint32_t>> layers;
     layers.reserve(spec.layers.size());
     for (const std::string& layer : spec.layers) layers.push_back(PostsOf(window, layer, band));
-    const Sky skies(relief, band, lighting.cells_a_post);
+    const Sky skies(relief, band);
     const auto draw_row = [&](std::int64_t y) {
       const std::int64_t row = band.row0 + y;
       const std::vector<float> suns = SunOn(relief, {band.col0, row, band.cols, 1}, lighting);
@@ -200,10 +198,10 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
           for (int c = 0; c < 3; ++c) colour[c] += (colours[i][c] - colour[c]) * cover;
           level += (levels[i] - level) * cover;
         }
-        const Gradient gradient = GradientAt(relief, band.col0 + x, row);
-        const double scale = lighting.cells_a_post * (1 - 0.8F * level);
-        const auto right = static_cast<float>(gradient.right * scale);
-        const auto down = static_cast<float>(gradient.down * scale);
+        const auto gradient = relief.GradientAt(band.col0 + x, row);
+        const double scale = 1 - 0.8F * level;
+        const auto right = static_cast<float>(gradient[0] * scale);
+        const auto down = static_cast<float>(gradient[1] * scale);
         const float facing = sun_aside * (lighting.from_last_row ? right - down : right + down);
         const float lambert = (facing + sun_above) / std::sqrt(right * right + down * down + 1);
         const float open = skies.At(band.col0 + x, row);

@@ -20,6 +20,9 @@ Status CheckLength(std::string_view what, std::int64_t length_mm);
 /// All but whether its mask can be found.
 Status CheckBrush(const Brush& brush, std::int64_t cell_mm);
 
+/// Whether a buffer of `size` values holds the rectangle. A pitch of 0 is set to its width.
+Status CheckBuffer(std::size_t size, const Region& rect, std::size_t& pitch);
+
 /// The same error, blamed on a line of text.
 inline Error AtLine(Error error, std::int64_t line) {
   error.line = line;

@@ -7,7 +7,7 @@
 namespace tsbm {
 struct Brush;
 class BrushMask;
-struct PostRect;
+struct Region;
 struct WorldPoint;
 }  // namespace tsbm
 
@@ -16,7 +16,7 @@ namespace tsbm::detail {
 enum class Profile { kSquare, kDisc, kLinear, kSmooth };
 
 /// All that the dabs of one brush on one grid have in common, as the arithmetic wants it.
-struct Shape {
+struct Footprint {
   std::int64_t cell_mm = 0;
   std::int64_t half_side_mm = 0;
   std::int64_t reach_mm = 0;  ///< No post further than this along either axis has weight.
@@ -45,7 +45,7 @@ struct Terms {
   int count;
   std::int32_t x[kTileSide];  ///< In the brush's frame, with 2^30 to a half-side.
   std::int32_t y[kTileSide];
-  std::int32_t radial[kTileSide];  ///< Ascending, with Shape::rim to a half-side.
+  std::int32_t radial[kTileSide];  ///< Ascending, with Footprint::rim to a half-side.
 };
 
 struct Tile {
@@ -57,21 +57,24 @@ struct Tile {
 };
 
 /// Writes a weight for every post of the tile, with rows `pitch` apart.
-void WeighLinear(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
+void WeighLinear(const Footprint& shape, const Tile& tile, std::uint32_t* weights,
+                 std::size_t pitch);
 /// The same, with the mask read as a cubic B-spline.
-void WeighCubic(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
+void WeighCubic(const Footprint& shape, const Tile& tile, std::uint32_t* weights,
+                std::size_t pitch);
 /// The references that those two must match.
-void WeighScalar(const Shape& shape, const Tile& tile, std::uint32_t* weights, std::size_t pitch);
-void WeighCubicScalar(const Shape& shape, const Tile& tile, std::uint32_t* weights,
+void WeighScalar(const Footprint& shape, const Tile& tile, std::uint32_t* weights,
+                 std::size_t pitch);
+void WeighCubicScalar(const Footprint& shape, const Tile& tile, std::uint32_t* weights,
                       std::size_t pitch);
 
 /// `mask` is null for none, and otherwise must outlive the shape.
-Shape ShapeOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask);
+Footprint FootprintOf(const Brush& brush, std::int64_t cell_mm, const BrushMask* mask);
 
-PostRect BoundsOf(const Shape& shape, WorldPoint centre);
+Region BoundsOf(const Footprint& shape, WorldPoint centre);
 
 /// Fills a rectangle that has some area, with one of those.
-void WeighRect(decltype(&WeighScalar) weigh, const Shape& shape, WorldPoint centre,
-               const PostRect& rect, std::uint32_t* weights, std::size_t pitch);
+void WeighRect(decltype(&WeighScalar) weigh, const Footprint& shape, WorldPoint centre,
+               const Region& rect, std::uint32_t* weights, std::size_t pitch);
 
 }  // namespace tsbm::detail

@@ -66,7 +66,7 @@ inline Lanes LeastOfFour(Lanes terms, Lanes first, int count) {
 }
 
 template <int kRows>
-void WeighBlocks(const Shape& shape, const Terms& terms, RowRange rows, Strip& strip) {
+void WeighBlocks(const Footprint& shape, const Terms& terms, RowRange rows, Strip& strip) {
   const Lanes col_in_block = _mm512_setr_epi32(0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3);
   const Lanes row_in_block = _mm512_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
   const int side = 1 << shape.side_bits;
@@ -127,7 +127,7 @@ void WeighBlocks(const Shape& shape, const Terms& terms, RowRange rows, Strip& s
   }
 }
 
-Sampler BilinearSampler(const Shape& shape) {
+Sampler BilinearSampler(const Footprint& shape) {
   // The texels from one corner of a block to the other, with room for the terms' rounding.
   const double turned =
       0x1p-31 * static_cast<double>(std::abs(shape.x_by_dx) + std::abs(shape.x_by_dy));

@@ -19,8 +19,8 @@ struct Strip {
 };
 
 // Writes the weights of those rows of a strip, from their falloff.
-using Sampler = void (*)(const Shape& shape, const Terms& terms, RowRange rows, Strip& strip);
-Sampler BilinearSampler(const Shape& shape);
+using Sampler = void (*)(const Footprint& shape, const Terms& terms, RowRange rows, Strip& strip);
+Sampler BilinearSampler(const Footprint& shape);
 
 // The processor does not see the next strip coming.
 inline void Put(uint32_t* weights, Lanes values, int cols) {
@@ -60,7 +60,7 @@ RowRange FindDisc(const Tile& tile, Strip& strip) {
 // The rows of a tile as the soft falloffs need them, made once for all its strips.
 class Rings {
  public:
-  Rings(const Shape& shape, const Terms& rows)
+  Rings(const Footprint& shape, const Terms& rows)
       : shape_(shape), rows_(rows), rows_by_term_(RowsByTerm(shape)) {
     for (int row = 0; row < rows.count; row += kLanes) {
       const Lanes radial = Load(rows.radial + row, rows.count - row);
@@ -104,7 +104,7 @@ class Rings {
     }
   }
 
-  const Shape& shape_;
+  const Footprint& shape_;
   const Terms& rows_;
   double rows_by_term_;
   // Each radial term squared: roughly, and exactly but for its high bits.
@@ -117,7 +117,7 @@ inline Lanes Weight(Lanes falloff, Lanes sample) {
   return (product + (1 << 13) + (product >> 16)) >> 14;
 }
 
-void WeighFlat(const Shape& shape, const Terms&, RowRange rows, Strip& strip) {
+void WeighFlat(const Footprint& shape, const Terms&, RowRange rows, Strip& strip) {
   const Lanes sample = uint32_t{*shape.texels} << 16;
   uint32_t* const weights = strip.weights;
   const std::size_t pitch = strip.pitch;
@@ -171,7 +171,7 @@ void FindTexels(int side_bits, const Terms& terms, RowRange rows, Strip& strip) 
 
 // At the last column and row this loads neighbours that count for nothing, up to side + 1 texels
 // past the level. From side 4 up, the mask's later levels are there.
-void WeighBilinear(const Shape& shape, const Terms& terms, RowRange rows, Strip& strip) {
+void WeighBilinear(const Footprint& shape, const Terms& terms, RowRange rows, Strip& strip) {
   FindTexels(shape.side_bits, terms, rows, strip);
   const std::uint16_t* above = shape.texels;
   const std::uint16_t* below = above + (std::size_t{1} << shape.side_bits);
@@ -226,7 +226,7 @@ inline Lanes AlongFour(const std::uint16_t* texels, const uint32_t* index, const
          16;
 }
 
-void WeighSpline(const Shape& shape, const Terms& terms, RowRange all, Strip& strip) {
+void WeighSpline(const Footprint& shape, const Terms& terms, RowRange all, Strip& strip) {
   constexpr int kBatch = 8;
   const int side = 1 << shape.side_bits;
   const int dropped = 15 - shape.side_bits;
@@ -258,7 +258,7 @@ void ClearRows(RowRange rows, uint32_t* weights, std::size_t pitch, int cols) {
   for (int row = rows.begin; row < rows.end; ++row) Put(weights + row * pitch, 0, cols);
 }
 
-void WeighStrips(bool cubic, const Shape& shape, const Tile& tile, uint32_t* weights,
+void WeighStrips(bool cubic, const Footprint& shape, const Tile& tile, uint32_t* weights,
                  std::size_t pitch) {
   assert(shape.side_bits != 1 || !cubic);
   const Sampler weigh = shape.side_bits == 0 ? WeighFlat

@@ -176,8 +176,8 @@ template <typename Sample>
 void FillRegions(Pixels& pixels, std::span<const Region> areas, Sample value) {
   const std::size_t width = pixels.Dimensions().width;
   for (const Region& area : areas) {
-    for (int y = area.row; y < area.row + area.size.height; ++y) {
-      for (int x = area.col; x < area.col + area.size.width; ++x) {
+    for (auto y = static_cast<int>(area.row0); y < area.Bottom(); ++y) {
+      for (auto x = static_cast<int>(area.col0); x < area.Right(); ++x) {
         pixels.Samples<Sample>()[(y * width + x) * pixels.Channels()] = value;
       }
     }

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "tsbm/terrain/heightmap.h"  // IWYU pragma: export

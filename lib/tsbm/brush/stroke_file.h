@@ -1,3 +1,0 @@
-#pragma once
-
-#include "tsbm/terrain/stroke.h"  // IWYU pragma: export

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "tsbm/terrain/shapes/grid.h"
+
+namespace tsbm::detail {
+
+/// The posts that must come out right: a window on every layer, and those that it will come to
+/// depend on, as a box in each tile. It grows as edits are planned from last to first, and shrinks
+/// again as they are carried out.
+class Wanted {
+ public:
+  Wanted(const Region& world, const Region& inside)
+      : bounds(world), window(inside), hull_(inside) {}
+
+  const Region bounds;
+  const Region window;
+
+  /// Around all that has ever been wanted.
+  const Region& Hull() const { return hull_; }
+
+  /// How many tiles have ever had a wanted post outside the window.
+  std::size_t ExtraTiles() const { return extra_.size(); }
+
+  /// Visits each wanted part of `box`, within one tile, once.
+  template <typename Visit>
+  bool ForEachPart(int layer, const Region& box, Visit visit) const {
+    const auto part = [&](TileId id, const Region& wanted) {
+      return !wanted.Meets(box) || visit(id, wanted & box);
+    };
+    if (!hull_.Meets(box)) return true;
+    return ForEachTile(layer, box & window,
+                       [&](TileId id) {
+                         const bool grown = !window.Contains(id.Posts()) && extra_.contains(id);
+                         return grown || part(id, id.Posts() & window);
+                       }) &&
+           ForEachEntry(extra_, layer, box, part);
+  }
+
+  bool Meets(int layer, const Region& box) const {
+    return !ForEachPart(layer, box, [](TileId, const Region&) { return false; });
+  }
+
+  /// Stages count down from one call to the next.
+  void Add(int layer, const Region& posts, std::size_t stage) {
+    const Region box = posts.ClampedTo(bounds);
+    if (window.Contains(box)) return;
+    hull_ = hull_ | box;
+    ForEachTile(layer, box, [&](TileId id) {
+      const Region part = box & id.Posts();
+      if (window.Contains(part)) return true;
+      Region& wanted = extra_.try_emplace(id, id.Posts() & window).first->second;
+      if (wanted.Contains(part)) return true;
+      growth_.push_back({stage, &wanted, wanted});
+      wanted = wanted | part;
+      return true;
+    });
+  }
+
+  /// Takes back what was added at this stage and below.
+  void Shrink(std::size_t stage) {
+    for (; !growth_.empty() && growth_.back().stage <= stage; growth_.pop_back()) {
+      *growth_.back().wanted = growth_.back().before;
+    }
+  }
+
+ private:
+  struct Growth {
+    std::size_t stage;
+    Region* wanted;
+    Region before;
+  };
+
+  Region hull_;
+  std::map<TileId, Region> extra_;
+  std::vector<Growth> growth_;
+};
+
+}  // namespace tsbm::detail

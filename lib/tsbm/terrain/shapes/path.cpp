@@ -1,0 +1,425 @@
+// A path's weights. Each segment offers itself to the posts beside it and in the wedge at its end,
+// and a post keeps the offer with the least r. Doubles only narrow down which posts are asked.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "tsbm/base/detail/cpu.h"
+#include "tsbm/terrain/shapes/shape.h"
+
+namespace tsbm::detail {
+namespace {
+
+constexpr std::int32_t kRim = 1 << 24;
+constexpr std::int64_t kWholeWay = 1 << 30;
+constexpr std::int64_t kMostFlare = 4 << 16;
+constexpr std::size_t kGroup = 32;
+
+// The columns of a row for which low <= at + column * by_column + row * by_row <= high.
+class Band {
+ public:
+  Band(double at, double by_column, double by_row, double low, double high) {
+    if (std::abs(by_column) <= 1e-6 * std::abs(by_row)) return;
+    first_ = ((by_column > 0 ? low : high) - at) / by_column;
+    last_ = ((by_column > 0 ? high : low) - at) / by_column;
+    slope_ = -by_row / by_column;
+  }
+
+  double First(double row) const { return first_ + row * slope_; }
+  double Last(double row) const { return last_ + row * slope_; }
+
+ private:
+  double first_ = -1e18;
+  double last_ = 1e18;
+  double slope_ = 0;
+};
+
+std::int64_t Partway(const std::int64_t (&ends)[2], std::int64_t along) {
+  return ends[0] + (((ends[1] - ends[0]) * (along >> 2) + (1 << 27)) >> 28);
+}
+
+std::int64_t TimesShare(std::int64_t value, std::int64_t share) {
+  return (value * share + 32768) >> 16;
+}
+
+class Path final : public Shape {
+ public:
+  Path(const Edit& edit, std::int64_t cell_mm)
+      : edit_(edit), cell_(cell_mm), way_(edit.curve, cell_mm) {}
+
+  void Measure(Estimate& estimate) override;
+  void Lay(Sink& sink) override;
+  void Weigh(const Region& box, Scratch& memory, std::int32_t* weights,
+             std::int64_t* amounts) const override;
+
+ private:
+  // A segment, as the arithmetic wants it.
+  struct Leg {
+    Region box;
+    WorldPoint from;
+    WorldPoint to;
+    std::int64_t ux = 0, uy = 0;  // Its direction, in Q30.
+    std::int64_t length = 0;      // In millimetres, with 30 bits of fraction.
+    std::int64_t half_side[2] = {};
+    std::int64_t strength[2] = {};
+    std::int64_t amount[2] = {};
+    bool graded = false;  // The strength or the amount changes along it.
+    // Whether a post behind its start, or beyond its end, may be nearer to it than to its
+    // neighbour.
+    bool cap[2] = {true, true};
+    // On a curve, in Q16: half the sine of the turn at each end, and the half-side's growth.
+    std::int64_t mitre[2] = {};
+    std::int64_t flare = 0;
+  };
+  // The best claim so far at each post.
+  struct Claims {
+    std::int32_t nearest[kWorldTilePosts];  // r, in Q24.
+    std::int32_t along[kWorldTilePosts];    // In Q30.
+    std::uint32_t segment[kWorldTilePosts];
+  };
+  struct Foot;
+  struct Claim {
+    std::int64_t r = INT64_MAX;
+    std::int64_t along = 0;
+  };
+
+  // Of the post that lies so far from the segment's start.
+  static Claim ClaimOnLine(const Leg& s, const Leg& next, std::int64_t px, std::int64_t py,
+                           std::int64_t to_beat);
+  static Claim ClaimOnCurve(const Leg& s, const Leg& next, std::int64_t px, std::int64_t py);
+
+  template <typename Deal>
+  void Trace(Deal deal);
+  void AddLeg(const Segment& run);
+  void Offer(std::size_t index, const Region& box, Claims& scratch) const;
+
+  const Edit& edit_;
+  std::int64_t cell_;
+  Way way_;
+  bool curved_ = false;
+  std::vector<Leg> legs_;
+  std::vector<Region> groups_;  // Around each kGroup legs.
+};
+
+// Where a post stands beside a segment of a curve, in millimetres with 16 bits of fraction.
+struct Path::Foot {
+  Foot(const Leg& s, std::int64_t px, std::int64_t py)
+      : forward((px * s.ux + py * s.uy) >> 14), side((py * s.ux - px * s.uy) >> 14), at(forward) {}
+
+  // Where the half-side grows, r is least some way on from the projection.
+  void Lean(const Leg& s) {
+    if (s.flare == 0) return;
+    const std::int64_t pull = TimesShare(std::abs(side), s.flare);
+    const std::int64_t half = (s.half_side[0] << 16) + TimesShare(forward, s.flare);
+    constexpr std::int64_t kAllTheWay = std::int64_t{1} << 50;
+    at += half > std::abs(pull) >> 4 ? RoundRatio(pull, std::abs(side), half)
+          : s.flare > 0              ? kAllTheWay
+                                     : -kAllTheWay;
+  }
+  std::int64_t PastStart(const Leg& s) const { return at - TimesShare(side, s.mitre[0]); }
+  std::int64_t PastEnd(const Leg& s) const {
+    return at + TimesShare(side, s.mitre[1]) - (s.length >> 14);
+  }
+
+  // The most that Lean moves the foot of a post that is within `reach` of the segment.
+  static double MostLean(const Leg& s, double reach) {
+    const double flare = std::abs(static_cast<double>(s.flare)) * 0x1p-16;
+    const double half = static_cast<double>(std::ranges::min(s.half_side)) - flare * reach - 2 -
+                        static_cast<double>(s.length) * 0x1p-46;
+    return half > flare * reach ? reach * flare * reach / half : reach;
+  }
+
+  std::int64_t forward;
+  std::int64_t side;
+  std::int64_t at;
+};
+
+inline Path::Claim Path::ClaimOnLine(const Leg& s, const Leg& next, std::int64_t px,
+                                     std::int64_t py, std::int64_t to_beat) {
+  const std::int64_t forward = px * s.ux + py * s.uy;
+  if (forward >= 0 && forward <= s.length) {
+    const std::int64_t growth = s.half_side[1] - s.half_side[0];
+    const bool varies = forward != 0 && (s.graded || growth != 0);
+    const std::int64_t along = varies ? RoundRatio(forward, kWholeWay, s.length) : 0;
+    const std::int64_t half = (s.half_side[0] << 30) + growth * along;
+    const std::int64_t sideways = std::abs(px * s.uy - py * s.ux);
+    return sideways > 2 * half ? Claim{} : Claim{RoundRatio(sideways, kRim, half), along};
+  }
+  const int end = forward < 0 ? 0 : 1;
+  const std::int64_t dx = px - end * (s.to.x_mm - s.from.x_mm);
+  const std::int64_t dy = py - end * (s.to.y_mm - s.from.y_mm);
+  const std::int64_t half = s.half_side[end];
+  if (std::max(std::abs(dx), std::abs(dy)) > half) return {};
+  if (!s.cap[end] && (end == 0 || dx * next.ux + dy * next.uy >= 0)) return {};
+  const std::int64_t square = dx * dx + dy * dy;
+  const double bar = static_cast<double>((to_beat + 1) * half) * 0x1p-24;
+  if (square > half * half || static_cast<double>(square) > bar * bar) return {};
+  return {FloorRoot(RoundRatio(square, std::int64_t{kRim} * kRim, half * half)), end * kWholeWay};
+}
+
+// Neighbours meet along mitres, and `along` runs from one mitre to the next. A plain projection
+// would stall or jump at each corner, and leave ribs across a graded road.
+inline Path::Claim Path::ClaimOnCurve(const Leg& s, const Leg& next, std::int64_t px,
+                                      std::int64_t py) {
+  Foot foot(s, px, py);
+  const std::int64_t length = s.length >> 14;
+  // Posts that are surely too far are left early, which keeps the products within 64 bits.
+  const std::int64_t reach = std::max(s.half_side[0], s.half_side[1]) * 65537;
+  if (std::max({std::abs(foot.side), -foot.forward, foot.forward - length}) > reach) return {};
+  foot.Lean(s);
+  const std::int64_t at = std::clamp<std::int64_t>(foot.at, 0, length);
+  const std::int64_t ahead = foot.forward - at;
+  if (std::abs(ahead) > reach) return {};
+
+  const std::int64_t start = foot.PastStart(s);
+  const std::int64_t end = foot.PastEnd(s);
+  const auto before_next = [&] {
+    Foot beyond(next, px - (s.to.x_mm - s.from.x_mm), py - (s.to.y_mm - s.from.y_mm));
+    beyond.Lean(next);
+    return beyond.PastStart(next) < 0;
+  };
+  std::int64_t along = 0;
+  if (start >= 0 && end < 0) {
+    if (s.graded) along = RoundRatio(start, kWholeWay, start - end);
+  } else if (end >= 0 && (s.cap[1] || before_next())) {
+    along = kWholeWay;
+  } else if (start >= 0 || !s.cap[0]) {
+    return {};
+  }
+
+  std::int64_t half = s.half_side[0] << 30;
+  if (s.half_side[1] != s.half_side[0]) {
+    half += (s.half_side[1] - s.half_side[0]) * RoundRatio(at, kWholeWay, length);
+    if (std::max(std::abs(ahead), std::abs(foot.side)) > half >> 13) return {};
+  }
+  const std::int64_t y = RoundRatio(std::abs(foot.side), std::int64_t{kRim} << 14, half);
+  if (ahead == 0) return {y, along};
+  const std::int64_t x = RoundRatio(ahead, std::int64_t{kRim} << 14, half);
+  return {FloorRoot(x * x + y * y), along};
+}
+
+// Calls `deal`, which says whether to go on, after each point and at the end.
+template <typename Deal>
+void Path::Trace(Deal deal) {
+  way_ = {edit_.curve, cell_};
+  for (const EditPoint& point : edit_.points) {
+    way_.Add(Knot::Of(point, edit_.brush));
+    if (!deal()) return;
+  }
+  way_.Finish();
+  if (!way_.pen.moved) way_.AddSpot();
+  deal();
+}
+
+void Path::Measure(Estimate& estimate) {
+  constexpr double kPerSegment = 512;
+  estimate.work_a_post += 24;  // To find the nearest segment.
+  double tiles_met = 0;
+  Trace([&] {
+    for (const Segment& segment : way_.segments) {
+      const Region box = Around(segment.from, segment.to, way_.Widest(segment), cell_);
+      estimate.extent = estimate.extent | box;
+      estimate.segments += 1;
+      estimate.work += kPerSegment;
+      const Region swept = Around({}, {}, way_.Widest(segment), cell_);
+      const double share = ShareWithin(segment, estimate.bounds.Grown(swept.Right()), cell_);
+      if (share < 0) continue;
+      const double side = Real(swept.cols);
+      const double squares = 1 + Real(segment.length >> 20) / Real(cell_) * share / side;
+      estimate.AddPasses(squares, side, INFINITY);
+      tiles_met += estimate.TilesUnder(Real(box.cols), Real(box.rows));
+    }
+    way_.Clear();
+    return !estimate.IsOver();
+  });
+  // Each tile looks at every group of segments, and into those whose box it meets.
+  const double pairs = estimate.tiles * estimate.segments;
+  estimate.work += pairs / 8 + 32 * std::min(pairs, tiles_met);
+}
+
+void Path::Lay(Sink& sink) {
+  Trace([] { return true; });
+  curved_ = edit_.curve && way_.spans.size() > 1;
+  for (const Segment& segment : way_.segments) {
+    AddLeg(segment);
+    const std::int64_t widest = way_.Widest(segment);
+    const std::int64_t parts = (segment.length >> 20) / std::max(32 * cell_, widest) + 1;
+    const auto stretch = [&](std::int64_t first, std::int64_t last) {
+      const auto at = [&](std::int64_t i) {
+        return segment.from + Scaled(segment.to - segment.from, i, parts);
+      };
+      return Bunch{Around(at(first), at(last + 1), widest, cell_)};
+    };
+    bool wanted = false;
+    sink.Bisect(0, parts, stretch, [&](std::int64_t i) {
+      sink.Cover(stretch(i, i).box);
+      wanted = true;
+    });
+    if (!wanted) continue;
+    Leg& leg = legs_.back();
+    leg.amount[0] = sink.AmountAt(way_.spans[segment.span], segment.start);
+    leg.amount[1] = sink.AmountAt(way_.spans[segment.span], segment.start + segment.length);
+    leg.graded = leg.amount[0] != leg.amount[1] || leg.strength[0] != leg.strength[1];
+  }
+}
+
+void Path::AddLeg(const Segment& run) {
+  const Span& span = way_.spans[run.span];
+  const std::int64_t dx = run.to.x_mm - run.from.x_mm;
+  const std::int64_t dy = run.to.y_mm - run.from.y_mm;
+  Leg segment{.from = run.from, .to = run.to, .ux = kWholeWay};
+  if (run.length != 0) {
+    segment.ux = RoundRatio(dx, kWholeWay << 20, run.length);
+    segment.uy = RoundRatio(dy, kWholeWay << 20, run.length);
+    segment.length = dx * segment.ux + dy * segment.uy;
+  }
+  for (const int end : {0, 1}) {
+    const std::int64_t along = run.start + end * run.length;
+    segment.half_side[end] = span.HalfSideAt(along);
+    segment.strength[end] = span.StrengthAt(along);
+  }
+  segment.box = Around(run.from, run.to, std::ranges::max(segment.half_side), cell_);
+  if (curved_) {
+    const std::int64_t growth = span.to.half_side - span.from.half_side;
+    segment.flare =
+        std::clamp(RoundRatio(growth, std::int64_t{1} << 36, span.length), -kMostFlare, kMostFlare);
+  }
+  if (curved_ && !legs_.empty()) {
+    Leg& previous = legs_.back();
+    previous.cap[1] = segment.cap[0] = previous.half_side[1] != segment.half_side[0];
+    previous.mitre[1] = segment.mitre[0] =
+        RoundShift(previous.ux * segment.uy - previous.uy * segment.ux, 45);
+  } else if (!legs_.empty()) {
+    Leg& previous = legs_.back();
+    previous.cap[1] = std::ranges::min(segment.half_side) < previous.half_side[1];
+    segment.cap[0] = std::ranges::min(previous.half_side) < segment.half_side[0];
+  }
+  if (legs_.size() % kGroup == 0) groups_.emplace_back();
+  groups_.back() = groups_.back() | segment.box;
+  legs_.push_back(segment);
+}
+
+void Path::Offer(std::size_t index, const Region& box, Claims& scratch) const {
+  const Leg& s = legs_[index];
+  const Region part = box & s.box;
+  if (part.Empty()) return;
+  const Leg& next = legs_[std::min(index + 1, legs_.size() - 1)];
+
+  const double widest = Real(std::ranges::max(s.half_side));
+  const double turn = std::abs(Real(s.ux * next.uy - s.uy * next.ux)) * 0x1p-60;
+  const bool whole_end = s.cap[1] || s.ux * next.ux + s.uy * next.uy <= 0;
+  const double ux = Real(s.ux) * 0x1p-30;
+  const double uy = Real(s.uy) * 0x1p-30;
+  // For rounding, and since a tiny segment's direction is not quite of unit length.
+  const double slack = 2 + widest * 1e-5 + Real(cell_) * 1e-9;
+  double before = 0;
+  double beyond = widest * turn;
+  if (curved_) {
+    const double reach = widest * (1 + turn) + slack;
+    const auto lean = [&](const Leg& of, std::int64_t way) {
+      return of.flare * way > 0 ? Foot::MostLean(of, reach) : 0;
+    };
+    before = reach * Real(std::abs(s.mitre[0])) * 0x1p-16 + lean(s, 1);
+    beyond = reach * (1.5 * turn + 0x1p-16) + std::max(lean(s, -1), lean(next, -1));
+  }
+  const std::int64_t left = part.col0 * cell_ - s.from.x_mm;
+  const std::int64_t top = part.row0 * cell_ - s.from.y_mm;
+  const double step_x = ux * Real(cell_);
+  const double step_y = uy * Real(cell_);
+  const double last_column = Real(part.cols - 1);
+  const double last_row = Real(part.rows - 1);
+  const double side = Real(left) * uy - Real(top) * ux;
+  // Most of a long slanting segment's box is far from it.
+  if (std::abs(side + (last_column * step_y - last_row * step_x) / 2) >
+      (std::abs(last_column * step_y) + std::abs(last_row * step_x)) / 2 + widest + slack) {
+    return;
+  }
+  const Band aside(side, step_y, -step_x, -widest - slack, widest + slack);
+  const Band ahead(Real(left) * ux + Real(top) * uy, step_x, step_y,
+                   (s.cap[0] ? -widest : -before) - slack,
+                   Real(s.length) * 0x1p-30 + (whole_end ? widest : beyond) + slack);
+
+  const auto offer = [&](auto claim_of) {
+    for (std::int64_t row = 0; row < part.rows; ++row) {
+      const double first = std::max({ahead.First(Real(row)), aside.First(Real(row)), 0.0});
+      const double last = std::min({ahead.Last(Real(row)), aside.Last(Real(row)), last_column});
+      const std::int64_t py = top + row * cell_;
+      if (first > last || std::abs(py) > INT32_MAX) continue;  // The second, if the cell is huge.
+      const std::int64_t start = (part.row0 + row - box.row0) * kRow + (part.col0 - box.col0);
+      for (auto i = static_cast<std::int64_t>(last); Real(i) >= first; --i) {
+        const std::int64_t px = left + i * cell_;
+        if (std::abs(px) > INT32_MAX) continue;
+        std::int32_t& nearest = scratch.nearest[start + i];
+        const Claim claim = claim_of(px, py, nearest);
+        if (claim.r >= nearest) continue;
+        nearest = static_cast<std::int32_t>(claim.r);
+        scratch.along[start + i] = static_cast<std::int32_t>(claim.along);
+        scratch.segment[start + i] = static_cast<std::uint32_t>(index);
+      }
+    }
+  };
+  if (curved_) {
+    offer([&](auto px, auto py, auto) { return ClaimOnCurve(s, next, px, py); });
+  } else {
+    offer([&](auto px, auto py, auto nearest) { return ClaimOnLine(s, next, px, py, nearest); });
+  }
+}
+
+void Path::Weigh(const Region& box, Scratch& memory, std::int32_t* weights,
+                 std::int64_t* amounts) const {
+  Claims& scratch = memory.As<Claims>();
+  std::fill_n(scratch.nearest, box.rows * kRow, kRim + 1);
+  for (std::size_t group = 0; group < groups_.size(); ++group) {
+    if (!groups_[group].Meets(box)) continue;
+    const std::size_t end = std::min((group + 1) * kGroup, legs_.size());
+    for (std::size_t index = group * kGroup; index < end; ++index) Offer(index, box, scratch);
+  }
+
+  // The falloff, in 32 bits and doubles so that it is vectorised. The quotient is never so near a
+  // half, without being one, that the nudge or the product's error could carry it over.
+  const std::int32_t ring =
+      edit_.brush.shape.Falloff == BrushFalloff::kNone
+          ? 0
+          : static_cast<std::int32_t>(kBrushHardnessOne - edit_.brush.shape.Hardness);
+  const double per_ring = static_cast<double>(kShareOne) / std::max(ring, 1);
+  const std::int32_t bias = ring == 0 ? 1 : 0;
+  Vectorised([=, nearest = scratch.nearest, count = box.rows * kRow] {
+    for (std::int64_t at = 0; at < count; ++at) {
+      const std::int32_t inside = std::min(std::max(kRim - nearest[at] + bias, 0), ring + bias);
+      weights[at] = static_cast<std::int32_t>(inside * per_ring + (0.5 + 0x1p-30));
+    }
+  });
+  const bool smooth = edit_.brush.shape.Falloff == BrushFalloff::kSmooth;
+  for (std::int64_t row = 0; row < box.rows; ++row) {
+    for (std::int64_t at = row * kRow, end = at + box.cols; at < end; ++at) {
+      std::int64_t falloff = weights[at];
+      if (scratch.nearest[at] > kRim) continue;
+      if (smooth) falloff = (falloff * falloff * (3 * 65536 - 2 * falloff) + (1U << 31)) >> 32;
+      const Leg& s = legs_[scratch.segment[at]];
+      const std::int64_t along = scratch.along[at];
+      weights[at] = static_cast<std::int32_t>(
+          TimesShare(falloff, s.graded ? Partway(s.strength, along) : s.strength[0]));
+      amounts[at] = s.graded ? Partway(s.amount, along) : s.amount[0];
+    }
+  }
+}
+
+}  // namespace
+
+Status CheckPath(const Edit& edit) {
+  WorldPoint previous = edit.points.front().at;
+  for (const EditPoint& point : edit.points) {
+    if (Status near = CheckGap(std::exchange(previous, point.at), point.at); !near) return near;
+    if (point.half_side_mm.value_or(edit.brush.shape.HalfSide_mm) > 100'000'000) {
+      return TooMuch("a path's half-side is past the limit of 100 km");
+    }
+    if (point.dabs != 0) return Meaningless("a path has no dabs; dabs=N is for a stroke");
+  }
+  return {};
+}
+
+std::unique_ptr<Shape> MakePath(const Edit& edit, std::int64_t cell_mm) {
+  return std::make_unique<Path>(edit, cell_mm);
+}
+
+}  // namespace tsbm::detail
