@@ -19,11 +19,11 @@ Libs: -L${libdir} -ltsbm
 ]])
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tsbm.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-install(DIRECTORY ../samples/csharp DESTINATION ${CMAKE_INSTALL_DATADIR}/tsbm
+install(DIRECTORY csharp DESTINATION ${CMAKE_INSTALL_DATADIR}/tsbm
   FILES_MATCHING PATTERN Tsbm.*.cs)
 
 # Into the first folder below the prefix that the system's Python searches, or else Debian's usual.
-install(CODE "set(tsbm_python_module [[${PROJECT_SOURCE_DIR}/samples/python/tsbm]])")
+install(CODE "set(tsbm_python_module [[${PROJECT_SOURCE_DIR}/lib/python/tsbm]])")
 install(CODE [[
   find_program(tsbm_python python3 HINTS "${CMAKE_INSTALL_PREFIX}/bin" /usr/bin)
   execute_process(COMMAND "${tsbm_python}" -c "if True:

@@ -1,7 +1,8 @@
 // Replays a stroke file or a log with the masks of a pack, and prints the hash that
 // `tsbm sculpt STROKES --masks PACK --size WIDTHxHEIGHT --json` gives as exact_hash.
 //
-//   mcs -out:sculpt.exe *.cs && mono sculpt.exe STROKES PACK WIDTH HEIGHT
+//   mcs -out:sculpt.exe Sculpt.cs ../../lib/csharp/*.cs
+//   mono sculpt.exe STROKES PACK WIDTH HEIGHT
 using System;
 using System.IO;
 using Tsbm;

@@ -15,7 +15,7 @@ foreach(script IN LISTS scripts)
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(paths
     LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:tsbm_c>
-    PYTHONPATH=set:${PROJECT_SOURCE_DIR}/samples/python:${PROJECT_SOURCE_DIR}/tests/tools
+    PYTHONPATH=set:${PROJECT_SOURCE_DIR}/lib/python:${PROJECT_SOURCE_DIR}/tests/tools
     TSBM_BIN=set:${PROJECT_BINARY_DIR}/bin TSBM_LIBRARY=set:$<TARGET_FILE:tsbm_c>)
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT_MODIFICATION "${paths}" SKIP_REGULAR_EXPRESSION "OK \\(skipped=")

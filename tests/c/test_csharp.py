@@ -8,7 +8,7 @@ from harness import ROOT, SAMPLES
 from header import (CALLBACKS, FUNCTIONS, HANDLES, STRUCTS, SampleTest, base, plain,
                     unmatched_constants)
 
-BINDING = sorted(SAMPLES.glob("csharp/Tsbm.*.cs"))
+BINDING = sorted(ROOT.glob("lib/csharp/Tsbm.*.cs"))
 SCALARS = {"int32_t": "int32", "tsbm_status": "int32", "uint32_t": "uint32", "int64_t": "int64",
            "uint64_t": "uint64", "uint16_t": "uint16", "size_t": "uintptr", "double": "double",
            "char": "byte", "void": "void", "char[]": "layername",

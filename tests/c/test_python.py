@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import tsbm  # Before NumPy, which may load an older libstdc++.
 import numpy as np
-from harness import SAMPLES
+from harness import ROOT, SAMPLES
 from header import (CALLBACKS, FUNCTIONS, HANDLES, STRUCTS, SampleTest, base, plain,
                     unmatched_constants)
 from tsbm import Brush, EditKind, Point, Region, Sample, Spec, Status, Tile, _native, values
@@ -52,7 +52,7 @@ class Declarations(SampleTest):
             self.assertIn(ours, self.allowed(kind, name), f"{what} {name}")
 
     def test_they_match_the_header(self):
-        source = "".join(path.read_text() for path in (SAMPLES / "python/tsbm").glob("*.py"))
+        source = "".join(path.read_text() for path in (ROOT / "lib/python/tsbm").glob("*.py"))
         self.assertEqual(set(FUNCTIONS) - set(re.findall(r"\.(tsbm_\w+)", source)),
                          {"tsbm_brush_init"})
         for name, (result, parameters) in FUNCTIONS.items():
