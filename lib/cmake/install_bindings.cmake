@@ -24,6 +24,7 @@ install(DIRECTORY csharp DESTINATION ${CMAKE_INSTALL_DATADIR}/tsbm
 
 # Into the first folder below the prefix that the system's Python searches, or else Debian's usual.
 install(CODE "set(tsbm_python_module [[${PROJECT_SOURCE_DIR}/lib/python/tsbm]])")
+install(CODE "set(tsbm_c_header [[${PROJECT_SOURCE_DIR}/lib/tsbm/tsbm.h]])")
 install(CODE [[
   find_program(tsbm_python python3 HINTS "${CMAKE_INSTALL_PREFIX}/bin" /usr/bin)
   execute_process(COMMAND "${tsbm_python}" -c "if True:
@@ -36,4 +37,6 @@ install(CODE [[
   endif()
   file(INSTALL "${tsbm_python_module}" DESTINATION "${tsbm_python_folder}"
     PATTERN __pycache__ EXCLUDE)
+  # The module reads the library's declarations from it.
+  file(INSTALL "${tsbm_c_header}" DESTINATION "${tsbm_python_folder}/tsbm")
 ]])

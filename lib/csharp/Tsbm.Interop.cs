@@ -16,14 +16,16 @@ sealed class MonoPInvokeCallbackAttribute : Attribute {
 sealed class Handle : SafeHandle {
   GCHandle kept; // What the library goes on pointing at.
 
-  internal Handle(GCHandle kept = default(GCHandle)) : base(IntPtr.Zero, true) { this.kept = kept; }
-  public override bool IsInvalid => handle == IntPtr.Zero;
-
-  internal void Take(Status status, IntPtr made) {
-    SetHandle(made);
-    if (IsInvalid && kept.IsAllocated) kept.Free();
-    Interop.Check(status);
+  internal Handle(Interop.Get<IntPtr> make, GCHandle kept) : base(IntPtr.Zero, true) {
+    this.kept = kept;
+    try {
+      Interop.Check(make(out handle));
+    } finally {
+      if (IsInvalid && kept.IsAllocated) kept.Free();
+    }
   }
+
+  public override bool IsInvalid => handle == IntPtr.Zero;
 
   protected override bool ReleaseHandle() {
     Native.tsbm_free(handle);
@@ -37,11 +39,27 @@ sealed class Handle : SafeHandle {
 public abstract class TsbmObject : IDisposable {
   internal readonly Handle Handle;
 
-  internal TsbmObject(GCHandle kept = default(GCHandle)) { Handle = new Handle(kept); }
+  internal TsbmObject(Interop.Get<IntPtr> make, GCHandle kept = default(GCHandle)) {
+    if (Native.tsbm_version() < Constants.Version) {
+      throw new NotSupportedException("the tsbm library is older than its C# binding");
+    }
+    Handle = new Handle(make, kept);
+  }
+
   public void Dispose() => Handle.Dispose();
 }
 
+/// <summary>The `user` pointer by which the callbacks of one call find an object.</summary>
+sealed class UserPointer : IDisposable {
+  GCHandle handle;
+
+  internal UserPointer(object target) { handle = GCHandle.Alloc(target); }
+  public static implicit operator IntPtr(UserPointer user) => GCHandle.ToIntPtr(user.handle);
+  public void Dispose() => handle.Free();
+}
+
 static class Interop {
+  internal delegate Status Get<T>(out T result);
   internal delegate Status Fill<T>(T[] result, UIntPtr capacity, out UIntPtr count);
 
   [ThreadStatic] static Exception thrown;
@@ -77,6 +95,18 @@ static class Interop {
     }
     if (cause != null && !(cause is TsbmException)) ExceptionDispatchInfo.Capture(cause).Throw();
     throw new TsbmException(status, Text(Native.tsbm_message()), Native.tsbm_line(), cause);
+  }
+
+  internal static T Value<T>(Get<T> get) {
+    T result;
+    Check(get(out result));
+    return result;
+  }
+
+  internal static Spec SpecFrom(Func<Spec, Status> fill) {
+    var spec = new Spec();
+    Check(fill(spec));
+    return spec;
   }
 
   internal static T User<T>(IntPtr user) => (T)GCHandle.FromIntPtr(user).Target;

@@ -8,34 +8,24 @@ namespace Tsbm {
 
 /// <summary>Any thread may use it. Options are flags of `tsbm encode`, as "--side 512".</summary>
 public sealed class Masks : TsbmObject {
-  public Masks(long budgetBytes = 0) {
-    if (tsbm_version() < Constants.Version) {
-      throw new NotSupportedException("the tsbm library is older than its C# binding");
-    }
-    IntPtr made;
-    Handle.Take(tsbm_masks_make(Size(budgetBytes), out made), made);
-  }
+  public Masks(long budgetBytes = 0)
+      : base((out IntPtr r) => tsbm_masks_make(Size(budgetBytes), out r)) {}
 
   /// <summary>What this thread's last import or BrushSet has to tell the artist.</summary>
   public static string[] Findings() =>
       Text(tsbm_findings()).Split(new[] { '\n' }, StringSplitOptions.RemoveEmptyEntries);
 
   /// <summary>From the bytes of a .tsbm file.</summary>
-  public ulong Decode(byte[] bytes) {
-    ulong mask;
-    Check(tsbm_masks_decode(Handle, bytes, Count(bytes), out mask));
-    return mask;
-  }
+  public ulong Decode(byte[] bytes) =>
+      Value((out ulong r) => tsbm_masks_decode(Handle, bytes, Count(bytes), out r));
 
   public byte[] Encode(ulong mask) =>
       Items(0, (byte[] r, UIntPtr n, out UIntPtr c) =>
                    tsbm_masks_encode(Handle, mask, r, n, out c));
 
-  public ulong ImportFile(byte[] bytes, string name = null, string options = null) {
-    ulong mask;
-    Check(tsbm_import_file(Handle, Chars(name), bytes, Count(bytes), Chars(options), out mask));
-    return mask;
-  }
+  public ulong ImportFile(byte[] bytes, string name = null, string options = null) =>
+      Value((out ulong r) =>
+                tsbm_import_file(Handle, Chars(name), bytes, Count(bytes), Chars(options), out r));
 
   /// <summary>From an array of byte, ushort or float, top row first.</summary>
   public ulong ImportPixels(Array pixels, int width, int height, int channels = 1,
@@ -64,11 +54,9 @@ public sealed class Masks : TsbmObject {
     return mask;
   }
 
-  public ulong ImportTip(BrushSet tips, int index, string options = null) {
-    ulong mask;
-    Check(tsbm_import_tip(Handle, tips.Handle, Size(index), Chars(options), out mask));
-    return mask;
-  }
+  public ulong ImportTip(BrushSet tips, int index, string options = null) =>
+      Value((out ulong r) =>
+                tsbm_import_tip(Handle, tips.Handle, Size(index), Chars(options), out r));
 
   public MaskInfo Info(ulong mask) {
     var info = new MaskInfo { size = SizeOf<MaskInfo>() };
@@ -86,11 +74,8 @@ public sealed class Masks : TsbmObject {
 
   public void Remove(ulong mask) => Check(tsbm_masks_remove(Handle, mask));
 
-  public Region DabBounds(Brush brush, double cell, double x, double y) {
-    Region bounds;
-    Check(tsbm_dab_bounds(Handle, brush, cell, x, y, out bounds));
-    return bounds;
-  }
+  public Region DabBounds(Brush brush, double cell, double x, double y) =>
+      Value((out Region r) => tsbm_dab_bounds(Handle, brush, cell, x, y, out r));
 
   /// <summary>Writes a weight, from 0 to 65536, for each post of the region.</summary>
   public void Dab(Brush brush, double cell, double x, double y, Region region, uint[] weights,
@@ -98,45 +83,28 @@ public sealed class Masks : TsbmObject {
       Check(tsbm_dab(Handle, brush, cell, x, y, ref region, weights, Count(weights), Size(pitch)));
 }
 
-/// <summary>Bytes that stay pinned, and must not change, while the object lives.</summary>
-public abstract class PinnedFile : TsbmObject {
-  internal readonly IntPtr Address;
+/// <summary>A file of many tips: ABR, GIH, VBR, a Krita bundle or a zip. Its bytes stay pinned, and
+/// must not change, while the object lives.</summary>
+public sealed class BrushSet : TsbmObject {
+  public BrushSet(byte[] bytes, string name = null) : this(Pin(bytes), bytes, name) {}
+  BrushSet(GCHandle pin, byte[] bytes, string name)
+      : base((out IntPtr r) =>
+                 tsbm_set_open(Chars(name), pin.AddrOfPinnedObject(), Interop.Count(bytes), out r),
+             pin) {}
 
-  internal PinnedFile(GCHandle pin) : base(pin) { Address = pin.AddrOfPinnedObject(); }
-}
-
-/// <summary>A file of many tips: ABR, GIH, VBR, a Krita bundle or a zip.</summary>
-public sealed class BrushSet : PinnedFile {
-  public BrushSet(byte[] bytes, string name = null) : base(Pin(bytes)) {
-    IntPtr made;
-    Handle.Take(tsbm_set_open(Chars(name), Address, Interop.Count(bytes), out made), made);
-  }
-
-  public int Count {
-    get {
-      UIntPtr count;
-      Check(tsbm_set_count(Handle, out count));
-      return (int)count;
-    }
-  }
+  public int Count => (int)Value((out UIntPtr r) => tsbm_set_count(Handle, out r));
 
   public string Name(int index) =>
       Text((byte[] r, UIntPtr n, out UIntPtr c) => tsbm_set_name(Handle, Size(index), r, n, out c));
 }
 
-public sealed class Pack : PinnedFile {
-  public Pack(byte[] bytes) : base(Pin(bytes)) {
-    IntPtr made;
-    Handle.Take(tsbm_pack_open(Address, Interop.Count(bytes), out made), made);
-  }
+/// <summary>Its bytes stay pinned, and must not change, while the object lives.</summary>
+public sealed class Pack : TsbmObject {
+  public Pack(byte[] bytes) : this(Pin(bytes), Interop.Count(bytes)) {}
+  Pack(GCHandle pin, UIntPtr size)
+      : base((out IntPtr r) => tsbm_pack_open(pin.AddrOfPinnedObject(), size, out r), pin) {}
 
-  public int Count {
-    get {
-      UIntPtr count;
-      Check(tsbm_pack_count(Handle, out count));
-      return (int)count;
-    }
-  }
+  public int Count => (int)Value((out UIntPtr r) => tsbm_pack_count(Handle, out r));
 
   public string Name(int index) =>
       Text((byte[] r, UIntPtr n, out UIntPtr c) =>
@@ -149,11 +117,8 @@ public sealed class Pack : PinnedFile {
   }
 
   /// <summary>By name, or by the path of the file that was packed.</summary>
-  public ulong Find(string name) {
-    ulong mask;
-    Check(tsbm_pack_find(Handle, Chars(name), out mask));
-    return mask;
-  }
+  public ulong Find(string name) =>
+      Value((out ulong r) => tsbm_pack_find(Handle, Chars(name), out r));
 
   /// <summary>One mask, or by default, all.</summary>
   public void Load(Masks masks, ulong mask = 0) =>
@@ -161,10 +126,7 @@ public sealed class Pack : PinnedFile {
 }
 
 public sealed class Packer : TsbmObject {
-  public Packer() {
-    IntPtr made;
-    Handle.Take(tsbm_packer_make(out made), made);
-  }
+  public Packer() : base((out IntPtr r) => tsbm_packer_make(out r)) {}
 
   public void Add(string name, Masks masks, ulong mask) =>
       Check(tsbm_packer_add(Handle, Chars(name), masks.Handle, mask));

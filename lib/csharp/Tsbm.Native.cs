@@ -145,6 +145,12 @@ static class Native {
   internal static extern Status tsbm_world_layers(Handle world, [Out] byte[] result,
       UIntPtr capacity, out UIntPtr count);
   [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_edit(Handle world, byte[] text, FindMask findMask,
+      IntPtr user);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_parse(Handle world, byte[] text, FindMask findMask,
+      IntPtr user, out IntPtr edits);
+  [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_world_apply(Handle world, byte[] edit, UIntPtr byteCount);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_world_undo(Handle world);
@@ -152,6 +158,9 @@ static class Native {
   internal static extern Status tsbm_world_redo(Handle world);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_stroke_begin(Handle world, byte[] edit, UIntPtr byteCount);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_stroke_begin_text(Handle world, byte[] brush, ref Point point,
+      double spacing, bool curve, FindMask findMask, IntPtr user);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_stroke_extend(Handle world, ref Point point);
   [DllImport(Library, CallingConvention = C)]

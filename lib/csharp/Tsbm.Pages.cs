@@ -2,7 +2,6 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.ExceptionServices;
-using System.Runtime.InteropServices;
 using static Tsbm.Interop;
 using static Tsbm.Native;
 
@@ -21,10 +20,9 @@ public sealed class Pages : TsbmObject {
   static readonly Moved Mover = Move;
 
   public Pages(ulong count, PageAllocator allocator = PageAllocator.FirstFit,
-               ulong[] alignments = null) {
-    IntPtr made;
-    Handle.Take(tsbm_pages_make(allocator, count, alignments, Count(alignments), out made), made);
-  }
+               ulong[] alignments = null)
+      : base((out IntPtr r) =>
+                 tsbm_pages_make(allocator, count, alignments, Count(alignments), out r)) {}
 
   public PagesState State {
     get {
@@ -61,27 +59,24 @@ public sealed class Pages : TsbmObject {
       Check(tsbm_pages_restore(Handle, saved, Count(saved), mostPages));
 
   /// <summary>Calls moved(from, to, count), and gives the pages moved. An alignment of 0 pins a
-  /// run. If either delegate throws, every run goes back to where it was before this call.</summary>
+  /// run. If either delegate throws, every move of this call is undone.</summary>
   public ulong Defragment(ulong budget, Action<ulong, ulong, ulong> moved,
                           Func<ulong, ulong> alignmentOf = null) {
     var call = new Defragmenting { Moved = moved, AlignmentOf = alignmentOf };
-    GCHandle user = GCHandle.Alloc(call);
-    try {
+    using (var user = new UserPointer(call)) {
       ulong count;
       Status status = tsbm_pages_defragment(Handle, budget, alignmentOf == null ? null : Aligner,
-                                            moved == null ? null : Mover, GCHandle.ToIntPtr(user),
-                                            out count);
+                                            moved == null ? null : Mover, user, out count);
       Exception cause = TakeThrown();
       Check(status);
-      if (cause == null) return count;
-      foreach (var move in call.Moves) {
-        Release(move.Item2);
-        Reserve(move.Item1, move.Item3);
+      if (cause != null) {
+        foreach (var move in call.Moves) {
+          Release(move.Item2);
+          Reserve(move.Item1, move.Item3);
+        }
+        ExceptionDispatchInfo.Capture(cause).Throw();
       }
-      ExceptionDispatchInfo.Capture(cause).Throw();
-      return 0;
-    } finally {
-      user.Free();
+      return count;
     }
   }
 

@@ -32,27 +32,25 @@ public sealed class Edits : TsbmObject {
   /// <summary>After a salvage, where the log's whole records end.</summary>
   public readonly long? WholeBytes;
 
-  public Edits(Spec spec) {
-    IntPtr made;
-    Handle.Take(tsbm_edits_make(spec, out made), made);
-  }
+  public Edits(Spec spec) : base((out IntPtr r) => tsbm_edits_make(spec, out r)) {}
 
   /// <summary>From text or a log. findMask gives the hash for a path, as Pack.Find does.</summary>
-  public Edits(byte[] bytes, Func<string, ulong> findMask = null, bool salvage = false) {
-    UIntPtr[] whole = salvage ? new UIntPtr[1] : null;
-    GCHandle user = GCHandle.Alloc(findMask);
-    try {
-      IntPtr made;
-      Handle.Take(tsbm_edits_read(bytes, Interop.Count(bytes), findMask == null ? null : Finder,
-                                  GCHandle.ToIntPtr(user), whole, out made), made);
-    } finally {
-      user.Free();
-    }
-    if (salvage) WholeBytes = (long)whole[0];
-  }
+  public Edits(byte[] bytes, Func<string, ulong> findMask = null, bool salvage = false)
+      : this(bytes, findMask, salvage ? new UIntPtr[1] : null) {}
 
   public Edits(string text, Func<string, ulong> findMask = null)
       : this(Encoding.UTF8.GetBytes(text), findMask) {}
+
+  Edits(byte[] bytes, Func<string, ulong> findMask, UIntPtr[] whole) : base((out IntPtr r) => {
+    using (var user = new UserPointer(findMask)) {
+      return tsbm_edits_read(bytes, Interop.Count(bytes), FinderFor(findMask), user, whole, out r);
+    }
+  }) {
+    if (whole != null) WholeBytes = (long)whole[0];
+  }
+
+  internal Edits(Get<IntPtr> make) : base(make) {}
+  internal static FindMask FinderFor(Delegate findMask) => findMask == null ? null : Finder;
 
   [MonoPInvokeCallback(typeof(FindMask))]
   static Status Find(IntPtr user, IntPtr path, out ulong hash) {
@@ -62,21 +60,8 @@ public sealed class Edits : TsbmObject {
     return status;
   }
 
-  public Spec Spec {
-    get {
-      var spec = new Spec();
-      Check(tsbm_edits_spec(Handle, spec));
-      return spec;
-    }
-  }
-
-  public int Count {
-    get {
-      UIntPtr count;
-      Check(tsbm_edits_count(Handle, out count));
-      return (int)count;
-    }
-  }
+  public Spec Spec => SpecFrom(spec => tsbm_edits_spec(Handle, spec));
+  public int Count => (int)Value((out UIntPtr r) => tsbm_edits_count(Handle, out r));
 
   public byte[] this[int index] =>
       Items(256, (byte[] r, UIntPtr n, out UIntPtr c) =>
@@ -189,23 +174,26 @@ public sealed class World : TsbmObject {
   public World(Spec spec, Masks masks, WorldOptions options = null)
       : this(new WorldCallbacks(options), spec, masks) {}
 
-  World(WorldCallbacks callbacks, Spec spec, Masks masks) : base(callbacks.Self) {
-    IntPtr made;
-    Handle.Take(tsbm_world_make(spec, masks.Handle, callbacks.Native, out made), made);
-  }
+  World(WorldCallbacks callbacks, Spec spec, Masks masks)
+      : base((out IntPtr r) => tsbm_world_make(spec, masks.Handle, callbacks.Native, out r),
+             callbacks.Self) {}
 
-  internal World(WorldCallbacks callbacks, Replay replay, Region[] window) : base(callbacks.Self) {
-    IntPtr made;
-    Handle.Take(tsbm_replay_window(replay.Handle, window, callbacks.Native, out made), made);
-  }
+  internal World(WorldCallbacks callbacks, Replay replay, Region[] window)
+      : base((out IntPtr r) => tsbm_replay_window(replay.Handle, window, callbacks.Native, out r),
+             callbacks.Self) {}
 
-  public Spec Spec {
-    get {
-      var spec = new Spec();
-      Check(tsbm_world_spec(Handle, spec));
-      return spec;
+  /// <summary>The world that a whole stroke file makes. Bounds stand in for its own.</summary>
+  public static World FromStrokes(string text, Masks masks = null,
+                                  Func<string, ulong> findMask = null, Region? bounds = null,
+                                  WorldOptions options = null) {
+    using (var none = new Masks())
+    using (var edits = new Edits(text, findMask))
+    using (var replay = new Replay(edits, masks ?? none, bounds)) {
+      return replay.Window(null, options);
     }
   }
+
+  public Spec Spec => SpecFrom(spec => tsbm_world_spec(Handle, spec));
 
   public WorldState State {
     get {
@@ -220,26 +208,43 @@ public sealed class World : TsbmObject {
           .Split(' ');
 
   public ulong Hash() => State.Hash;
-
-  public ulong Hash(Region region) {
-    ulong hash;
-    Check(tsbm_world_hash(Handle, ref region, out hash));
-    return hash;
-  }
+  public ulong Hash(Region region) =>
+      Value((out ulong r) => tsbm_world_hash(Handle, ref region, out r));
 
   /// <summary>What a tile of exact posts adds, modulo 2^64, to a world's hash.</summary>
-  public static ulong TileHash(Spec spec, Tile tile, uint[] posts) {
-    ulong hash;
-    Check(tsbm_tile_hash(spec, ref tile, posts, Count(posts), out hash));
-    return hash;
+  public static ulong TileHash(Spec spec, Tile tile, uint[] posts) =>
+      Value((out ulong r) => tsbm_tile_hash(spec, ref tile, posts, Count(posts), out r));
+
+  /// <summary>Applies brush and edit lines: all of them, or if one fails, none.</summary>
+  public void Edit(string text, Func<string, ulong> findMask = null) {
+    using (var user = new UserPointer(findMask)) {
+      Check(tsbm_world_edit(Handle, Chars(text), Edits.FinderFor(findMask), user));
+    }
+  }
+
+  /// <summary>The edits that those lines would apply.</summary>
+  public Edits Parse(string text, Func<string, ulong> findMask = null) {
+    using (var user = new UserPointer(findMask)) {
+      return new Edits((out IntPtr r) =>
+          tsbm_world_parse(Handle, Chars(text), Edits.FinderFor(findMask), user, out r));
+    }
   }
 
   public void Apply(byte[] edit) => Check(tsbm_world_apply(Handle, edit, Count(edit)));
   public void Undo() => Check(tsbm_world_undo(Handle));
   public void Redo() => Check(tsbm_world_redo(Handle));
 
+  /// <summary>From one `brush` line.</summary>
+  public void BeginStroke(string brush, Point point, double spacing, bool curve = false,
+                          Func<string, ulong> findMask = null) {
+    using (var user = new UserPointer(findMask)) {
+      Check(tsbm_stroke_begin_text(Handle, Chars(brush), ref point, spacing, curve,
+                                   Edits.FinderFor(findMask), user));
+    }
+  }
+
   public void BeginStroke(Brush brush, Point point, ulong[] moreMasks = null) {
-    byte[] stroke = Edit.Make(Spec, EditKind.Stroke, brush, new[] { point }, moreMasks);
+    byte[] stroke = Tsbm.Edit.Make(Spec, EditKind.Stroke, brush, new[] { point }, moreMasks);
     Check(tsbm_stroke_begin(Handle, stroke, Count(stroke)));
   }
 
@@ -301,10 +306,9 @@ public sealed class World : TsbmObject {
 
 /// <summary>Edits, checked, of which threads may each compute a window.</summary>
 public sealed class Replay : TsbmObject {
-  public Replay(Edits edits, Masks masks, Region? bounds = null) {
-    IntPtr made;
-    Handle.Take(tsbm_replay_make(edits.Handle, Optional(bounds), masks.Handle, out made), made);
-  }
+  public Replay(Edits edits, Masks masks, Region? bounds = null)
+      : base((out IntPtr r) =>
+                 tsbm_replay_make(edits.Handle, Optional(bounds), masks.Handle, out r)) {}
 
   /// <summary>By default the whole, which can be edited further.</summary>
   public World Window(Region? window = null, WorldOptions options = null) =>

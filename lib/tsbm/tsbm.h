@@ -1,5 +1,6 @@
 /* tsbm for C99, and for every language that can call it. Link with `pkg-config --libs tsbm`, or
- * with the CMake target tsbm::c. Later releases only add to this file.
+ * with the CMake target tsbm::c. Later releases only add to this file. The Python module reads
+ * its declarations from here.
  *
  * Errors    A call gives TSBM_OK, or another status and changes nothing. tsbm_message says why.
  *           Bytes, text and numbers may be untrusted. No exception leaves a call.
@@ -7,7 +8,8 @@
  *           Give each to tsbm_free, in any order: a handle keeps alive the others that it needs.
  * Threads   Threads may share a handle in calls that take it as const, and a tsbm_masks or a
  *           tsbm_packer in any call. Otherwise one thread at a time may use it.
- * Structs   Where the first field is `size`, set it to the struct's sizeof, for results too.
+ * Structs   Where the first field is `size`, set it to the struct's sizeof, for results too. A
+ *           shorter struct, from an older header, takes defaults for the fields that it lacks.
  * Buffers   A result of unknown length takes `out, capacity, count`, in elements. `count` gets the
  *           length, also with TSBM_SHORT_BUFFER: call again with that much room. A result of
  *           chars is UTF-8, and its NUL is counted. An empty array may be null.
@@ -191,6 +193,7 @@ enum {
   TSBM_MODE_TERRACE = 7
 };
 
+/* New brush keys are given only as text: see tsbm_world_edit and tsbm_stroke_begin_text. */
 typedef struct tsbm_brush {
   size_t size;
   /* Its shape, which is all that tsbm_dab uses. */
@@ -376,6 +379,13 @@ TSBM_API tsbm_status tsbm_world_info(const tsbm_world* world, tsbm_world_state* 
 TSBM_API tsbm_status tsbm_world_layers(const tsbm_world* world, char* out, size_t capacity,
                                        size_t* count);
 
+/* Applies the brush and edit lines of a stroke file: all of them, or if one fails, none. Header
+ * lines may be left out, and must agree with the world's spec. `find_mask` may be null. */
+TSBM_API tsbm_status tsbm_world_edit(tsbm_world* world, const char* text, tsbm_find_mask find_mask,
+                                     void* user);
+/* Reads the same text without applying it, to get its edits as bytes. */
+TSBM_API tsbm_status tsbm_world_parse(tsbm_world* world, const char* text, tsbm_find_mask find_mask,
+                                      void* user, tsbm_edits** edits);
 /* Strokes that are live or on offer stay on top of the edit. One that is this very edit ends. */
 TSBM_API tsbm_status tsbm_world_apply(tsbm_world* world, const void* edit, size_t byte_count);
 TSBM_API tsbm_status tsbm_world_undo(tsbm_world* world);
@@ -385,11 +395,16 @@ TSBM_API tsbm_status tsbm_world_redo(tsbm_world* world);
  * Until then only reads and changes show it. A point's strength is the pen's pressure, and scales
  * the brush's strength. To rest is to dab again on the last point. */
 TSBM_API tsbm_status tsbm_stroke_begin(tsbm_world* world, const void* edit, size_t byte_count);
+/* From one `brush` line, whose first word may be left out. `find_mask` may be null. */
+TSBM_API tsbm_status tsbm_stroke_begin_text(tsbm_world* world, const char* brush,
+                                            const tsbm_point* point, double spacing, int32_t curve,
+                                            tsbm_find_mask find_mask, void* user);
 TSBM_API tsbm_status tsbm_stroke_extend(tsbm_world* world, const tsbm_point* point);
 TSBM_API tsbm_status tsbm_stroke_rest(tsbm_world* world, uint32_t dabs);
 TSBM_API tsbm_status tsbm_stroke_end(tsbm_world* world, void* out, size_t capacity, size_t* count);
 /* Ends it for a server to put in order. It shows as if live until it, or a later offer, comes back
- * and is applied. The next stroke may begin at once. Cancelling leaves the others on offer. */
+ * and is applied. The next stroke may begin at once. Cancelling drops the live stroke, or if
+ * there is none, the oldest on offer. */
 TSBM_API tsbm_status tsbm_stroke_offer(tsbm_world* world, void* out, size_t capacity,
                                        size_t* count);
 TSBM_API tsbm_status tsbm_stroke_cancel(tsbm_world* world);

@@ -105,13 +105,32 @@ static class BindingTest {
     Expect(peer.Hash() == world.Hash() && world.Hash() != 0);
   }
 
+  static void Text(Masks masks) {
+    const string header = "cell 1m\nheights 0m 99m\nbounds 0,0,99x99\n";
+    const string brush = "brush mask=a.png half-side=9m amount=5m\n";
+    const string lines = brush + "stroke spacing=2m curve=yes 10m,10m 40m,20m 50m,60m\n";
+    Func<string, ulong> find = path => masks.Hashes()[0];
+    World whole = World.FromStrokes(header + lines, masks, find);
+    World edited = World.FromStrokes(header, masks), drawn = World.FromStrokes(header, masks);
+    Expect(Throws<TsbmException>(() => edited.Edit(lines + "dap 0,0", find)).Line == 3);
+    Throws<IOException>(() => edited.Edit(lines, path => { throw new IOException(); }));
+    Expect(edited.Hash() == 0 && World.FromStrokes(header).Hash() == 0);
+    edited.Edit(lines, find);
+    drawn.BeginStroke(brush, new Point(10, 10), 2, true, find);
+    drawn.ExtendStroke(new Point(40, 20));
+    drawn.ExtendStroke(new Point(50, 60));
+    Expect(drawn.EndStroke().SequenceEqual(whole.Parse(lines, find)[0]));
+    Expect(whole.Hash() != 0 && edited.Hash() == whole.Hash() && drawn.Hash() == whole.Hash());
+  }
+
   static void Callbacks(Masks masks) {
     var store = new Dictionary<Tile, uint[]>();
     int blocks = 0, batches = 0;
+    bool unreadable = false;
     var options = new WorldOptions {
       BudgetBytes = 150 * Constants.TileBytes, UndoBytes = 1, Workers = 2,
       LoadTile = (tile, posts) => {
-        if (tile.X > 130) throw new IOException();
+        if (unreadable) throw new IOException();
         if (store.ContainsKey(tile)) store[tile].CopyTo(posts, 0);
       },
       StoreTile = (tile, posts) => store[tile] = (uint[])posts.Clone(),
@@ -125,7 +144,9 @@ static class BindingTest {
         world.Apply(Dab(x % 2100, 100, 100));
         whole.Apply(Dab(x % 2100, 100, 100));
       }
+      unreadable = true;
       Throws<IOException>(() => world.Apply(Dab(4190, 0)));
+      unreadable = false;
       Expect(Refusal(world.Undo) == Status.CannotUndo);
       Expect(store.Count > 0 && batches > 0 && blocks > 0 && world.Hash() == whole.Hash());
       world.StoreAll();
@@ -248,6 +269,7 @@ static class BindingTest {
     using (var masks = new Masks()) {
       MasksAndPacks(masks, args[0], args[1]);
       LiveStrokes(masks);
+      Text(masks);
       Callbacks(masks);
       Failures(masks);
     }

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <cmath>
+#include <cstddef>
 #include <cstring>
 #include <limits>
 #include <memory>
@@ -141,6 +142,51 @@ TEST_CASE("each field of a brush or a point is its key in a stroke file") {
   REQUIRE(Make(brush, {At(0, 0)}, edit) == TSBM_OK);
   CHECK(edit == FromText("brush half-side=12.5m mode=set amount=25% layer=rock\n"
                          "stroke spacing=2m 0,0"));
+}
+
+TEST_CASE("a shorter struct takes defaults for the rest, and nothing past its end is touched") {
+  // Past its size, each struct is filled with bytes that would be refused if they were read.
+  const auto cut = [](auto whole, std::size_t size) {
+    whole.size = size;
+    std::memset(reinterpret_cast<char*>(&whole) + size, 0xff, sizeof(whole) - size);
+    return whole;
+  };
+  struct ShortPoint {
+    std::size_t size;
+    double x, y;
+  };
+  const ShortPoint points[] = {{sizeof(ShortPoint), 1, 2}, {sizeof(ShortPoint), 30, 40}};
+  const tsbm_brush brush = cut(Round(), offsetof(tsbm_brush, strength));
+  Bytes edit(256);
+  std::size_t count = 0;
+  REQUIRE(tsbm_edit_make(&kSpec, TSBM_PATH, &brush, nullptr, 0,
+                         reinterpret_cast<const tsbm_point*>(points), 2, edit.data(), edit.size(),
+                         &count) == TSBM_OK);
+  edit.resize(count);
+  CHECK(edit == FromText("brush half-side=12.5m amount=3.2m\npath 1m,2m 30m,40m"));
+
+  Owned<tsbm_masks> masks;
+  Owned<tsbm_world> world;
+  const tsbm_spec spec = cut(kSpec, offsetof(tsbm_spec, low));
+  const auto options = cut(tsbm_world_options{}, offsetof(tsbm_world_options, most_work));
+  REQUIRE(tsbm_masks_make(0, &masks.it) == TSBM_OK);
+  REQUIRE(tsbm_world_make(&spec, masks, &options, &world.it) == TSBM_OK);
+  REQUIRE(tsbm_world_edit(world, "brush half-side=9m amount=99\ndab 5m,5m", nullptr, nullptr) ==
+          TSBM_OK);
+  tsbm_spec whole{sizeof(whole)};
+  CHECK((tsbm_world_spec(world, &whole) == TSBM_OK && whole.cell == 0.5 && whole.high == 0));
+
+  auto state = cut(tsbm_world_state{}, offsetof(tsbm_world_state, bytes));
+  REQUIRE(tsbm_world_info(world, &state) == TSBM_OK);
+  CHECK((state.hash != 0 && state.hash == HashOf(world)));
+  CHECK((state.size == offsetof(tsbm_world_state, bytes) && state.bytes == SIZE_MAX));
+  tsbm_brush fresh = cut(tsbm_brush{}, offsetof(tsbm_brush, falloff));
+  REQUIRE(tsbm_brush_init(&fresh, fresh.size) == TSBM_OK);
+  CHECK((fresh.hardness == 0.5 && fresh.falloff == -1));
+  Owned<tsbm_pages> pages;
+  auto heap = cut(tsbm_pages_state{}, offsetof(tsbm_pages_state, used));
+  REQUIRE(tsbm_pages_make(TSBM_FIRST_FIT, 32, nullptr, 0, &pages.it) == TSBM_OK);
+  CHECK((tsbm_pages_info(pages, &heap) == TSBM_OK && heap.pages == 32 && heap.used == UINT64_MAX));
 }
 
 TEST_CASE("numbers with no meaning are refused by name") {

@@ -63,10 +63,12 @@ dab 150m,100m
 
 
 class SampleTest(ToolTest):
-    def example(self, language, name):
-        """Writes that program of the manual to a file."""
+    def examples(self, language, name):
+        """Writes each program of the manual in that language to a file, in turn."""
         page = (ROOT / "docs/bindings.md").read_text()
-        return self.write(name, re.search(rf"(?s)```{language}\n(.*?)```", page)[1])
+        programs = re.findall(rf"(?s)```{language}\n(.*?)```", page)
+        self.assertTrue(programs)
+        return (self.write(name, program) for program in programs)
 
     def check_example(self, *command):
         self.write("a.strokes", "cell 1m\nheights 0m 600m\nbrush half-side=40m amount=5m\n"

@@ -36,8 +36,9 @@ class CSharp(SampleTest):
                   program, *BINDING)
 
     def test_the_manual(self):
-        self.compile(self.example("csharp", "Draw.cs"))
-        self.check_example("mono", "a.exe")
+        for program in self.examples("csharp", "Draw.cs"):
+            self.compile(program)
+            self.check_example("mono", "a.exe")
 
     def test_the_sample(self):
         self.compile(SAMPLES / "csharp/Sculpt.cs")

@@ -8,7 +8,7 @@ from pathlib import Path
 import tsbm
 from harness import ROOT, SAMPLES
 from header import CALLBACKS, CONSTANTS, FUNCTIONS, HANDLES, STRUCTS, SampleTest, base
-from tsbm import _native, values
+from tsbm import _header, _native
 
 LIBRARY = Path(os.environ["TSBM_LIBRARY"])
 OPTIONAL = {"user", "options", "find_mask", "whole_bytes", "alignment_of", "window",
@@ -59,8 +59,9 @@ class Library(SampleTest):
         self.check_sample("./a.out")
 
     def test_the_manual(self):
-        self.compile(self.example("c", "draw.c"))
-        self.check_example("./a.out")
+        for program in self.examples("c", "draw.c"):
+            self.compile(program)
+            self.check_example("./a.out")
 
 
 class Arguments(SampleTest):
@@ -84,7 +85,7 @@ class Arguments(SampleTest):
         world.apply(edit)
         world.apply(edit)
         world.undo()
-        if function != "tsbm_stroke_begin":
+        if not function.startswith("tsbm_stroke_begin"):
             world.begin_stroke(brush, tsbm.Point(5, 5))
         pages.allocate(2)
         tile = tsbm.Tile("height", 0, 0)
@@ -96,29 +97,32 @@ class Arguments(SampleTest):
                  "tsbm_world_differences": tsbm.World(spec, masks).inventory(),
                  "tsbm_world_resume": world.inventory(),
                  "tsbm_pages_restore": pages.save()}
+        lines = b"brush half-side=2m amount=99\ndab 3m,3m"
         data = files.get(function, edit)
         by_type = {"masks": masks, "set": tsbm.BrushSet(tip), "pack": tsbm.Pack(packer.write()),
                    "packer": packer, "edits": edits, "world": world, "pages": pages,
-                   "replay": tsbm.Replay(edits, masks), "moved": _native.Moved(lambda *_: None),
+                   "replay": tsbm.Replay(edits, masks),
+                   "moved": _header.TYPES["tsbm_moved"](lambda *_: None),
                    "brush": brush, "spec": spec, "region": spec.bounds, "tile": tile,
-                   "point": point.packed(), "pixels": values.Pixels(2, 2, 1, tsbm.Sample.UINT8),
-                   "mask_info": values.MaskInfo, "cost": values.Cost, "run": values.Run,
-                   "world_state": values.WorldState, "pages_state": values.PagesState,
-                   "world_options": _native.WorldOptions(c.sizeof(_native.WorldOptions)),
+                   "point": dict(x=3, y=3), "pixels": dict(width=2, height=2, channels=1, type=1),
+                   "mask_info": {}, "cost": {}, "run": {}, "world_state": {}, "pages_state": {},
+                   "world_options": {},
                    "find_mask": None, "alignment_of": None}
         by_name = {"hash": mask, "name": b"a", "layer": b"height", "options": b"", "bytes": data,
                    "edit": data, "inventory": data, "byte_count": len(data), "capacity": 8192,
                    "capacity_bytes": 256, "post_count": 4096, "type": tsbm.Sample.FLOAT, "first": 9,
-                   "size": c.sizeof(_native.struct(tsbm.Brush)), "page_count": 99, "most_pages": 99,
+                   "size": c.sizeof(_native.struct("Brush")), "page_count": 99, "most_pages": 99,
                    "mask_count": 1, "point_count": 1, "alignment_count": 1, "count": 1,
-                   "alignment": 1}
+                   "alignment": 1, "text": lines, "brush": lines.split(b"\n")[0]}
 
         def argument(kind, name):
             if kind.endswith("**"):
                 return c.pointer(c.c_void_p())
             if name != "out" and base(kind)[5:] in by_type:
                 value = by_type[base(kind)[5:]]
-                made = _native.blank(value) if isinstance(value, type) else _native.to_c(value)
+                struct = _header.TYPES.get(base(kind))
+                made = (_native.fill(struct, **value) if isinstance(value, dict)
+                        else _native.to_c(struct, value))
                 return c.pointer(made) if isinstance(made, c.Structure) else made
             if kind.endswith("*"):
                 given = by_name.get(name)
@@ -134,14 +138,14 @@ class Arguments(SampleTest):
             if name in ("capacity", "capacity_bytes", "post_count"):
                 yield c.c_uint64(0), "SHORT_BUFFER"
             if name == "size":
-                yield c.c_uint64(good.value - 8), "WRONG_SIZE"
+                yield c.c_uint64(good.value - 4), "WRONG_SIZE"
             return
         if not {name, f"{function} {name}"} & OPTIONAL:
             yield None, "NULL_ARGUMENT"
         if base(kind) in HANDLES and not kind.endswith("**"):
             yield self.handles["masks" if name != "masks" else "world"], "WRONG_HANDLE"
         if STRUCTS.get(base(kind), [()])[0] == ("size_t", "size") and function != "tsbm_brush_init":
-            for size in 0, good[0].size - 8, good[0].size + 8, 2**64 - 1:
+            for size in 0, good[0].size - 4, good[0].size + 8, 2**64 - 1:
                 wrong = type(good[0]).from_buffer_copy(good[0])
                 wrong.size = size
                 yield c.pointer(wrong), "WRONG_SIZE"

@@ -13,15 +13,11 @@ from dataclasses import replace
 import tsbm  # Before NumPy, which may load an older libstdc++.
 import numpy as np
 from harness import ROOT, SAMPLES
-from header import (CALLBACKS, FUNCTIONS, HANDLES, STRUCTS, SampleTest, base, plain,
-                    unmatched_constants)
-from tsbm import Brush, EditKind, Point, Region, Sample, Spec, Status, Tile, _native, values
+from header import FUNCTIONS, STRUCTS, SampleTest, unmatched_constants
+from tsbm import Brush, EditKind, Point, Region, Sample, Spec, Status, Tile, _header, values
 
 SPEC = Spec(cell=0.5, bounds=Region(-10, 0, 200, 140), low=-50, high=550, base=20)
 BRUSH = Brush(half_side=12, amount=30, spacing=3)
-SCALARS = {"int32_t": c.c_int32, "tsbm_status": c.c_int32, "uint32_t": c.c_uint32, "void": None,
-           "int64_t": c.c_int64, "uint64_t": c.c_uint64, "size_t": c.c_size_t, "double": c.c_double,
-           "const char*": c.c_char_p, "char[]": c.c_char * values.LAYER_BYTES, "void*": c.c_void_p}
 
 
 def dab(x, y, brush=BRUSH):
@@ -29,57 +25,34 @@ def dab(x, y, brush=BRUSH):
 
 
 class Declarations(SampleTest):
-    def bound(self, kind):
-        name = "packedpoint" if kind == "tsbm_point" else plain(kind)
-        (found,) = [v for k, v in {**vars(values), **vars(_native)}.items() if k.lower() == name]
-        return found if kind in CALLBACKS or hasattr(found, "_fields_") else _native.struct(found)
-
-    def allowed(self, kind, name):
-        if kind in SCALARS:
-            return [SCALARS[kind]]
-        if not kind.endswith("*"):
-            return [self.bound(kind)]
-        if kind.endswith("**"):
-            return [c.POINTER(c.c_void_p)]
-        arrays = "out", "weights", "posts", "more_masks", "alignments"
-        if base(kind) in (*HANDLES, "void") or name in arrays:
-            return [c.c_void_p]
-        return [c.POINTER(SCALARS.get(base(kind)) or self.bound(base(kind)))]
-
-    def check(self, bound, declared, what):
-        self.assertEqual(len(bound), len(declared), what)
-        for ours, (kind, name) in zip(bound, declared):
-            self.assertIn(ours, self.allowed(kind, name), f"{what} {name}")
+    def test_structs_lie_as_the_c_compiler_lays_them(self):
+        checks = []
+        for name, fields in STRUCTS.items():
+            ours = _header.TYPES[name]
+            checks.append(f"sizeof({name}) == {c.sizeof(ours)}")
+            checks += [f"offsetof({name}, {field}) == {getattr(ours, field).offset}"
+                       for _, field in fields]
+        self.write("a.c", "#include <tsbm/tsbm.h>\n"
+                   + "".join(f'_Static_assert({check}, "");\n' for check in checks))
+        self.call("cc", "-std=c11", "-fsyntax-only", f"-I{ROOT}/lib", "a.c")
 
     def test_they_match_the_header(self):
         source = "".join(path.read_text() for path in (ROOT / "lib/python/tsbm").glob("*.py"))
-        self.assertEqual(set(FUNCTIONS) - set(re.findall(r"\.(tsbm_\w+)", source)),
-                         {"tsbm_brush_init"})
-        for name, (result, parameters) in FUNCTIONS.items():
-            bound = getattr(_native.lib.library, name)
-            self.check([bound.restype, *bound.argtypes], [(result, ""), *parameters], name)
-        for name, (result, parameters) in CALLBACKS.items():
-            bound = self.bound(name)
-            self.check([bound._restype_, *bound._argtypes_], [(result, ""), *parameters], name)
-        for name, fields in STRUCTS.items():
-            names, kinds = zip(*self.bound(name)._fields_)
-            self.assertEqual(list(names), [field for _, field in fields])
-            self.check(kinds, fields, name)
-
+        self.assertEqual(set(FUNCTIONS) - set(re.findall(r"\.(tsbm_\w+)", source)), set())
+        self.assertEqual({name: len(found[2]) for name, found in _header.FUNCTIONS.items()},
+                         {name: len(found[1]) for name, found in FUNCTIONS.items()})
         bound = [("", k, v) for k, v in vars(values).items() if type(v) is int]
         for name, group in vars(values).items():
             if isinstance(group, enum.EnumMeta):
                 bound += [(name, k, v) for k, v in group.__members__.items()]
         self.assertEqual(unmatched_constants(bound), [])
-        defaults = _native.blank(Brush)
-        _native.lib.tsbm_brush_init(defaults, defaults.size)
-        self.assertEqual(_native.from_c(Brush, defaults), Brush())
 
     def test_the_sample_which_needs_no_numpy(self):
         self.check_sample(sys.executable, "-B", "-S", SAMPLES / "python/sculpt.py")
 
     def test_the_manual(self):
-        self.check_example(sys.executable, "-B", self.example("python", "draw.py"))
+        for program in self.examples("python", "draw.py"):
+            self.check_example(sys.executable, "-B", program)
 
 
 class Binding(SampleTest):
@@ -175,6 +148,49 @@ class Binding(SampleTest):
         self.assertEqual(world.hash(), drawn)
         self.assertEqual(self.refused(Status.CANNOT_UNDO, world.redo).code, "cannot-undo")
 
+    def test_text_gives_the_world_of_the_command(self):
+        header = "cell 0.5m\nheights -50m 550m\nbase 20m\nbounds -10,0,200x140\n"
+        lines = ("brush mask=hill.png half-side=20m amount=30m\ndab 30m,30m\ndab 0,0\nundo\n"
+                 "brush half-side=6m layer=rock mode=set amount=100%\npath 0,0 80m,60m\n")
+        masks = tsbm.Masks()
+        picture = self.write("hill.png", (SAMPLES / "brushes/hill.png").read_bytes())
+        find = {"hill.png": masks.import_file(picture.read_bytes())}.__getitem__
+        self.write("a.strokes", header + lines)
+        made = self.tsbm("sculpt", "a.strokes", "-o", "a.r16", "--json").json
+        expected = int(made["exact_hash"], 16)
+        self.assertEqual(tsbm.World.from_strokes(header + lines, masks, find).hash(), expected)
+        edits = tsbm.World(SPEC, masks).parse(lines, find)
+        for text in lines, header + lines, edits.text():
+            world = tsbm.World.from_strokes(header, masks)
+            world.edit(text, find)
+            self.assertEqual(world.hash(), expected)
+        peer = tsbm.World(SPEC, masks)
+        for edit in edits:
+            peer.apply(edit)
+        self.assertEqual(peer.hash(), expected)
+
+    def test_text_that_fails_changes_nothing(self):
+        world = tsbm.World.from_strokes("cell 1m\nheights 0m 99m", bounds=Region(0, 0, 99, 99))
+        good = "brush half-side=9m amount=5m\ndab 20m,20m\n"
+        unknown_mask = "brush mask=0123456789abcdef half-side=9m amount=5m\ndab 0,0"
+        self.assertEqual(self.refused(Status.BAD_TEXT, world.edit, good + "dap 0,0").line, 3)
+        self.assertEqual(self.refused(Status.UNKNOWN_HASH, world.edit, good + unknown_mask).line, 4)
+        self.assertRaises(tsbm.Error, world.edit, "heights 0m 50m\n" + good)
+        self.assertRaises(KeyError, world.edit, good + "brush mask=a.png", {}.__getitem__)
+        self.assertRaises(TypeError, world.edit, good.encode("utf-16"))
+        self.assertEqual((world.hash(), world.state.can_undo), (0, False))
+
+    def test_a_live_stroke_begins_from_a_brush_line(self):
+        world = tsbm.World(SPEC, tsbm.Masks())
+        keys = "half-side=12m amount=30m pile=no"
+        (expected,) = world.parse(f"brush {keys}\nstroke spacing=3m curve=yes 1m,2m 40m,30m")
+        for brush in keys, f" Brush {keys}\r\n":
+            world.begin_stroke(brush, Point(1, 2), spacing=3, curve=True)
+            world.extend_stroke(Point(40, 30))
+            self.assertEqual(world.end_stroke(), expected)
+        self.assertRaisesRegex(tsbm.Error, "spacing", world.begin_stroke, keys, Point(1, 2))
+        self.assertRaises(TypeError, world.begin_stroke, BRUSH, Point(1, 2), spacing=9)
+
     def test_peers_mend_by_tiles_and_limit_their_work(self):
         masks = tsbm.Masks()
         big = dab(30, 30, replace(BRUSH, half_side=40, layer="rock", amount=1))
@@ -227,12 +243,12 @@ class Binding(SampleTest):
             if tile.y == 2:
                 world.undo()
 
-        world = tsbm.World(SPEC, tsbm.Masks(), tsbm.WorldOptions(load_tile=load))
+        world = tsbm.World(SPEC, tsbm.Masks(), tsbm.WorldOptions(load_tile=load, starting_hash=7))
         self.assertRaises(KeyError, world.apply, dab(30, 10))
         self.refused(Status.WRONG_HANDLE, world.apply, dab(0, 69))
-        self.assertEqual(world.hash(), 0)
+        self.assertEqual(world.hash(), 7)
         world.apply(dab(5, 5))
-        self.assertNotEqual(world.hash(), 0)
+        self.assertNotEqual(world.hash(), 7)
 
     def test_handles_are_freed_in_any_order_even_in_a_cycle(self):
         freed, block = [], np.empty((8, tsbm.TILE_BYTES), np.uint8)

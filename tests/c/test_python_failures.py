@@ -99,7 +99,8 @@ class Callbacks(unittest.TestCase):
         self.assertEqual(MASKS.hashes(), [])
 
     def test_a_world_cannot_be_closed_by_its_own_callback(self):
-        world = World(SPEC, MASKS, WorldOptions(load_tile=lambda *_: world.close()))
+        options = WorldOptions(load_tile=lambda *_: world.close(), starting_hash=7)
+        world = World(SPEC, MASKS, options)
         self.assertRaises(tsbm.Error, world.apply, dab())
         self.assertFalse(world.state.can_undo)
 

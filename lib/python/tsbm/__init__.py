@@ -5,11 +5,11 @@ grids come back as memoryviews, so NumPy works with no copy, and is never import
 """
 
 from ._native import Buffer, Error
-from .masks import BrushSet, Masks, Pack, Packer, findings
+from .masks import Brush, BrushSet, Masks, Pack, Packer, findings
 from .pages import Pages
-from .values import (TILE_BYTES, TILE_POSTS, TILE_SIDE, VERSION, Allocator, Brush, Change, Cost,
-                     EditKind, Falloff, MaskInfo, Mode, PagesState, Place, Point, Region, Run,
-                     Sample, Spec, Status, Tile, WorldState)
+from .values import (TILE_BYTES, TILE_POSTS, TILE_SIDE, VERSION, Allocator, Change, Cost, EditKind,
+                     Falloff, MaskInfo, Mode, PagesState, Place, Point, Region, Run, Sample, Spec,
+                     Status, Tile, WorldState)
 from .world import Edits, Replay, World, WorldOptions, edit_cost, edit_masks, make_edit, tile_hash
 
 __all__ = [

@@ -2,11 +2,34 @@
 
 import array
 import ctypes as c
-from typing import Optional
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Optional
 
 from . import _native as n
 from ._native import Buffer, lib
-from .values import Brush, MaskInfo, Pixels, Region, Sample
+from .values import MaskInfo, Region, Sample
+
+
+class Brush:
+    """A dataclass with the fields and defaults of tsbm_brush. New brush keys are only in text."""
+
+    if TYPE_CHECKING:
+        def __init__(self, **fields: Any) -> None: ...
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+def _give_brush_its_fields() -> None:
+    defaults = n.fill(n.struct("Brush"))
+    lib.tsbm_brush_init(defaults, defaults.size)
+    values = {name: getattr(defaults, name) for name, _ in defaults._fields_[1:]}
+    for name, value in values.items():
+        setattr(Brush, name, n.text(value) if isinstance(value, bytes) else value)
+    Brush.__annotations__ = dict.fromkeys(values, Any)
+    dataclass(kw_only=True)(Brush)
+
+
+_give_brush_its_fields()
 
 
 def findings() -> list[str]:
@@ -19,7 +42,7 @@ class BrushSet(n.Handle):
 
     def __init__(self, data: Buffer, name: str = "") -> None:
         span = n.span(data)
-        self._make(lib.tsbm_set_open, n.chars(name), *span, keep=span)
+        self._make(lib.tsbm_set_open, name, *span, keep=span)
 
     def names(self) -> list[str]:
         count = n.number(c.c_size_t, lib.tsbm_set_count, self)
@@ -40,8 +63,7 @@ class Masks(n.Handle):
         return n.data(lib.tsbm_masks_encode, self, mask)
 
     def import_file(self, data: Buffer, name: str = "", options: str = "") -> int:
-        return n.number(c.c_uint64, lib.tsbm_import_file, self, n.chars(name), *n.span(data),
-                        n.chars(options))
+        return n.number(c.c_uint64, lib.tsbm_import_file, self, name, *n.span(data), options)
 
     def import_pixels(self, pixels: Buffer, options: str = "") -> int:
         """From uint8, uint16 or floats, of shape (rows, cols) or (rows, cols, channels)."""
@@ -52,12 +74,12 @@ class Masks(n.Handle):
         if seen.format == "d":  # NumPy's default.
             pixels = array.array("f", array.array("d", seen.tobytes()))
             seen = n.view(pixels)
-        layout = Pixels(width, height, channels, n.sample_of(seen))
-        return n.number(c.c_uint64, lib.tsbm_import_pixels, self, n.to_c(layout), *n.span(pixels),
-                        n.chars(options))
+        layout = n.fill(n.struct("Pixels"), width=width, height=height, channels=channels,
+                        type=n.sample_of(seen))
+        return n.number(c.c_uint64, lib.tsbm_import_pixels, self, layout, *n.span(pixels), options)
 
     def import_tip(self, tips: BrushSet, index: int, options: str = "") -> int:
-        return n.number(c.c_uint64, lib.tsbm_import_tip, self, tips, index, n.chars(options))
+        return n.number(c.c_uint64, lib.tsbm_import_tip, self, tips, index, options)
 
     def info(self, mask: int) -> MaskInfo:
         return n.record(MaskInfo, lib.tsbm_masks_info, self, mask)
@@ -66,7 +88,7 @@ class Masks(n.Handle):
         """One mip, as rows of uint16."""
         side = max(self.info(mask).side >> max(level, 0), 1)
         out = n.grid(Region(0, 0, side, side), Sample.UINT16)
-        lib.tsbm_masks_level(self, mask, level, n.span(out)[0], side * side, c.c_size_t())
+        n.number(c.c_size_t, lib.tsbm_masks_level, self, mask, level, n.span(out)[0], side * side)
         return out
 
     def hashes(self) -> list[int]:
@@ -76,15 +98,14 @@ class Masks(n.Handle):
         lib.tsbm_masks_remove(self, mask)
 
     def dab_bounds(self, brush: Brush, cell: float, x: float, y: float) -> Region:
-        return n.record(Region, lib.tsbm_dab_bounds, self, n.to_c(brush), cell, x, y)
+        return n.record(Region, lib.tsbm_dab_bounds, self, brush, cell, x, y)
 
     def dab(self, brush: Brush, cell: float, x: float, y: float,
             region: Optional[Region] = None) -> memoryview:
         """Rows of uint32 weights, from 0 to 65536, over the region or else the dab's bounds."""
         region = region or self.dab_bounds(brush, cell, x, y)
         out = n.grid(region, Sample.UINT32)
-        lib.tsbm_dab(self, n.to_c(brush), cell, x, y, n.to_c(region), n.span(out)[0],
-                     region.cols * region.rows, 0)
+        lib.tsbm_dab(self, brush, cell, x, y, region, n.span(out)[0], region.cols * region.rows, 0)
         return out
 
 
@@ -102,7 +123,7 @@ class Pack(n.Handle):
 
     def find(self, name: str) -> int:
         """By name, or by the path of the file that was packed."""
-        return n.number(c.c_uint64, lib.tsbm_pack_find, self, n.chars(name))
+        return n.number(c.c_uint64, lib.tsbm_pack_find, self, name)
 
     def load(self, masks: Masks, mask: int = 0) -> None:
         """One mask, or by default, all."""
@@ -114,7 +135,7 @@ class Packer(n.Handle):
         self._make(lib.tsbm_packer_make)
 
     def add(self, name: str, masks: Masks, mask: int) -> None:
-        lib.tsbm_packer_add(self, n.chars(name), masks, mask)
+        lib.tsbm_packer_add(self, name, masks, mask)
 
     def write(self) -> bytes:
         return n.data(lib.tsbm_packer_write, self)

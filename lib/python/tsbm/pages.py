@@ -63,10 +63,12 @@ class Pages(n.Handle):
                 self.release(target)
                 self.reserve(source, count)
 
-        align = n.callback(n.AlignmentOf, lambda _, at: n.fit(c.c_uint64, alignment_of(at)), 0)
+        def align(_: object, first: int) -> object:
+            return n.to_c(c.c_uint64, alignment_of(first))
+
         total = c.c_uint64()
-        lib.tsbm_pages_defragment(self, budget, align, n.callback(n.Moved, move), None, total,
-                                  undo=undo)
+        lib.tsbm_pages_defragment(self, budget, n.callback("tsbm_alignment_of", align, 0),
+                                  n.callback("tsbm_moved", move), None, c.byref(total), undo=undo)
         return total.value
 
     def save(self) -> bytes:

@@ -4,11 +4,9 @@ Lengths are metres, angles degrees, and shares from 0 to 1. A height is in metre
 "height" of a world that has real heights, and is otherwise a share of the range.
 """
 
-import ctypes as c
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
-from math import inf
-from typing import Annotated, Optional
+from typing import Optional
 
 VERSION = 2
 LAYER_BYTES = 40
@@ -108,101 +106,29 @@ class Place(IntEnum):
     TOP = 2
 
 
-# Each field names its C type, from which the struct is laid out.
-I32 = Annotated[int, c.c_int32]
-U32 = Annotated[int, c.c_uint32]
-I64 = Annotated[int, c.c_int64]
-U64 = Annotated[int, c.c_uint64]
-Size = Annotated[int, c.c_size_t]
-Real = Annotated[float, c.c_double]
-Flag = Annotated[bool, c.c_int32]
-Layer = Annotated[str, c.c_char * LAYER_BYTES]
-
-
-class Sized:
-    """In C, it starts with its size."""
-
-
 @dataclass(frozen=True)
 class Region:
-    col: I64
-    row: I64
-    cols: I64
-    rows: I64
+    col: int
+    row: int
+    cols: int
+    rows: int
 
 
 @dataclass(frozen=True)
-class MaskInfo(Sized):
-    side: I32
-    bits: I32
-    levels: I32
-    bytes: Size
+class MaskInfo:
+    side: int
+    bits: int
+    levels: int
+    bytes: int
 
 
 @dataclass(frozen=True)
-class Pixels(Sized):
-    width: I32
-    height: I32
-    channels: I32
-    type: Annotated[Sample, c.c_int32]
-    row_bytes: Size = 0
-
-
-@dataclass(kw_only=True)
-class Brush(Sized):
-    """tsbm-strokes(5) says what each field does."""
-
-    mask: U64 = 0
-    half_side: Real = 0
-    angle: Real = 0
-    hardness: Real = 0.5
-    falloff: Annotated[Falloff, c.c_int32] = Falloff.SMOOTH
-    mirror: Flag = False
-    layer: Layer = "height"
-    mode: Annotated[Mode, c.c_int32] = Mode.RAISE
-    ground: Flag = False
-    amount: Real = 0
-    strength: Real = 1
-    zero: Real = 0
-    radius: Real = 0
-    step: Real = 0
-    riser: Real = 0.25
-    pile: Flag = True
-    cubic: Flag = False
-    height_low: Real = -inf
-    height_high: Real = inf
-    height_feather: Real = 0
-    slope_low: Real = -inf
-    slope_high: Real = inf
-    slope_feather: Real = 0
-    spacing: Real = 0
-    curve: Flag = False
-    follow: Flag = False
-    jitter_position: Real = 0
-    jitter_angle: Real = 0
-    jitter_size: Real = 0
-    jitter_amount: Real = 0
-    seed: U32 = 0
-
-
-@dataclass(frozen=True)
-class Spec(Sized):
-    cell: Real
+class Spec:
+    cell: float
     bounds: Region = Region(0, 0, 0, 0)
-    low: Real = 0
-    high: Real = 0
-    base: Real = 0
-
-
-@dataclass(frozen=True)
-class PackedPoint(Sized):
-    x: Real
-    y: Real
-    own: U32
-    dabs: U32
-    strength: Real
-    half_side: Real
-    amount: Real
+    low: float = 0
+    high: float = 0
+    base: float = 0
 
 
 @dataclass(frozen=True)
@@ -217,53 +143,46 @@ class Point:
     ground: bool = False
     dabs: int = 0
 
-    def packed(self) -> PackedPoint:
-        values = self.strength, self.half_side, self.amount
-        flags = Own.STRENGTH, Own.HALF_SIDE, Own.AMOUNT
-        own = sum(int(flag) for flag, value in zip(flags, values) if value is not None)
-        return PackedPoint(self.x, self.y, own + Own.GROUND * self.ground, self.dabs,
-                           *(value or 0 for value in values))
-
 
 @dataclass(frozen=True)
-class Cost(Sized):
+class Cost:
     bounds: Region
-    dabs: I64
-    work: I64
+    dabs: int
+    work: int
 
 
 @dataclass(frozen=True)
 class Tile:
-    layer: Layer
-    x: I64
-    y: I64
+    layer: str
+    x: int
+    y: int
 
 
 @dataclass(frozen=True)
 class Change:
-    layer: Layer
+    layer: str
     posts: Region
 
 
 @dataclass(frozen=True)
-class WorldState(Sized):
-    hash: U64
-    bytes: Size
-    can_undo: Flag
-    can_redo: Flag
-    drawing: Flag
+class WorldState:
+    hash: int
+    bytes: int
+    can_undo: bool
+    can_redo: bool
+    drawing: bool
 
 
 @dataclass(frozen=True)
 class Run:
-    first: U64
-    count: U64
-    id: U64
+    first: int
+    count: int
+    id: int
 
 
 @dataclass(frozen=True)
-class PagesState(Sized):
-    pages: U64
-    used: U64
-    largest_free_run: U64
-    metadata_bytes: U64
+class PagesState:
+    pages: int
+    used: int
+    largest_free_run: int
+    metadata_bytes: int

@@ -5,23 +5,45 @@ from dataclasses import dataclass
 from typing import Any, Callable, Iterable, Iterator, Optional, Sequence, Union
 
 from . import _native as n
+from ._header import TYPES
 from ._native import Buffer, lib
-from .masks import Masks
-from .values import (AS_LOG, AS_TEXT, JOBS_FAILED, TILE_BYTES, Brush, Change, Cost, EditKind,
-                     PackedPoint, Point, Region, Sample, Spec, Status, Tile, WorldState)
+from .masks import Brush, Masks
+from .values import (AS_LOG, AS_TEXT, JOBS_FAILED, TILE_BYTES, Change, Cost, EditKind, Own, Point,
+                     Region, Sample, Spec, Status, Tile, WorldState)
+
+FindMask = Optional[Callable[[str], int]]  # Gives the hash for a mask's path, as Pack.find does.
+
+
+def _finder(find_mask: FindMask) -> tuple[Any, None]:
+    """A tsbm_find_mask and its `user`."""
+    if find_mask is None:
+        return TYPES["tsbm_find_mask"](0), None
+
+    def find(_: Any, path: bytes, mask: int) -> int:
+        assert find_mask is not None
+        c.c_uint64.from_address(mask).value = n.to_c(c.c_uint64, find_mask(n.text(path)))
+        return Status.OK
+    return n.callback("tsbm_find_mask", find, Status.CALLBACK_FAILED), None
+
+
+def _point(point: Point) -> Any:
+    given = {name: value for name, value in vars(point).items() if value is not None}
+    own = Own.GROUND if given.pop("ground", False) else 0
+    own += sum(flag for name, flag in Own.__members__.items() if name.lower() in given)
+    return n.fill(n.struct("Point"), own=own, **given)
 
 
 def make_edit(spec: Spec, kind: EditKind, brush: Optional[Brush] = None,
               points: Iterable[Point] = (), more_masks: Sequence[int] = ()) -> bytes:
     """A dab is a stroke of one point, and a scatter has two corners."""
-    packed = [n.to_c(point.packed()) for point in points]
-    return n.data(lib.tsbm_edit_make, n.to_c(spec), kind, n.to_c(brush),
+    packed = [_point(point) for point in points]
+    return n.data(lib.tsbm_edit_make, spec, kind, brush,
                   *n.integers(more_masks),
-                  (n.struct(PackedPoint) * len(packed))(*packed), len(packed))
+                  (n.struct("Point") * len(packed))(*packed), len(packed))
 
 
 def edit_cost(spec: Spec, edit: Buffer) -> Cost:
-    return n.record(Cost, lib.tsbm_edit_cost, n.to_c(spec), *n.span(edit))
+    return n.record(Cost, lib.tsbm_edit_cost, spec, *n.span(edit))
 
 
 def edit_masks(edit: Buffer) -> list[int]:
@@ -33,7 +55,7 @@ def tile_hash(spec: Spec, tile: Tile, posts: Buffer) -> int:
     if n.sample_of(n.view(posts)) != Sample.UINT32:
         raise TypeError("exact posts are uint32")
     address, size = n.span(posts)
-    return n.number(c.c_uint64, lib.tsbm_tile_hash, n.to_c(spec), n.to_c(tile), address, size // 4)
+    return n.number(c.c_uint64, lib.tsbm_tile_hash, spec, tile, address, size // 4)
 
 
 class Edits(n.Handle):
@@ -42,23 +64,16 @@ class Edits(n.Handle):
     whole_bytes: Optional[int] = None  # After a salvage, where the log's whole records end.
 
     def __init__(self, spec: Spec) -> None:
-        self._make(lib.tsbm_edits_make, n.to_c(spec))
+        self._make(lib.tsbm_edits_make, spec)
 
     @staticmethod
-    def read(data: Union[Buffer, str], find_mask: Optional[Callable[[str], int]] = None,
+    def read(data: Union[Buffer, str], find_mask: FindMask = None,
              salvage: bool = False) -> "Edits":
-        """From text or a log. `find_mask` gives the hash for a path, as Pack.find does."""
-        def find(_: Any, path: bytes, mask: Any) -> int:
-            assert find_mask is not None
-            mask[0] = n.fit(c.c_uint64, find_mask(n.text(path)))
-            return Status.OK
-
-        finder = (n.FindMask(0) if find_mask is None
-                  else n.callback(n.FindMask, find, Status.CALLBACK_FAILED))
+        """From a whole stroke file, or a log."""
         whole = c.c_size_t() if salvage else None
         edits = Edits.__new__(Edits)
         edits._make(lib.tsbm_edits_read, *n.span(data.encode() if isinstance(data, str) else data),
-                    finder, None, whole)
+                    *_finder(find_mask), None if whole is None else c.byref(whole))
         edits.whole_bytes = None if whole is None else whole.value
         return edits
 
@@ -108,44 +123,33 @@ class WorldOptions:
     run_jobs: Optional[Callable[[int, Callable[[int], None]], None]] = None
 
 
-def _tile_callback(function: Callable[[Tile, memoryview], object], fills: bool) -> Any:
-    def call(_: Any, tile: Any, posts: int) -> int:
+def _options(options: WorldOptions) -> Any:
+    given = {name: value for name, value in vars(options).items() if value is not None}
+
+    def tile_call(name: str, tile: Any, posts: int) -> int:
         copy = bytearray(c.string_at(posts, TILE_BYTES))  # The caller may keep it.
-        returned: object = function(n.from_c(Tile, tile[0]), memoryview(copy).cast("I"))
-        if fills and returned is not None:
-            raise TypeError("load_tile fills the posts that it is given, and returns nothing")
-        if fills:
+        returned = given[name](n.from_c(Tile, tile[0]), memoryview(copy).cast("I"))
+        if name == "load_tile":
+            if returned is not None:
+                raise TypeError("load_tile fills the posts that it is given, and returns nothing")
             c.memmove(posts, n.span(copy)[0], TILE_BYTES)
         return Status.OK
-    return n.callback(n.LoadTile, call, Status.CALLBACK_FAILED)
 
+    def run_jobs(_: Any, count: int, job: Any, batch: int) -> None:
+        given["run_jobs"](count, lambda index: job(batch, n.to_c(c.c_int32, index)))
 
-def _jobs_callback(function: Callable[[int, Callable[[int], Any]], None]) -> Any:
-    def call(_: Any, count: int, job: Any, batch: int) -> None:
-        function(count, lambda index: job(batch, n.fit(c.c_int32, index)))
-    return n.callback(n.RunJobs, call, lambda _, count, job, batch: job(batch, JOBS_FAILED))
-
-
-def _allocate_callback(function: Callable[[], Optional[int]]) -> Any:
-    return n.callback(n.AllocateTile, lambda _: n.fit(c.c_size_t, function() or 0))
-
-
-def _free_callback(function: Callable[[int], None]) -> Any:
-    return n.callback(n.FreeTile, lambda _, address: function(address))
-
-
-def _options(options: WorldOptions) -> Any:
-    wrappers: dict[str, Callable[[Any], Any]] = {
-        "load_tile": lambda function: _tile_callback(function, fills=True),
-        "store_tile": lambda function: _tile_callback(function, fills=False),
-        "allocate_tile": _allocate_callback,
-        "free_tile": _free_callback,
-        "run_jobs": _jobs_callback,
+    # Each C callback, and how it reports an exception.
+    callbacks: dict[str, tuple[Callable[..., Any], Any]] = {
+        "load_tile": (lambda _, *tile: tile_call("load_tile", *tile), Status.CALLBACK_FAILED),
+        "store_tile": (lambda _, *tile: tile_call("store_tile", *tile), Status.CALLBACK_FAILED),
+        "allocate_tile": (lambda _: n.to_c(c.c_size_t, given["allocate_tile"]() or 0), None),
+        "free_tile": (lambda _, address: given["free_tile"](address), None),
+        "run_jobs": (run_jobs, lambda _, count, job, batch: job(batch, JOBS_FAILED)),
     }
-    given = {name: wrappers[name](value) if name in wrappers else value
-             for name, value in vars(options).items() if value is not None}
-    made = n.fill(n.WorldOptions(c.sizeof(n.WorldOptions)), given)
-    made.calls_back = any(name in given for name in wrappers)
+    wrapped = {name: n.callback("tsbm_" + name, *callbacks[name])
+               for name in callbacks if name in given}
+    made = n.fill(n.struct("WorldOptions"), **(given | wrapped))
+    made.calls_back = bool(wrapped)
     return made
 
 
@@ -154,7 +158,14 @@ class World(n.Handle):
 
     def __init__(self, spec: Spec, masks: Masks, options: WorldOptions = WorldOptions()) -> None:
         native = _options(options)
-        self._make(lib.tsbm_world_make, n.to_c(spec), masks, native, keep=native)
+        self._make(lib.tsbm_world_make, spec, masks, native, keep=native)
+
+    @staticmethod
+    def from_strokes(text: Union[Buffer, str], masks: Optional[Masks] = None,
+                     find_mask: FindMask = None, bounds: Optional[Region] = None,
+                     options: WorldOptions = WorldOptions()) -> "World":
+        """The world that a whole stroke file makes. `bounds` stands in for its bounds line."""
+        return Replay(Edits.read(text, find_mask), masks or Masks(), bounds).window(None, options)
 
     def close(self) -> None:
         if self._as_parameter_:
@@ -175,7 +186,15 @@ class World(n.Handle):
     def hash(self, region: Optional[Region] = None) -> int:
         if region is None:
             return self.state.hash
-        return n.number(c.c_uint64, lib.tsbm_world_hash, self, n.to_c(region))
+        return n.number(c.c_uint64, lib.tsbm_world_hash, self, region)
+
+    def edit(self, text: str, find_mask: FindMask = None) -> None:
+        """Applies brush and edit lines: all of them, or if one fails, none."""
+        lib.tsbm_world_edit(self, text, *_finder(find_mask))
+
+    def parse(self, text: str, find_mask: FindMask = None) -> Edits:
+        """The edits that those lines would apply."""
+        return Edits.__new__(Edits)._make(lib.tsbm_world_parse, self, text, *_finder(find_mask))
 
     def apply(self, edit: Buffer) -> None:
         lib.tsbm_world_apply(self, *n.span(edit))
@@ -186,12 +205,21 @@ class World(n.Handle):
     def redo(self) -> None:
         lib.tsbm_world_redo(self)
 
-    def begin_stroke(self, brush: Brush, point: Point, more_masks: Sequence[int] = ()) -> None:
-        stroke = make_edit(self.spec, EditKind.STROKE, brush, [point], more_masks)
-        lib.tsbm_stroke_begin(self, *n.span(stroke))
+    def begin_stroke(self, brush: Union[str, Brush], point: Point, more_masks: Sequence[int] = (),
+                     *, spacing: float = 0, curve: bool = False,
+                     find_mask: FindMask = None) -> None:
+        """From a `brush` line with a spacing, or from a Brush, which has its own."""
+        if isinstance(brush, str) and not len(more_masks):
+            lib.tsbm_stroke_begin_text(self, brush, _point(point), spacing, curve,
+                                       *_finder(find_mask))
+        elif isinstance(brush, Brush) and not (spacing or curve or find_mask):
+            stroke = make_edit(self.spec, EditKind.STROKE, brush, [point], more_masks)
+            lib.tsbm_stroke_begin(self, *n.span(stroke))
+        else:
+            raise TypeError("spacing, curve and find_mask go with text; more_masks with a Brush")
 
     def extend_stroke(self, point: Point) -> None:
-        lib.tsbm_stroke_extend(self, n.to_c(point.packed()))
+        lib.tsbm_stroke_extend(self, _point(point))
 
     def rest_stroke(self, dabs: int = 1) -> None:
         lib.tsbm_stroke_rest(self, dabs)
@@ -220,8 +248,7 @@ class World(n.Handle):
 
     def read_into(self, out: Buffer, region: Region, layer: str = "height") -> None:
         """Fills float32, uint16 or uint32, which may be a window of a larger NumPy array."""
-        lib.tsbm_world_read(self, n.chars(layer), n.to_c(region), n.sample_of(n.view(out)),
-                            *n.rows_of(out, region))
+        lib.tsbm_world_read(self, layer, region, n.sample_of(n.view(out)), *n.rows_of(out, region))
 
     def inventory(self) -> bytes:
         return n.data(lib.tsbm_world_inventory, self)
@@ -231,7 +258,7 @@ class World(n.Handle):
         return n.records(Tile, lib.tsbm_world_differences, self, *n.span(inventory))
 
     def save_tile(self, tile: Tile) -> bytes:
-        return n.data(lib.tsbm_world_save_tile, self, n.to_c(tile))
+        return n.data(lib.tsbm_world_save_tile, self, tile)
 
     def restore_tile(self, saved: Buffer) -> None:
         lib.tsbm_world_restore_tile(self, *n.span(saved))
@@ -248,12 +275,10 @@ class Replay(n.Handle):
     """Edits, checked, of which threads may each compute a window."""
 
     def __init__(self, edits: Edits, masks: Masks, bounds: Optional[Region] = None) -> None:
-        self._make(lib.tsbm_replay_make, edits, n.to_c(bounds), masks)
+        self._make(lib.tsbm_replay_make, edits, bounds, masks)
 
     def window(self, region: Optional[Region] = None,
                options: WorldOptions = WorldOptions()) -> World:
         """By default the whole, which can be edited further."""
         native = _options(options)
-        world = World.__new__(World)
-        world._make(lib.tsbm_replay_window, self, n.to_c(region), native, keep=native)
-        return world
+        return World.__new__(World)._make(lib.tsbm_replay_window, self, region, native, keep=native)

@@ -16,7 +16,7 @@ struct PlacedBrush {
 Result<PlacedBrush> PlaceBrush(const tsbm_masks& masks, const tsbm_brush& brush, double cell,
                                double x, double y) {
   Values values;
-  const Brush shape = values.Shape(brush);
+  const Brush shape = values.Shape(Extended(brush, kDefaultCBrush));
   const std::int64_t cell_mm = values.Cell(cell);
   const WorldPoint centre{values.Length("x", x), values.Length("y", y)};
   if (!values.status) return values.status.error();
@@ -25,9 +25,9 @@ Result<PlacedBrush> PlaceBrush(const tsbm_masks& masks, const tsbm_brush& brush,
   return PlacedBrush{std::move(*prepared), centre};
 }
 
-Result<Edit> MakeEdit(const tsbm_spec& c_spec, std::int32_t kind, const tsbm_brush* brush,
-                      std::span<const std::uint64_t> more_masks,
-                      std::span<const tsbm_point> points) {
+Result<Edit> MakeEdit(const tsbm_spec& c_spec, std::int32_t kind, const tsbm_brush* given,
+                      std::span<const std::uint64_t> more_masks, const tsbm_point* points,
+                      std::size_t point_count) {
   if (kind < TSBM_STROKE || kind > TSBM_REDO) {
     return Error{ErrorCode::kBadValue, "there is no such kind of edit"};
   }
@@ -35,12 +35,13 @@ Result<Edit> MakeEdit(const tsbm_spec& c_spec, std::int32_t kind, const tsbm_bru
   if (IsStep(edit)) return edit;
   Values values;
   const WorldSpec spec = values.Spec(c_spec);
-  edit.brush = values.WholeBrush(*brush, spec);
+  const tsbm_brush brush = Extended(*given, kDefaultCBrush);
+  edit.brush = values.WholeBrush(brush, spec);
   edit.brush.more_masks.assign(more_masks.begin(), more_masks.end());
-  if (kind != TSBM_PATH) edit.spacing_mm = values.Length("spacing", brush->spacing);
-  if (kind != TSBM_SCATTER) edit.curve = values.Flag("curve", brush->curve);
-  for (const tsbm_point& point : points) {
-    edit.points.push_back(values.Point(point, edit.brush, spec));
+  if (kind != TSBM_PATH) edit.spacing_mm = values.Length("spacing", brush.spacing);
+  if (kind != TSBM_SCATTER) edit.curve = values.Flag("curve", brush.curve);
+  for (std::size_t i = 0; i < point_count; ++i) {
+    edit.points.push_back(values.Point(StructAt(points, i), edit.brush, spec));
   }
   if (const Status sound = values.status ? CheckEdit(edit, spec) : values.status; !sound) {
     return sound.error();
@@ -60,14 +61,25 @@ Result<EditList> ReadEditList(std::span<const std::uint8_t> bytes, const MaskLoa
   return std::move(log->list);
 }
 
+}  // namespace
+
+MaskLoader LoaderOf(tsbm_find_mask find_mask, void* user) {
+  if (find_mask == nullptr) return {};
+  return [=](std::string_view path) -> Result<std::uint64_t> {
+    std::uint64_t hash = 0;
+    const Callback callback("find_mask");
+    const Status found = callback.Gave(find_mask(user, std::string(path).c_str(), &hash));
+    if (!found) return found.error();
+    return hash;
+  };
+}
+
 Status GiveList(Result<EditList> list, tsbm_edits** edits) {
   if (!list) return list.error();
   *edits = new tsbm_edits;
   (*edits)->list = std::move(*list);
   return {};
 }
-
-}  // namespace
 
 extern "C" {
 
@@ -114,7 +126,7 @@ TSBM_API tsbm_status tsbm_edit_make(const tsbm_spec* spec, int32_t kind, const t
                {"count", count}},
               [&] {
                 const auto edit =
-                    MakeEdit(*spec, kind, brush, {more_masks, mask_count}, {points, point_count});
+                    MakeEdit(*spec, kind, brush, {more_masks, mask_count}, points, point_count);
                 return edit ? GiveBytes(EncodeEdit(*edit), out, capacity, count) : edit.error();
               });
 }
@@ -129,8 +141,7 @@ TSBM_API tsbm_status tsbm_edit_cost(const tsbm_spec* spec, const void* edit, siz
                 const auto decoded = DecodeEdit(BytesAt(edit, byte_count));
                 const auto found = decoded ? CostOf(*decoded, world) : decoded.error();
                 if (!found) return found.error();
-                *cost = {cost->size, ToC(found->bounds), found->dabs, found->work};
-                return {};
+                return GiveStruct({0, ToC(found->bounds), found->dabs, found->work}, cost);
               });
 }
 
@@ -154,16 +165,8 @@ TSBM_API tsbm_status tsbm_edits_make(const tsbm_spec* spec, tsbm_edits** edits) 
 TSBM_API tsbm_status tsbm_edits_read(const void* bytes, size_t byte_count, tsbm_find_mask find_mask,
                                      void* user, size_t* whole_bytes, tsbm_edits** edits) {
   return Call(__func__, {{"bytes", bytes, byte_count}, {"edits", edits}}, [&] {
-    const auto load_mask = [&](std::string_view path) -> Result<std::uint64_t> {
-      std::uint64_t hash = 0;
-      const Callback callback("find_mask");
-      const Status found = callback.Gave(find_mask(user, std::string(path).c_str(), &hash));
-      if (!found) return found.error();
-      return hash;
-    };
-    return GiveList(
-        ReadEditList(BytesAt(bytes, byte_count), find_mask ? load_mask : MaskLoader(), whole_bytes),
-        edits);
+    const MaskLoader load_mask = LoaderOf(find_mask, user);
+    return GiveList(ReadEditList(BytesAt(bytes, byte_count), load_mask, whole_bytes), edits);
   });
 }
 
@@ -181,17 +184,13 @@ TSBM_API tsbm_status tsbm_edits_write(const tsbm_edits* edits, int32_t form, voi
 }
 
 TSBM_API tsbm_status tsbm_edits_spec(const tsbm_edits* edits, tsbm_spec* spec) {
-  return Call(__func__, {{"edits", edits}, {"spec", spec}}, [&] {
-    *spec = ToC(edits->list.spec);
-    return Status();
-  });
+  return Call(__func__, {{"edits", edits}, {"spec", spec}},
+              [&] { return GiveStruct(ToC(edits->list.spec), spec); });
 }
 
 TSBM_API tsbm_status tsbm_edits_count(const tsbm_edits* edits, size_t* count) {
-  return Call(__func__, {{"edits", edits}, {"count", count}}, [&] {
-    *count = edits->list.edits.size();
-    return Status();
-  });
+  return Call(__func__, {{"edits", edits}, {"count", count}},
+              [&] { return GiveValue(Result<size_t>(edits->list.edits.size()), count); });
 }
 
 TSBM_API tsbm_status tsbm_edits_get(const tsbm_edits* edits, size_t index, void* out,

@@ -8,6 +8,7 @@
 #endif
 
 struct tsbm_set : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kSet> {
+  std::vector<std::string> names;
 #ifdef TSBM_WITH_IMAGE
   std::vector<tsbm::Tip> tips;
 #endif
@@ -100,29 +101,20 @@ Status OpenSet(const char* name, std::span<const std::uint8_t> bytes, tsbm_set**
   for (const std::string& skipped : opened->skipped) text += "skipped: " + skipped + "\n";
   SetFindings(text);
   *set = new tsbm_set;
+  for (const Tip& tip : opened->tips) (*set)->names.push_back(tip.name);
   (*set)->tips = std::move(opened->tips);
   return {};
 }
 
-Result<std::size_t> TipCount(const tsbm_set& set) { return set.tips.size(); }
-
-Result<std::string_view> TipName(const tsbm_set& set, std::size_t index) {
-  if (Status within = CheckIndex(index, set.tips.size()); !within) return within.error();
-  return std::string_view(set.tips[index].name);
-}
-
 #else
 
-Error WithoutCodecs() {
-  return {ErrorCode::kUnsupportedFormat,
-          "this build has no image codecs; give the pixels to tsbm_import_pixels, or use a build "
-          "with tsbm::image"};
-}
-Status ImportFile(const auto&...) { return WithoutCodecs(); }
-Status ImportTip(const auto&...) { return WithoutCodecs(); }
-Status OpenSet(const auto&...) { return WithoutCodecs(); }
-Result<std::size_t> TipCount(const tsbm_set&) { return WithoutCodecs(); }
-Result<std::string_view> TipName(const tsbm_set&, std::size_t) { return WithoutCodecs(); }
+constexpr auto WithoutCodecs = [](const auto&...) -> Status {
+  return Error{
+      ErrorCode::kUnsupportedFormat,
+      "this build has no image codecs; give the pixels to tsbm_import_pixels, or use a build "
+      "with tsbm::image"};
+};
+constexpr auto ImportFile = WithoutCodecs, ImportTip = WithoutCodecs, OpenSet = WithoutCodecs;
 
 #endif
 
@@ -165,8 +157,8 @@ TSBM_API tsbm_status tsbm_masks_info(const tsbm_masks* masks, uint64_t hash, tsb
   return Call(__func__, {{"masks", masks}, {"info", info}}, [&]() -> Status {
     const auto mask = masks->Find(hash);
     if (!mask) return mask.error();
-    *info = {info->size, (*mask)->Side(), (*mask)->Bits(), (*mask)->Levels(), (*mask)->Bytes()};
-    return {};
+    const BrushMask& it = **mask;
+    return GiveStruct({0, it.Side(), it.Bits(), it.Levels(), it.Bytes()}, info);
   });
 }
 
@@ -204,7 +196,7 @@ TSBM_API tsbm_status tsbm_import_pixels(tsbm_masks* masks, const tsbm_pixels* la
               [&]() -> Status {
                 const auto settings = BeginImport(options);
                 if (!settings) return settings.error();
-                const auto view = ViewOfPixels(*layout, bytes, byte_count);
+                const auto view = ViewOfPixels(Extended(*layout), bytes, byte_count);
                 if (!view) return view.error();
                 return EndImport(Import(*view, settings->import), {}, *settings, *masks, hash);
               });
@@ -230,14 +222,14 @@ TSBM_API tsbm_status tsbm_set_open(const char* name, const void* bytes, size_t b
 
 TSBM_API tsbm_status tsbm_set_count(const tsbm_set* set, size_t* count) {
   return Call(__func__, {{"set", set}, {"count", count}},
-              [&] { return GiveValue(TipCount(*set), count); });
+              [&] { return GiveValue(Result<size_t>(set->names.size()), count); });
 }
 
 TSBM_API tsbm_status tsbm_set_name(const tsbm_set* set, size_t index, char* out, size_t capacity,
                                    size_t* count) {
   return Call(__func__, {{"set", set}, {"out", out, capacity}, {"count", count}}, [&] {
-    const auto name = TipName(*set, index);
-    return name ? GiveText(*name, out, capacity, count) : name.error();
+    const Status within = CheckIndex(index, set->names.size());
+    return within ? GiveText(set->names[index], out, capacity, count) : within;
   });
 }
 

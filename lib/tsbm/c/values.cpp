@@ -3,7 +3,6 @@
 #include <charconv>
 #include <cmath>
 #include <iterator>
-#include <limits>
 
 #include "tsbm/terrain/edit/checks.h"
 
@@ -11,7 +10,6 @@ namespace tsbm::detail::c {
 namespace {
 
 constexpr double kMostMetres = 1e9;
-constexpr double kOpenEnd = std::numeric_limits<double>::infinity();
 
 std::string RealText(double value) {
   char text[32];
@@ -88,7 +86,8 @@ std::string Values::Layer(const char (&name)[TSBM_LAYER_BYTES]) {
   return layer;
 }
 
-WorldSpec Values::Spec(const tsbm_spec& spec) {
+WorldSpec Values::Spec(const tsbm_spec& given) {
+  const tsbm_spec spec = Extended(given);
   WorldSpec made{Cell(spec.cell), FromC(spec.bounds), Length("low", spec.low),
                  Length("high", spec.high)};
   if (status) status = CheckSpec(made);
@@ -129,18 +128,18 @@ EditBrush Values::WholeBrush(const tsbm_brush& brush, const WorldSpec& spec) {
   }
 
   auto& height = made.height;
-  if (brush.height_low != -kOpenEnd) {
+  if (brush.height_low != -HUGE_VAL) {
     height.low = Height("height_low", brush.height_low, Measure::kLevel, spec, true);
   }
-  if (brush.height_high != kOpenEnd) {
+  if (brush.height_high != HUGE_VAL) {
     height.high = Height("height_high", brush.height_high, Measure::kLevel, spec, true);
   }
   if (height.IsSet()) {
     height.feather = Height("height_feather", brush.height_feather, Measure::kRise, spec, true);
   }
   auto& slope = made.slope;
-  if (brush.slope_low != -kOpenEnd) slope.low = Angle("slope_low", brush.slope_low, 90);
-  if (brush.slope_high != kOpenEnd) slope.high = Angle("slope_high", brush.slope_high, 90);
+  if (brush.slope_low != -HUGE_VAL) slope.low = Angle("slope_low", brush.slope_low, 90);
+  if (brush.slope_high != HUGE_VAL) slope.high = Angle("slope_high", brush.slope_high, 90);
   if (slope.IsSet()) slope.feather = Angle("slope_feather", brush.slope_feather, 90);
 
   made.jitter_position_mm = Length("jitter_position", brush.jitter_position);
@@ -151,7 +150,8 @@ EditBrush Values::WholeBrush(const tsbm_brush& brush, const WorldSpec& spec) {
   return made;
 }
 
-EditPoint Values::Point(const tsbm_point& point, const EditBrush& brush, const WorldSpec& spec) {
+EditPoint Values::Point(const tsbm_point& given, const EditBrush& brush, const WorldSpec& spec) {
+  const tsbm_point point = Extended(given);
   EditPoint made{.at = {Length("x", point.x), Length("y", point.y)}, .dabs = point.dabs};
   Within("own", point.own, 0, 2 * TSBM_OWN_GROUND - 1);
   if (status && (point.own & (TSBM_OWN_GROUND | TSBM_OWN_AMOUNT)) == TSBM_OWN_GROUND) {
@@ -177,20 +177,10 @@ tsbm_spec ToC(const WorldSpec& spec) {
 }
 
 extern "C" TSBM_API tsbm_status tsbm_brush_init(tsbm_brush* brush, size_t size) {
-  tsbm_brush fresh{.size = size,
-                   .hardness = 0.5,
-                   .falloff = TSBM_FALLOFF_SMOOTH,
-                   .layer = "height",
-                   .strength = 1,
-                   .riser = 0.25,
-                   .pile = 1,
-                   .height_low = -kOpenEnd,
-                   .height_high = kOpenEnd,
-                   .slope_low = -kOpenEnd,
-                   .slope_high = kOpenEnd};
-  return Call(__func__, {{"brush", brush ? &fresh : nullptr}}, [&] {
-    *brush = fresh;
-    return Status();
+  const tsbm_brush sized{size};
+  return Call(__func__, {{"brush", brush ? &sized : nullptr}}, [&] {
+    brush->size = size;
+    return GiveStruct(kDefaultCBrush, brush);
   });
 }
 

@@ -1,6 +1,7 @@
 // Worlds, their live strokes and tiles, and replays.
 #include <optional>
 
+#include "tsbm/base/text.h"
 #include "tsbm/c/detail/jobs.h"
 #include "tsbm/c/detail/values.h"
 #include "tsbm/terrain/edit_formats.h"
@@ -57,7 +58,7 @@ auto TileCallback(const char* name, Function function, void* user, Handle* world
 Result<WorldOptions> OptionsFor(tsbm_world* world, const tsbm_world_options* given) {
   WorldOptions options;
   if (given == nullptr) return options;
-  const tsbm_world_options c = *given;
+  const tsbm_world_options c = Extended(*given);
   if (c.most_work < 0 || c.workers < 0 || c.workers > kMostWorkers) {
     return Error{ErrorCode::kBadValue, "most_work is 0 or more, and workers from 0 to 1024"};
   }
@@ -100,6 +101,28 @@ Status GiveWorld(std::shared_ptr<const BrushMaskRegistry> registry,
   handle->world = std::move(*made);
   *world = handle.release();
   return {};
+}
+
+std::string_view KeysOfBrushLine(std::string_view line) {
+  line = Trim(line.substr(0, line.find_last_not_of(" \t\r\n") + 1));
+  const std::string_view word = line.substr(0, line.find_first_of(" \t"));
+  return Lower(word) == "brush" ? line.substr(word.size()) : line;
+}
+
+Result<std::vector<Edit>> ParseForWorld(tsbm_world* world, const char* text,
+                                        const MaskLoader& load_mask) {
+  const CallingBack busy(world);
+  return ParseEdits(text, world->world->Spec(), load_mask);
+}
+
+World& ToApplyEdits(tsbm_world& world) {
+  world.may_show_strokes = world.has_offered || world.world->LiveStroke() != nullptr;
+  return *world.world;
+}
+
+Status BeginLiveStroke(tsbm_world& world, Edit stroke) {
+  world.may_show_strokes = true;
+  return world.world->BeginStroke(std::move(stroke));
 }
 
 Result<const Edit*> StrokeSoFar(const tsbm_world& world) {
@@ -154,18 +177,15 @@ TSBM_API tsbm_status tsbm_world_make(const tsbm_spec* spec, const tsbm_masks* ma
 }
 
 TSBM_API tsbm_status tsbm_world_spec(const tsbm_world* world, tsbm_spec* spec) {
-  return Call(__func__, {{"world", world}, {"spec", spec}}, [&] {
-    *spec = ToC(world->world->Spec());
-    return Status();
-  });
+  return Call(__func__, {{"world", world}, {"spec", spec}},
+              [&] { return GiveStruct(ToC(world->world->Spec()), spec); });
 }
 
 TSBM_API tsbm_status tsbm_world_info(const tsbm_world* world, tsbm_world_state* state) {
   return Call(__func__, {{"world", world}, {"state", state}}, [&] {
     const World& it = *world->world;
-    *state = {state->size,  it.Hash(),    it.Bytes(),
-              it.CanUndo(), it.CanRedo(), it.LiveStroke() != nullptr};
-    return Status();
+    const bool drawing = it.LiveStroke() != nullptr;
+    return GiveStruct({0, it.Hash(), it.Bytes(), it.CanUndo(), it.CanRedo(), drawing}, state);
   });
 }
 
@@ -178,11 +198,27 @@ TSBM_API tsbm_status tsbm_world_layers(const tsbm_world* world, char* out, size_
   });
 }
 
+TSBM_API tsbm_status tsbm_world_edit(tsbm_world* world, const char* text, tsbm_find_mask find_mask,
+                                     void* user) {
+  return Call(__func__, {{"world", world}, {"text", text}}, [&] {
+    const auto edits = ParseForWorld(world, text, LoaderOf(find_mask, user));
+    return edits ? ToApplyEdits(*world).Apply(*edits) : edits.error();
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_parse(tsbm_world* world, const char* text, tsbm_find_mask find_mask,
+                                      void* user, tsbm_edits** edits) {
+  return Call(__func__, {{"world", world}, {"text", text}, {"edits", edits}}, [&] {
+    auto parsed = ParseForWorld(world, text, LoaderOf(find_mask, user));
+    if (!parsed) return Status(parsed.error());
+    return GiveList(EditList{world->world->Spec(), std::move(*parsed)}, edits);
+  });
+}
+
 TSBM_API tsbm_status tsbm_world_apply(tsbm_world* world, const void* edit, size_t byte_count) {
   return Call(__func__, {{"world", world}, {"edit", edit, byte_count}}, [&] {
     const auto decoded = DecodeEdit(BytesAt(edit, byte_count));
-    world->may_show_strokes = world->has_offered || world->world->LiveStroke() != nullptr;
-    return decoded ? world->world->Apply(*decoded) : decoded.error();
+    return decoded ? ToApplyEdits(*world).Apply(*decoded) : decoded.error();
   });
 }
 
@@ -197,8 +233,25 @@ TSBM_API tsbm_status tsbm_world_redo(tsbm_world* world) {
 TSBM_API tsbm_status tsbm_stroke_begin(tsbm_world* world, const void* edit, size_t byte_count) {
   return Call(__func__, {{"world", world}, {"edit", edit, byte_count}}, [&] {
     auto decoded = DecodeEdit(BytesAt(edit, byte_count));
-    world->may_show_strokes = true;
-    return decoded ? world->world->BeginStroke(std::move(*decoded)) : decoded.error();
+    return decoded ? BeginLiveStroke(*world, std::move(*decoded)) : decoded.error();
+  });
+}
+
+TSBM_API tsbm_status tsbm_stroke_begin_text(tsbm_world* world, const char* brush,
+                                            const tsbm_point* point, double spacing, int32_t curve,
+                                            tsbm_find_mask find_mask, void* user) {
+  return Call(__func__, {{"world", world}, {"brush", brush}, {"point", point}}, [&]() -> Status {
+    const WorldSpec& spec = world->world->Spec();
+    const auto parsed = [&] {
+      const CallingBack busy(world);
+      return ParseBrush(KeysOfBrushLine(brush), spec, LoaderOf(find_mask, user));
+    }();
+    if (!parsed) return parsed.error();
+    Values values;
+    Edit stroke{EditKind::kStroke, *parsed, {values.Point(*point, *parsed, spec)}};
+    stroke.spacing_mm = values.Length("spacing", spacing);
+    stroke.curve = values.Flag("curve", curve);
+    return values.status ? BeginLiveStroke(*world, std::move(stroke)) : values.status;
   });
 }
 

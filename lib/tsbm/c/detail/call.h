@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -57,6 +59,24 @@ class CallingBack {
   Handle* handle_;
 };
 
+// A struct that starts with its size may be shorter than today's, so it is used only through these.
+// A new field must start at or past the last release's sizeof, not in its padding.
+template <typename T>
+T Extended(const T& given, T defaults = {}) {
+  std::memcpy(&defaults, &given, given.size);
+  return defaults;
+}
+template <typename T>
+Status GiveStruct(T whole, T* out) {
+  whole.size = out->size;
+  std::memcpy(out, &whole, whole.size);
+  return {};
+}
+template <typename T>
+const T& StructAt(const T* array, std::size_t index) {
+  return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(array) + index * array->size);
+}
+
 /// A pointer that a function was given, and what is wrong with it.
 struct Argument {
   template <typename T>
@@ -69,16 +89,17 @@ struct Argument {
       const Handle* handle = pointer;
       if (handle->kind != T::kKind || handle->calling_back) fault = TSBM_WRONG_HANDLE;
     } else if constexpr (requires { pointer->size; }) {
-      // A release that adds to a struct must go on taking its earlier sizes.
-      if (pointer->size != sizeof(T)) fault = TSBM_WRONG_SIZE;
+      const std::size_t size = pointer->size;
+      if (size == 0 || size > sizeof(T) || size % alignof(T) != 0) fault = TSBM_WRONG_SIZE;
     }
   }
   /// An array, or with a count of 0 or 1, a pointer that is optional.
   template <typename T>
   Argument(const char* its_name, T* pointer, std::size_t count) : name(its_name) {
     if constexpr (requires { pointer->size; }) {
-      for (std::size_t i = 0; i < count && fault == TSBM_OK; ++i) {
-        fault = Argument(name, pointer + i).fault;
+      if (count != 0) fault = Argument(name, pointer).fault;
+      for (std::size_t i = 1; i < count && fault == TSBM_OK; ++i) {
+        if (StructAt(pointer, i).size != pointer->size) fault = TSBM_WRONG_SIZE;
       }
     } else if (pointer == nullptr && count != 0) {
       fault = TSBM_NULL_ARGUMENT;
