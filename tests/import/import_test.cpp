@@ -201,8 +201,7 @@ TEST_CASE("a crop comes first, and an option that does nothing gets a note") {
   const Pixels picture = Picture({3, 3}, 1, wide);
   CHECK(UnormsOf(std::move(Import(picture.View(), {.crop = Region{1, 1, 2, 2}})->plane)) ==
         Unorms{0, 16384, 32768, 65535});
-  CHECK(Import(picture.View(), {.crop = Region{2, 1, 2, 2}}).error().code ==
-        ErrorCode::kBadValue);
+  CHECK(Import(picture.View(), {.crop = Region{2, 1, 2, 2}}).error().code == ErrorCode::kBadValue);
   CHECK(ImportQuad(Bytes(4))->notes.empty());
   CHECK(ImportQuad(Bytes(4), {.channel = Channel::kAlpha})->notes.size() == 1);
   CHECK(ImportQuad(Bytes(4), {.range = Range{}})->notes.size() == 1);

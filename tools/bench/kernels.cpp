@@ -26,7 +26,8 @@ int main(int count, char** words) {
   if (kernel == "weights")
     return prepared->Dab({127'500, 127'500}, {0, 0, kSide, kSide}, posts) ? 0 : 1;
   for (std::size_t at = 0; kernel == "blend" && at < posts.size(); at += kWorldTilePosts) {
-    detail::Blend(detail::Blending::kAdd, {&posts[at], nullptr, kWorldTileSide, weights.data(), 100 * kPostUnit},
+    detail::Blend(detail::Blending::kAdd,
+                  {&posts[at], nullptr, kWorldTileSide, weights.data(), 100 * kPostUnit},
                   {0, 0, kWorldTileSide, kWorldTileSide});
   }
 }

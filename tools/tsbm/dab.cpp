@@ -6,7 +6,7 @@ namespace tsbm::cli {
 namespace {
 
 struct DabOptions {
- EditBrush brush;
+  EditBrush brush;
   std::int64_t cell_mm = 0;
   WorldPoint centre;
   bool mirror = false;
@@ -135,8 +135,9 @@ Command DabCommand() {
   const auto options = std::make_shared<DabOptions>();
   Brush& brush = options->brush.shape;
   const auto key = [options](const std::string& name, std::string value, std::string help) {
-    return Option{"--" + name, std::move(value), std::move(help),
-                  [options, name](std::string_view text) { return SetBrushKey(options->brush, name, text); }};
+    return Option{
+        "--" + name, std::move(value), std::move(help),
+        [options, name](std::string_view text) { return SetBrushKey(options->brush, name, text); }};
   };
   return {
       .name = "dab",
@@ -153,14 +154,14 @@ Command DabCommand() {
           ParsedOption("--at", "X,Y", options->centre, ParsePoint,
                        "The dab's centre; 0,0 by default"),
           key("angle", "DEG",
-                       "Turn the mask from +X toward +Y. That is counter-clockwise in the world, "
-                       "but looks clockwise in a picture, which has row 0 at the top"),
+              "Turn the mask from +X toward +Y. That is counter-clockwise in the world, "
+              "but looks clockwise in a picture, which has row 0 at the top"),
           Flag("--mirror", options->mirror, "Reverse the mask's columns before turning it"),
           key("falloff", "NAME",
-                       "smooth (the default) or linear fade out to a circle; none keeps the whole "
-                       "square"),
+              "smooth (the default) or linear fade out to a circle; none keeps the whole "
+              "square"),
           key("hardness", "H",
-                       "The share of the radius at full weight, such as 0.3 or 30%; 0.5 by default"),
+              "The share of the radius at full weight, such as 0.3 or 30%; 0.5 by default"),
           TextOption("-o,--output", "FILE", options->output,
                      "Save a pixel a post, as .png, .pgm, .exr, .r16, .raw or .r32"),
           ForceFlag(options->force),

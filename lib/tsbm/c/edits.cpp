@@ -32,7 +32,7 @@ Result<Edit> MakeEdit(const tsbm_spec& c_spec, std::int32_t kind, const tsbm_bru
     return Error{ErrorCode::kBadValue, "there is no such kind of edit"};
   }
   Edit edit{static_cast<EditKind>(kind)};
-  if (IsStep(edit)) return edit;
+  if (IsUndoOrRedo(edit)) return edit;
   Values values;
   const WorldSpec spec = values.Spec(c_spec);
   const tsbm_brush brush = Extended(*given, kDefaultCBrush);

@@ -73,8 +73,9 @@ Height Values::Height(const char* name, double height, Measure measure, const Wo
 
 EditAmount Values::Amount(double amount, bool ground, const EditBrush& brush,
                           const WorldSpec& spec) {
-  if (brush.mode >= EditMode::kSmooth) return {};
-  const bool rise = ground || brush.mode <= EditMode::kLower;
+  const Takes takes = ModeOf(brush).takes;
+  if (takes == Takes::kNothing) return {};
+  const bool rise = ground || takes == Takes::kRise;
   return {Height("amount", amount, rise ? Measure::kRise : Measure::kLevel, spec,
                  brush.layer == kHeightLayer),
           ground};
@@ -120,7 +121,7 @@ EditBrush Values::WholeBrush(const tsbm_brush& brush, const WorldSpec& spec) {
   made.pile = Flag("pile", brush.pile);
   made.cubic = Flag("cubic", brush.cubic);
   made.follow = Flag("follow", brush.follow);
-  if (made.mode <= EditMode::kLower) made.zero = Share("zero", brush.zero);
+  if (ModeOf(made).takes == Takes::kRise) made.zero = Share("zero", brush.zero);
   if (made.mode == EditMode::kSmooth) made.radius_mm = Length("radius", brush.radius);
   if (made.mode == EditMode::kTerrace) {
     made.step = Height("step", brush.step, Measure::kStep, spec, made.layer == kHeightLayer);

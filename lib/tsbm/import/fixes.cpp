@@ -76,7 +76,8 @@ void Fade(Pixels& plane, Region area, double percent, double zero) {
   const auto across = FadeWeights(size.width, static_cast<int>(area.col0), width, band);
   const std::uint64_t level = detail::LevelOf(zero);
   std::uint16_t* u = plane.Samples<std::uint16_t>().data();
-  for (const std::uint64_t down : FadeWeights(size.height, static_cast<int>(area.row0), height, band)) {
+  for (const std::uint64_t down :
+       FadeWeights(size.height, static_cast<int>(area.row0), height, band)) {
     for (const std::uint64_t weight : across) {
       constexpr std::uint64_t kWhole = std::uint64_t{1} << 32;
       const std::uint64_t kept = weight * down;

@@ -72,7 +72,8 @@ std::string_view TakeField(std::string_view& text) {
 Result<Region> ParseCrop(std::string_view text) {
   Result<Region> crop = ParseRegion(text);
   if (!crop || std::min(crop->col0, crop->row0) < 0) {
-    return Error{ErrorCode::kBadValue, Quoted(text) + " is not COL,ROW,WxH, such as 100,40,512x512"};
+    return Error{ErrorCode::kBadValue,
+                 Quoted(text) + " is not COL,ROW,WxH, such as 100,40,512x512"};
   }
   if (std::max(crop->cols, crop->rows) <= kMaxImageSide) return crop;
   return Error{ErrorCode::kPastLimit, Quoted(text) + " is past the limit of 16385 a side"};

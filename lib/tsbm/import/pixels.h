@@ -28,11 +28,10 @@ struct Size {
   friend bool operator==(Size, Size) = default;
 };
 
-struct Region {
-  int col = 0;
-  int row = 0;
-  Size size;
-};
+/// Of a region that a picture can hold.
+inline Size SizeOf(const Region& region) {
+  return {static_cast<int>(region.cols), static_cast<int>(region.rows)};
+}
 
 // Metres in each unit.
 inline constexpr double kFoot = 0.3048;

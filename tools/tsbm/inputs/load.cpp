@@ -52,7 +52,8 @@ std::string Origin(const Image& image, Size size, const Imported& imported, FitM
 LoadedMask ImportImage(const Input& input, Image image, const Settings& settings,
                        bool hash_only = false) {
   const std::string& path = input.path;
-  const Size size = settings.import.crop ? SizeOf(*settings.import.crop) : image.pixels.Dimensions();
+  const Size size =
+      settings.import.crop ? SizeOf(*settings.import.crop) : image.pixels.Dimensions();
   const double unit = image.pixels.Meaning().height_unit;
   Imported imported = Must(hash_only ? ImportHash(std::move(image.pixels), settings.import)
                                      : Import(std::move(image.pixels), settings.import),

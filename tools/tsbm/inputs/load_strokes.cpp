@@ -30,10 +30,11 @@ std::uint64_t Keep(const LoadedMask& mask, StrokeFile& file) {
 // Nothing, for an edit that is quick, or slow for good reason and not for long.
 std::string SlownessOf(const Edit& edit, const EditCost& cost, std::int64_t cell_mm) {
   const bool crowded = edit.spacing_mm != 0 && edit.spacing_mm < 1000 &&
-                       4 * edit.spacing_mm <= cell_mm  && cost.dabs != 0;
+                       4 * edit.spacing_mm <= cell_mm && cost.dabs != 0;
   if (cost.work < (crowded ? 1 : 60) * kWorkASecond) return {};
   const std::string time = DurationText(cost.work);
-  if (cost.dabs == 0) return fmt::format("this edit may take {}; a smaller one would be quicker", time);
+  if (cost.dabs == 0)
+    return fmt::format("this edit may take {}; a smaller one would be quicker", time);
   const std::string fix =
       crowded ? fmt::format("the spacing is {0}mm, as a bare length is; was spacing={0}m meant?",
                             edit.spacing_mm)
@@ -104,20 +105,21 @@ void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
   std::optional<Failure> mask_failure;
   std::vector<Error> slips;
   auto parsed = ParseEdits(text,
-      [&](std::string_view name) -> Result<std::uint64_t> {
-        try {
-          return load(std::string(name));
-        } catch (...) {
-          mask_failure = CurrentFailure(std::string(name));
-          return Error{ErrorCode::kBadValue, ""};
-        }
-      },
-      {cell_mm, &slips});
+                           [&](std::string_view name) -> Result<std::uint64_t> {
+                             try {
+                               return load(std::string(name));
+                             } catch (...) {
+                               mask_failure = CurrentFailure(std::string(name));
+                               return Error{ErrorCode::kBadValue, ""};
+                             }
+                           },
+                           {cell_mm, &slips});
   constexpr std::size_t kMostNotes = 3;
   for (const Error& slip : std::span(slips).first(std::min(slips.size(), kMostNotes))) {
     NoteAbout(fmt::format("{}:{}", path_, slip.line), slip.message);
   }
-  if (slips.size() > kMostNotes) NoteAbout(path_, "and " + Count(slips.size() - kMostNotes, "more such line"));
+  if (slips.size() > kMostNotes)
+    NoteAbout(path_, "and " + Count(slips.size() - kMostNotes, "more such line"));
   if (mask_failure) {
     const auto& [exit, code, message, mask_path, line] = *mask_failure;
     const std::string where = line == 0 ? mask_path : fmt::format("{}:{}", mask_path, line);
@@ -150,7 +152,9 @@ std::optional<Failure> StrokeFile::FindMasksOf(std::span<const Edit> edits) {
       const std::string message = fmt::format(
           "no mask has the hash {}; searched {}. Name its folder or pack with --masks DIR",
           HashText(hash), fmt::join(searched, " and "));
-      return InputFailure({ErrorCode::kUnknownHash, message, edit.brush_line != 0 ? edit.brush_line : edit.line}, path_);
+      return InputFailure(
+          {ErrorCode::kUnknownHash, message, edit.brush_line != 0 ? edit.brush_line : edit.line},
+          path_);
     }
   }
   return std::nullopt;

@@ -83,8 +83,8 @@ Pixels Preview(const Terrain& terrain, World& world, Relief& relief, const Layou
   if (!spec.HasHeights()) {
     const auto [lowest, highest] = std::ranges::minmax(relief.posts);
     relief.cells_a_post = kRelief *
-                            static_cast<double>(std::max(spec.bounds.cols, spec.bounds.rows)) /
-                            std::max<double>(highest - lowest, kPostUnit);
+                          static_cast<double>(std::max(spec.bounds.cols, spec.bounds.rows)) /
+                          std::max<double>(highest - lowest, kPostUnit);
   }
   lighting.first_layer_is_base =
       !spec.layers.empty() && std::ranges::none_of(terrain.Edits(), [&](const Edit& edit) {

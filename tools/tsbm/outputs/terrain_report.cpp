@@ -177,8 +177,7 @@ void ReportSculpted(const Sculpted& sculpted, bool json) {
   NoteSaturation(terrain, layout, tiles);
   NoteOlderTiles(layout);
   const bool whole = layout.TileCount() == 1 && layout.window == spec.bounds;
-  const std::int64_t outside =
-      whole ? std::max<std::int64_t>(all_dabs - tiles.front().dabs, 0) : 0;
+  const std::int64_t outside = whole ? std::max<std::int64_t>(all_dabs - tiles.front().dabs, 0) : 0;
   if (outside > 0) NoteMisses(outside, spec);
 
   const bool piped = std::ranges::count(layout.outputs, "-", &Output::name) != 0;

@@ -119,7 +119,8 @@ std::vector<float> SunOn(const Relief& relief, const PostRegion& row, const Ligh
 // the mean of the ground around it, near and far.
 class Sky {
  public:
-  Sky(const Relief& relief, const PostRegion& band) : relief_(relief),
+  Sky(const Relief& relief, const PostRegion& band)
+      : relief_(relief),
         top_(std::max(band.row0 - kRadii.back(), relief.region.row0)),
         bottom_(std::min(band.row0 + band.rows + kRadii.back(),
                          relief.region.row0 + relief.region.rows)),
@@ -148,8 +149,9 @@ class Sky {
       const std::int64_t count = (2 * across + 1) * (2 * down + 1);
       const std::int64_t depth =
           below[across + 1] - below[-across] - above[across + 1] + above[-across] - here * count;
-      const auto tangent = static_cast<float>(static_cast<double>(depth) * 3 * relief_.cells_a_post /
-                                              static_cast<double>(count * radius));
+      const auto tangent =
+          static_cast<float>(static_cast<double>(depth) * 3 * relief_.cells_a_post /
+                             static_cast<double>(count * radius));
       sky -= 0.3F * std::max(tangent, 0.0F) / (1 + std::abs(tangent));
     }
     return sky;
@@ -159,7 +161,7 @@ class Sky {
   static constexpr std::array<std::int64_t, 3> kRadii = {4, 16, 64};
 
   const Relief& relief_;
-  
+
   std::int64_t top_;
   std::int64_t bottom_;
   std::int64_t pitch_;

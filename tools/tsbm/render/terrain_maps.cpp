@@ -12,7 +12,8 @@ Pixels NormalMap(const Relief& relief, const WorldSpec& window, bool green_to_fi
   for (std::int64_t row = row0; row < row0 + rows; ++row) {
     for (std::int64_t col = col0; col < col0 + cols; ++col) {
       const auto [right, down, up] = relief.NormalAt(col, row);
-      for (const double part : {right, green_to_first_row ? -down : down, up}) *out++ = static_cast<std::uint8_t>(128 + 127.5 * part);
+      for (const double part : {right, green_to_first_row ? -down : down, up})
+        *out++ = static_cast<std::uint8_t>(128 + 127.5 * part);
     }
   }
   return normals;

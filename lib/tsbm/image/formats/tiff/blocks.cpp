@@ -226,7 +226,8 @@ Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> sa
     if (grid.IsEmpty(index)) {
       const Size part{static_cast<int>(std::min<std::size_t>(grid.across, width - left)),
                       static_cast<int>(std::min<std::size_t>(down, grid.height - top))};
-      if (channel == 0) absent.push_back({static_cast<int>(left), static_cast<int>(top), part.width, part.height});
+      if (channel == 0)
+        absent.push_back({static_cast<int>(left), static_cast<int>(top), part.width, part.height});
       std::fill_n(block.data(), block.size(), 0);
       return true;
     }
