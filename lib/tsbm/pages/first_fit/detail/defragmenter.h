@@ -52,7 +52,7 @@ class DefragStep {
       }
     }
     // The holes that a sweep passes over may be the only ones that anything fits.
-    if (spent_ == 0 && heap_.LargestFreeRun() < heap_.FreePages() / 2) {
+    if (spent_ == 0 && heap_.LargestFreeRun() < heap_.FreePages() / 16) {
       next_.pass = DefragPass::kSweep;
       Sweep(0);
     }
