@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "pages/model.h"
+#include "tsbm/pages/any_allocator.h"
 #include "tsbm/pages/mip_field.h"
 #include "tsbm/pages/mip_field_allocator.h"
 #include "tsbm/pages/page_resource.h"
@@ -216,6 +217,22 @@ TEST_CASE("an engine's own storage is asked seldom, up to its limit, and gets ev
     CHECK(PlainAllocator(100, LedgerStorage{&ledger}).Allocate(100) == 0U);
   }
   CHECK(ledger.held == 0);
+}
+
+TEST_CASE_TEMPLATE("a PageAllocator gives out each page once", Each, FirstFitHeap, PlainHeap,
+                   GapHeap, LockFreeHeap) {
+  static_assert(PageAllocator<Each>);
+  Each heap = HeapPlan{.pages = 64, .allocations = 1}.Make<Each>();
+  NaiveAllocator naive(64);
+  PageGrant last;
+  while (const PageGrant got = heap.Place(3, 4, PageSearch::kAny)) {
+    REQUIRE((got.first % 4 == 0 && naive.Reserve(got.first, 3)));
+    last = got;
+  }
+  CHECK(heap.UsedPages() == 48);
+  heap.ForEachAllocation([&](auto first, auto count) { CHECK(naive.SizeOf(first) == count); });
+  CHECK(heap.Free(typename Each::Handle{last.id}));
+  CHECK(heap.Place(3, 4, PageSearch::kAny).first == last.first);
 }
 
 TEST_CASE("a copy keeps every allocation, and a snapshot every bit") {

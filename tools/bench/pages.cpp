@@ -3,11 +3,12 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bench/harness.h"
-#include "bench/pages_heaps.h"
 #include "bench/pages_workloads.h"
 
 namespace tsbm::bench {
@@ -38,6 +39,31 @@ PageWorkload YoungMixed() {
   return workload;
 }
 
+/// Whether a Heap grants all of a workload, each run aligned, within the heap and clear of the
+/// rest.
+template <PageAllocator Heap, PageSearch Search = kUsualSearch<Heap>>
+bool PlaysValidly(const PageWorkload& workload) {
+  Heap heap = workload.Make<Heap>();
+  using Runs = std::map<std::uint64_t, std::uint64_t>;  // From each end to its first page.
+  Runs runs{{workload.pages + 1, workload.pages}};
+  std::vector<std::pair<std::uint64_t, Runs::iterator>> slots(workload.slots);
+  for (const PageOp op : workload.ops) {
+    auto& [handle, run] = slots[op.slot];
+    if (op.count == 0) {
+      if (!heap.Free(typename Heap::Handle{handle})) return false;
+      runs.erase(run);
+      continue;
+    }
+    const PageGrant got = heap.Place(op.count, op.alignment, Search);
+    handle = got.id;
+    if (!got || got.first % op.alignment != 0 || got.first >= workload.pages) return false;
+    const auto above = runs.upper_bound(got.first);
+    if (above->second < got.first + op.count) return false;
+    run = runs.emplace_hint(above, got.first + op.count, got.first);
+  }
+  return heap.Validate();
+}
+
 bool WantsWithPeer(const Report& report, const std::string& name) {
   if (!report.Wants(name)) return false;
   if (!kHasVma) {
@@ -60,14 +86,14 @@ void Compare(const Report& report, const std::string& name, std::string_view pee
   report.Compare(name, peer, seconds[0], seconds[1]);
 }
 
-template <typename Heap>
+template <typename Heap, PageSearch Search = kUsualSearch<Heap>>
 void Speed(const Report& report, const std::string& name, const MakeWorkload& make,
            int rounds = 9) {
   if (!WantsWithPeer(report, name)) return;
   const PageWorkload workload = make();
-  RequireAgreement(PlaysValidly<Heap>(workload), name);
+  RequireAgreement(PlaysValidly<Heap, Search>(workload), name);
   Compare(
-      report, name, "VMA", [&] { return Play<Heap>(workload); },
+      report, name, "VMA", [&] { return Play<Heap, Search>(workload); },
       [&] { return PlayOnVma(workload); }, rounds);
 }
 
@@ -91,13 +117,13 @@ template <typename Heap>
 void Metadata(const Report& report, const std::string& name, const MakeWorkload& make) {
   if (!report.Wants(name)) return;
   const PageWorkload workload = make();
-  BitsAPage(report, name, Heap(workload).MetadataBytes(), workload.pages);
+  BitsAPage(report, name, workload.Make<Heap>().MetadataBytes(), workload.pages);
   if (std::is_same_v<Heap, FirstFitHeap> && WantsWithPeer(report, name + "/vma")) {
     BitsAPage(report, name + "/vma", VmaMetadataBytes(workload), workload.pages);
   }
 }
 
-template <typename Heap>
+template <typename Heap, PageSearch Search = kUsualSearch<Heap>>
 void Occupancy(const Report& report, const std::string& name, Sizes sizes) {
   if (!report.Wants(name)) return;
   const PageWorkload workload = RisingChurn(kPages, sizes);
@@ -105,8 +131,9 @@ void Occupancy(const Report& report, const std::string& name, Sizes sizes) {
     report.Figure(row, 100 * static_cast<double>(outcome.used_pages) / kPages,
                   "% at first failure");
   };
-  figure(name, Play<Heap>(Declaring(workload)));
-  if (std::is_same_v<Heap, FirstFitHeap> && WantsWithPeer(report, name + "/vma")) {
+  figure(name, Play<Heap, Search>(Declaring(workload)));
+  if (std::is_same_v<Heap, FirstFitHeap> && Search == PageSearch::kAny &&
+      WantsWithPeer(report, name + "/vma")) {
     figure(name + "/vma", PlayOnVma(workload));
   }
 }
@@ -115,7 +142,7 @@ void Occupancy(const Report& report, const std::string& name, Sizes sizes) {
 void Defragment(const Report& report, const std::string& name, const MakeWorkload& make) {
   if (!report.Wants(name)) return;
   const PageWorkload workload = make();
-  FirstFitHeap heap(workload);
+  auto heap = workload.Make<FirstFitHeap>();
   std::vector<std::uint64_t> firsts(workload.slots);
   std::vector<std::uint32_t> alignments(workload.pages);  // By first page.
   for (const PageOp& op : workload.ops) {
@@ -175,8 +202,9 @@ void RunGeneral(const Report& report, const std::string& group) {
 void RunPages(const Report& report) {
   RunGeneral<FirstFitHeap>(report, "pages");
   Speed<FirstFitHeap>(report, "pages/undeclared", Undeclared);
-  Speed<PaddedHeap>(report, "pages/padded", Undeclared);
-  Occupancy<PaddedHeap>(report, "pages/occupancy/padded", Sizes::kMixedAligned);
+  Speed<FirstFitHeap, PageSearch::kQuick>(report, "pages/padded", Undeclared);
+  Occupancy<FirstFitHeap, PageSearch::kQuick>(report, "pages/occupancy/padded",
+                                              Sizes::kMixedAligned);
   Defragment(report, "pages/defrag/mixed", Mixed);
   Defragment(report, "pages/defrag/mixed-full", [] { return RisingChurn(kPages, Sizes::kMixed); });
   Defragment(report, "pages/defrag/mixed-aligned", MixedAligned);

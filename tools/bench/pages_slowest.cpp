@@ -6,7 +6,7 @@
 #include <string>
 
 #include "bench/harness.h"
-#include "bench/pages_heaps.h"
+#include "bench/pages_workloads.h"
 
 namespace tsbm::bench {
 namespace {
@@ -26,11 +26,13 @@ struct Trap {
 };
 
 /// A trap as it stands in one allocator.
-template <typename Heap>
+template <PageAllocator Heap, PageSearch Search>
 class SetTrap {
  public:
   // Holes start one page past a multiple of the period, so that they are misaligned.
-  explicit SetTrap(const Trap& trap) : trap_(trap), heap_(Shape(trap)) {
+  explicit SetTrap(const Trap& trap)
+      : trap_(trap),
+        heap_(HeapPlan{kPages, trap.declared, 2 * kPages / trap.period + trap.calls}.Make<Heap>()) {
     std::vector<std::uint64_t> holes;
     Fill(1, holes);
     for (std::uint64_t index = 0; index + 1 < kPages / trap.period; ++index) {
@@ -38,7 +40,7 @@ class SetTrap {
       Fill(hole, holes);
       Fill(trap.period - hole, live_);
     }
-    for (const std::uint64_t hole : holes) heap_.Free(hole);
+    for (const std::uint64_t hole : holes) heap_.Free(Handle{hole});
     live_.reserve(live_.size() + trap.calls);
   }
 
@@ -50,29 +52,26 @@ class SetTrap {
       const std::uint64_t most = std::uint64_t{1} << random() % (trap_.size_bits + 1);
       const std::uint64_t count = 1 + random() % most;
       if (frees) std::swap(live_[random() % live_.size()], live_.back());
-      std::uint64_t handle = frees ? live_.back() : 0;
+      const Handle handle{frees ? live_.back() : 0};
+      PageGrant got;
       const auto start = Clock::now();
-      const bool done =
-          frees ? heap_.Free(handle) : heap_.Allocate(count, trap_.alignment, handle).has_value();
+      frees ? void(heap_.Free(handle)) : void(got = heap_.Place(count, trap_.alignment, Search));
       time = std::chrono::duration<double, std::nano>(Clock::now() - start).count();
       if (frees) live_.pop_back();
-      if (!frees && done) live_.push_back(handle);
+      if (!frees && got) live_.push_back(got.id);
     }
   }
 
  private:
+  using Handle = typename Heap::Handle;
   static constexpr std::uint64_t kPages = 1 << 20;
-
-  static PageWorkload Shape(const Trap& trap) {
-    return {.pages = kPages,
-            .declared = trap.declared,
-            .most_live = 2 * kPages / trap.period + trap.calls};
-  }
 
   void Fill(std::uint64_t pages, std::vector<std::uint64_t>& handles) {
     const std::uint64_t run = std::is_same_v<Heap, LockFreeHeap> ? 1 : pages;
     for (; pages != 0; pages -= run) {
-      RequireAgreement(heap_.Allocate(run, 1, handles.emplace_back()).has_value(), trap_.name);
+      const PageGrant got = heap_.Place(run, 1, Search);
+      RequireAgreement(bool(got), trap_.name);
+      handles.push_back(got.id);
     }
   }
 
@@ -83,10 +82,10 @@ class SetTrap {
 
 // A few calls on a twin heap come first. Without them, the slowest call is whichever first has to
 // fetch its code, whatever the state.
-template <typename Heap>
+template <typename Heap, PageSearch Search>
 std::vector<double> TimeCalls(const Trap& trap) {
-  SetTrap<Heap> twin(trap);
-  SetTrap<Heap> set(trap);
+  SetTrap<Heap, Search> twin(trap);
+  SetTrap<Heap, Search> set(trap);
   std::vector<double> times(trap.calls);
   twin.TimeCalls(std::span(times).first(100));
   set.TimeCalls(times);
@@ -103,15 +102,15 @@ double ClockOverhead() {
   return Race({once}, 9)[0] * 1e9 / kReadings;
 }
 
-template <typename Heap>
+template <typename Heap, PageSearch Search = kUsualSearch<Heap>>
 void RunTraps(const Report& report, const std::string& group, const std::vector<Trap>& traps) {
   for (const Trap& trap : traps) {
     const std::string name = group + "/slowest/" + trap.name;
     if (!report.Wants(name)) continue;
     // The same calls are made each round. The least time of each leaves out interrupts.
-    std::vector<double> least = TimeCalls<Heap>(trap);
+    std::vector<double> least = TimeCalls<Heap, Search>(trap);
     for (int round = 0; round < 6; ++round) {
-      std::ranges::transform(least, TimeCalls<Heap>(trap), least.begin(), std::ranges::min);
+      std::ranges::transform(least, TimeCalls<Heap, Search>(trap), least.begin(), std::ranges::min);
     }
     const double overhead = ClockOverhead();
     const double slowest = std::ranges::max(least) - overhead;
@@ -134,7 +133,7 @@ void RunSlowestCalls(const Report& report) {
   RunTraps<FirstFitHeap>(
       report, "pages",
       {{"four-declared", 2, 1, 4, {3, 4, 16, 64}}, {"undeclared", 16, 15, 16, {}, 300}});
-  RunTraps<PaddedHeap>(report, "pages", {{"padded", 16, 15, 16}});
+  RunTraps<FirstFitHeap, PageSearch::kQuick>(report, "pages", {{"padded", 16, 15, 16}});
   RunTraps<PlainHeap>(report, "plain",
                       {{.name = "checkerboard", .period = 2, .hole = 1, .calls = 100}});
   RunTraps<GapHeap>(report, "gap", holes);

@@ -17,8 +17,10 @@ namespace {
 
 class VmaHeap {
  public:
-  explicit VmaHeap(const PageWorkload& workload) {
-    const VmaVirtualBlockCreateInfo info{.size = workload.pages};
+  using Handle = std::uint64_t;
+
+  explicit VmaHeap(std::uint64_t pages) {
+    const VmaVirtualBlockCreateInfo info{.size = pages};
     vmaCreateVirtualBlock(&info, &block_);
   }
   VmaHeap(const VmaHeap&) = delete;
@@ -28,14 +30,14 @@ class VmaHeap {
     vmaDestroyVirtualBlock(block_);
   }
 
-  [[gnu::always_inline]] bool Allocate(std::uint64_t count, std::uint64_t alignment,
-                                       std::uint64_t& handle) {
+  [[gnu::always_inline]] PageGrant Place(std::uint64_t count, std::uint64_t alignment,
+                                         PageSearch /*search*/) {
     const VmaVirtualAllocationCreateInfo info{.size = count, .alignment = alignment};
     VmaVirtualAllocation allocation{};
     VkDeviceSize offset = 0;
     const VkResult result = vmaVirtualAllocate(block_, &info, &allocation, &offset);
-    handle = std::bit_cast<std::uint64_t>(allocation);
-    return result == VK_SUCCESS;
+    return {offset, std::bit_cast<std::uint64_t>(allocation),
+            result == VK_SUCCESS ? PageRefusal::kNone : PageRefusal::kNoRoom};
   }
   [[gnu::always_inline]] void Free(std::uint64_t handle) {
     vmaVirtualFree(block_, std::bit_cast<VmaVirtualAllocation>(handle));
@@ -54,9 +56,9 @@ class LockedVmaHeap : public VmaHeap {
  public:
   using VmaHeap::VmaHeap;
 
-  bool Allocate(std::uint64_t count, std::uint64_t alignment, std::uint64_t& handle) {
+  PageGrant Place(std::uint64_t count, std::uint64_t alignment, PageSearch search) {
     const std::lock_guard lock(mutex_);
-    return VmaHeap::Allocate(count, alignment, handle);
+    return VmaHeap::Place(count, alignment, search);
   }
   void Free(std::uint64_t handle) {
     const std::lock_guard lock(mutex_);
@@ -82,7 +84,7 @@ PageOutcome PlayOnLockedVma(const std::array<PageWorkload, 2>& workloads) {
 std::uint64_t VmaMetadataBytes(const PageWorkload& workload) {
   std::vector<std::uint64_t> handles(workload.slots);
   const std::uint64_t before = MallocBytes();
-  VmaHeap heap(workload);
+  VmaHeap heap(workload.pages);
   Perform(heap, workload.ops, handles.data());
   return MallocBytes() - before;
 }

@@ -7,9 +7,11 @@
 #include <cstdint>
 #include <span>
 #include <thread>
+#include <type_traits>
 #include <vector>
 
 #include "bench/harness.h"
+#include "tsbm/pages/any_allocator.h"
 
 namespace tsbm::bench {
 
@@ -28,6 +30,11 @@ struct PageWorkload {
   std::size_t untimed = 0;  ///< The first operations only build the state.
   std::size_t slots = 0;
   std::size_t most_live = 0;  ///< Allocations at one time.
+
+  template <typename Heap>
+  Heap Make() const {
+    return HeapPlan{pages, declared, most_live}.Make<Heap>();
+  }
 };
 
 enum class Sizes {
@@ -54,15 +61,21 @@ struct PageOutcome {
   std::uint64_t used_pages = 0;  ///< By the allocator's own count, where it stopped.
 };
 
-/// A Heap has `Allocate(count, alignment, handle&)`, which tests true if granted, `Free(handle)`
-/// and `UsedPages()`.
-/// Stops at the first refusal, and returns whether there was none.
+/// The search that an allocator's own Allocate makes.
 template <typename Heap>
+inline constexpr PageSearch kUsualSearch =
+    std::is_same_v<Heap, GapHeap> ? PageSearch::kQuick : PageSearch::kAny;
+
+/// A Heap has the Handle, Place, Free and UsedPages of a PageAllocator.
+/// Stops at the first refusal, and returns whether there was none.
+template <typename Heap, PageSearch Search = kUsualSearch<Heap>>
 bool Perform(Heap& heap, std::span<const PageOp> ops, std::uint64_t* handles) {
   for (const PageOp op : ops) {
     if (op.count == 0) {
-      heap.Free(handles[op.slot]);
-    } else if (!heap.Allocate(op.count, op.alignment, handles[op.slot])) {
+      heap.Free(typename Heap::Handle{handles[op.slot]});
+    } else if (const PageGrant got = heap.Place(op.count, op.alignment, Search)) {
+      handles[op.slot] = got.id;
+    } else {
       return false;
     }
   }
@@ -71,20 +84,21 @@ bool Perform(Heap& heap, std::span<const PageOp> ops, std::uint64_t* handles) {
 
 /// Performs a workload on a new heap. Its time is that of the median stretch, which is short enough
 /// that another process seldom cuts into it.
-template <typename Heap>
+template <typename Heap, PageSearch Search = kUsualSearch<Heap>>
 PageOutcome Play(const PageWorkload& workload) {
   constexpr std::size_t kStretch = 10'000;
-  Heap heap(workload);
+  Heap heap = workload.Make<Heap>();
   std::vector<std::uint64_t> handles(workload.slots);
   const auto untimed = std::span(workload.ops).first(workload.untimed);
   const auto timed = std::span(workload.ops).subspan(workload.untimed);
-  if (!Perform(heap, untimed, handles.data())) return {0, false, heap.UsedPages()};
+  if (!Perform<Heap, Search>(heap, untimed, handles.data())) return {0, false, heap.UsedPages()};
   PageOutcome outcome;
   std::vector<double> times;
   for (std::size_t done = 0; done < timed.size() && outcome.granted_all; done += kStretch) {
     const auto ops = timed.subspan(done, std::min(kStretch, timed.size() - done));
-    times.push_back(Seconds([&] { outcome.granted_all = Perform(heap, ops, handles.data()); }) /
-                    static_cast<double>(ops.size()));
+    times.push_back(
+        Seconds([&] { outcome.granted_all = Perform<Heap, Search>(heap, ops, handles.data()); }) /
+        static_cast<double>(ops.size()));
   }
   std::ranges::sort(times);
   outcome.seconds = times[times.size() / 2];
@@ -96,7 +110,7 @@ PageOutcome Play(const PageWorkload& workload) {
 /// The seconds are for one operation of one thread.
 template <typename Heap>
 PageOutcome PlayOnThreads(const std::array<PageWorkload, 2>& workloads) {
-  Heap heap(PageWorkload{workloads[0].pages + workloads[1].pages});
+  Heap heap(workloads[0].pages + workloads[1].pages);
   std::array<PageOutcome, 2> outcomes;
   std::atomic<int> waiting = 2;
   const auto play = [&](std::size_t thread) {

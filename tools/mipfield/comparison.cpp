@@ -4,6 +4,7 @@
 #include <chrono>
 #include <map>
 #include <type_traits>
+#include <variant>
 
 namespace tsbm::cli {
 namespace {
@@ -14,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 std::vector<std::uint64_t> WorthDeclaring(std::span<const Call> calls) {
   std::map<std::uint64_t, std::uint64_t> uses;
   for (const Call& call : calls) {
-    if (call.alignment > 1 && call.alignment != call.count && call.search != Search::kPadded) {
+    if (call.alignment > 1 && call.alignment != call.count && call.search != PageSearch::kQuick) {
       ++uses[call.alignment];
     }
   }
@@ -63,7 +64,7 @@ Adapted Adapt(const Trace& trace, std::uint64_t pages, AllocatorKind kind) {
       if (operation.verb != Verb::kAlloc && operation.verb != Verb::kReserve) continue;
       if (operation.verb == Verb::kReserve) operation.argument = 1;
       operation.verb = Verb::kAlloc;
-      operation.search = Search::kLowest;
+      operation.search = PageSearch::kAny;
     }
     if (operation.verb == Verb::kAlloc || operation.verb == Verb::kReserve) {
       // A script may ask again for what first-fit refused, and this allocator granted.
@@ -85,15 +86,12 @@ Cost Measure(AllocatorKind kind, std::uint64_t pages, const Simulation& run,
              std::span<const Call> calls) {
   if (pages == 0) pages = kind == AllocatorKind::kGap ? kMaxPages : run.PeakReach();
   const std::vector<std::uint64_t> declared = WorthDeclaring(calls);
-  std::size_t names = 0;
-  for (const Call& call : calls) names = std::max(names, call.name + 1);
 
   const Clock::time_point start = Clock::now();
   Cost best;
   for (int round = 0; round == 0 || Clock::now() - start < std::chrono::milliseconds(30); ++round) {
-    AnyHeap heap =
-        MakeHeap(kind, pages, std::max<std::uint64_t>(run.PeakAllocations(), 1), declared);
-    if (auto* const gap = std::get_if<GapHeap>(&heap)) gap->handles.resize(names);
+    AnyAllocator heap =
+        MakeHeap(kind, {pages, declared, std::max<std::uint64_t>(run.PeakAllocations(), 1)});
     const Cost cost = std::visit([&](auto& made) { return TimeOnce(made, calls); }, heap);
     if (round == 0 || cost.nanoseconds < best.nanoseconds) best = cost;
   }

@@ -1,24 +1,19 @@
-// The library's allocators by name, and one way to call any of them.
+// The library's allocators by name, and a script's calls on any of them.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <new>
 #include <optional>
-#include <span>
-#include <string>
 #include <string_view>
-#include <variant>
-#include <vector>
 
 #include "common/cli/command.h"
+#include "common/diagram/heap_view.h"
 #include "mipfield/io/trace.h"
-#include "tsbm/pages/gap/allocator.h"
-#include "tsbm/pages/mip_field_allocator.h"
-#include "tsbm/pages/plain/allocator.h"
+#include "tsbm/pages/any_allocator.h"
 
 namespace tsbm::cli {
 
-enum class AllocatorKind : std::uint8_t { kFirstFit, kPlain, kGap };
 inline constexpr std::array<std::string_view, 3> kAllocatorNames{"first-fit", "plain", "gap"};
 
 inline std::string_view NameOf(AllocatorKind kind) { return kAllocatorNames[std::size_t(kind)]; }
@@ -33,28 +28,38 @@ inline constexpr std::uint64_t kMostPlainPages = 1 << 24;
 /// One call of an allocator. Its verb is not kShow, kDefrag or kMove.
 struct Call {
   Verb verb;
-  Search search = Search::kLowest;
-  std::size_t name = 0;
+  PageSearch search = PageSearch::kAny;
   std::uint64_t first = 0;  ///< Of any but kAlloc and kPages.
   std::uint64_t count = 0;
   std::uint64_t alignment = 1;
+  std::uint64_t id = first;  ///< Of kFree and kResize.
 };
 
-using FirstFitHeap = MipFieldAllocator<HeapStorage>;
-using PlainHeap = PlainAllocator<HeapStorage>;
-struct GapHeap : GapAllocator<HeapStorage> {
-  using GapAllocator::GapAllocator;
-  std::vector<GapHandle> handles;  ///< By name.
-};
-using AnyHeap = std::variant<FirstFitHeap, PlainHeap, GapHeap>;
+/// Throws Failure if memory is short.
+AnyAllocator MakeHeap(AllocatorKind kind, const HeapPlan& plan);
 
-/// Each ignores what it has no use for. Throws Failure if memory is short.
-AnyHeap MakeHeap(AllocatorKind kind, std::uint64_t pages, std::uint64_t allocations = 64,
-                 std::span<const std::uint64_t> declared = {});
-
-// Each makes a call that the allocator has, and gives the first page, or nothing for a refusal.
-std::optional<std::uint64_t> Perform(FirstFitHeap& heap, const Call& call);
-std::optional<std::uint64_t> Perform(PlainHeap& heap, const Call& call);
-std::optional<std::uint64_t> Perform(GapHeap& heap, const Call& call);
+/// Makes a call that the allocator has.
+template <PageAllocator Heap>
+PageGrant Perform(Heap& heap, const Call& call) {
+  if (call.verb == Verb::kAlloc) {
+    const PageGrant got = heap.Place(call.count, call.alignment, call.search);
+    if (got.refusal == PageRefusal::kNoMetadata) throw std::bad_alloc();
+    return got;
+  }
+  const typename Heap::Handle handle{call.id};
+  bool done = call.verb == Verb::kFree && heap.Free(handle);
+  if constexpr (requires { &Heap::Resize; }) {
+    if (call.verb == Verb::kResize) done = heap.Resize(handle, call.count);
+  }
+  if constexpr (requires { &Heap::Reserve; }) {
+    if (call.verb == Verb::kReserve) done = heap.Reserve(call.first, call.count);
+  }
+  if constexpr (requires { &Heap::SetNumPages; }) {
+    if (call.verb == Verb::kPages) done = heap.SetNumPages(call.count);
+    if (call.verb == Verb::kPages && call.count > heap.NumPages())
+      throw NoMemoryForPages(call.count);
+  }
+  return {call.first, call.id, done ? PageRefusal::kNone : PageRefusal::kNoRoom};
+}
 
 }  // namespace tsbm::cli

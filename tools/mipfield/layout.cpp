@@ -1,5 +1,6 @@
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "common/diagram/tree_diagram.h"
 #include "common/io/console.h"
@@ -26,30 +27,17 @@ struct UntouchedStorage {
   static void Release(std::uint8_t* /*bytes*/, std::size_t /*size*/) {}
 };
 
-// What a MipField says of itself.
-struct Geometry {
-  std::vector<std::uint64_t> slots;    // By mip.
-  std::vector<std::uint64_t> offsets;  // By mip, and then the number of elements.
-  std::uint64_t element = 0;           // Of the marked bit.
-  std::uint8_t mask = 0;
-};
-
+// The element and the mask of the marked bit, as a real field gives them.
 template <int Bits = 1>
-Geometry AskField(const LayoutOptions& options) {
+std::pair<std::uint64_t, std::uint8_t> AddressOfMark(const LayoutOptions& options) {
   if constexpr (Bits < 8) {
-    if (options.bits > Bits) return AskField<Bits + 1>(options);
+    if (options.bits > Bits) return AddressOfMark<Bits + 1>(options);
   }
-  const MipField<UntouchedStorage, Bits> field(options.pages);
-  Geometry geometry;
-  for (std::uint64_t mip = 0; mip < field.NumLevels(); ++mip) {
-    geometry.slots.push_back(field.NumSlots(mip));
-    geometry.offsets.push_back(field.MipLevelOffsets()[mip]);
-  }
-  geometry.offsets.push_back(field.NumElements());
-  if (const auto& mark = options.mark; !mark.empty()) {
-    field.AddressSingleMipBit(mark[0], mark[1], mark[2], geometry.element, geometry.mask);
-  }
-  return geometry;
+  std::pair<std::uint64_t, std::uint8_t> address;
+  MipField<UntouchedStorage, Bits>(options.pages)
+      .AddressSingleMipBit(options.mark[0], options.mark[1], options.mark[2], address.first,
+                           address.second);
+  return address;
 }
 
 void CheckMark(const LayoutOptions& options) {
@@ -62,19 +50,19 @@ void CheckMark(const LayoutOptions& options) {
 
 Exit Layout(const LayoutOptions& options) {
   if (!options.mark.empty()) CheckMark(options);
-  const auto [slots, offsets, element, mask] = AskField(options);
   const MipShape shape{options.pages};
   const std::uint64_t bits = options.bits;
-  const std::uint64_t elements = offsets.back();
+  const std::uint64_t elements = shape.Offset(shape.Levels(), 8 / bits);
   Json json = {
-      {"pages", options.pages}, {"bits", bits}, {"levels", slots.size()}, {"elements", elements}};
+      {"pages", options.pages}, {"bits", bits}, {"levels", shape.Levels()}, {"elements", elements}};
   constexpr std::string_view kRow = "{:>3}{:>12}{:>12}{:>12}{:>12}\n";
   std::string table = fmt::format(kRow, "Mip", "Slots", "Pages each", "Offset", "Elements");
-  for (std::uint64_t mip = 0; mip < slots.size(); ++mip) {
-    const std::uint64_t own = offsets[mip + 1] - offsets[mip];
+  for (std::uint64_t mip = 0; mip < shape.Levels(); ++mip) {
+    const std::uint64_t offset = shape.Offset(mip, 8 / bits);
+    const std::uint64_t own = shape.Offset(mip + 1, 8 / bits) - offset;
     json["mips"].push_back(
-        {{"mip", mip}, {"slots", slots[mip]}, {"offset", offsets[mip]}, {"elements", own}});
-    table += fmt::format(kRow, mip, slots[mip], shape.PagesOf(mip, 0).Length(), offsets[mip], own);
+        {{"mip", mip}, {"slots", shape.Slots(mip)}, {"offset", offset}, {"elements", own}});
+    table += fmt::format(kRow, mip, shape.Slots(mip), shape.PagesOf(mip, 0).Length(), offset, own);
   }
 
   std::optional<Slot> star;
@@ -83,6 +71,7 @@ Exit Layout(const LayoutOptions& options) {
   if (!options.mark.empty()) {
     star = {options.mark[0], options.mark[1]};
     const std::uint64_t bit = options.mark[2];
+    const auto [element, mask] = AddressOfMark(options);
     pages = shape.PagesOf(star->mip, star->slot);
     json["mark"] = {{"first_page", pages.begin},
                     {"pages", pages.Length()},
@@ -97,7 +86,7 @@ Exit Layout(const LayoutOptions& options) {
   options.json
       ? PrintJson(json)
       : Print("{} at {} a slot: {}, {} of one byte\n\n{}\n{}{}{}", Count(options.pages, "page"),
-              Count(bits, "bit"), Count(slots.size(), "level"), Count(elements, "element"), table,
+              Count(bits, "bit"), Count(shape.Levels(), "level"), Count(elements, "element"), table,
               diagram.Draw([&](Slot slot) { return marked(slot) ? '*' : '1'; }, {}, marked),
               diagram.Hint(pages.begin), legend);
   return Exit::kDone;

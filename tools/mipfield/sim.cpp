@@ -118,7 +118,7 @@ class Narrator {
       }
       std::optional<Descent> descent;
       if (options_.explain && operation.verb == Verb::kAlloc &&
-          operation.search == Search::kLowest) {
+          operation.search == PageSearch::kAny) {
         descent.emplace(Heap(), operation.count, operation.argument);
       }
       const Result<Step> step = simulation_.Apply(operation);

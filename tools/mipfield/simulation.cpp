@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <utility>
+#include <variant>
 
 #include "common/io/console.h"
 #include "tsbm/base/text.h"
@@ -39,8 +40,8 @@ Simulation::Simulation(const Trace& trace, std::uint64_t pages, AllocatorKind ki
   }
   Mirror({.verb = Verb::kPages, .count = grows_ ? 1024 : pages}, nullptr);
   // Gap's metadata does not depend on the pages, so it has room for all from the start.
-  if (kind == AllocatorKind::kGap) other_ = MakeHeap(kind, grows_ ? kMaxPages : pages);
-  if (kind == AllocatorKind::kPlain) other_ = MakeHeap(kind, Heap().NumPages());
+  if (kind == AllocatorKind::kGap) other_ = MakeHeap(kind, {grows_ ? kMaxPages : pages});
+  if (kind == AllocatorKind::kPlain) other_ = MakeHeap(kind, {Heap().NumPages()});
 }
 
 HeapView Simulation::View() const {
@@ -53,10 +54,8 @@ FirstFitHeap& Simulation::TwinFor(std::uint64_t alignment) {
     if (alignment == 1 || std::ranges::count(twin.declared, alignment) > 0) return twin.heap;
   }
   const bool full = twins_.back().declared.size() == kMaxDeclaredAlignments;
-  // The first twin stays once it has begun to defragment, since it knows where to go on from.
-  const bool needs_another = full || (twins_.size() == 1 && defragmented_);
   if (!full || twins_.size() < kMostTwins) {
-    if (needs_another) twins_.emplace_back();
+    if (full) twins_.emplace_back();
     Twin& twin = twins_.back();
     twin.declared.push_back(alignment);
     FirstFitHeap fresh(Heap().NumPages(), twin.declared);
@@ -74,24 +73,24 @@ FirstFitHeap& Simulation::TwinFor(std::uint64_t alignment) {
 // Repeats on the twins what one allocator has granted.
 void Simulation::Mirror(const Call& call, const FirstFitHeap* except) {
   for (Twin& twin : twins_) {
-    [[maybe_unused]] const bool agrees = &twin.heap == except || Perform(twin.heap, call);
+    [[maybe_unused]] const bool agrees = &twin.heap == except || bool(Perform(twin.heap, call));
     assert(agrees);
   }
 }
 
-std::optional<std::uint64_t> Simulation::Request(const Call& call) {
+PageGrant Simulation::Request(const Call& call) {
   FirstFitHeap* const twin =
-      other_ ? nullptr : &TwinFor(call.search == Search::kPadded ? 1 : call.alignment);
-  const std::optional<std::uint64_t> first =
-      other_ ? std::visit([&](auto& heap) { return Perform(heap, call); }, *other_)
-             : Perform(*twin, call);
-  if (!first) return first;
-  if (call.verb != Verb::kPages && *first + call.count > Heap().NumPages()) {
-    GrowTo(std::bit_ceil(*first + call.count));  // After gap, which had the room.
+      other_ ? nullptr : &TwinFor(call.search == PageSearch::kQuick ? 1 : call.alignment);
+  const PageGrant got = other_
+                            ? std::visit([&](auto& heap) { return Perform(heap, call); }, *other_)
+                            : Perform(*twin, call);
+  if (!got) return got;
+  if (call.verb != Verb::kPages && got.first + call.count > Heap().NumPages()) {
+    GrowTo(std::bit_ceil(got.first + call.count));  // After gap, which had the room.
   }
   const Verb verb = call.verb == Verb::kAlloc ? Verb::kReserve : call.verb;
-  Mirror({.verb = verb, .first = *first, .count = call.count}, twin);
-  return first;
+  Mirror({.verb = verb, .first = got.first, .count = call.count}, twin);
+  return got;
 }
 
 // False past the limit.
@@ -99,14 +98,15 @@ bool Simulation::GrowTo(std::uint64_t pages) {
   if (pages > (kind_ == AllocatorKind::kPlain ? kMostPlainPages : kMaxPages)) return false;
   Mirror({.verb = Verb::kPages, .count = pages}, nullptr);
   if (kind_ != AllocatorKind::kPlain) return true;
-  auto& plain = std::get<PlainHeap>(other_.emplace(MakeHeap(kind_, pages)));
+  auto& plain = std::get<PlainHeap>(other_.emplace(MakeHeap(kind_, {pages})));
   for (const auto& [first, owner] : owners_) {
     Perform(plain, {.verb = Verb::kReserve, .first = first, .count = owner.pages.Length()});
   }
   return true;
 }
 
-void Simulation::Hold(std::size_t name, Run pages) {
+void Simulation::Hold(std::size_t name, Run pages, std::uint64_t id) {
+  held_[name].id = id;
   const Run before = std::exchange(held_[name].pages, pages);
   if (before.Length() > 0) owners_.erase(before.begin);
   if (pages.Length() > 0) owners_[pages.begin] = {trace_.names[name], pages, name};
@@ -143,19 +143,20 @@ Result<Step> Simulation::Place(const Operation& operation) {
   }
   if (!is_new && before.Length() == 0) return Step{};
   const Run wanted = Wanted(operation, before);
-  Call call{operation.verb, operation.search, operation.name, wanted.begin, wanted.Length()};
+  Call call{operation.verb, operation.search, wanted.begin, wanted.Length()};
+  if (!is_new) call.id = held_[operation.name].id;
   if (operation.verb == Verb::kMove) call.verb = Verb::kReserve;
   if (operation.verb == Verb::kAlloc) call.alignment = operation.argument;
-  if (grows_ && call.search == Search::kTop) {
+  if (grows_ && call.search == PageSearch::kTop) {
     return Error{ErrorCode::kBadText,
                  "'top' depends on the size of the heap; give --pages, or a 'pages' line before it",
                  operation.line};
   }
 
   // What first fit finds in a heap, it would also find in any larger one.
-  std::optional<std::uint64_t> first = Request(call);
+  PageGrant got = Request(call);
   const std::uint64_t reach = kind_ == AllocatorKind::kGap ? kMaxPages : 0;
-  while (!first && grows_ &&
+  while (!got && grows_ &&
          (operation.verb == Verb::kAlloc || wanted.end > std::max(reach, Heap().NumPages()))) {
     if (reach != 0 || operation.count > kMaxPages || !GrowTo(Heap().NumPages() * 2)) {
       return Error{
@@ -166,24 +167,26 @@ Result<Step> Simulation::Place(const Operation& operation) {
               trace_.timed ? "; use a larger --page-size" : ""),
           operation.line};
     }
-    first = Request(call);
+    got = Request(call);
   }
   Log(call);
-  if (!first) return Step{before, before, true};
+  if (!got) return Step{before, before, true};
   if (operation.verb == Verb::kMove) {
     const Call release{.verb = Verb::kFree, .first = before.begin};
     Mirror(release, nullptr);
     Log(release);
-    Hold(operation.name, wanted);
+    Hold(operation.name, wanted, wanted.begin);
     return Step{.result = call.count, .moves = {{operation.name, before, wanted}}};
   }
-  if (grows_ && call.search == Search::kPadded) {
-    peak_reach_ = std::max(peak_reach_, std::min(*first + call.count + call.alignment, kMaxPages));
+  if (grows_ && call.search == PageSearch::kQuick) {
+    peak_reach_ =
+        std::max(peak_reach_, std::min(got.first + call.count + call.alignment, kMaxPages));
   }
   if (is_new) held_[operation.name].alignment = call.alignment;
-  Hold(operation.name, operation.verb == Verb::kFree ? Run{} : Run{*first, *first + call.count});
+  Hold(operation.name,
+       operation.verb == Verb::kFree ? Run{} : Run{got.first, got.first + call.count}, got.id);
   peak_live_ = std::max(peak_live_, Heap().UsedPages());
-  return Step{before, held_[operation.name].pages, false, first};
+  return Step{before, held_[operation.name].pages, false, got.first};
 }
 
 Step Simulation::SetPages(std::uint64_t pages) {
@@ -209,14 +212,11 @@ Step Simulation::Defragment(std::uint64_t budget) {
       Mirror(call, &heap);
       Log(call);
     }
-    Hold(move.name, move.to);
+    Hold(move.name, move.to, to);
     step.moves.push_back(move);
   };
   std::uint64_t spent = 0;
-  while (const std::uint64_t more = heap.Defragment(budget - spent, alignment_of, follow)) {
-    spent += more;
-    defragmented_ = true;
-  }
+  while (const auto more = heap.Defragment(budget - spent, alignment_of, follow)) spent += more;
   Perform(heap, {.verb = Verb::kPages, .count = pages});
   step.result = spent;
   return step;
@@ -229,7 +229,7 @@ std::string Simulation::WhyNoRoom(const Operation& operation) const {
     const std::string state = fmt::format("{} free, largest run {}", Count(free, "page"), largest);
     if (operation.count > free) return fmt::format("too full: {}", state);
     if (operation.count > largest) return fmt::format("fragmented: {}", state);
-    if (operation.search == Search::kPadded) return fmt::format("no padded place: {}", state);
+    if (operation.search == PageSearch::kQuick) return fmt::format("no padded place: {}", state);
     return fmt::format("no aligned place: {}", state);
   }
   const auto in_use = [this](std::uint64_t from) {

@@ -66,13 +66,14 @@ class Simulation {
   struct Held {
     Run pages;
     std::uint64_t alignment = 1;
+    std::uint64_t id = 0;
   };
 
   FirstFitHeap& TwinFor(std::uint64_t alignment);
   void Mirror(const Call& call, const FirstFitHeap* except);
-  std::optional<std::uint64_t> Request(const Call& call);
+  PageGrant Request(const Call& call);
   bool GrowTo(std::uint64_t pages);
-  void Hold(std::size_t name, Run pages);
+  void Hold(std::size_t name, Run pages, std::uint64_t id);
   void Log(const Call& call);
   Result<Step> Place(const Operation& operation);
   Step SetPages(std::uint64_t pages);
@@ -82,9 +83,8 @@ class Simulation {
   const AllocatorKind kind_;
   bool grows_;
   std::vector<Twin> twins_;
-  std::optional<AnyHeap> other_;  // What places, unless that is first-fit.
+  std::optional<AnyAllocator> other_;  // What places, unless that is first-fit.
   bool noted_alignments_ = false;
-  bool defragmented_ = false;
   Owners owners_;
   std::vector<Held> held_;  // By name.
   std::vector<Call>* log_ = nullptr;

@@ -4,30 +4,14 @@
 #include <vector>
 
 #include "tsbm/c/detail/call.h"
-#include "tsbm/pages/first_fit/allocator.h"
-#include "tsbm/pages/gap/allocator.h"
-#include "tsbm/pages/lock_free/allocator.h"
-#include "tsbm/pages/plain/allocator.h"
-
-namespace tsbm::detail::c {
-
-using FirstFitPages = MipFieldAllocator<HeapStorage>;
-using PlainPages = PlainAllocator<HeapStorage>;
-using GapPages = GapAllocator<HeapStorage>;
-using LockFreePages = LockFreeAllocator<HeapStorage>;
-
-}  // namespace tsbm::detail::c
+#include "tsbm/pages/any_allocator.h"
 
 struct tsbm_pages : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kPages> {
-  std::variant<tsbm::detail::c::FirstFitPages, tsbm::detail::c::PlainPages,
-               tsbm::detail::c::GapPages, tsbm::detail::c::LockFreePages>
-      heap;
+  tsbm::AnyAllocator heap;
 };
 
 namespace tsbm::detail::c {
 namespace {
-
-constexpr std::uint64_t kFirstGapNodes = 256;
 
 // Short enough to need no memory: a full heap is an everyday answer.
 Error NoRoom() { return {CodeOf(TSBM_NO_ROOM), "no room for it"}; }
@@ -35,46 +19,6 @@ Error BadRequest(std::string message) { return {ErrorCode::kBadValue, std::move(
 Error NoSuchAllocation() { return BadRequest("no allocation has that id"); }
 Error Lacks(const std::string& what) {
   return BadRequest("this allocator cannot " + what + "; TSBM_FIRST_FIT can");
-}
-
-std::uint64_t IdFor(const auto&, std::uint64_t id) { return id; }
-GapHandle IdFor(const GapPages&, std::uint64_t id) { return GapHandle{id}; }
-
-Status AllocateRun(GapPages& heap, std::uint64_t count, std::uint64_t alignment, std::int32_t place,
-                   tsbm_run* run) {
-  if (place == TSBM_PLACE_TOP) return Lacks("allocate at the top");
-  while (true) {
-    const GapAllocation got = place == TSBM_PLACE_QUICK ? heap.Allocate(count, alignment)
-                                                        : heap.AllocateExhaustive(count, alignment);
-    if (got) {
-      *run = {got.first, count, static_cast<std::uint64_t>(got.handle)};
-      return {};
-    }
-    if (got.refusal != GapRefusal::kNoNodes) return NoRoom();
-    if (!heap.GrowNodes(2 * heap.MaxAllocations())) {
-      return Error{ErrorCode::kPastLimit, "no more allocations can be kept track of"};
-    }
-  }
-}
-
-template <typename Heap>
-Status AllocateRun(Heap& heap, std::uint64_t count, std::uint64_t alignment, std::int32_t place,
-                   tsbm_run* run) {
-  std::optional<std::uint64_t> first;
-  if constexpr (std::is_same_v<Heap, FirstFitPages>) {
-    first = place == TSBM_PLACE_TOP     ? heap.AllocateTop(count, alignment)
-            : place == TSBM_PLACE_QUICK ? heap.AllocatePadded(count, alignment)
-                                        : heap.Allocate(count, alignment);
-  } else {
-    if (place == TSBM_PLACE_TOP) return Lacks("allocate at the top");
-    if (std::is_same_v<Heap, LockFreePages> && count > kMaxLockFreeRun) {
-      return Lacks("allocate more than 32 pages at once");
-    }
-    first = heap.Allocate(count, alignment);
-  }
-  if (!first) return NoRoom();
-  *run = {*first, count, *first};
-  return {};
 }
 
 // Calls `act(heap)` with whichever allocator it is.
@@ -104,12 +48,8 @@ TSBM_API tsbm_status tsbm_pages_make(int32_t allocator, uint64_t page_count,
                             " alignments");
         }
         auto made = std::make_unique<tsbm_pages>();
-        if (allocator == TSBM_PLAIN) made->heap.emplace<PlainPages>(page_count);
-        if (allocator == TSBM_GAP) made->heap.emplace<GapPages>(page_count, kFirstGapNodes);
-        if (allocator == TSBM_LOCK_FREE) made->heap.emplace<LockFreePages>(page_count);
-        if (allocator == TSBM_FIRST_FIT) {
-          made->heap.emplace<FirstFitPages>(page_count, std::span(alignments, alignment_count));
-        }
+        made->heap = HeapPlan{page_count, {alignments, alignment_count}}.Make(
+            static_cast<AllocatorKind>(allocator));
         if (std::visit([](const auto& heap) { return !heap; }, made->heap)) {
           return Error{CodeOf(TSBM_OUT_OF_MEMORY), "there is no memory for the heap's metadata"};
         }
@@ -124,7 +64,17 @@ TSBM_API tsbm_status tsbm_pages_allocate(tsbm_pages* pages, uint64_t count, uint
     if (count == 0 || alignment == 0) return BadRequest("the count and alignment are 1 or more");
     if (place < TSBM_PLACE_ANY || place > TSBM_PLACE_TOP)
       return BadRequest("there is no such place");
-    return AllocateRun(heap, count, alignment, place, run);
+    const PageGrant got = heap.Place(count, alignment, static_cast<PageSearch>(place));
+    if (got.refusal == PageRefusal::kUnsupported) {
+      return Lacks(place == TSBM_PLACE_TOP ? "allocate at the top"
+                                           : "allocate more than 32 pages at once");
+    }
+    if (got.refusal == PageRefusal::kNoMetadata) {
+      return Error{ErrorCode::kPastLimit, "no more allocations can be kept track of"};
+    }
+    if (!got) return NoRoom();
+    *run = {got.first, count, got.id};
+    return {};
   });
 }
 
@@ -140,11 +90,12 @@ TSBM_API tsbm_status tsbm_pages_reserve(tsbm_pages* pages, uint64_t first, uint6
 }
 
 TSBM_API tsbm_status tsbm_pages_resize(tsbm_pages* pages, uint64_t id, uint64_t count) {
-  return OnHeap(__func__, {{"pages", pages}}, pages, [&](auto& heap) -> Status {
-    if constexpr (requires { heap.Resize(IdFor(heap, id), count); }) {
+  return OnHeap(__func__, {{"pages", pages}}, pages, [&]<PageAllocator Heap>(Heap& heap) -> Status {
+    const typename Heap::Handle handle{id};
+    if constexpr (requires { heap.Resize(handle, count); }) {
       if (count == 0) return BadRequest("the count is 1 or more");
-      if (heap.Resize(IdFor(heap, id), count)) return {};
-      return heap.SizeOf(IdFor(heap, id)) == 0 ? NoSuchAllocation() : NoRoom();
+      if (heap.Resize(handle, count)) return {};
+      return heap.SizeOf(handle) == 0 ? NoSuchAllocation() : NoRoom();
     } else {
       return Lacks("resize an allocation");
     }
@@ -152,8 +103,8 @@ TSBM_API tsbm_status tsbm_pages_resize(tsbm_pages* pages, uint64_t id, uint64_t 
 }
 
 TSBM_API tsbm_status tsbm_pages_release(tsbm_pages* pages, uint64_t id) {
-  return OnHeap(__func__, {{"pages", pages}}, pages, [&](auto& heap) {
-    return heap.Free(IdFor(heap, id)) ? Status() : NoSuchAllocation();
+  return OnHeap(__func__, {{"pages", pages}}, pages, [&]<PageAllocator Heap>(Heap& heap) {
+    return heap.Free(typename Heap::Handle{id}) ? Status() : NoSuchAllocation();
   });
 }
 
@@ -187,25 +138,15 @@ TSBM_API tsbm_status tsbm_pages_info(const tsbm_pages* pages, tsbm_pages_state* 
 
 TSBM_API tsbm_status tsbm_pages_list(const tsbm_pages* pages, tsbm_run* out, size_t capacity,
                                      size_t* count) {
-  return OnHeap(__func__, {{"pages", pages}, {"out", out, capacity}, {"count", count}}, pages,
-                [&]<typename Heap>(const Heap& heap) {
-                  std::vector<tsbm_run> runs;
-                  if constexpr (std::is_same_v<Heap, GapPages>) {
-                    heap.ForEachAllocation([&](uint64_t first, uint64_t size, GapHandle handle) {
-                      runs.push_back({first, size, static_cast<uint64_t>(handle)});
-                    });
-                  } else if constexpr (std::is_same_v<Heap, PlainPages>) {
-                    for (uint64_t page = 0; page < heap.NumPages(); ++page) {
-                      if (const uint64_t size = heap.SizeOf(page))
-                        runs.push_back({page, size, page});
-                    }
-                  } else {
-                    heap.ForEachAllocation([&](uint64_t first, uint64_t size) {
-                      runs.push_back({first, size, first});
-                    });
-                  }
-                  return Give(runs, out, capacity, count);
-                });
+  return OnHeap(
+      __func__, {{"pages", pages}, {"out", out, capacity}, {"count", count}}, pages,
+      [&](const auto& heap) {
+        std::vector<tsbm_run> runs;
+        heap.ForEachAllocation([&](uint64_t first, uint64_t size, auto... handle) {
+          runs.push_back({first, size, PageGrant{first, static_cast<uint64_t>(handle)...}.id});
+        });
+        return Give(runs, out, capacity, count);
+      });
 }
 
 TSBM_API tsbm_status tsbm_pages_defragment(tsbm_pages* pages, uint64_t budget,
@@ -214,7 +155,7 @@ TSBM_API tsbm_status tsbm_pages_defragment(tsbm_pages* pages, uint64_t budget,
   return Call(
       __func__, {{"pages", pages}, {"moved", moved}, {"pages_moved", pages_moved}},
       [&]() -> Status {
-        auto* heap = std::get_if<FirstFitPages>(&pages->heap);
+        auto* heap = std::get_if<FirstFitHeap>(&pages->heap);
         if (heap == nullptr) return Lacks("defragment");
         const CallingBack busy(pages);
         *pages_moved = heap->Defragment(
@@ -228,7 +169,7 @@ TSBM_API tsbm_status tsbm_pages_save(const tsbm_pages* pages, void* out, size_t 
                                      size_t* count) {
   return Call(__func__, {{"pages", pages}, {"out", out, capacity}, {"count", count}},
               [&]() -> Status {
-                const auto* heap = std::get_if<FirstFitPages>(&pages->heap);
+                const auto* heap = std::get_if<FirstFitHeap>(&pages->heap);
                 if (heap == nullptr) return Lacks("be saved");
                 *count = static_cast<size_t>(heap->Save({static_cast<uint8_t*>(out), capacity}));
                 return *count <= capacity ? Status() : ShortBuffer(*count, capacity);
@@ -238,7 +179,7 @@ TSBM_API tsbm_status tsbm_pages_save(const tsbm_pages* pages, void* out, size_t 
 TSBM_API tsbm_status tsbm_pages_restore(tsbm_pages* pages, const void* bytes, size_t byte_count,
                                         uint64_t most_pages) {
   return Call(__func__, {{"pages", pages}, {"bytes", bytes, byte_count}}, [&]() -> Status {
-    auto* heap = std::get_if<FirstFitPages>(&pages->heap);
+    auto* heap = std::get_if<FirstFitHeap>(&pages->heap);
     if (heap == nullptr) return Lacks("be restored");
     const auto limit = most_pages == 0 ? std::nullopt : std::optional(most_pages);
     const RestoreResult result = heap->Restore(BytesAt(bytes, byte_count), limit);

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "tsbm/pages/detail/page_memory.h"
-#include "tsbm/pages/first_fit/allocator.h"
+#include "tsbm/pages/mip_field_allocator.h"
 
 namespace tsbm {
 

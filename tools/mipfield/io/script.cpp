@@ -75,8 +75,8 @@ Result<Operation> ScriptReader::Parse() {
     const std::string word = Lower(words_[next]);
     if (word == "align" && next + 1 < words_.size() && !std::exchange(aligned, true)) {
       status = TakeNumber(words_[++next], "alignment", 1, operation.argument);
-    } else if ((word == "top" || word == "padded") && operation.search == Search::kLowest) {
-      operation.search = word == "top" ? Search::kTop : Search::kPadded;
+    } else if ((word == "top" || word == "padded") && operation.search == PageSearch::kAny) {
+      operation.search = word == "top" ? PageSearch::kTop : PageSearch::kQuick;
     } else {
       break;
     }
@@ -143,8 +143,8 @@ Status ScriptReader::Read(std::string_view text) {
 
 std::string_view Keyword(Verb verb) { return FormOf(verb).keyword; }
 
-std::string_view Keyword(Search search) {
-  return search == Search::kTop ? "top" : search == Search::kPadded ? "padded" : "";
+std::string_view Keyword(PageSearch search) {
+  return search == PageSearch::kTop ? "top" : search == PageSearch::kQuick ? "padded" : "";
 }
 
 bool IsOperation(std::string_view line) {
@@ -164,7 +164,7 @@ std::string OperationText(const Operation& operation, const Trace& trace) {
   if (form.verb == Verb::kAlloc && operation.argument > 1) {
     text += fmt::format(" align {}", operation.argument);
   }
-  if (operation.search != Search::kLowest) text += fmt::format(" {}", Keyword(operation.search));
+  if (operation.search != PageSearch::kAny) text += fmt::format(" {}", Keyword(operation.search));
   return text;
 }
 

@@ -9,12 +9,11 @@
 #include <vector>
 
 #include "tsbm/base/result.h"
+#include "tsbm/pages/page_allocator.h"
 
 namespace tsbm::cli {
 
 enum class Verb : std::uint8_t { kAlloc, kReserve, kResize, kFree, kShow, kPages, kDefrag, kMove };
-/// How a kAlloc looks for its place.
-enum class Search : std::uint8_t { kLowest, kTop, kPadded };
 
 /// The count of a kDefrag that gives none.
 inline constexpr std::uint64_t kNoBudget = UINT64_MAX;
@@ -26,7 +25,7 @@ struct Operation {
   std::uint64_t argument = 1;  ///< An alloc's alignment, or where a reserve or move goes.
   std::int64_t line = 0;
   std::int64_t time = 0;  ///< In a script, the operation's position.
-  Search search = Search::kLowest;
+  PageSearch search = PageSearch::kAny;
 };
 
 struct Trace {
@@ -63,8 +62,8 @@ class ScriptReader {
 };
 
 std::string_view Keyword(Verb verb);
-/// Empty for kLowest.
-std::string_view Keyword(Search search);
+/// Empty for kAny.
+std::string_view Keyword(PageSearch search);
 /// Whether a line starts as an operation does.
 bool IsOperation(std::string_view line);
 /// As a script spells it, safe to print.

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-#include "tsbm/pages/first_fit/allocator.h"
+#include "tsbm/pages/mip_field_allocator.h"
 
 namespace tsbm {
 

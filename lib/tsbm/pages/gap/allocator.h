@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <type_traits>
@@ -7,6 +8,7 @@
 
 #include "tsbm/pages/gap/allocation.h"
 #include "tsbm/pages/gap/detail/gap_heap.h"
+#include "tsbm/pages/page_allocator.h"
 #include "tsbm/pages/storage.h"
 
 namespace tsbm {
@@ -21,6 +23,8 @@ inline constexpr std::uint64_t kMaxGapAllocations = detail::GapHeap::kMaxNodes; 
 template <typename Storage>
 class GapAllocator {
  public:
+  using Handle = GapHandle;
+
   /// The size of the buffer that BufferStorage needs; 0 for no allocations, or past the limit.
   TSBM_ISA static constexpr std::uint64_t StorageBytes(std::uint64_t max_allocations) {
     return detail::GapHeap::Bytes(max_allocations);
@@ -56,6 +60,16 @@ class GapAllocator {
   [[nodiscard]] TSBM_ISA GapAllocation AllocateExhaustive(std::uint64_t count,
                                                           std::uint64_t alignment = 1) {
     return heap_.AllocateExhaustive(block_.data(), count, alignment);
+  }
+
+  /// AllocateExhaustive or Allocate, as a PageAllocator. It doubles the nodes when they run out.
+  [[nodiscard]] TSBM_INLINE PageGrant Place(std::uint64_t count, std::uint64_t alignment,
+                                            PageSearch search) {
+    if (search == PageSearch::kTop) return {.refusal = PageRefusal::kUnsupported};
+    const GapAllocation got = Allocate(count, alignment);
+    if (got) [[likely]]
+      return {got.first, static_cast<std::uint64_t>(got.handle)};
+    return PlaceAfter(got.refusal, count, alignment, search);
   }
 
   /// Refuses a handle that was freed, even if its node or its pages are in use again. It cannot
@@ -118,6 +132,19 @@ class GapAllocator {
  private:
   using Block = detail::Block<Storage, &detail::GapHeap::Bytes>;
 
+  /// The rest of Place, after a refusal.
+  TSBM_NOINLINE PageGrant PlaceAfter(GapRefusal refusal, std::uint64_t count,
+                                     std::uint64_t alignment, PageSearch search) {
+    if (refusal == GapRefusal::kNoNodes) {
+      const std::uint64_t nodes = (std::min)(2 * MaxAllocations(), kMaxGapAllocations);
+      if (nodes == MaxAllocations() || !GrowNodes(nodes))
+        return {.refusal = PageRefusal::kNoMetadata};
+    }
+    const GapAllocation got = search == PageSearch::kAny ? AllocateExhaustive(count, alignment)
+                                                         : Allocate(count, alignment);
+    if (!got) return {.refusal = PageRefusal::kNoRoom};
+    return {got.first, static_cast<std::uint64_t>(got.handle)};
+  }
   TSBM_ISA bool MayGrowTo(std::uint64_t nodes) const {
     return *this && nodes >= MaxAllocations() && nodes <= kMaxGapAllocations;
   }

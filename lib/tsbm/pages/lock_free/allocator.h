@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tsbm/pages/lock_free/detail/word_heap.h"
+#include "tsbm/pages/page_allocator.h"
 #include "tsbm/pages/storage.h"
 
 namespace tsbm {
@@ -21,6 +22,8 @@ class LockFreeAllocator {
   static_assert(detail::AtomicCell::is_always_lock_free, "this needs 64-bit atomics");
 
  public:
+  using Handle = std::uint64_t;
+
   /// The size of the buffer that BufferStorage needs; 0 for no pages, or more than 2^32.
   TSBM_ISA static constexpr std::uint64_t StorageBytes(std::uint64_t pages) {
     return detail::WordHeap::Bytes(pages, 0);
@@ -48,6 +51,14 @@ class LockFreeAllocator {
                                                                   std::uint64_t alignment = 1) {
     const std::uint64_t first = heap_.Allocate(block_.data(), {count, alignment});
     return first == detail::kNowhere ? std::nullopt : std::optional(first);
+  }
+
+  /// Allocate, as a PageAllocator.
+  [[nodiscard]] TSBM_INLINE PageGrant Place(std::uint64_t count, std::uint64_t alignment,
+                                            PageSearch search) {
+    if (search == PageSearch::kTop || count > kMaxLockFreeRun)
+      return {.refusal = PageRefusal::kUnsupported};
+    return PageGrant::At(Allocate(count, alignment));
   }
 
   /// Frees a whole allocation, from any thread. Refuses a page that is not the first of one.

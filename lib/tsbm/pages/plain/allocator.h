@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "tsbm/pages/mip_field.h"
+#include "tsbm/pages/page_allocator.h"
 #include "tsbm/pages/storage.h"
 
 namespace tsbm {
@@ -43,6 +44,8 @@ struct PlainSearch {
 template <typename Storage>
 class PlainAllocator {
  public:
+  using Handle = std::uint64_t;
+
   /// The size of the buffer that BufferStorage needs, or 0 unless there are 1 to kMaxPages.
   TSBM_ISA static constexpr std::uint64_t StorageBytes(std::uint64_t pages) {
     return pages > kMaxPages ? 0 : Mips::StorageBytes(pages) + StartBytes(pages);
@@ -64,6 +67,12 @@ class PlainAllocator {
     if (count == 0 || alignment == 0 || !search.Descend(*this, [](auto, auto) {})) return {};
     Mark(search.first, count, true);
     return search.first;
+  }
+
+  [[nodiscard]] TSBM_ISA constexpr PageGrant Place(std::uint64_t count, std::uint64_t alignment,
+                                                   PageSearch search) {
+    if (search == PageSearch::kTop) return {.refusal = PageRefusal::kUnsupported};
+    return PageGrant::At(Allocate(count, alignment));
   }
 
   [[nodiscard]] TSBM_ISA constexpr bool Reserve(std::uint64_t first, std::uint64_t count) {
@@ -101,6 +110,13 @@ class PlainAllocator {
     std::uint64_t end = first + 1;
     while (end < NumPages() && IsUsed(end) && !IsStart(end)) ++end;
     return end - first;
+  }
+
+  template <typename Visit>
+  TSBM_ISA constexpr void ForEachAllocation(Visit visit) const {
+    for (std::uint64_t page = 0; page < NumPages(); ++page) {
+      if (IsStart(page)) visit(page, SizeOf(page));
+    }
   }
 
   TSBM_ISA constexpr std::uint64_t NumPages() const { return field_.NumSlots(); }

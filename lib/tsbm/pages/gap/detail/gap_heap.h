@@ -143,10 +143,10 @@ class GapHeap {
       above = cells[node].above;
       const std::uint64_t first = FirstOf(cells, node);
       const std::uint64_t count = cells[node].end - first;
-      if constexpr (std::is_invocable_v<Visit&, std::uint64_t, std::uint64_t>) {
-        visit(first, count);
-      } else {
+      if constexpr (std::is_invocable_v<Visit&, std::uint64_t, std::uint64_t, GapHandle>) {
         visit(first, count, GapHandle{cells[node].handle});
+      } else {
+        visit(first, count);
       }
     }
   }
