@@ -476,7 +476,7 @@ typedef struct tsbm_pages_state {
   size_t size;
   uint64_t pages;
   uint64_t used;
-  uint64_t largest_free_run; /* 0 with TSBM_LOCK_FREE, which does not keep it. */
+  uint64_t largest_free_run; /* At most 32 with TSBM_LOCK_FREE. */
   uint64_t metadata_bytes;
 } tsbm_pages_state;
 
@@ -508,8 +508,8 @@ TSBM_API tsbm_status tsbm_pages_list(const tsbm_pages* pages, tsbm_run* out, siz
 TSBM_API tsbm_status tsbm_pages_defragment(tsbm_pages* pages, uint64_t budget,
                                            tsbm_alignment_of alignment_of, tsbm_moved moved,
                                            void* user, uint64_t* pages_moved);
-/* The bytes of mipfield-heap(5). They say how many pages there are. Restoring refuses more than
- * `most_pages`, or for 0, than the default of the C++ allocator's Restore. */
+/* The bytes of mipfield-heap(5). They say how many pages there are, up to `most_pages`. If that
+ * is 0, the limit is 2^28 pages, or as many as the heap has already. */
 TSBM_API tsbm_status tsbm_pages_save(const tsbm_pages* pages, void* out, size_t capacity,
                                      size_t* count);
 TSBM_API tsbm_status tsbm_pages_restore(tsbm_pages* pages, const void* bytes, size_t byte_count,
