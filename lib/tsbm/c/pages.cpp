@@ -130,9 +130,9 @@ TSBM_API tsbm_status tsbm_pages_set_count(tsbm_pages* pages, uint64_t page_count
 
 TSBM_API tsbm_status tsbm_pages_info(const tsbm_pages* pages, tsbm_pages_state* state) {
   return OnHeap(__func__, {{"pages", pages}, {"state", state}}, pages, [&](const auto& heap) {
-    *state = {state->size, heap.NumPages(), heap.UsedPages(), heap.LargestFreeRun(),
-              heap.MetadataBytes()};
-    return Status();
+    return GiveStruct(tsbm_pages_state{0, heap.NumPages(), heap.UsedPages(), heap.LargestFreeRun(),
+                                       heap.MetadataBytes()},
+                      state);
   });
 }
 

@@ -79,7 +79,7 @@ void InspectBorder(const std::vector<std::uint16_t>& border, std::uint32_t zero,
 template <typename Sample>
 void InspectShapeOf(const PixelView& plane, Region picture, std::uint32_t zero,
                     std::vector<Finding>& findings) {
-  if (Extremes<Sample>(plane, {0, 0, plane.size}, 1).max == 0) {
+  if (Extremes<Sample>(plane, {0, 0, plane.size.width, plane.size.height}, 1).max == 0) {
     findings.push_back({FindingCode::kBlank, "every sample is zero; try another --channel"});
     return;
   }
@@ -238,7 +238,7 @@ void detail::InspectPacking(const PixelView& pixels, Channel wanted,
 
 std::vector<Finding> Inspect(const PixelView& plane) {
   std::vector<Finding> findings;
-  detail::InspectShape(plane, {0, 0, plane.size}, 0, findings);
+  detail::InspectShape(plane, {0, 0, plane.size.width, plane.size.height}, 0, findings);
   detail::InspectLevels(plane, findings);
   std::ranges::sort(findings, {}, &Finding::code);
   return findings;

@@ -242,7 +242,8 @@ void ResampleBand(const PixelView& plane, const AxisFilter& across, const AxisFi
                       across.weights.data() + to * part.taps);
   const Size source{part.first.back() + static_cast<int>(part.taps), plane.size.height};
   Pixels lit({static_cast<int>(to - from), rows}, 1, SampleType::kU16);
-  ResampleInto<Sample>(*Crop(plane, {left, 0, source}), part, down, 0, lit, top);
+  ResampleInto<Sample>(*Crop(plane, {left, 0, source.width, source.height}), part, down, 0, lit,
+                       top);
   for (std::size_t y = 0; y < static_cast<std::size_t>(rows); ++y)
     std::copy_n(&lit.Samples<std::uint16_t>()[y * (to - from)], to - from, &out[y * side + from]);
 }
