@@ -1,6 +1,7 @@
 #include "bench/process.h"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,18 +17,6 @@
 #include "common/cli/failure.h"
 
 namespace tsbm::bench {
-namespace {
-
-void WaitFor(pid_t child, const CommandLine& command) {
-  int status = 0;
-  if (child <= 0 || waitpid(child, &status, 0) != child || status != 0) {
-    std::string line;
-    for (const std::string& word : command) line += " " + word;
-    throw cli::Failure{cli::Exit::kSystem, "process-failed", "this failed:" + line};
-  }
-}
-
-}  // namespace
 
 bool IsInstalled(const std::string& program) {
   const char* path = std::getenv("PATH");
@@ -51,7 +40,9 @@ double TimeProcess(CommandLine command, const std::string& output) {
     pid_t child = 0;
     posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&files);
-    WaitFor(child, command);
+    int status = 0;
+if (child > 0 && waitpid(child, &status, 0) == child && status == 0) return;
+throw cli::Failure{cli::Exit::kSystem, "process-failed", fmt::format("this failed: {}", fmt::join(command, " "))};
   });
 }
 

@@ -9,7 +9,6 @@ add_library(tsbm_cli STATIC
   io/files.cpp
   io/json.cpp
   io/system.cpp
-  output/checksum.cpp
   output/ledger.cpp
   output/names.cpp
   output/output_set.cpp

@@ -1,6 +1,5 @@
 # Reading and running traces is a library, for the fuzzers' sake.
-add_library(tsbm_traces STATIC comparison.cpp heaps.cpp io/script.cpp io/table.cpp
-  render/descent.cpp render/timeline.cpp simulation.cpp)
+add_library(tsbm_traces STATIC io/script.cpp io/table.cpp render/timeline.cpp simulation.cpp)
 target_link_libraries(tsbm_traces PUBLIC tsbm_cli)
 
 add_executable(mipfield layout.cpp main.cpp replay.cpp sim.cpp)

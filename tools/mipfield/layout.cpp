@@ -40,17 +40,8 @@ std::pair<std::uint64_t, std::uint8_t> AddressOfMark(const LayoutOptions& option
   return address;
 }
 
-void CheckMark(const LayoutOptions& options) {
-  RequireSlot(options.pages, {options.mark[0], options.mark[1]}, "--mark");
-  if (options.mark[2] >= static_cast<std::uint64_t>(options.bits)) {
-    throw UsageFailure(fmt::format("--mark: there is no bit {}; a slot has {}, from 0 (see --bits)",
-                                   options.mark[2], Count(options.bits, "bit")));
-  }
-}
-
 Exit Layout(const LayoutOptions& options) {
-  if (!options.mark.empty()) CheckMark(options);
-  const MipShape shape{options.pages};
+    const MipShape shape{options.pages};
   const std::uint64_t bits = options.bits;
   const std::uint64_t elements = shape.Offset(shape.Levels(), 8 / bits);
   Json json = {
@@ -71,6 +62,10 @@ Exit Layout(const LayoutOptions& options) {
   if (!options.mark.empty()) {
     star = {options.mark[0], options.mark[1]};
     const std::uint64_t bit = options.mark[2];
+RequireSlot(options.pages, *star, "--mark");
+if (bit >= bits) {
+throw UsageFailure(fmt::format("--mark: there is no bit {}; a slot has {}, from 0 (see --bits)", bit, Count(bits, "bit")));
+}
     const auto [element, mask] = AddressOfMark(options);
     pages = shape.PagesOf(star->mip, star->slot);
     json["mark"] = {{"first_page", pages.begin},

@@ -21,10 +21,36 @@ Run Wanted(const Operation& operation, Run held) {
   return {first, first + operation.count};
 }
 
+constexpr std::string_view kPageLimit = "this passes the limit of 2^32 pages";
 constexpr std::string_view kPlainLimit =
     "this passes the plain allocator's limit of 2^24 pages; first-fit gives the same placements";
 
 }  // namespace
+
+Option AllocatorOption(std::optional<AllocatorKind>& kind) {
+  const auto parse = [](std::string_view text) -> Result<AllocatorKind> {
+    const auto name = std::ranges::find(kAllocatorNames, Lower(text));
+    if (name != kAllocatorNames.end()) return AllocatorKind(name - kAllocatorNames.begin());
+    return Error{
+        ErrorCode::kBadValue,
+        fmt::format("there is no allocator {}; use first-fit, plain or gap", Quoted(text))};
+  };
+  return ParsedOption("--allocator", "NAME", kind, parse, "first-fit (default), plain or gap");
+}
+
+std::string_view Lacks(AllocatorKind kind, const Operation& operation) {
+  if (kind == AllocatorKind::kFirstFit) return {};
+  if (operation.search != PageSearch::kAny) return Keyword(operation.search);
+  const Verb other = kind == AllocatorKind::kGap ? Verb::kReserve : Verb::kPages;
+  const bool moves = operation.verb == Verb::kDefrag || operation.verb == Verb::kMove;
+  return moves || operation.verb == other ? Keyword(operation.verb) : "";
+}
+
+AnyAllocator MakeHeap(AllocatorKind kind, const HeapPlan& plan) {
+  AnyAllocator heap = plan.Make(kind);
+  if (std::visit([](const auto& made) { return !made; }, heap)) throw NoMemoryForPages(plan.pages);
+  return heap;
+}
 
 Change Step::Changed() const {
   if (before.Length() == 0) return {after, true};
@@ -115,10 +141,6 @@ void Simulation::Hold(std::size_t name, Run pages, std::uint64_t id) {
   peak_allocations_ = std::max<std::uint64_t>(peak_allocations_, owners_.size());
 }
 
-void Simulation::Log(const Call& call) {
-  if (log_ != nullptr) log_->push_back(call);
-}
-
 Result<Step> Simulation::Apply(const Operation& operation) {
   if (const std::string_view word = Lacks(kind_, operation); !word.empty()) {
     return Error{
@@ -159,14 +181,10 @@ Result<Step> Simulation::Place(const Operation& operation) {
   while (!got && grows_ &&
          (operation.verb == Verb::kAlloc || wanted.end > std::max(reach, Heap().NumPages()))) {
     if (reach != 0 || operation.count > kMaxPages || !GrowTo(Heap().NumPages() * 2)) {
-      return Error{
-          ErrorCode::kPastLimit,
-          fmt::format(
-              "{}{}",
-              kind_ == AllocatorKind::kPlain ? kPlainLimit : "this passes the limit of 2^32 pages",
-              trace_.timed ? "; use a larger --page-size" : ""),
-          operation.line};
-    }
+      const std::string limit(kind_ == AllocatorKind::kPlain ? kPlainLimit : kPageLimit);
+const char* advice = trace_.timed ? "; use a larger --page-size" : "";
+return Error{ErrorCode::kPastLimit, limit + advice, operation.line};
+}
     got = Request(call);
   }
   Log(call);

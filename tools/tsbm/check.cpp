@@ -3,10 +3,8 @@
 namespace tsbm::cli {
 namespace {
 
-struct CheckOptions {
+struct CheckOptions : MaskOptions {
   bool strict = false;
-  BatchOptions batch;
-  ImportFlags import;
 };
 
 void PrintFindings(const MaskFacts& facts, bool json) {
@@ -35,14 +33,14 @@ Exit Check(const CheckOptions& options, const Operands& operands) {
   OutliveTheReader();
   std::size_t clean = 0;
   std::size_t flagged = 0;
-  const Exit exit = RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) {
+  const Exit exit = RunBatch(inputs, options, [&](const Input& input, Ration& ration) {
     LoadedMask mask = LoadMask(input, options.import, &ration);
     if (!mask.facts.Imported()) {
       mask.facts.findings = Inspect(mask.plane.View());
       DropAllowed(mask.facts.findings, SettingsFor(input, options.import));
     }
     return [&, facts = std::move(mask.facts)] {
-      PrintFindings(facts, options.batch.json);
+      PrintFindings(facts, options.json);
       ++(facts.findings.empty() ? clean : flagged);
       const bool fails = std::ranges::any_of(facts.findings, FailsStrictCheck, &Finding::code);
       return options.strict && fails ? Exit::kNo : Exit::kDone;
@@ -81,8 +79,8 @@ Command CheckCommand() {
                      "  mid-gray       the border lies near one half, with samples either side",
       .options = options->import.After({
           Flag("--strict", options->strict, "Exit 1 on any finding but the last three"),
-          JobsOption(options->batch.jobs),
-          JsonFlag(options->batch.json),
+          JobsOption(options->jobs),
+          JsonFlag(options->json),
       }),
       .examples = {"tsbm check mask.tsbm", "tsbm check brushes/ --strict --allow hard-border"},
       .run = [options](const Operands& operands) { return Check(*options, operands); },

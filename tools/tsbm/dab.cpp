@@ -5,15 +5,11 @@
 namespace tsbm::cli {
 namespace {
 
-struct DabOptions {
+struct DabOptions : MaskOptions {
   EditBrush brush;
   std::int64_t cell_mm = 0;
   WorldPoint centre;
   bool mirror = false;
-  std::string output;
-  bool force = false;
-  bool json = false;
-  ImportFlags import;
 };
 
 // A dab's weights, worked out a band of rows at a time, since the largest would fill a gigabyte.
@@ -76,13 +72,6 @@ Picture Draw(WeightRows& weights, Size size) {
   return picture;
 }
 
-void PrintSummary(const Picture& picture, const PostRect& rect, int level, int level_side) {
-  Print("{}x{} posts from ({}, {}), sampling level {} ({}x{})\n", rect.cols, rect.rows, rect.col0,
-        rect.row0, level, level_side, level_side);
-  Print("peak weight {} of {}; in all, as much as {:.1f} full posts\n", picture.peak, kBrushMaskOne,
-        static_cast<double>(picture.sum) / kBrushMaskOne);
-}
-
 Exit Dab(const DabOptions& options, const Operands& operands) {
   const std::string& path = OnlyOperand(operands, "a mask");
   const std::string& output = options.output;
@@ -108,7 +97,8 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
                   MarkedAuthor("dab", options.force));
     }
     if (!options.json && output != "-") {
-      PrintSummary(picture, rect, brush.Level(), mask->LevelSide(brush.Level()));
+      Print("{0}x{1} posts from ({2}, {3}), sampling level {4} ({5}x{5})\n", rect.cols, rect.rows, rect.col0, rect.row0, brush.Level(), mask->LevelSide(brush.Level()));
+Print("peak weight {} of {}; in all, as much as {:.1f} full posts\n", picture.peak, kBrushMaskOne, static_cast<double>(picture.sum) / kBrushMaskOne);
     }
   }
   if (options.json) {

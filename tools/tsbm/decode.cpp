@@ -3,12 +3,8 @@
 namespace tsbm::cli {
 namespace {
 
-struct DecodeOptions {
-  std::string output;
+struct DecodeOptions : MaskOptions {
   std::optional<int> level;
-  bool force = false;
-  bool json = false;
-  ImportFlags import;
 };
 
 // Mips have 16 bits, even those of an 8-bit mask.

@@ -8,13 +8,9 @@
 namespace tsbm::cli {
 namespace {
 
-struct DiffOptions {
+struct DiffOptions : MaskOptions {
   int tolerance = 0;
   bool native = false;
-  std::string output;
-  bool force = false;
-  bool json = false;
-  ImportFlags import;
 };
 
 using Samples = std::span<const std::uint16_t>;

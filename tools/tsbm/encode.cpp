@@ -10,12 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct EncodeOptions {
-  std::string output;
+struct EncodeOptions : MaskOptions {
   bool check = false;
-  bool force = false;
-  BatchOptions batch;
-  ImportFlags import;
 };
 
 // Where each input's mask goes.
@@ -99,7 +95,8 @@ bool StartsAsMask(const std::string& path) {
   return start.starts_with("TSBM") && static_cast<unsigned char>(start[4]) < '\t';
 }
 
-// A mask made of a mask replaces only another such, or `-o *.tsbm` would cost the first.
+// A re-encoded mask replaces only a re-encoded one. Otherwise a slip such as `-o *.tsbm` would
+// overwrite the first mask that the shell lists.
 Author MaskAuthor(const Input& input, bool force) {
   if (!HasMaskExtension(input.path)) return {"encode", force, StartsAsMask};
   return {"reencode", force, [](const std::string& path) { return HasMark(path, "encode"); }};
@@ -148,7 +145,7 @@ Exit ReportOrphans(OutputSet& files, bool json) {
 
 void PrintResult(const MaskFacts& facts, const std::string& output, const Written& written,
                  const EncodeOptions& options) {
-  if (options.batch.json) {
+  if (options.json) {
     Json record = RecordOf(facts);
     record.update({{"output", output},
                    {"channel", Name(facts.channel)},
@@ -170,11 +167,7 @@ void PrintResult(const MaskFacts& facts, const std::string& output, const Writte
   }
   if (written.old_hash && !options.check)
     line += fmt::format(" (was {})", HashText(*written.old_hash));
-  if (output == "-") {
-    Note(line);
-  } else {
-    WriteLine(line);
-  }
+  output == "-" ? Note(line) : WriteLine(line);
 }
 
 Exit Encode(const EncodeOptions& options, const Operands& operands) {
@@ -189,7 +182,7 @@ Exit Encode(const EncodeOptions& options, const Operands& operands) {
     const std::string output = destination.For(listing.inputs[0]);
     if (options.check && output == "-")
       throw UsageFailure("--check needs a file to look at; give -o FILE");
-    RequireRoomForJson(output, options.batch.json);
+    RequireRoomForJson(output, options.json);
     RequireBinaryOutput(output);
   }
   Plan(listing, destination);
@@ -220,8 +213,8 @@ Exit Encode(const EncodeOptions& options, const Operands& operands) {
     }
     if (!options.check) files.Commit();
   };
-  Exit exit = RunBatch(listing.inputs, options.batch, job, finish);
-  if (options.check) exit = std::max(exit, ReportOrphans(files, options.batch.json));
+  Exit exit = RunBatch(listing.inputs, options, job, finish);
+  if (options.check) exit = std::max(exit, ReportOrphans(files, options.json));
   if (files.Removed() != 0) {
     Note(fmt::format("removed {} whose picture is gone", Count(files.Removed(), "mask")));
   }
@@ -259,8 +252,8 @@ Command EncodeCommand() {
                       "The mask's file, or a folder/ in which to mirror the inputs"),
            Flag("--check", options->check,
                 "Write nothing; exit 1 if a mask is missing or stale, or its picture is gone"),
-           JobsOption(options->batch.jobs), ForceFlag(options->force),
-           JsonFlag(options->batch.json)},
+           JobsOption(options->jobs), ForceFlag(options->force),
+           JsonFlag(options->json)},
           /*explained=*/true),
       .examples = {"tsbm encode image.png", "tsbm encode brushes/ -o masks/",
                    "tsbm encode brushes/ -o masks/ --check",

@@ -8,14 +8,12 @@
 namespace tsbm::cli {
 namespace {
 
-struct HashOptions {
+struct HashOptions : MaskOptions {
   std::optional<std::string> list;  // Empty if the lists are among the operands.
   bool quiet = false;
   bool status = false;
   bool ignore_missing = false;
   bool duplicates = false;
-  BatchOptions batch;
-  ImportFlags import;
 };
 
 struct HashEntry {
@@ -70,13 +68,6 @@ bool Skip(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-// As in sha256sum's lists, a line that starts with a backslash has escapes in its path.
-std::string HashLine(const HashEntry& entry) {
-  const std::string escaped = Escape(entry.path);
-  return fmt::format("{}{}  {}\n", escaped == entry.path ? "" : "\\", HashText(entry.hash),
-                     escaped);
-}
-
 // Reads our lines, and those of `xxhsum -H3`.
 Result<HashEntry> ParseHashLine(std::string_view line) {
   const Error malformed{ErrorCode::kBadText,
@@ -105,7 +96,7 @@ Result<HashEntry> ParseHashLine(std::string_view line) {
 // Calls `use` in order, with each input's position and hash.
 Exit HashAll(const HashOptions& options, const std::vector<Input>& inputs,
              const std::function<Exit(std::size_t, const HashEntry&)>& use) {
-  return RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) -> Printer {
+  return RunBatch(inputs, options, [&](const Input& input, Ration& ration) -> Printer {
     const std::size_t index = &input - inputs.data();
     return [&, index, facts = LoadFacts(input, options.import, &ration)] {
       if (!options.status) Announce(facts);
@@ -115,11 +106,10 @@ Exit HashAll(const HashOptions& options, const std::vector<Input>& inputs,
 }
 
 void PrintEntry(const HashEntry& entry, bool json) {
-  if (json) {
-    PrintJson({{"path", entry.path}, {"hash", HashText(entry.hash)}});
-  } else {
-    Write(HashLine(entry));
-  }
+  if (json) return PrintJson({{"path", entry.path}, {"hash", HashText(entry.hash)}});
+  // As in sha256sum's lists, a line that starts with a backslash has escapes in its path.
+  const std::string escaped = Escape(entry.path);
+  Print("{}{}  {}\n", escaped == entry.path ? "" : "\\", HashText(entry.hash), escaped);
 }
 
 // What to check, and the hash that each should have.
@@ -195,10 +185,10 @@ Exit CheckLists(const HashOptions& options, std::string first_list, Operands ope
     operands.erase(operands.begin());
   }
   Expectations listed;
-  ReadList(first_list, options.batch.json, listed);
+  ReadList(first_list, options.json, listed);
   Operands masks;
   for (const std::string& operand : operands) {
-    IsList(operand) ? ReadList(operand, options.batch.json, listed) : masks.push_back(operand);
+    IsList(operand) ? ReadList(operand, options.json, listed) : masks.push_back(operand);
   }
   masks.empty() ? Locate(listed, options.ignore_missing) : Narrow(listed, MaskInputs(masks));
   if (listed.inputs.empty() && listed.exit == Exit::kDone) {
@@ -212,7 +202,7 @@ Exit CheckLists(const HashOptions& options, std::string first_list, Operands ope
     const bool ok = expected == entry.hash;
     right += ok;
     if (options.status || (options.quiet && ok)) return ok ? Exit::kDone : Exit::kNo;
-    if (options.batch.json) {
+    if (options.json) {
       PrintJson({{"path", entry.path},
                  {"hash", HashText(entry.hash)},
                  {"expected", expected ? Json(HashText(*expected)) : Json()},
@@ -268,9 +258,9 @@ Exit FindDuplicates(const HashOptions& options, const Operands& operands) {
     std::vector<const Input*>& group = groups[hash];
     if (group.size() > 1) KeepDistinct(group);
     if (group.size() < 2) continue;
-    if (printed++ > 0 && !options.batch.json) Write("\n");
+    if (printed++ > 0 && !options.json) Write("\n");
     copies += group.size() - 1;
-    for (const Input* input : group) PrintEntry({hash, input->path}, options.batch.json);
+    for (const Input* input : group) PrintEntry({hash, input->path}, options.json);
   }
   Note(printed == 0 ? "no duplicates"
                     : fmt::format("{} in {}", Count(copies, "duplicate"), Count(printed, "group")));
@@ -287,7 +277,7 @@ Exit Hash(const HashOptions& options, const Operands& operands) {
   if (options.duplicates) return FindDuplicates(options, operands);
   if (options.list) return CheckLists(options, *options.list, operands);
   return HashAll(options, MaskInputs(operands), [&](std::size_t, const HashEntry& entry) {
-    PrintEntry(entry, options.batch.json);
+    PrintEntry(entry, options.json);
     return Exit::kDone;
   });
 }
@@ -316,8 +306,8 @@ Command HashCommand() {
                "With --check, pass over files that are not there"),
           Flag("--duplicates", options->duplicates,
                "Print only the groups of files that share a hash"),
-          JobsOption(options->batch.jobs),
-          JsonFlag(options->batch.json),
+          JobsOption(options->jobs),
+          JsonFlag(options->json),
       }),
       .examples = {"tsbm hash mask.tsbm", "tsbm hash brushes/ > hashes.txt",
                    "tsbm hash -c hashes.txt --quiet", "tsbm hash --duplicates ."},

@@ -5,11 +5,6 @@
 namespace tsbm::cli {
 namespace {
 
-struct InfoOptions {
-  BatchOptions batch;
-  ImportFlags import;
-};
-
 constexpr std::size_t kBins = 8;
 constexpr std::size_t kValues = 65536;
 
@@ -93,15 +88,15 @@ void PrintInfoJson(const MaskFacts& facts, const Summary& summary) {
   PrintJson(record);
 }
 
-Exit Info(const InfoOptions& options, const Operands& operands) {
+Exit Info(const MaskOptions& options, const Operands& operands) {
   bool first = true;
-  return RunBatch(MaskInputs(operands), options.batch, [&](const Input& input, Ration& ration) {
+  return RunBatch(MaskInputs(operands), options, [&](const Input& input, Ration& ration) {
     const LoadedMask mask = LoadMask(input, options.import, &ration);
     ration.Take(MipBytes(mask.facts));
     return [&, facts = mask.facts, summary = Summarise(mask)] {
-      if (!std::exchange(first, false) && !options.batch.json) Write("\n");
+      if (!std::exchange(first, false) && !options.json) Write("\n");
       Announce(facts);
-      (options.batch.json ? PrintInfoJson : PrintInfo)(facts, summary);
+      (options.json ? PrintInfoJson : PrintInfo)(facts, summary);
       return Exit::kDone;
     };
   });
@@ -110,7 +105,7 @@ Exit Info(const InfoOptions& options, const Operands& operands) {
 }  // namespace
 
 Command InfoCommand() {
-  const auto options = std::make_shared<InfoOptions>();
+  const auto options = std::make_shared<MaskOptions>();
   return {
       .name = "info",
       .summary = "Print a mask's header, memory and statistics",
@@ -119,7 +114,7 @@ Command InfoCommand() {
                                  "either depth. ") +
                      kWithNoPath,
       .options =
-          options->import.After({JobsOption(options->batch.jobs), JsonFlag(options->batch.json)}),
+          options->import.After({JobsOption(options->jobs), JsonFlag(options->json)}),
       .examples = {"tsbm info mask.tsbm", "tsbm info brushes/ --json"},
       .run = [options](const Operands& operands) { return Info(*options, operands); },
   };

@@ -3,22 +3,18 @@
 namespace tsbm::cli {
 namespace {
 
-struct LevelForOptions {
+struct LevelForOptions : MaskOptions {
   std::int64_t cell_mm = 0;
   std::vector<std::int64_t> half_sides_mm;
-  bool json = false;
-  ImportFlags import;
 };
 
 Status AppendLengths(std::string_view list, std::vector<std::int64_t>& lengths) {
-  for (std::size_t start = 0; start <= list.size();) {
-    const std::size_t end = std::min(list.find(',', start), list.size());
-    const auto length = ParsePositiveLength(Trim(list.substr(start, end - start)));
-    if (!length) return length.error();
-    lengths.push_back(*length);
-    start = end + 1;
-  }
-  return {};
+  for (auto commas = std::ranges::count(list, ','); commas >= 0; --commas) {
+const auto length = ParsePositiveLength(Trim(TakeUntil(list, ',')));
+if (!length) return length.error();
+lengths.push_back(*length);
+}
+return {};
 }
 
 void PrintChoices(const LevelForOptions& options, int side) {

@@ -3,14 +3,12 @@
 namespace tsbm::cli {
 namespace {
 
-struct MipsOptions {
+struct MipsOptions : MaskOptions {
   bool dump = false;
   std::optional<int> level;
   bool q16 = false;
   std::int64_t half_side_mm = 0;
   std::int64_t cell_mm = 0;
-  BatchOptions batch;
-  ImportFlags import;
 };
 
 constexpr int kSampleColumns = 6;
@@ -109,12 +107,12 @@ Exit Mips(const MipsOptions& options, const Operands& operands) {
     throw UsageFailure("--half-side and --cell go together");
   }
   bool first = true;
-  return RunBatch(MaskInputs(operands), options.batch, [&](const Input& input, Ration&) {
+  return RunBatch(MaskInputs(operands), options, [&](const Input& input, Ration&) {
     const LoadedMask loaded = LoadMask(input, options.import);
     return [&, facts = loaded.facts, mask = Must(MakeMask(loaded.plane))] {
-      if (!std::exchange(first, false) && !options.batch.json) Write("\n");
+      if (!std::exchange(first, false) && !options.json) Write("\n");
       Announce(facts);
-      (options.batch.json ? PrintMipsJson : PrintMips)(options, facts, *mask);
+      (options.json ? PrintMipsJson : PrintMips)(options, facts, *mask);
       return Exit::kDone;
     };
   });
@@ -139,7 +137,7 @@ Command MipsCommand() {
                        "With --cell, mark the level that such a brush samples"),
           LengthOption("--cell", options->cell_mm,
                        "The distance between posts, such as 500mm or 0.5m"),
-          JsonFlag(options->batch.json),
+          JsonFlag(options->json),
       }),
       .examples = {"tsbm mips --dump", "tsbm mips mask.tsbm --half-side 8m --cell 0.5m",
                    "tsbm mips mask.tsbm --dump --level 5 --q16"},

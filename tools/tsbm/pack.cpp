@@ -8,13 +8,6 @@
 namespace tsbm::cli {
 namespace {
 
-struct PackOptions {
-  std::string output;
-  bool force = false;
-  BatchOptions batch;
-  ImportFlags import;
-};
-
 // What a game loads it by: the path that `encode` would give its mask, or the name it has in a
 // pack.
 std::string NameInPack(const Input& input) {
@@ -22,8 +15,9 @@ std::string NameInPack(const Input& input) {
   return std::filesystem::path(input.folder) / input.MaskName();
 }
 
-// A pack made of packs replaces only another such, or `-o *.tsbmpack` would cost the first.
-Author PackAuthor(const PackOptions& options, const Operands& operands) {
+// A merged pack replaces only a merged one. Otherwise a slip such as `-o *.tsbmpack` would
+// overwrite the first pack that the shell lists.
+Author PackAuthor(const MaskOptions& options, const Operands& operands) {
   const bool merges = std::ranges::any_of(operands, [&](const std::string& operand) {
     std::error_code missing;
     return Extension(operand) == Extension(options.output) &&
@@ -37,7 +31,7 @@ Author PackAuthor(const PackOptions& options, const Operands& operands) {
 // Gives out names in the order of the inputs, while threads compress the masks.
 class Packer {
  public:
-  Packer(const PackOptions& options, const std::vector<Input>& inputs) : options_(options) {
+  Packer(const MaskOptions& options, const std::vector<Input>& inputs) : options_(options) {
     for (const Input& input : inputs) {
       if (!input.failure) first_.try_emplace(NameInPack(input), &input);
     }
@@ -51,7 +45,7 @@ class Packer {
     return [this, &input, is_first, facts = mask.facts] {
       Announce(facts);
       const std::string name = is_first ? NameInPack(input) : LaterName(input, facts);
-      if (hashes_.try_emplace(name, facts.hash).second && !options_.batch.json &&
+      if (hashes_.try_emplace(name, facts.hash).second && !options_.json &&
           options_.output != "-") {
         Print("{}  {}  {}\n", HashText(facts.hash), Printable(name), ShapeText(facts));
       }
@@ -82,36 +76,32 @@ class Packer {
     return name;
   }
 
-  const PackOptions& options_;
+  const MaskOptions& options_;
   std::map<std::string, const Input*> first_;    // To want each name.
   std::map<std::string, std::uint64_t> hashes_;  // Under each name given. Only printers touch it.
   PackWriter writer_;
 };
 
-Exit MakePack(const PackOptions& options, const Operands& operands) {
+Exit MakePack(const MaskOptions& options, const Operands& operands) {
   const std::string& output = options.output;
   if (operands.empty()) throw UsageFailure("give the masks, images, folders or sets to pack");
   RefuseOtherFormat(output, "a pack", {".tsbmpack"});
   RequireBinaryOutput(output);
-  RequireRoomForJson(output, options.batch.json);
+  RequireRoomForJson(output, options.json);
   std::vector<Input> inputs = MaskInputs(operands);
   // An image has the first claim to its name, ahead of a mask that was once made of it.
-  const auto is_mask = [](const Input& input) { return HasMaskExtension(input.path); };
-  std::vector<Input> last;
-  std::ranges::copy_if(inputs, std::back_inserter(last), is_mask);
-  std::erase_if(inputs, is_mask);
-  inputs.insert(inputs.end(), last.begin(), last.end());
-  if (!options.force) {
+  std::ranges::stable_sort(inputs, {}, [](const Input& in) { return HasMaskExtension(in.path); });
+if (!options.force) {
     for (const Input& input : inputs) RefuseToOverwrite(FileOf(input.path), output);
   }
   OutliveTheReader();
 
   Packer packer(options, inputs);
-  const Exit exit = RunBatch(inputs, options.batch, std::bind_front(&Packer::Take, &packer));
+  const Exit exit = RunBatch(inputs, options, std::bind_front(&Packer::Take, &packer));
   const std::size_t masks = packer.Writer().MaskCount();
   if (exit != Exit::kDone && masks != 0) {
     NoteAbout(output,
-              "not written; mend or remove the inputs that failed, or 'tsbm encode' the rest into "
+              "not written; fix or remove the inputs that failed, or 'tsbm encode' the rest into "
               "a folder and pack that");
   }
   if (exit != Exit::kDone || masks == 0) return exit;
@@ -121,7 +111,7 @@ Exit MakePack(const PackOptions& options, const Operands& operands) {
   const std::string summary = fmt::format(
       "{}  {} under {}, {}{}", Printable(output), Count(masks, "mask"),
       Count(packer.Names(), "name"), ByteSizeText(bytes.size()), changed ? "" : " (unchanged)");
-  if (options.batch.json) {
+  if (options.json) {
     PrintJson({{"output", output},
                {"masks", masks},
                {"names", packer.Names()},
@@ -138,7 +128,7 @@ Exit MakePack(const PackOptions& options, const Operands& operands) {
 }  // namespace
 
 Command PackCommand() {
-  const auto options = std::make_shared<PackOptions>();
+  const auto options = std::make_shared<MaskOptions>();
   return {
       .name = "pack",
       .summary = "Put masks, images, folders and sets in one file for a game",
@@ -150,9 +140,9 @@ Command PackCommand() {
           "the pack as it takes a folder.",
       .options = options->import.After({
           Required(TextOption("-o,--output", "FILE", options->output, "The pack, NAME.tsbmpack")),
-          JobsOption(options->batch.jobs),
+          JobsOption(options->jobs),
           ForceFlag(options->force),
-          JsonFlag(options->batch.json),
+          JsonFlag(options->json),
       }),
       .examples = {"tsbm pack brushes/ -o brushes.tsbmpack",
                    "tsbm pack brushes/ image.png --side 128 -o small.tsbmpack"},

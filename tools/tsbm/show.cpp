@@ -10,13 +10,9 @@
 namespace tsbm::cli {
 namespace {
 
-struct ShowOptions {
+struct ShowOptions : MaskOptions {
   bool mips = false;
   bool shade = false;
-  std::string output;
-  bool force = false;
-  BatchOptions batch;
-  ImportFlags import;
 };
 
 constexpr std::uint8_t kBackground = 40;
@@ -49,7 +45,7 @@ Portrait DrawChain(const BrushMask& mask, Size room, bool shade, std::uint8_t ba
 Exit DrawAll(const ShowOptions& options, const std::vector<Input>& inputs, Size room,
              std::uint8_t background,
              const std::function<void(const MaskFacts&, const Portrait&)>& use) {
-  return RunBatch(inputs, options.batch, [&](const Input& input, Ration& ration) {
+  return RunBatch(inputs, options, [&](const Input& input, Ration& ration) {
     const LoadedMask mask = LoadMask(input, options.import, &ration);
     if (options.mips) ration.Take(MipBytes(mask.facts));
     const auto portrait = std::make_shared<Portrait>(
@@ -213,7 +209,7 @@ Command ShowCommand() {
           Flag("--mips", options->mips, "Draw the levels that fit, side by side"),
           TextOption("-o,--output", "PNG", options->output,
                      "Write a contact sheet, labelled with name, size and hash"),
-          JobsOption(options->batch.jobs),
+          JobsOption(options->jobs),
           ForceFlag(options->force),
       }),
       .examples = {"tsbm show mask.tsbm --shade", "tsbm show mask.tsbm --mips",

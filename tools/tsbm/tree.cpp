@@ -1,29 +1,19 @@
 #include <sys/mman.h>
 
-#include <algorithm>
 #include <bit>
 #include <limits>
-#include <memory>
 
 #include "commands.h"
 #include "common/diagram/heap_view.h"
-#include "common/io/console.h"
-#include "inputs/batch.h"
-#include "inputs/load.h"
-#include "inputs/options.h"
-#include "tsbm/base/text.h"
-#include "tsbm/base/units.h"
 #include "tsbm/pages/page_resource.h"
 
 namespace tsbm::cli {
 namespace {
 
-struct TreeOptions {
+struct TreeOptions : MaskOptions {
   std::uint64_t pages = 0;
   std::uint64_t page_size = 0;
   Slot focus;
-  BatchOptions batch;
-  ImportFlags import;
 };
 
 using Masks = std::vector<LoadedMask>;
@@ -88,7 +78,7 @@ Exit PlaceAndDraw(Masks& masks, std::uint64_t pages, std::uint64_t page_size,
       const std::string why =
           fmt::format("no room: it needs {}, with {} free; raise --pages or --page-size",
                       Count(count, "page"), free);
-      exit = Report({Exit::kSystem, "out-of-memory", why, facts.path}, options.batch.json);
+      exit = Report({Exit::kSystem, "out-of-memory", why, facts.path}, options.json);
       continue;
     }
     held.push_back(Must(MakeMask(std::exchange(plane, {}), &resource), facts.path));
@@ -97,7 +87,7 @@ Exit PlaceAndDraw(Masks& masks, std::uint64_t pages, std::uint64_t page_size,
   }
   resource.Inspect([&](const PageResource::Allocator& heap) {
     const HeapView view(heap, owners);
-    if (options.batch.json) {
+    if (options.json) {
       Json json = view.ToJson();
       json["page_size"] = page_size;
       return PrintJson(json);
@@ -112,7 +102,7 @@ Exit Tree(const TreeOptions& options, const Operands& operands) {
   if (operands.empty()) throw UsageFailure("give the masks to load, or a folder of them");
   Masks masks;
   const Exit loaded =
-      RunBatch(MaskInputs(operands), options.batch, [&](const Input& input, Ration&) {
+      RunBatch(MaskInputs(operands), options, [&](const Input& input, Ration&) {
         return [&masks, mask = std::make_shared<LoadedMask>(LoadMask(input, options.import))] {
           Announce(mask->facts);
           masks.push_back(std::move(*mask));
@@ -155,7 +145,7 @@ Command TreeCommand() {
           {PagesOption(options->pages, "Pages in the heap (default: 32, or as needed)"),
            ParsedOption("--page-size", "SIZE", options->page_size, ParsePageSize,
                         "A power of two (default: the least that fits)"),
-           FocusOption(options->focus), JsonFlag(options->batch.json)}),
+           FocusOption(options->focus), JsonFlag(options->json)}),
       .examples = {"tsbm tree mask.tsbm brushes/", "tsbm tree brushes/ --page-size 4K --focus 4,5"},
       .run = [options](const Operands& operands) { return Tree(*options, operands); },
   };

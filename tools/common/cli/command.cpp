@@ -1,6 +1,8 @@
 // The one file that includes CLI11, which is slow to compile.
 #include "common/cli/command.h"
 
+#include <fmt/ranges.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -28,9 +30,7 @@ std::string Entry(std::string_view term, std::string_view meaning, std::size_t i
 }
 
 std::string Examples(const std::vector<std::string>& examples) {
-  std::string text = "\nExamples:\n";
-  for (const std::string& example : examples) text += fmt::format("  {}\n", example);
-  return text;
+  return fmt::format("\nExamples:\n  {}\n", fmt::join(examples, "\n  "));
 }
 
 std::string OptionList(const std::vector<Option>& options) {

@@ -121,15 +121,13 @@ Result<std::vector<std::uint64_t>> ParseAddress(std::string_view text, std::stri
                     fmt::format("{} is not {}, in whole numbers from 0", Quoted(text), form)};
   if (std::ranges::count(text, ',') != std::ranges::count(form, ',')) return wrong;
   std::vector<std::uint64_t> numbers;
-  for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find(',', begin), text.size());
-    const auto number = ParseInteger(Trim(text.substr(begin, end - begin)), 0,
-                                     std::numeric_limits<std::int64_t>::max());
-    if (!number) return wrong;
-    numbers.push_back(*number);
-    begin = end + 1;
-  }
-  return numbers;
+  while (!form.empty()) {
+TakeUntil(form, ',');
+const auto number = ParseInteger(Trim(TakeUntil(text, ',')), 0, INT64_MAX);
+if (!number) return wrong;
+numbers.push_back(*number);
+}
+return numbers;
 }
 
 Option FocusOption(Slot& focus) {

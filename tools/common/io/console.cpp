@@ -142,13 +142,18 @@ std::string Printable(std::string_view text) {
   return printable;
 }
 
+std::string_view TakeUntil(std::string_view& text, char end) {
+  const std::string_view taken = text.substr(0, text.find(end));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
 std::string Wrap(std::string lead, std::string_view text, std::size_t indent, std::size_t columns) {
   std::string wrapped = std::move(lead);
   std::size_t column = wrapped.size();
   for (bool first = true; !text.empty(); first = false) {
-    const std::string_view word = text.substr(0, text.find(' '));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
-    if (!first && column + 1 + word.size() > columns) {
+    const std::string_view word = TakeUntil(text, ' ');
+if (!first && column + 1 + word.size() > columns) {
       wrapped.append(1, '\n').append(indent, ' ');
       column = indent;
     } else if (!first) {

@@ -44,6 +44,8 @@ Exit Report(const Failure& failure, bool json);
 std::string Printable(std::string_view text);
 /// The length of the valid UTF-8 character that `text` starts with, or 0.
 std::size_t Utf8Length(std::string_view text);
+/// Removes the text up to and including the first `end`, and returns it without that.
+std::string_view TakeUntil(std::string_view& text, char end);
 /// `lead`, then `text` broken at spaces to fit `columns`, with later lines indented by `indent`.
 std::string Wrap(std::string lead, std::string_view text, std::size_t indent, std::size_t columns);
 /// "1 mask", "2 masks".

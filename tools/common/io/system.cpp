@@ -23,8 +23,6 @@
 namespace tsbm::cli {
 namespace {
 
-int Descriptor(std::intptr_t handle) { return static_cast<int>(handle); }
-
 // A run holds a descriptor for each folder that it locks, so it asks for all that it may have.
 rlim_t MostOpenFiles() {
   rlimit limit{};
@@ -52,7 +50,7 @@ std::atomic<int> pending_signal;
 
 }  // namespace
 
-File::File(std::intptr_t handle, const char* action, std::string name)
+File::File(int handle, const char* action, std::string name)
     : handle_(handle), name_(std::move(name)) {
   if (handle < 0) throw SystemFailure(action, name_, errno);
 }
@@ -61,7 +59,7 @@ File::File(File&& other) noexcept
     : handle_(std::exchange(other.handle_, -1)), name_(std::move(other.name_)) {}
 
 File::~File() {
-  if (handle_ >= 0) close(Descriptor(handle_));
+  if (handle_ >= 0) close(handle_);
 }
 
 File File::Open(const std::string& path) {
@@ -99,7 +97,7 @@ File File::Temporary(const std::filesystem::path& folder, const std::string& nam
 std::size_t File::Read(std::span<std::uint8_t> into) const {
   std::size_t done = 0;
   while (done < into.size()) {
-    const ssize_t got = read(Descriptor(handle_), into.data() + done, into.size() - done);
+    const ssize_t got = read(handle_, into.data() + done, into.size() - done);
     if (got == 0) break;
     if (got < 0 && errno != EINTR) throw SystemFailure("read", name_, errno);
     done += static_cast<std::size_t>(std::max<ssize_t>(got, 0));
@@ -109,30 +107,30 @@ std::size_t File::Read(std::span<std::uint8_t> into) const {
 
 void File::Write(std::span<const std::uint8_t> bytes) const {
   while (!bytes.empty()) {
-    const ssize_t put = write(Descriptor(handle_), bytes.data(), bytes.size());
+    const ssize_t put = write(handle_, bytes.data(), bytes.size());
     if (put < 0 && errno != EINTR) throw SystemFailure("write", name_, errno);
     bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(put, 0)));
   }
 }
 
 void File::Seek(std::uint64_t offset) const {
-  if (lseek(Descriptor(handle_), static_cast<off_t>(offset), SEEK_SET) >= 0) return;
+  if (lseek(handle_, static_cast<off_t>(offset), SEEK_SET) >= 0) return;
   throw SystemFailure("read", name_, errno);
 }
 
 void File::Truncate(std::uint64_t size) const {
-  if (ftruncate(Descriptor(handle_), static_cast<off_t>(size)) == 0) return;
+  if (ftruncate(handle_, static_cast<off_t>(size)) == 0) return;
   throw SystemFailure("write", name_, errno);
 }
 
 std::uint64_t File::Size() const {
   struct stat status{};
-  const bool plain = fstat(Descriptor(handle_), &status) == 0 && S_ISREG(status.st_mode);
+  const bool plain = fstat(handle_, &status) == 0 && S_ISREG(status.st_mode);
   return plain ? static_cast<std::uint64_t>(status.st_size) : 0;
 }
 
 void File::Close() {
-  if (close(Descriptor(std::exchange(handle_, -1))) == 0 || errno == EINTR) return;
+  if (close(std::exchange(handle_, -1)) == 0 || errno == EINTR) return;
   throw SystemFailure("write", name_, errno);
 }
 
@@ -174,7 +172,7 @@ FolderLock::FolderLock(const std::filesystem::path& folder) {
 }
 
 FolderLock::~FolderLock() {
-  if (handle_ >= 0) close(Descriptor(handle_));
+  if (handle_ >= 0) close(handle_);
 }
 
 // A handler holds a signal for every thread, where a mask would hold it for one.

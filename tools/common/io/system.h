@@ -37,9 +37,9 @@ class File {
   void Close();
 
  private:
-  File(std::intptr_t handle, const char* action, std::string name);
+  File(int handle, const char* action, std::string name);
 
-  std::intptr_t handle_;
+  int handle_;
   std::string name_;
 };
 
@@ -59,7 +59,7 @@ class FolderLock {
   ~FolderLock();
 
  private:
-  std::intptr_t handle_;
+  int handle_;
 };
 
 /// Ctrl-C and the other requests to stop take effect only when this is destroyed. One at a time.

@@ -1,23 +1,21 @@
 #include "common/output/ledger.h"
 
 #include <fmt/format.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <algorithm>
 #include <charconv>
 #include <optional>
 #include <utility>
 
+#include "common/io/console.h"
+#include "common/io/system.h"
+
 namespace tsbm::cli {
 namespace {
 
 constexpr std::string_view kLedgerHeader = "tsbm outputs 1";
-
-// Removes and returns the text up to the first `end`.
-std::string_view TakeUntil(std::string_view& text, char end) {
-  const std::string_view taken = text.substr(0, text.find(end));
-  text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return taken;
-}
 
 // Version control may have given the lines Windows endings.
 std::string_view TakeLedgerLine(std::string_view& text) {
@@ -59,6 +57,28 @@ std::optional<std::string> PercentDecoded(std::string_view text) {
 }
 
 }  // namespace
+
+std::uint64_t Checksum(Pieces pieces) {
+  XXH3_state_t state{};
+  XXH3_64bits_reset(&state);
+  for (const ByteSpan piece : pieces) XXH3_64bits_update(&state, piece.data(), piece.size());
+  return XXH3_64bits_digest(&state);
+}
+
+std::optional<std::uint64_t> FileChecksum(const std::filesystem::path& path) try {
+  std::error_code missing;
+  if (!std::filesystem::is_regular_file(path, missing)) return std::nullopt;
+  const File file = File::Open(path);
+  XXH3_state_t state{};
+  XXH3_64bits_reset(&state);
+  ByteBuffer chunk(std::size_t{1} << 16);
+  while (const std::size_t got = file.Read({chunk.data(), chunk.size()})) {
+    XXH3_64bits_update(&state, chunk.data(), got);
+  }
+  return XXH3_64bits_digest(&state);
+} catch (const Failure&) {
+  return std::nullopt;
+}
 
 Ledger ParseLedger(std::string_view text) {
   Ledger ledger;

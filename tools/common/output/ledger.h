@@ -3,9 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "common/io/files.h"
 
 namespace tsbm::cli {
 
@@ -21,6 +25,11 @@ struct LedgerEntry {
 
   bool operator==(const LedgerEntry&) const = default;
 };
+
+/// The hash that a ledger lists for a file: XXH3-64 with seed 0, as `xxhsum -H3` prints it.
+std::uint64_t Checksum(Pieces pieces);
+/// Nothing if the path is not a plain file that can be read.
+std::optional<std::uint64_t> FileChecksum(const std::filesystem::path& path);
 
 /// By file name. A name never leads out of the folder.
 using Ledger = std::map<std::string, LedgerEntry>;

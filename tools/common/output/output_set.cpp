@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "common/io/console.h"
-#include "common/output/checksum.h"
 #include "common/output/names.h"
 #include "common/output/swap.h"
 

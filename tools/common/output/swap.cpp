@@ -5,7 +5,6 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
-#include "common/output/checksum.h"
 
 namespace tsbm::cli {
 namespace {

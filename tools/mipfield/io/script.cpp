@@ -42,12 +42,9 @@ Error UnknownVerb(const std::string& word) {
   std::vector<std::string> keywords;
   keywords.reserve(kForms.size());
   for (const Form& form : kForms) keywords.emplace_back(form.keyword);
-  const std::string guess = DidYouMean(Lower(word), keywords);
-  return {
-      ErrorCode::kBadText,
-      fmt::format("there is no operation {}{}", Quoted(word),
-                  guess.empty() ? "; use alloc, reserve, resize, move, free, pages, defrag or show"
-                                : guess)};
+  std::string advice = DidYouMean(Lower(word), keywords);
+if (advice.empty()) advice = "; use alloc, reserve, resize, move, free, pages, defrag or show";
+return {ErrorCode::kBadText, "there is no operation " + Quoted(word) + advice};
 }
 
 Status TakeNumber(std::string_view word, std::string_view role, std::int64_t least,
@@ -119,14 +116,11 @@ Status ScriptReader::ResolveName(Operation& operation) {
 }
 
 Status ScriptReader::ReadLine(std::string_view line, std::int64_t number) {
-  const auto here = [number](const Error& error) {
-    return Error{error.code, error.message, number};
-  };
-  if (const Status split = SplitWords(line, words_); !split) return here(split.error());
-  if (words_.empty()) return {};
-  Result<Operation> operation = Parse();
-  if (!operation) return here(operation.error());
-  operation->line = number;
+  const Status split = SplitWords(line, words_);
+if (split && words_.empty()) return {};
+Result<Operation> operation = split ? Parse() : split.error();
+if (!operation) return Error{operation.error().code, operation.error().message, number};
+operation->line = number;
   operation->time = static_cast<std::int64_t>(trace_.operations.size());
   trace_.operations.push_back(*operation);
   return {};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "inputs/operands.h"
+#include "inputs/options.h"
 
 namespace tsbm::cli {
 
@@ -62,6 +63,13 @@ using Job = std::function<Printer(const Input&, Ration&)>;
 struct BatchOptions {
   int jobs = 1;
   bool json = false;
+};
+
+/// The options that the commands for masks have in common. Each offers those that it uses.
+struct MaskOptions : BatchOptions {
+  std::string output;
+  bool force = false;
+  ImportFlags import;
 };
 
 /// What a job or its printer throws is reported and stops no other. Returns the highest status.

@@ -40,10 +40,6 @@ std::string WarpOptions(const GridCell& cell) {
   return fmt::format("-t_srs EPSG:{0} -tr {1:.3g} {1:.3g}", zone, cell.down * kMetresInDegree);
 }
 
-Failure CellFailure(const GroundFile& file, const std::string& message) {
-  return InputFailure({ErrorCode::kBadValue, message}, file.path);
-}
-
 }  // namespace
 
 std::int64_t DefaultCell(const GroundFile& file) {
@@ -58,12 +54,11 @@ std::int64_t DefaultCell(const GroundFile& file) {
           ? "its cells are in degrees"
           : fmt::format("its cells are not square: they are {:g} by {:g}{}", cell->across,
                         cell->down, cell->skewed ? ", and skewed" : "");
-  throw CellFailure(
-      file,
-      fmt::format("{}. Resample it, as 'gdalwarp {} -r bilinear -ot Float32 -dstnodata nan {} "
+  const std::string message = fmt::format("{}. Resample it, as 'gdalwarp {} -r bilinear -ot Float32 -dstnodata nan {} "
                   "square.tif' does, or give --allow cell and a cell line to take each sample "
                   "as one post",
-                  cause, WarpOptions(*cell), file.path));
+                  cause, WarpOptions(*cell), file.path);
+throw InputFailure({ErrorCode::kBadValue, message}, file.path);
 }
 
 std::string CellChoices(const GroundFile& file) {
@@ -97,10 +92,10 @@ void SettleCell(GroundFile& file, std::int64_t cell_mm) {
       open ? CellChoices(file)
            : fmt::format("its samples are {0} apart on the ground; put 'cell {0}' in the strokes",
                          stated);
-  throw CellFailure(file,
-                    fmt::format("{}. To keep their cell of {} and take each sample as one post, "
+  const std::string message = fmt::format("{}. To keep their cell of {} and take each sample as one post, "
                                 "give --allow cell",
-                                fix, LengthText(cell_mm)));
+                                fix, LengthText(cell_mm));
+throw InputFailure({ErrorCode::kBadValue, message}, file.path);
 }
 
 }  // namespace tsbm::cli
