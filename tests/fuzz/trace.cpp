@@ -29,6 +29,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   if ((trace->timed && used != 0) || !simulation.Heap().Validate()) std::abort();
   simulation.View().Draw({}, change);
-  timeline.Svg("", "", simulation.PeakEnd());
+  timeline.Svg("", "", simulation.Peak().end);
   return 0;
 }

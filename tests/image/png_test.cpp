@@ -37,7 +37,8 @@ void CheckAgainstStb(Random& random, Size size, int channels, int sample_bytes, 
   Blob rows = RandomRows(random, row_bytes, size.height, filter);
   Blob file = Png({size.width, size.height, 8 * sample_bytes, kColourTypeOf[channels - 1]},
                   Deflated(rows), {}, random.Between(50, 5000));
-  const auto oracle = detail::DecodeWithStb("PNG", {file}, static_cast<SampleType>(sample_bytes));
+  const auto oracle = detail::Caught(detail::DecodeWithStb, "PNG", std::vector<detail::Bytes>{file},
+                                     static_cast<SampleType>(sample_bytes));
   const Result<Image> image = ReadImage(file);
   REQUIRE((oracle && image));
   REQUIRE(std::ranges::equal(image->pixels.Bytes(), oracle->Bytes()));
@@ -78,7 +79,9 @@ TEST_CASE("PNG: interlaced pictures agree with stb_image") {
     }
     const Blob file = Png({width, height, 8 * sample_bytes, kColourTypeOf[channels - 1], 1},
                           Deflated(Blob(rows)));
-    const auto oracle = detail::DecodeWithStb("PNG", {file}, static_cast<SampleType>(sample_bytes));
+    const auto oracle =
+        detail::Caught(detail::DecodeWithStb, "PNG", std::vector<detail::Bytes>{file},
+                       static_cast<SampleType>(sample_bytes));
     const Result<Image> image = ReadImage(file);
     REQUIRE((oracle && image));
     REQUIRE(std::ranges::equal(image->pixels.Bytes(), oracle->Bytes()));
@@ -144,7 +147,8 @@ TEST_CASE("stb_image's failures have a message even when it gives no reason") {
                         .Bytes({8, 0, 1, 0, 1, 1, 1, 0x11, 0})
                         .Big(2, {0xffda, 8})
                         .Bytes({1, 9, 0, 0, 63, 0});
-  const Result<Pixels> pixels = detail::DecodeWithStb("JPEG", {file});
+  const Result<Pixels> pixels =
+      detail::Caught([&] { return detail::DecodeWithStb("JPEG", {file}); });
   REQUIRE_FALSE(pixels);
   CHECK(pixels.error().message.starts_with("corrupt JPEG: "));
 }

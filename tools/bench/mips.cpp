@@ -44,10 +44,10 @@ void RunSide(const Report& report, int side) {
   const int repeats = 4096 / side * (4096 / side);
   const auto timed = [repeats](const std::function<void()>& work) -> std::function<double()> {
     const auto repeated = [=] {
-for (int i = 0; i < repeats; ++i) work();
-};
-return [=] { return Seconds(repeated) / repeats; };
-};
+      for (int i = 0; i < repeats; ++i) work();
+    };
+    return [=] { return Seconds(repeated) / repeats; };
+  };
   Chain ours(side);
   Chain theirs(side);
   const auto build = timed([&] { detail::ExtendMips(ours.Level(0), side, 0, side); });

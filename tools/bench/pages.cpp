@@ -39,8 +39,7 @@ PageWorkload YoungMixed() {
   return workload;
 }
 
-/// Whether a Heap grants all of a workload, each run aligned, within the heap and clear of the
-/// rest.
+/// Whether a Heap grants every request with a run that is aligned, in bounds and overlaps no other.
 template <PageAllocator Heap, PageSearch Search = kUsualSearch<Heap>>
 bool PlaysValidly(const PageWorkload& workload) {
   Heap heap = workload.Make<Heap>();

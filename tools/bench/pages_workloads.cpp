@@ -1,6 +1,5 @@
 #include "bench/pages_workloads.h"
 
-#include <algorithm>
 #include <cmath>
 #include <deque>
 #include <random>

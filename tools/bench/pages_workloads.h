@@ -119,8 +119,8 @@ PageOutcome PlayOnThreads(const std::array<PageWorkload, 2>& workloads) {
     std::vector<std::uint64_t> handles(workloads[thread].slots);
     bool granted = Perform(heap, ops.first(ops.size() - timed.size()), handles.data());
     --waiting;
-while (waiting != 0) continue;  // A thread that slept here would wake after the other is done.
-const double seconds =
+    while (waiting != 0) continue;  // A thread that slept here would wake after the other is done.
+    const double seconds =
         Seconds([&] { granted = granted && Perform(heap, timed, handles.data()); });
     outcomes[thread] = {seconds / static_cast<double>(timed.size()), granted};
   };

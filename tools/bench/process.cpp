@@ -41,8 +41,9 @@ double TimeProcess(CommandLine command, const std::string& output) {
     posix_spawnp(&child, arguments[0], &files, nullptr, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&files);
     int status = 0;
-if (child > 0 && waitpid(child, &status, 0) == child && status == 0) return;
-throw cli::Failure{cli::Exit::kSystem, "process-failed", fmt::format("this failed: {}", fmt::join(command, " "))};
+    if (child > 0 && waitpid(child, &status, 0) == child && status == 0) return;
+    throw cli::Failure{cli::Exit::kSystem, "process-failed",
+                       fmt::format("this failed: {}", fmt::join(command, " "))};
   });
 }
 

@@ -3,9 +3,7 @@
 #include <png.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <utility>
-#include <vector>
 
 namespace tsbm::bench {
 namespace {

@@ -41,7 +41,7 @@ std::pair<std::uint64_t, std::uint8_t> AddressOfMark(const LayoutOptions& option
 }
 
 Exit Layout(const LayoutOptions& options) {
-    const MipShape shape{options.pages};
+  const MipShape shape{options.pages};
   const std::uint64_t bits = options.bits;
   const std::uint64_t elements = shape.Offset(shape.Levels(), 8 / bits);
   Json json = {
@@ -62,10 +62,12 @@ Exit Layout(const LayoutOptions& options) {
   if (!options.mark.empty()) {
     star = {options.mark[0], options.mark[1]};
     const std::uint64_t bit = options.mark[2];
-RequireSlot(options.pages, *star, "--mark");
-if (bit >= bits) {
-throw UsageFailure(fmt::format("--mark: there is no bit {}; a slot has {}, from 0 (see --bits)", bit, Count(bits, "bit")));
-}
+    RequireSlot(options.pages, *star, "--mark");
+    if (bit >= bits) {
+      throw UsageFailure(
+          fmt::format("--mark: there is no bit {}; a slot has {}, from 0 (see --bits)", bit,
+                      Count(bits, "bit")));
+    }
     const auto [element, mask] = AddressOfMark(options);
     pages = shape.PagesOf(star->mip, star->slot);
     json["mark"] = {{"first_page", pages.begin},

@@ -34,8 +34,8 @@ struct ReplayOptions {
 
 // The share of the pages reached that perfect packing would not have needed.
 double Fragmentation(const Simulation& run) {
-  const auto end = static_cast<double>(run.PeakEnd());
-  return end == 0 ? 0 : (end - static_cast<double>(run.PeakLive())) / end;
+  const auto end = static_cast<double>(run.Peak().end);
+  return end == 0 ? 0 : (end - static_cast<double>(run.Peak().live)) / end;
 }
 
 struct Outcome {
@@ -84,7 +84,7 @@ void Show(const Outcome& outcome, const Simulation& run, const Trace& trace,
   Print("heap           {}\n", run.Grows()
                                    ? "room for all, in pages of " + ByteSizeText(options.page_size)
                                    : size(run.Heap().NumPages()));
-  Print("peak live      {}\npeak end       {}\n", size(run.PeakLive()), size(run.PeakEnd()));
+  Print("peak live      {}\npeak end       {}\n", size(run.Peak().live), size(run.Peak().end));
   Print("fragmentation  {:.1f}% of the peak end\n", 100 * Fragmentation(run));
   if (outcome.moved > 0) Print("moved          {}\n", size(outcome.moved));
   Print("failed         {}\n{}", outcome.failed, outcome.first_failure_text);
@@ -97,8 +97,8 @@ Json Record(const std::string& path, AllocatorKind kind, const Outcome& outcome,
           {"page_size", options.page_size},
           {"operations", outcome.operations},
           {"skipped", trace.skipped_rows},
-          {"peak_live", run.PeakLive()},
-          {"peak_end", run.PeakEnd()},
+          {"peak_live", run.Peak().live},
+          {"peak_end", run.Peak().end},
           {"fragmentation", Fragmentation(run)},
           {"moved", outcome.moved},
           {"failed", outcome.failed},
@@ -117,7 +117,6 @@ struct Cost {
   double nanoseconds = 0;       // For a call, in the best of a few runs.
   std::size_t calls_timed = 0;  // Not all, if that would take over a second.
 };
-
 
 using Clock = std::chrono::steady_clock;
 
@@ -157,7 +156,6 @@ Cost TimeOnce(Heap& heap, std::span<const Call> calls) {
   return cost;
 }
 
-
 Adapted Adapt(const Trace& trace, std::uint64_t pages, AllocatorKind kind) {
   Adapted adapted{trace, pages, {}};
   if (kind == AllocatorKind::kFirstFit) return adapted;
@@ -196,14 +194,14 @@ std::string_view StandIn(std::string_view word) {
 // they need. `pages` is the size that the simulation began with.
 Cost Measure(AllocatorKind kind, std::uint64_t pages, const Simulation& run,
              std::span<const Call> calls) {
-  if (pages == 0) pages = kind == AllocatorKind::kGap ? kMaxPages : run.PeakReach();
+  if (pages == 0) pages = kind == AllocatorKind::kGap ? kMaxPages : run.Peak().reach;
   const std::vector<std::uint64_t> declared = WorthDeclaring(calls);
 
   const Clock::time_point start = Clock::now();
   Cost best;
   for (int round = 0; round == 0 || Clock::now() - start < std::chrono::milliseconds(30); ++round) {
     AnyAllocator heap =
-        MakeHeap(kind, {pages, declared, std::max<std::uint64_t>(run.PeakAllocations(), 1)});
+        MakeHeap(kind, {pages, declared, std::max<std::uint64_t>(run.Peak().allocations, 1)});
     const Cost cost = std::visit([&](auto& made) { return TimeOnce(made, calls); }, heap);
     if (round == 0 || cost.nanoseconds < best.nanoseconds) best = cost;
   }
@@ -231,7 +229,7 @@ void Compare(const std::string& path, const Trace& trace, const ReplayOptions& o
     record["metadata_bytes"] = cost.metadata_bytes;
     record["ns_per_call"] = cost.calls_timed > 0 ? Json(cost.nanoseconds) : Json();
     record["lacks"] = adapted.lacks;
-    table += fmt::format(kRow, NameOf(kind), run.PeakEnd(),
+    table += fmt::format(kRow, NameOf(kind), run.Peak().end,
                          fmt::format("{:.1f}%", 100 * Fragmentation(run)), outcome.failed,
                          ByteSizeText(cost.metadata_bytes),
                          cost.calls_timed > 0 ? fmt::format("{:.0f} ns", cost.nanoseconds) : "-");
@@ -274,10 +272,10 @@ Exit Replay(const ReplayOptions& options, const Operands& operands) {
     if (timeline) {
       const std::string subtitle =
           fmt::format("Pages of {}: peak live {}, peak end {}, fragmentation {:.1f}%, failed {}",
-                      ByteSizeText(options.page_size), run.PeakLive(), run.PeakEnd(),
+                      ByteSizeText(options.page_size), run.Peak().live, run.Peak().end,
                       100 * Fragmentation(run), outcome.failed);
       // The whole heap, unless it is mostly untouched.
-      const std::uint64_t top = std::clamp(options.pages, run.PeakEnd(), 2 * run.PeakEnd());
+      const std::uint64_t top = std::clamp(options.pages, run.Peak().end, 2 * run.Peak().end);
       WriteOutput(options.svg,
                   {AsBytes(timeline->Svg(path == "-" ? "standard input" : path, subtitle, top))},
                   {"replay --svg", options.force});

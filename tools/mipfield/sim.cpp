@@ -200,8 +200,7 @@ bool ReadMore(std::string& pending) {
   return got > 0;
 }
 
-// Answers standard input as it arrives. A slip at the keyboard is reported, and does not end the
-// run.
+// Runs standard input as it arrives. On a terminal, a bad line is reported and the run goes on.
 void RunTypedLines(const SimOptions& options, ScriptReader& reader, const Trace& trace,
                    Narrator& narrator) {
   const bool typed = isatty(STDIN_FILENO) != 0;

@@ -136,9 +136,9 @@ void Simulation::Hold(std::size_t name, Run pages, std::uint64_t id) {
   const Run before = std::exchange(held_[name].pages, pages);
   if (before.Length() > 0) owners_.erase(before.begin);
   if (pages.Length() > 0) owners_[pages.begin] = {trace_.names[name], pages, name};
-  peak_end_ = std::max(peak_end_, pages.end);
-  if (grows_) peak_reach_ = std::max(peak_reach_, pages.end);
-  peak_allocations_ = std::max<std::uint64_t>(peak_allocations_, owners_.size());
+  peak_.end = std::max(peak_.end, pages.end);
+  if (grows_) peak_.reach = std::max(peak_.reach, pages.end);
+  peak_.allocations = std::max<std::uint64_t>(peak_.allocations, owners_.size());
 }
 
 Result<Step> Simulation::Apply(const Operation& operation) {
@@ -182,9 +182,9 @@ Result<Step> Simulation::Place(const Operation& operation) {
          (operation.verb == Verb::kAlloc || wanted.end > std::max(reach, Heap().NumPages()))) {
     if (reach != 0 || operation.count > kMaxPages || !GrowTo(Heap().NumPages() * 2)) {
       const std::string limit(kind_ == AllocatorKind::kPlain ? kPlainLimit : kPageLimit);
-const char* advice = trace_.timed ? "; use a larger --page-size" : "";
-return Error{ErrorCode::kPastLimit, limit + advice, operation.line};
-}
+      const char* advice = trace_.timed ? "; use a larger --page-size" : "";
+      return Error{ErrorCode::kPastLimit, limit + advice, operation.line};
+    }
     got = Request(call);
   }
   Log(call);
@@ -197,13 +197,13 @@ return Error{ErrorCode::kPastLimit, limit + advice, operation.line};
     return Step{.result = call.count, .moves = {{operation.name, before, wanted}}};
   }
   if (grows_ && call.search == PageSearch::kQuick) {
-    peak_reach_ =
-        std::max(peak_reach_, std::min(got.first + call.count + call.alignment, kMaxPages));
+    peak_.reach =
+        std::max(peak_.reach, std::min(got.first + call.count + call.alignment, kMaxPages));
   }
   if (is_new) held_[operation.name].alignment = call.alignment;
   Hold(operation.name,
        operation.verb == Verb::kFree ? Run{} : Run{got.first, got.first + call.count}, got.id);
-  peak_live_ = std::max(peak_live_, Heap().UsedPages());
+  peak_.live = std::max(peak_.live, Heap().UsedPages());
   return Step{before, held_[operation.name].pages, false, got.first};
 }
 
@@ -220,7 +220,7 @@ Step Simulation::Defragment(std::uint64_t budget) {
   FirstFitHeap& heap = twins_[0].heap;
   // A heap that grows as needed is defragmented within the pages that it has needed so far.
   const std::uint64_t pages = heap.NumPages();
-  if (grows_) Perform(heap, {.verb = Verb::kPages, .count = peak_reach_});
+  if (grows_) Perform(heap, {.verb = Verb::kPages, .count = peak_.reach});
   const auto name_at = [&](std::uint64_t first) { return owners_.at(first).order; };
   const auto alignment_of = [&](std::uint64_t first) { return held_[name_at(first)].alignment; };
   const auto follow = [&](std::uint64_t from, std::uint64_t to, std::uint64_t count) {

@@ -84,6 +84,13 @@ struct Step {
   Change Changed() const;
 };
 
+struct Peaks {
+  std::uint64_t live = 0;
+  std::uint64_t end = 0;
+  std::uint64_t reach = 1;  ///< The smallest fixed heap that gives the placements of a growing one.
+  std::uint64_t allocations = 0;
+};
+
 class Simulation {
  public:
   /// With 0 pages, the heap grows to make room until an operation sets its size. The trace must
@@ -103,11 +110,7 @@ class Simulation {
   const FirstFitHeap& Heap() const { return twins_[0].heap; }
   HeapView View() const;
   bool Grows() const { return grows_; }
-  std::uint64_t PeakLive() const { return peak_live_; }
-  std::uint64_t PeakEnd() const { return peak_end_; }
-  /// The fewest pages for a heap to begin with, to give what growing for room gave.
-  std::uint64_t PeakReach() const { return peak_reach_; }
-  std::uint64_t PeakAllocations() const { return peak_allocations_; }
+  const Peaks& Peak() const { return peak_; }
 
  private:
   /// One allocator indexes four alignments, so each four get another, with the same allocations.
@@ -126,7 +129,9 @@ class Simulation {
   PageGrant Request(const Call& call);
   bool GrowTo(std::uint64_t pages);
   void Hold(std::size_t name, Run pages, std::uint64_t id);
-  void Log(const Call& call) { if (log_ != nullptr) log_->push_back(call); }
+  void Log(const Call& call) {
+    if (log_ != nullptr) log_->push_back(call);
+  }
   Result<Step> Place(const Operation& operation);
   Step SetPages(std::uint64_t pages);
   Step Defragment(std::uint64_t budget);
@@ -140,10 +145,7 @@ class Simulation {
   Owners owners_;
   std::vector<Held> held_;  // By name.
   std::vector<Call>* log_ = nullptr;
-  std::uint64_t peak_live_ = 0;
-  std::uint64_t peak_end_ = 0;
-  std::uint64_t peak_reach_ = 1;
-  std::uint64_t peak_allocations_ = 0;
+  Peaks peak_;
 };
 
 }  // namespace tsbm::cli

@@ -97,8 +97,10 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
                   MarkedAuthor("dab", options.force));
     }
     if (!options.json && output != "-") {
-      Print("{0}x{1} posts from ({2}, {3}), sampling level {4} ({5}x{5})\n", rect.cols, rect.rows, rect.col0, rect.row0, brush.Level(), mask->LevelSide(brush.Level()));
-Print("peak weight {} of {}; in all, as much as {:.1f} full posts\n", picture.peak, kBrushMaskOne, static_cast<double>(picture.sum) / kBrushMaskOne);
+      Print("{0}x{1} posts from ({2}, {3}), sampling level {4} ({5}x{5})\n", rect.cols, rect.rows,
+            rect.col0, rect.row0, brush.Level(), mask->LevelSide(brush.Level()));
+      Print("peak weight {} of {}; in all, as much as {:.1f} full posts\n", picture.peak,
+            kBrushMaskOne, static_cast<double>(picture.sum) / kBrushMaskOne);
     }
   }
   if (options.json) {

@@ -113,8 +113,7 @@ Command InfoCommand() {
       .description = std::string("Describes each mask. Samples are on a scale of 0 to 65535 at "
                                  "either depth. ") +
                      kWithNoPath,
-      .options =
-          options->import.After({JobsOption(options->jobs), JsonFlag(options->json)}),
+      .options = options->import.After({JobsOption(options->jobs), JsonFlag(options->json)}),
       .examples = {"tsbm info mask.tsbm", "tsbm info brushes/ --json"},
       .run = [options](const Operands& operands) { return Info(*options, operands); },
   };

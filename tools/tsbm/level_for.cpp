@@ -10,11 +10,11 @@ struct LevelForOptions : MaskOptions {
 
 Status AppendLengths(std::string_view list, std::vector<std::int64_t>& lengths) {
   for (auto commas = std::ranges::count(list, ','); commas >= 0; --commas) {
-const auto length = ParsePositiveLength(Trim(TakeUntil(list, ',')));
-if (!length) return length.error();
-lengths.push_back(*length);
-}
-return {};
+    const auto length = ParsePositiveLength(Trim(TakeUntil(list, ',')));
+    if (!length) return length.error();
+    lengths.push_back(*length);
+  }
+  return {};
 }
 
 void PrintChoices(const LevelForOptions& options, int side) {

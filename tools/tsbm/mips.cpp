@@ -89,14 +89,10 @@ void PrintMips(const MipsOptions& options, const MaskFacts& facts, const BrushMa
   }
   if (!options.dump) return;
   const bool must_fit = OutputIsTerminal() && !options.level;
-  int too_wide = 0;
-  for (const Level& level : levels) {
-    if (must_fit && level.side * kSampleColumns > TerminalColumns()) {
-      ++too_wide;
-    } else {
-      PrintSamples(level);
-    }
-  }
+  const auto too_wide = std::ranges::count_if(levels, [&](const Level& level) {
+    return must_fit && level.side * kSampleColumns > TerminalColumns();
+  });
+  std::for_each(levels.begin() + too_wide, levels.end(), PrintSamples);
   if (too_wide == 0) return;
   Note(fmt::format("{} too wide to show; --level K prints one, and a pipe all.",
                    too_wide == 1 ? "Level 0 is" : fmt::format("Levels 0 to {} are", too_wide - 1)));

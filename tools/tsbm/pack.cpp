@@ -8,8 +8,7 @@
 namespace tsbm::cli {
 namespace {
 
-// What a game loads it by: the path that `encode` would give its mask, or the name it has in a
-// pack.
+// The path that `encode` would give the input's mask, or its name in the pack that it came from.
 std::string NameInPack(const Input& input) {
   if (input.set && input.set->IsPack()) return input.set->tips[input.tip].name;
   return std::filesystem::path(input.folder) / input.MaskName();
@@ -91,7 +90,7 @@ Exit MakePack(const MaskOptions& options, const Operands& operands) {
   std::vector<Input> inputs = MaskInputs(operands);
   // An image has the first claim to its name, ahead of a mask that was once made of it.
   std::ranges::stable_sort(inputs, {}, [](const Input& in) { return HasMaskExtension(in.path); });
-if (!options.force) {
+  if (!options.force) {
     for (const Input& input : inputs) RefuseToOverwrite(FileOf(input.path), output);
   }
   OutliveTheReader();

@@ -101,14 +101,13 @@ Exit PlaceAndDraw(Masks& masks, std::uint64_t pages, std::uint64_t page_size,
 Exit Tree(const TreeOptions& options, const Operands& operands) {
   if (operands.empty()) throw UsageFailure("give the masks to load, or a folder of them");
   Masks masks;
-  const Exit loaded =
-      RunBatch(MaskInputs(operands), options, [&](const Input& input, Ration&) {
-        return [&masks, mask = std::make_shared<LoadedMask>(LoadMask(input, options.import))] {
-          Announce(mask->facts);
-          masks.push_back(std::move(*mask));
-          return Exit::kDone;
-        };
-      });
+  const Exit loaded = RunBatch(MaskInputs(operands), options, [&](const Input& input, Ration&) {
+    return [&masks, mask = std::make_shared<LoadedMask>(LoadMask(input, options.import))] {
+      Announce(mask->facts);
+      masks.push_back(std::move(*mask));
+      return Exit::kDone;
+    };
+  });
   if (masks.empty()) return loaded;
   const std::uint64_t page_size =
       options.page_size != 0

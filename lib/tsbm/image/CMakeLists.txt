@@ -19,7 +19,7 @@ tsbm_add_part(image SOURCES
   read_image.cpp detail/codec.cpp detail/grid.cpp detail/samples.cpp detail/sets.cpp detail/stb.cpp
   detail/sidecars.cpp
   formats/abr.cpp formats/asc.cpp formats/bmp.cpp formats/gbr.cpp formats/hgt.cpp
-  formats/jpeg/read.cpp formats/jpeg/scan.cpp formats/missing.cpp formats/netpbm.cpp
+  formats/jpeg.cpp formats/missing.cpp formats/netpbm.cpp
   formats/png/read.cpp formats/png/unfilter.cpp formats/png/write.cpp formats/psd.cpp formats/raw.cpp
   formats/terragen.cpp formats/tga.cpp formats/tiff/write.cpp formats/vbr.cpp
   formats/png/unfilter_avx2.cpp)
@@ -30,7 +30,7 @@ target_link_libraries(tsbm_image PUBLIC tsbm::import PRIVATE tsbm_deflate)
 set_source_files_properties(detail/stb.cpp PROPERTIES
   COMPILE_OPTIONS $<$<NOT:$<BOOL:${MSVC}>>:-fwrapv>)
 
-set(EXR_sources formats/exr/read.cpp formats/exr/structure.cpp formats/exr/write.cpp)
+set(EXR_sources formats/exr.cpp)
 set(EXR_library OpenEXR::OpenEXR)
 set(TIFF_sources
   formats/tiff/blocks.cpp formats/tiff/file.cpp formats/tiff/geo.cpp formats/tiff/read.cpp)

@@ -8,7 +8,6 @@
 #include "tsbm/base/text.h"
 #include "tsbm/image/detail/grid.h"
 #include "tsbm/image/detail/readers.h"
-#include "tsbm/image/detail/sets.h"
 #include "tsbm/image/formats/png/png.h"
 
 namespace tsbm {
@@ -35,8 +34,8 @@ struct Format {
   std::string_view name;
   std::string_view extensions;
   bool (*has_signature)(Bytes);
-  Result<Pixels> (*read)(Bytes, const ReadOptions&);
-  Result<BrushSet> (*list)(const SetFile&, Nesting&) = nullptr;
+  Pixels (*read)(Bytes, const ReadOptions&);
+  BrushSet (*list)(const SetFile&, Nesting&) = nullptr;
 };
 
 // Signatures are tried in this order. The build reads the extensions from here, for tsbm_add_masks.
@@ -61,7 +60,7 @@ constexpr Format kFormats[] = {
     {"ABR", ".abr", IsAbr, nullptr, ListAbr},
     {"VBR", ".vbr", IsVbr, nullptr, ListVbr},
     {"zip", ".zip", IsZip, nullptr, ListZip},
-    {"Krita bundle", ".bundle", nullptr, nullptr, ListBundle},
+    {"Krita bundle", ".bundle", nullptr, nullptr, ListZip},
     {"GIH", ".gih", IsGih, nullptr, ListGih},
 };
 
@@ -161,18 +160,18 @@ Error RefuseForeign(Bytes file, std::string_view extension) {
               "; if it is raw samples, name it .r8, .r16 or .r32, or pipe it with --raw-size WxH"};
 }
 
-Result<Image> Read(const Format& format, Bytes file, const ReadOptions& options) {
+Result<Image> Read(const Format& format, Bytes file, const ReadOptions& options) try {
   if (format.list != nullptr) {
     return Unsupported("a set (" + std::string(format.name) + ") as one picture",
                        "name one of its tips, as in PATH#1");
   }
-  Result<Pixels> pixels = format.read(file, options);
-  // TIFF and the elevation formats have facts of their own, and have looked beside the file
-  // already.
-  if (pixels && format.read != ReadTiff && !pixels->Meaning().elevation)
-    pixels = FinishGrid(std::move(*pixels), {}, options);
-  if (!pixels) return pixels.error();
-  return Image{std::move(*pixels), format.name};
+  Pixels pixels = format.read(file, options);
+  // TIFF and the elevation formats have read the files beside them already.
+  if (format.read != ReadTiff && !pixels.Meaning().elevation)
+    pixels = FinishGrid(std::move(pixels), {}, options);
+  return Image{std::move(pixels), format.name};
+} catch (const Error& error) {
+  return error;
 }
 
 // Raw samples can start with any bytes, so here a short signature counts only if the header behind
@@ -188,7 +187,7 @@ Result<Image> ReadUnderRawName(Bytes file, SampleType type, const ReadOptions& o
   Result<Image> by_content = format ? Read(*format, file, watched) : RefuseForeign(file, "");
   if (is_certain) return by_content;
 
-  Result<Image> raw = ReadRaw(file, type, options);
+  Result<Image> raw = Caught(ReadRaw, file, type, options);
   if (raw || by_content.error().code == ErrorCode::kUnknownFormat) return raw;
   return Error{raw.error().code,
                raw.error().message + " (if it is not raw: " + by_content.error().message + ")"};
@@ -202,7 +201,7 @@ Result<Image> ReadImage(std::span<const std::uint8_t> bytes, const ReadOptions& 
     return ReadUnderRawName(bytes, *type, options);
   }
   // Heights too can start with any bytes.
-  if (extension == ".hgt" && HgtSize(bytes.size()) &&
+  if (extension == ".hgt" && Caught(HgtSize, bytes.size()) &&
       !StartsWith(bytes, kPngSignature, "version https://")) {
     return Read(*FormatByExtension(extension), bytes, options);
   }
@@ -210,7 +209,7 @@ Result<Image> ReadImage(std::span<const std::uint8_t> bytes, const ReadOptions& 
   // With no name to go by, as from a pipe, the size or the header must do.
   if (extension.empty() && options.raw_size) {
     const std::optional<SampleType> type = RawTypeFor(bytes.size(), *options.raw_size);
-    if (type) return ReadRaw(bytes, *type, options);
+    if (type) return Caught(ReadRaw, bytes, *type, options);
   }
   if ((extension.empty() || extension == ".tga") && HasTgaHeader(bytes)) {
     return Read(*FormatByExtension(".tga"), bytes, options);
@@ -220,27 +219,26 @@ Result<Image> ReadImage(std::span<const std::uint8_t> bytes, const ReadOptions& 
 
 Result<Image> ReadImageInPlace(std::span<std::uint8_t> bytes, const ReadOptions& options) {
   if (!StartsWith(bytes, kPngSignature)) return ReadImage(bytes, options);
-  Result<Pixels> pixels = ReadPngInPlace(bytes, options);
-  if (pixels) pixels = FinishGrid(std::move(*pixels), {}, options);
-  if (!pixels) return pixels.error();
-  return Image{std::move(*pixels), "PNG"};
+  return Caught(
+      [&] { return Image{FinishGrid(ReadPngInPlace(bytes, options), {}, options), "PNG"}; });
 }
 
 Status CheckImageStart(std::span<const std::uint8_t> start, std::uint64_t file_bytes,
                        const ReadOptions& options) {
   if (file_bytes <= start.size()) return {};
   const Format* format = FormatBySignature(start);
-  if (const std::optional<SampleType> type = RawTypeOf(ExtensionOf(options.name))) {
+  const std::string extension = ExtensionOf(options.name);
+  if (const std::optional<SampleType> type = RawTypeOf(extension)) {
     const bool can_only_be_raw = format == nullptr && !HasTgaHeader(start) && !KnownForeign(start);
-    const Result<Size> size = RawSize(file_bytes, *type, options);
+    const Result<Size> size = Caught(RawSize, file_bytes, *type, options);
     return !size && can_only_be_raw ? size.error() : Status();
   }
-  if (ExtensionOf(options.name) == ".hgt") {
-    const Result<Size> size = HgtSize(file_bytes);
+  if (extension == ".hgt") {
+    const Result<Size> size = Caught(HgtSize, file_bytes);
     return !size && size.error().code == ErrorCode::kPastLimit ? size.error() : Status();
   }
   // Every reader weighs the picture's size against the limit before it looks for the samples.
-  if (format == nullptr && ExtensionOf(options.name) != ".tga") return {};
+  if (format == nullptr && extension != ".tga") return {};
   const Result<Image> image = ReadImage(start, {.name = options.name});
   return !image && image.error().code == ErrorCode::kPastLimit ? image.error() : Status();
 }
@@ -269,21 +267,19 @@ bool IsBrushSet(std::span<const std::uint8_t> start, std::string_view name) {
          extension != ".hgt";
 }
 
-Result<BrushSet> detail::OpenNested(const SetFile& file, std::string_view name, Nesting& nesting) {
-  const Result<ByteBuffer> start = ReadPart(file, 0, 4096);
-  if (!start) return start.error();
-  const Format* format = FormatOf(start->bytes(), ExtensionOf(name));
-  if (format == nullptr) return RefuseForeign(start->bytes(), "");
-  if (format->list == nullptr) {
-    return Error{ErrorCode::kUnknownFormat,
-                 "it is one picture (" + std::string(format->name) + "), and not a set"};
-  }
-  return format->list(file, nesting);
+BrushSet detail::OpenNested(const SetFile& file, std::string_view name, Nesting& nesting) {
+  const ByteBuffer start = ReadPart(file, 0, 4096);
+  const Format* format = FormatOf(start.bytes(), ExtensionOf(name));
+  if (format == nullptr) throw RefuseForeign(start.bytes(), "");
+  nesting.named_bundle = format->extensions == ".bundle";
+  if (format->list != nullptr) return format->list(file, nesting);
+  throw Error{ErrorCode::kUnknownFormat,
+              "it is one picture (" + std::string(format->name) + "), and not a set"};
 }
 
 Result<BrushSet> OpenBrushSet(const SetFile& file, std::string_view name) {
   Nesting nesting;
-  Result<BrushSet> set = OpenNested(file, name, nesting);
+  Result<BrushSet> set = Caught(OpenNested, file, name, nesting);
   if (set && set->tips.size() > kMaxTips) {
     return Error{ErrorCode::kPastLimit,
                  "the set holds more than the limit of 65536 tips; split it"};

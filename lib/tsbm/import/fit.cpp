@@ -204,8 +204,7 @@ AxisFilter Filter(const Axis& axis) {
   return axis.span >= axis.side ? AreaFilter(axis) : BilinearFilter(axis);
 }
 
-// The output columns, from the first to one past the last, that some rows can make other than
-// black.
+// The half-open range of output columns that these source rows can make brighter than black.
 template <typename Sample>
 std::pair<std::size_t, std::size_t> LitColumns(const PixelView& plane, const AxisFilter& across,
                                                int first_row, int end_row) {
@@ -273,8 +272,6 @@ Result<int> ChooseSide(Size size) {
   }
   return static_cast<int>(side);
 }
-
-Pixels Fit(const PixelView& plane, int side, FitMode mode) { return Fit(plane, side, mode, 0); }
 
 Pixels Fit(const PixelView& plane, int side, FitMode mode, double zero) {
   const auto [across, down] = Axes(plane.size, side, mode);

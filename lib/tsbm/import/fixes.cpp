@@ -62,8 +62,6 @@ void FlipY(Pixels& plane) {
   }
 }
 
-void Fade(Pixels& plane, Region area, double percent) { Fade(plane, area, percent, 0); }
-
 void Fade(Pixels& plane, Region area, double percent, double zero) {
   const Size size = plane.Dimensions();
   assert(percent >= 0 && percent <= 100);

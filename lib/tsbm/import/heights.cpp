@@ -9,7 +9,6 @@
 
 #include "tsbm/import/detail/dispatch.h"
 #include "tsbm/import/detail/stages.h"
-#include "tsbm/import/import.h"
 
 namespace tsbm {
 namespace {
@@ -164,12 +163,6 @@ Result<Heights> ReadHeightsAsPlane(const PixelView& pixels, const ImportOptions&
   return Finish<std::uint16_t>(
       {.samples = std::move(levels->plane), .notes = std::move(levels->notes)}, levels->voids,
       pixels, *view, levels->channel, colour);
-}
-
-Result<Pixels> ImportHeights(const PixelView& pixels, std::optional<Range> range) {
-  Result<Heights> heights = ReadHeightsAsPlane(pixels, {.range = range});
-  if (!heights) return heights.error();
-  return std::move(heights->samples);
 }
 
 }  // namespace tsbm

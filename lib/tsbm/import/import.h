@@ -44,8 +44,4 @@ Result<BrushMask::Ptr> MakeMask(const Pixels& plane, std::pmr::memory_resource* 
 /// The hash that the mask would have, without the cost of making it. Asserts what that refuses.
 std::uint64_t MaskHash(const Pixels& plane);
 
-/// A heightmap's 16-bit plane, at its own size: the colour, never alpha, and never scaled by its
-/// peak. Without a range, floats outside 0 to 1 are refused. heights.h offers more.
-Result<Pixels> ImportHeights(const PixelView& pixels, std::optional<Range> range = {});
-
 }  // namespace tsbm

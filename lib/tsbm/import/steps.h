@@ -32,10 +32,9 @@ void FlipY(Pixels& plane);
 
 /// The side that a picture gets by default. Refuses a sliver, which would be mostly padding.
 Result<int> ChooseSide(Size size);
-/// A 16-bit square: shrinking averages areas, enlarging is bilinear, and padding is black.
-Pixels Fit(const PixelView& plane, int side, FitMode mode = FitMode::kPad);
-/// The same, padded with a share of white.
-Pixels Fit(const PixelView& plane, int side, FitMode mode, double zero);
+/// A 16-bit square: shrinking averages areas, enlarging is bilinear, and padding is the share
+/// `zero` of white.
+Pixels Fit(const PixelView& plane, int side, FitMode mode = FitMode::kPad, double zero = 0);
 /// How many times Fit enlarges a picture, along the axis where that is most; 1 if it does not.
 double Enlargement(Size picture, int side, FitMode mode = FitMode::kPad);
 /// For previews: a 16-bit plane of any size, each sample the mean of the area it covers.
@@ -43,11 +42,9 @@ Pixels ResizeByArea(const PixelView& plane, Size size);
 
 /// The samples of Fit's square that the picture covers wholly; along an axis with none, at all.
 Region FittedRegion(Size picture, int side, FitMode mode = FitMode::kPad);
-/// Makes the region's border, and all outside it, black, and eases in over `percent` of the way to
-/// its centre. The plane becomes 16-bit.
-void Fade(Pixels& plane, Region area, double percent);
-/// The same, toward a share of white.
-void Fade(Pixels& plane, Region area, double percent, double zero);
+/// Sets the region's border, and all outside it, to the share `zero` of white, and eases in over
+/// `percent` of the way to its centre. The plane becomes 16-bit.
+void Fade(Pixels& plane, Region area, double percent, double zero = 0);
 
 /// Changes a plane to 8 or 16 bits, rounding to the nearest.
 void SetDepth(Pixels& plane, int bits);

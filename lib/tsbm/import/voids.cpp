@@ -1,9 +1,11 @@
-#include "tsbm/import/detail/voids.h"
+// Samples that have no height: finding those that a file does not declare, and filling them all.
 
 #include <algorithm>
 #include <cmath>
 #include <queue>
 #include <utility>
+
+#include "tsbm/import/detail/stages.h"
 
 namespace tsbm {
 namespace {
@@ -132,8 +134,7 @@ detail::Voids detail::FindSea(const Voids& voids, Size size) {
   });
 
   const std::size_t width = size.width;
-  // Gives a state to all the voids joined to one by their sides. Returns whether they reach the
-  // edge.
+  // Flood-fills the voids connected to `start`. Returns whether they reach the edge.
   const auto flood = [&](std::size_t start, State to) {
     bool at_edge = false;
     std::queue<std::size_t> front;

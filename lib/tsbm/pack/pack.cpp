@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "tsbm/base/detail/byte_order.h"
 #include "tsbm/base/text.h"
@@ -63,17 +64,10 @@ bool IsPackName(std::string_view name) {
 // The index below `count` whose key is `wanted`, where keys rise.
 template <typename Key, typename KeyAt>
 std::optional<std::size_t> Bisect(std::size_t count, Key wanted, KeyAt key_at) {
-  for (std::size_t low = 0, high = count; low < high;) {
-    const std::size_t middle = (low + high) / 2;
-    const Key key = key_at(middle);
-    if (key == wanted) return middle;
-    if (key < wanted) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return std::nullopt;
+  const auto indices = std::views::iota(std::uint32_t{0}, static_cast<std::uint32_t>(count));
+  const auto found = std::ranges::lower_bound(indices, wanted, {}, key_at);
+  if (found == indices.end() || key_at(*found) != wanted) return std::nullopt;
+  return *found;
 }
 
 std::optional<std::size_t> FindHash(PackBytes table, std::uint64_t hash) {

@@ -153,14 +153,14 @@ Json HeapView::ToJson(std::string_view allocator) const {
     json["all"] = mips(all_);
   }
   Json& allocations = json["allocations"] = Json::array();
-std::map<std::size_t, const Owner*> in_order;
+  std::map<std::size_t, const Owner*> in_order;
   for (const auto& [first, owner] : owners_) in_order[owner.order] = &owner;
   for (const auto& [order, owner] : in_order) {
     allocations.push_back({{"name", owner->name},
                            {"first_page", owner->pages.begin},
                            {"pages", owner->pages.Length()}});
   }
-    return json;
+  return json;
 }
 
 Failure NoMemoryForPages(std::uint64_t pages) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
 
 #include "common/io/console.h"
 #include "tsbm/base/text.h"
@@ -122,12 +121,12 @@ Result<std::vector<std::uint64_t>> ParseAddress(std::string_view text, std::stri
   if (std::ranges::count(text, ',') != std::ranges::count(form, ',')) return wrong;
   std::vector<std::uint64_t> numbers;
   while (!form.empty()) {
-TakeUntil(form, ',');
-const auto number = ParseInteger(Trim(TakeUntil(text, ',')), 0, INT64_MAX);
-if (!number) return wrong;
-numbers.push_back(*number);
-}
-return numbers;
+    TakeUntil(form, ',');
+    const auto number = ParseInteger(Trim(TakeUntil(text, ',')), 0, INT64_MAX);
+    if (!number) return wrong;
+    numbers.push_back(*number);
+  }
+  return numbers;
 }
 
 Option FocusOption(Slot& focus) {

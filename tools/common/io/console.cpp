@@ -153,7 +153,7 @@ std::string Wrap(std::string lead, std::string_view text, std::size_t indent, st
   std::size_t column = wrapped.size();
   for (bool first = true; !text.empty(); first = false) {
     const std::string_view word = TakeUntil(text, ' ');
-if (!first && column + 1 + word.size() > columns) {
+    if (!first && column + 1 + word.size() > columns) {
       wrapped.append(1, '\n').append(indent, ' ');
       column = indent;
     } else if (!first) {

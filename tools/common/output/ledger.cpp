@@ -4,10 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <algorithm>
 #include <charconv>
-#include <optional>
-#include <utility>
 
 #include "common/io/console.h"
 #include "common/io/system.h"

@@ -1,5 +1,4 @@
-// The hidden file in which a folder lists what the commands wrote there. tsbm-outputs(5) has the
-// format.
+// The hidden file that lists what the commands wrote in a folder. tsbm-outputs(5) has the format.
 #pragma once
 
 #include <cstdint>

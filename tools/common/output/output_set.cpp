@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <utility>
 
 #include "common/io/console.h"
 #include "common/output/names.h"
@@ -157,10 +156,6 @@ void OutputSet::Fill(const Item& item, const File& file) const {
 void OutputSet::Search(const fs::path& folder, int depth) {
   int& deepest = searched_[TargetOf(folder)];
   deepest = std::max(deepest, depth);
-}
-
-void OutputSet::Supersede(std::function<bool(const EarlierOutput&)> is_earlier) {
-  is_earlier_ = std::move(is_earlier);
 }
 
 std::set<fs::path> OutputSet::Folders() const {

@@ -11,6 +11,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/io/files.h"
@@ -54,9 +55,9 @@ class OutputSet {
   /// Looks for earlier outputs in this folder and `depth` levels below it, as well as in the
   /// folders that are written to.
   void Search(const std::filesystem::path& folder, int depth);
-  /// `is_earlier` says whether a listed file belongs to an earlier run of this job. Commit removes
+  /// `test` says whether a listed file belongs to an earlier run of this job. Commit removes
   /// those that this run does not make. It may throw, to refuse the run.
-  void Supersede(std::function<bool(const EarlierOutput&)> is_earlier);
+  void Supersede(std::function<bool(const EarlierOutput&)> test) { is_earlier_ = std::move(test); }
   /// The files that belong to an earlier run, and have not been added.
   std::vector<EarlierOutput> Stale();
 

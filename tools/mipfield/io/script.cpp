@@ -43,8 +43,8 @@ Error UnknownVerb(const std::string& word) {
   keywords.reserve(kForms.size());
   for (const Form& form : kForms) keywords.emplace_back(form.keyword);
   std::string advice = DidYouMean(Lower(word), keywords);
-if (advice.empty()) advice = "; use alloc, reserve, resize, move, free, pages, defrag or show";
-return {ErrorCode::kBadText, "there is no operation " + Quoted(word) + advice};
+  if (advice.empty()) advice = "; use alloc, reserve, resize, move, free, pages, defrag or show";
+  return {ErrorCode::kBadText, "there is no operation " + Quoted(word) + advice};
 }
 
 Status TakeNumber(std::string_view word, std::string_view role, std::int64_t least,
@@ -117,10 +117,10 @@ Status ScriptReader::ResolveName(Operation& operation) {
 
 Status ScriptReader::ReadLine(std::string_view line, std::int64_t number) {
   const Status split = SplitWords(line, words_);
-if (split && words_.empty()) return {};
-Result<Operation> operation = split ? Parse() : split.error();
-if (!operation) return Error{operation.error().code, operation.error().message, number};
-operation->line = number;
+  if (split && words_.empty()) return {};
+  Result<Operation> operation = split ? Parse() : split.error();
+  if (!operation) return Error{operation.error().code, operation.error().message, number};
+  operation->line = number;
   operation->time = static_cast<std::int64_t>(trace_.operations.size());
   trace_.operations.push_back(*operation);
   return {};

@@ -29,12 +29,6 @@ Printer RunJob(const Job& job, const Input& input, MemoryBudget& budget, bool js
   return FailurePrinter(input.path, json);
 }
 
-Exit RunPrinter(const Printer& printer, const Input& input, bool json) try {
-  return printer();
-} catch (...) {
-  return FailurePrinter(input.path, json)();
-}
-
 }  // namespace
 
 Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, const Job& job,
@@ -55,8 +49,12 @@ Exit RunBatch(const std::vector<Input>& inputs, const BatchOptions& options, con
 
   const auto print = [&] {
     for (; head < oldest; ++head) {
-      const Exit exit = RunPrinter(std::exchange(printers[head], {}), inputs[head], options.json);
-      NoteExit(highest = std::max(highest, exit));
+      try {
+        highest = std::max(highest, std::exchange(printers[head], {})());
+      } catch (...) {
+        highest = std::max(highest, FailurePrinter(inputs[head].path, options.json)());
+      }
+      NoteExit(highest);
     }
   };
   const auto work = [&] {

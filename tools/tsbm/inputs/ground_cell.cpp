@@ -54,11 +54,12 @@ std::int64_t DefaultCell(const GroundFile& file) {
           ? "its cells are in degrees"
           : fmt::format("its cells are not square: they are {:g} by {:g}{}", cell->across,
                         cell->down, cell->skewed ? ", and skewed" : "");
-  const std::string message = fmt::format("{}. Resample it, as 'gdalwarp {} -r bilinear -ot Float32 -dstnodata nan {} "
-                  "square.tif' does, or give --allow cell and a cell line to take each sample "
-                  "as one post",
-                  cause, WarpOptions(*cell), file.path);
-throw InputFailure({ErrorCode::kBadValue, message}, file.path);
+  const std::string message = fmt::format(
+      "{}. Resample it, as 'gdalwarp {} -r bilinear -ot Float32 -dstnodata nan {} "
+      "square.tif' does, or give --allow cell and a cell line to take each sample "
+      "as one post",
+      cause, WarpOptions(*cell), file.path);
+  throw InputFailure({ErrorCode::kBadValue, message}, file.path);
 }
 
 std::string CellChoices(const GroundFile& file) {
@@ -92,10 +93,11 @@ void SettleCell(GroundFile& file, std::int64_t cell_mm) {
       open ? CellChoices(file)
            : fmt::format("its samples are {0} apart on the ground; put 'cell {0}' in the strokes",
                          stated);
-  const std::string message = fmt::format("{}. To keep their cell of {} and take each sample as one post, "
-                                "give --allow cell",
-                                fix, LengthText(cell_mm));
-throw InputFailure({ErrorCode::kBadValue, message}, file.path);
+  const std::string message = fmt::format(
+      "{}. To keep their cell of {} and take each sample as one post, "
+      "give --allow cell",
+      fix, LengthText(cell_mm));
+  throw InputFailure({ErrorCode::kBadValue, message}, file.path);
 }
 
 }  // namespace tsbm::cli

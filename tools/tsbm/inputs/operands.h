@@ -25,8 +25,7 @@ struct Input {
   std::string MaskBeside() const;
 };
 
-/// The one picture or mask that a path names: a file, PATH#N, PATH#NAME, or a set with a single
-/// tip.
+/// The one picture or mask that a path names: a file, PATH#N, PATH#NAME, or a set of one tip.
 Input OneInput(const std::string& path);
 
 struct Listing {

@@ -2,7 +2,6 @@
 #include <libdeflate.h>
 #include <memory>
 #include <new>
-#include <string>
 #include "tsbm/base/units.h"
 #include "tsbm/image/detail/samples.h"
 
@@ -42,13 +41,13 @@ Error Unsupported(std::string_view what, std::string_view remedy) {
           "cannot read " + std::string(what) + "; " + std::string(remedy)};
 }
 
-Result<Size> CheckSize(std::string_view format, std::int64_t width, std::int64_t height) {
-  if (width <= 0 || height <= 0) return Corrupt(format, "its size is " + SizeText(width, height));
+Size CheckSize(std::string_view format, std::int64_t width, std::int64_t height) {
+  if (width <= 0 || height <= 0) throw Corrupt(format, "its size is " + SizeText(width, height));
   if (width > kMaxImageSide || height > kMaxImageSide) {
-    return Error{ErrorCode::kPastLimit, "the " + std::string(format) + " is " +
-                                            SizeText(width, height) + ", and the limit is " +
-                                            std::to_string(kMaxImageSide) +
-                                            " a side; scale it down first"};
+    throw Error{ErrorCode::kPastLimit, "the " + std::string(format) + " is " +
+                                           SizeText(width, height) + ", and the limit is " +
+                                           std::to_string(kMaxImageSide) +
+                                           " a side; scale it down first"};
   }
   return Size{static_cast<int>(width), static_cast<int>(height)};
 }
@@ -57,8 +56,8 @@ void Announce(const ReadOptions& options, Size size, std::uint64_t bytes) {
   if (options.before_allocating) options.before_allocating(size, bytes);
 }
 
-Status Inflate(std::string_view format, Bytes stream, std::span<std::uint8_t> out,
-               std::size_t least) {
+void Inflate(std::string_view format, Bytes stream, std::span<std::uint8_t> out,
+             std::size_t least) {
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
       libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
   if (!inflater) throw std::bad_alloc();
@@ -67,13 +66,12 @@ Status Inflate(std::string_view format, Bytes stream, std::span<std::uint8_t> ou
   const libdeflate_result result = libdeflate_zlib_decompress(
       inflater.get(), stream.data(), stream.size(), out.data(), out.size(), &written);
   if (result == LIBDEFLATE_INSUFFICIENT_SPACE) {
-    return Corrupt(format, "its data inflates to more than its header says");
+    throw Corrupt(format, "its data inflates to more than its header says");
   }
   if (result != LIBDEFLATE_SUCCESS) {
-    return Corrupt(format, "its compressed data is damaged or fails its Adler checksum");
+    throw Corrupt(format, "its compressed data is damaged or fails its Adler checksum");
   }
-  if (written < least) return Truncated(format);
-  return {};
+  if (written < least) throw Truncated(format);
 }
 
 Status CheckWritable(std::string_view format, const PixelView& pixels, bool suitable,
@@ -82,9 +80,8 @@ Status CheckWritable(std::string_view format, const PixelView& pixels, bool suit
     return Error{ErrorCode::kBadValue,
                  std::string(format) + " is written from " + std::string(needs) + ", at least 1x1"};
   }
-  const Result<Size> size = CheckSize(format, pixels.size.width, pixels.size.height);
-  if (!size) return size.error();
-  return {};
+  const Result<Size> size = Caught(CheckSize, format, pixels.size.width, pixels.size.height);
+  return size ? Status() : size.error();
 }
 
 std::size_t RowPitch(const PixelView& pixels) {

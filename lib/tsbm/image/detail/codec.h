@@ -1,5 +1,4 @@
-// What readers and writers are made of: a cursor over untrusted bytes, the limits, and the
-// refusals.
+// What readers and writers share: a cursor over untrusted bytes, the size limits, and the errors.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +8,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
 #include "tsbm/base/detail/byte_order.h"
 #include "tsbm/base/result.h"
 #include "tsbm/image/read_image.h"
@@ -82,8 +83,24 @@ Error Truncated(std::string_view format);
 /// A sound file that we do not read. `what` is such as "a CMYK PSD".
 Error Unsupported(std::string_view what, std::string_view remedy);
 
-/// A header's width and height, if they are positive and within the limit.
-Result<Size> CheckSize(std::string_view format, std::int64_t width, std::int64_t height);
+/// The readers throw those errors. The public functions call them through this, so that no Error
+/// leaves the library as an exception.
+template <typename Reader, typename... Arguments>
+auto Caught(const Reader& reader, Arguments&&... arguments)
+    -> Result<decltype(reader(arguments...))> try {
+  return reader(arguments...);
+} catch (const Error& error) {
+  return error;
+}
+
+template <typename T>
+T OrThrow(Result<T> result) {
+  if (!result) throw Error(result.error());
+  return std::move(*result);
+}
+
+/// A header's width and height. Throws unless they are positive and within the limit.
+Size CheckSize(std::string_view format, std::int64_t width, std::int64_t height);
 
 /// Tells the caller that the header is sound, and that about `bytes` are about to be set aside.
 void Announce(const ReadOptions& options, Size size, std::uint64_t bytes);
@@ -93,8 +110,7 @@ inline constexpr std::uint64_t kMaxDeflateRatio = 1032;
 
 /// Inflates a zlib stream and verifies its checksum. It must give at least `least` bytes and fit in
 /// `out`, so the work is bounded whatever the stream holds. `format` is for the message.
-Status Inflate(std::string_view format, Bytes stream, std::span<std::uint8_t> out,
-               std::size_t least);
+void Inflate(std::string_view format, Bytes stream, std::span<std::uint8_t> out, std::size_t least);
 
 /// Refuses a size past the limit, or pixels that are not `suitable`; `needs` says which are.
 Status CheckWritable(std::string_view format, const PixelView& pixels, bool suitable,

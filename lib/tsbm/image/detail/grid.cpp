@@ -105,19 +105,19 @@ Pixels WithMaskBand(Pixels pixels, const Pixels& mask) {
   return pixels;
 }
 
-Result<Pixels> WithMaskBeside(Pixels pixels, const ReadOptions& options) {
+Pixels WithMaskBeside(Pixels pixels, const ReadOptions& options) {
   const std::string path = options.name + ".msk";
   const ByteBuffer file = options.read_beside ? options.read_beside(path) : ByteBuffer();
   if (file.size() == 0) return pixels;
-  const Result<Pixels> mask = ReadTiff(file.bytes(), {});
+  const Result<Pixels> mask = Caught(ReadTiff, file.bytes(), ReadOptions{});
   if (mask && mask->Dimensions() == pixels.Dimensions() && mask->Type() == SampleType::kU8)
     return WithMaskBand(std::move(pixels), *mask);
-  return Error{ErrorCode::kCorruptImage,
-               "the .msk file beside it is not a mask band of its size; restore or remove that"};
+  throw Error{ErrorCode::kCorruptImage,
+              "the .msk file beside it is not a mask band of its size; restore or remove that"};
 }
 
-Result<Pixels> FinishGrid(Pixels pixels, GridFacts facts, const ReadOptions& options) {
-  if (const Status read = AddSidecars(options, facts); !read) return read.error();
+Pixels FinishGrid(Pixels pixels, GridFacts facts, const ReadOptions& options) {
+  AddSidecars(options, facts);
   SampleMeaning& meaning = pixels.Meaning();
   // A picture that was scaled to its range often keeps the unit, scale and offset of its source.
   if (meaning.elevation) {
@@ -128,9 +128,9 @@ Result<Pixels> FinishGrid(Pixels pixels, GridFacts facts, const ReadOptions& opt
              *facts.no_data >= 0 && *facts.no_data <= 65535) {
     meaning.void_sample = static_cast<int>(*facts.no_data);
   }
-  Result<Pixels> masked = WithMaskBeside(std::move(pixels), options);
-  if (!masked || !(facts.transform || facts.DescribesSamples())) return masked;
-  return PlaceGrid(std::move(*masked), facts);
+  pixels = WithMaskBeside(std::move(pixels), options);
+  if (!facts.transform && !facts.DescribesSamples()) return pixels;
+  return PlaceGrid(std::move(pixels), facts);
 }
 
 }  // namespace tsbm::detail

@@ -39,15 +39,14 @@ std::optional<double> ParseNoData(std::string_view text);
 
 /// Adds what is stated beside the file. As in GDAL, NAME.aux.xml outranks the file itself, while a
 /// world file and a .prj only supply what it lacks.
-Status AddSidecars(const ReadOptions& options, GridFacts& facts);
-/// Records the cell and the unit of heights, and turns the grid so that it starts in the
-/// north-west.
+void AddSidecars(const ReadOptions& options, GridFacts& facts);
+/// Records the cell and the unit of heights, and turns the grid to start in the north-west.
 Pixels PlaceGrid(Pixels pixels, const GridFacts& facts);
 /// Makes voids of the pixels where a mask band, which has their size, is 0.
 Pixels WithMaskBand(Pixels pixels, const Pixels& mask);
 /// The same with any mask band in NAME.msk.
-Result<Pixels> WithMaskBeside(Pixels pixels, const ReadOptions& options);
+Pixels WithMaskBeside(Pixels pixels, const ReadOptions& options);
 /// All of the above, for a format with no tags of its own.
-Result<Pixels> FinishGrid(Pixels pixels, GridFacts facts, const ReadOptions& options);
+Pixels FinishGrid(Pixels pixels, GridFacts facts, const ReadOptions& options);
 
 }  // namespace tsbm::detail

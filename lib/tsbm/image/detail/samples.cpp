@@ -1,10 +1,7 @@
 #include "tsbm/image/detail/samples.h"
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <utility>
-#include <vector>
 
 #include "tsbm/base/detail/cpu.h"
 
@@ -70,8 +67,8 @@ Pixels LookUp(std::span<const Index> indices, Size size, std::span<const Colour>
 }
 
 template <typename Index>
-Result<Pixels> Apply(std::string_view format, const Pixels& plane, std::span<const Colour> palette,
-                     unsigned first) {
+Pixels Apply(std::string_view format, const Pixels& plane, std::span<const Colour> palette,
+             unsigned first) {
   const std::span<const Index> indices = plane.Samples<Index>();
   Index lowest = indices[0];
   Index highest = indices[0];
@@ -80,7 +77,7 @@ Result<Pixels> Apply(std::string_view format, const Pixels& plane, std::span<con
     highest = std::max(highest, index);
   }
   if (lowest < first || highest - first >= palette.size()) {
-    return Corrupt(format, "a pixel names a colour that its palette does not have");
+    throw Corrupt(format, "a pixel names a colour that its palette does not have");
   }
   const bool deep = std::ranges::any_of(palette, [](const Colour& colour) {
     return std::ranges::any_of(colour, [](unsigned value) { return value % 257 != 0; });
@@ -205,8 +202,8 @@ Pixels Upright(Pixels pixels, int orientation) {
   return upright;
 }
 
-Result<Pixels> ApplyPalette(std::string_view format, const Pixels& indices,
-                            std::span<const Colour> palette, unsigned first) {
+Pixels ApplyPalette(std::string_view format, const Pixels& indices, std::span<const Colour> palette,
+                    unsigned first) {
   return indices.Type() == SampleType::kU8 ? Apply<std::uint8_t>(format, indices, palette, first)
                                            : Apply<std::uint16_t>(format, indices, palette, first);
 }

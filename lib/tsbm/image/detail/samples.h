@@ -88,7 +88,7 @@ constexpr Colour Colour8(unsigned red, unsigned green, unsigned blue, unsigned a
 
 /// Looks a plane of indices up in a palette whose first colour has index `first`. The pixels get no
 /// more channels or bits than the palette needs. An index with no colour is an error.
-Result<Pixels> ApplyPalette(std::string_view format, const Pixels& indices,
-                            std::span<const Colour> palette, unsigned first = 0);
+Pixels ApplyPalette(std::string_view format, const Pixels& indices, std::span<const Colour> palette,
+                    unsigned first = 0);
 
 }  // namespace tsbm::detail

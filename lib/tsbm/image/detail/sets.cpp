@@ -1,4 +1,4 @@
-#include "tsbm/image/detail/sets.h"
+#include "tsbm/image/detail/readers.h"
 
 #include <algorithm>
 #include <utility>
@@ -29,11 +29,16 @@ Pixels Darkness(const Pixels& pixels) {
 
 }  // namespace
 
-Result<ByteBuffer> ReadPart(const SetFile& file, std::uint64_t offset, std::uint64_t count) {
+ByteBuffer ReadPart(const SetFile& file, std::uint64_t offset, std::uint64_t count) {
   ByteBuffer part(offset < file.size ? std::min(count, file.size - offset) : 0);
   if (part.size() == 0 || file.read(offset, {part.data(), part.size()})) return part;
-  return Error{ErrorCode::kCorruptImage,
-               "part of the set cannot be read; export or download it again"};
+  throw Error{ErrorCode::kCorruptImage,
+              "part of the set cannot be read; export or download it again"};
+}
+
+Tip MakeTip(std::string name, std::function<Image(const ReadOptions&)> read) {
+  return {std::move(name),
+          [read = std::move(read)](const ReadOptions& options) { return Caught(read, options); }};
 }
 
 Tip DamagedTip(std::string name, const Error& error) {

@@ -117,11 +117,11 @@ std::optional<std::array<double, 6>> ParseWorldFile(std::string text) {
                     y - (y_across + y_down) / 2, y_across, y_down};
 }
 
-Status AddAuxXml(std::string_view xml, GridFacts& facts) {
+void AddAuxXml(std::string_view xml, GridFacts& facts) {
   if (xml.find("<pamdataset") != kAbsent && xml.find("</pamdataset") == kAbsent &&
       xml.find("<pamrasterband") != kAbsent) {
-    return Error{ErrorCode::kCorruptImage,
-                 "the .aux.xml file beside it is cut short; restore or remove that"};
+    throw Error{ErrorCode::kCorruptImage,
+                "the .aux.xml file beside it is cut short; restore or remove that"};
   }
   if (const auto system = ParseGridSystem(ElementText(xml, "srs"))) facts.system = system;
   if (const auto six = ParseSixNumbers(ElementText(xml, "geotransform"))) facts.transform = six;
@@ -131,13 +131,12 @@ Status AddAuxXml(std::string_view xml, GridFacts& facts) {
   if (const Result<double> offset = ParseReal(ElementText(band, "offset"))) facts.offset = *offset;
   if (const double metres = MetresInUnit(ElementText(band, "unittype")); metres != 0)
     facts.height_metres = metres;
-  return {};
 }
 
 }  // namespace
 
-Status AddSidecars(const ReadOptions& options, GridFacts& facts) {
-  if (!options.read_beside) return {};
+void AddSidecars(const ReadOptions& options, GridFacts& facts) {
+  if (!options.read_beside) return;
   const std::string& name = options.name;
   const auto text_of = [&](const std::string& path) {
     const Result<std::string> text = DecodeText(options.read_beside(path).bytes());
@@ -158,7 +157,7 @@ Status AddSidecars(const ReadOptions& options, GridFacts& facts) {
     }
     if (facts.transform && !facts.system) facts.system = ParseGridSystem(sibling("prj"));
   }
-  return AddAuxXml(WithoutXmlComments(text_of(name + ".aux.xml")), facts);
+  AddAuxXml(WithoutXmlComments(text_of(name + ".aux.xml")), facts);
 }
 
 }  // namespace tsbm::detail

@@ -1,9 +1,5 @@
 #include "tsbm/image/detail/stb.h"
 
-#include <algorithm>
-#include <cstring>
-#include <utility>
-
 // Static, because an engine that links us has its own stb_image.
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_PNG
@@ -55,25 +51,21 @@ class Source {
 
 }  // namespace
 
-Result<Pixels> DecodeWithStb(std::string_view format, const std::vector<Bytes>& pieces,
-                             SampleType type) {
+Pixels DecodeWithStb(std::string_view format, const std::vector<Bytes>& pieces, SampleType type) {
   constexpr stbi_io_callbacks kCallbacks{Source::Read, Source::Skip, Source::AtEnd};
   constexpr int kOwnChannels = 0;
   StbHeap heap;
   Source source(pieces);
   Size size;
   int channels = 0;
-  void* samples = nullptr;
-  if (type == SampleType::kU16) {
-    samples = stbi_load_16_from_callbacks(&kCallbacks, &source, &size.width, &size.height,
-                                          &channels, kOwnChannels);
-  } else {
-    samples = stbi_load_from_callbacks(&kCallbacks, &source, &size.width, &size.height, &channels,
-                                       kOwnChannels);
-  }
+  const auto load = [&](auto from_callbacks) -> void* {
+    return from_callbacks(&kCallbacks, &source, &size.width, &size.height, &channels, kOwnChannels);
+  };
+  const void* samples =
+      type == SampleType::kU16 ? load(stbi_load_16_from_callbacks) : load(stbi_load_from_callbacks);
   if (samples == nullptr) {
     const char* reason = stbi_failure_reason();
-    return Corrupt(format, reason != nullptr ? Printable(reason) : "it does not decode");
+    throw Corrupt(format, reason != nullptr ? Printable(reason) : "it does not decode");
   }
   return Pixels(size, channels, type, heap.Release(samples));
 }

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "tsbm/base/text.h"
+#include "tsbm/image/detail/readers.h"
 #include "tsbm/image/detail/samples.h"
-#include "tsbm/image/detail/sets.h"
 
 namespace tsbm::detail {
 namespace {
@@ -27,36 +27,34 @@ std::string TakeAbrText(Cursor& cursor) {
 }
 
 // From a tip's bounds on: its depth, its compression and its rows.
-Result<Image> ReadAbrTip(const SetFile& file, std::uint64_t at, std::uint64_t length,
-                         const ReadOptions& options) {
-  const Result<ByteBuffer> bytes = ReadPart(file, at, length);
-  if (!bytes) return bytes.error();
-  Cursor tip(bytes->bytes());
+Image ReadAbrTip(const SetFile& file, std::uint64_t at, std::uint64_t length,
+                 const ReadOptions& options) {
+  const ByteBuffer bytes = ReadPart(file, at, length);
+  Cursor tip(bytes.bytes());
   std::int64_t bounds[4];  // Top, left, bottom and right.
   for (std::int64_t& bound : bounds) bound = static_cast<std::int32_t>(tip.Big<std::uint32_t>());
   const int depth = tip.Big<std::uint16_t>();
   const int compression = tip.Byte();
-  if (tip.Overran()) return Truncated("ABR tip");
-  const Result<Size> size = CheckSize("ABR tip", bounds[3] - bounds[1], bounds[2] - bounds[0]);
-  if (!size) return size.error();
+  if (tip.Overran()) throw Truncated("ABR tip");
+  const Size size = CheckSize("ABR tip", bounds[3] - bounds[1], bounds[2] - bounds[0]);
   if ((depth != 8 && depth != 16) || compression > 1) {
-    return Unsupported("an ABR tip of " + std::to_string(depth) + " bits with compression " +
-                           std::to_string(compression),
-                       "export it as PNG");
+    throw Unsupported("an ABR tip of " + std::to_string(depth) + " bits with compression " +
+                          std::to_string(compression),
+                      "export it as PNG");
   }
-  const std::size_t row_bytes = size->width * depth / 8;
-  Cursor lengths(tip.Take(compression == 0 ? 0 : 2 * size->height));
-  if (tip.Rest().size() * (compression == 0 ? 1 : 64) < row_bytes * size->height)
-    return Truncated("ABR tip");
+  const std::size_t row_bytes = size.width * depth / 8;
+  Cursor lengths(tip.Take(compression == 0 ? 0 : 2 * size.height));
+  if (tip.Rest().size() * (compression == 0 ? 1 : 64) < row_bytes * size.height)
+    throw Truncated("ABR tip");
 
-  Announce(options, *size, bytes->size() + row_bytes * size->height);
-  Pixels pixels(*size, 1, static_cast<SampleType>(depth / 8));
-  for (int y = 0; y < size->height; ++y) {
+  Announce(options, size, bytes.size() + row_bytes * size.height);
+  Pixels pixels(size, 1, static_cast<SampleType>(depth / 8));
+  for (int y = 0; y < size.height; ++y) {
     const std::span<std::uint8_t> row = pixels.Bytes().subspan(y * row_bytes, row_bytes);
     const Bytes stored = tip.Take(compression == 0 ? row_bytes : lengths.Big<std::uint16_t>());
-    if (tip.Overran()) return Truncated("ABR tip");
+    if (tip.Overran()) throw Truncated("ABR tip");
     if (compression != 0 && !UnpackBits(stored, row))
-      return Corrupt("ABR tip", "a row has the wrong length");
+      throw Corrupt("ABR tip", "a row has the wrong length");
     CopyInByteOrder(compression == 0 ? stored : row, row.data(), depth / 8, /*big_endian=*/true);
   }
   // Photoshop works with 15 bits, so that 32768 is white, though other writers use all 16.
@@ -65,27 +63,25 @@ Result<Image> ReadAbrTip(const SetFile& file, std::uint64_t at, std::uint64_t le
   return Image{std::move(pixels), "ABR"};
 }
 
-// `header` has read up to the bounds, through `start`, of a record of `length` bytes that lies
-// `at`.
+// The record has `length` bytes from `at`. `header` has read its `start` up to the tip's bounds.
 Tip AbrTip(const SetFile& file, std::uint64_t at, std::uint64_t length, Bytes start,
            const Cursor& header, std::string name) {
   if (header.Overran()) return DamagedTip(std::move(name), Truncated("ABR tip"));
   const std::size_t used = start.size() - header.Rest().size();
-  return {std::move(name), std::bind_front(ReadAbrTip, file, at + used, length - used)};
+  return MakeTip(std::move(name), std::bind_front(ReadAbrTip, file, at + used, length - used));
 }
 
 std::string NoSamples(const std::string& which, std::string_view kind) {
   return which + " is " + std::string(kind) + " tip, which has no picture to read";
 }
 
-Result<BrushSet> ListOldAbr(const SetFile& file, int version, int count) {
+BrushSet ListOldAbr(const SetFile& file, int version, int count) {
   constexpr int kSampled = 2;
   BrushSet set{"ABR"};
   std::uint64_t at = 4;
   for (int brush = 1; brush <= count; ++brush) {
-    const Result<ByteBuffer> start = ReadPart(file, at, kAbrHeaderBytes);
-    if (!start) return start.error();
-    Cursor record(start->bytes());
+    const ByteBuffer start = ReadPart(file, at, kAbrHeaderBytes);
+    Cursor record(start.bytes());
     const int type = record.Big<std::uint16_t>();
     const std::uint64_t length = record.Big<std::uint32_t>();
     if (record.Overran()) {
@@ -110,12 +106,11 @@ Result<BrushSet> ListOldAbr(const SetFile& file, int version, int count) {
 }
 
 // The tips are named by their identifiers, for now.
-Status ListAbrSamples(const SetFile& file, std::uint64_t at, std::uint64_t end, int minor_version,
-                      BrushSet& set) {
+void ListAbrSamples(const SetFile& file, std::uint64_t at, std::uint64_t end, int minor_version,
+                    BrushSet& set) {
   while (at + 4 <= end && set.tips.size() <= kMaxTips) {
-    const Result<ByteBuffer> start = ReadPart(file, at, kAbrHeaderBytes);
-    if (!start) return start.error();
-    Cursor record(start->bytes());
+    const ByteBuffer start = ReadPart(file, at, kAbrHeaderBytes);
+    Cursor record(start.bytes());
     const std::uint64_t length = record.Big<std::uint32_t>();
     const Bytes body = record.Take(std::min<std::uint64_t>(length, record.Rest().size()));
     Cursor header(body);
@@ -125,11 +120,9 @@ Status ListAbrSamples(const SetFile& file, std::uint64_t at, std::uint64_t end, 
     at += 4 + 4 * UnitsToHold(length, 4);
     if (record.Overran() || at > file.size + 3) break;
   }
-  return {};
 }
 
-// Walks the descriptor of the presets. It only gives names, so it stops quietly at anything
-// strange.
+// Reads the presets' descriptor. We need only names from it, so damage just ends the reading.
 class AbrPresets {
  public:
   struct Preset {
@@ -209,32 +202,29 @@ void NameAbrTips(Bytes description, BrushSet& set) {
   for (Tip& tip : set.tips) tip.name = names[tip.name];
 }
 
-Result<BrushSet> ListNewAbr(const SetFile& file, int minor_version) {
+BrushSet ListNewAbr(const SetFile& file, int minor_version) {
   constexpr std::uint64_t kMostDescription = std::uint64_t{1} << 26;
   BrushSet set{"ABR"};
-  Result<ByteBuffer> description = ByteBuffer();
+  ByteBuffer description;
   for (std::uint64_t at = 4; at < file.size;) {
-    const Result<ByteBuffer> start = ReadPart(file, at, 15);
-    if (!start) return start.error();
+    const ByteBuffer start = ReadPart(file, at, 15);
     // Some writers pad a section to four bytes, and some do not.
-    const std::size_t padding = AsText(start->bytes()).find("8BIM");
+    const std::size_t padding = AsText(start.bytes()).find("8BIM");
     if (padding > 3) break;
-    Cursor header(start->bytes(), padding + 4);
+    Cursor header(start.bytes(), padding + 4);
     const std::string_view key = AsText(header.Take(4));
     const std::uint64_t length = header.Big<std::uint32_t>();
     at += padding + 12;
     if (key == "samp") {
-      const Status listed = ListAbrSamples(file, at, at + length, minor_version, set);
-      if (!listed) return listed.error();
-    } else if (key == "desc" && description->size() == 0) {
+      ListAbrSamples(file, at, at + length, minor_version, set);
+    } else if (key == "desc" && description.size() == 0) {
       description = ReadPart(file, at, std::min(length, kMostDescription));
-      if (!description) return description.error();
     }
     at += length;
     if (at > file.size + 3)
       set.skipped.emplace_back("the file is cut short, so tips or their names may be missing");
   }
-  NameAbrTips(description->bytes(), set);
+  NameAbrTips(description.bytes(), set);
   return set;
 }
 
@@ -245,18 +235,17 @@ bool IsAbr(Bytes start) {
          AsText(Cursor(start, 4).Rest()).starts_with("8BIM");
 }
 
-Result<BrushSet> ListAbr(const SetFile& file, Nesting& /*nesting*/) {
-  const Result<ByteBuffer> start = ReadPart(file, 0, 4);
-  if (!start) return start.error();
-  Cursor header(start->bytes());
+BrushSet ListAbr(const SetFile& file, Nesting& /*nesting*/) {
+  const ByteBuffer start = ReadPart(file, 0, 4);
+  Cursor header(start.bytes());
   const int version = header.Big<std::uint16_t>();
   const int second = header.Big<std::uint16_t>();
-  if (header.Overran()) return Truncated("ABR");
+  if (header.Overran()) throw Truncated("ABR");
   if (version == 1 || version == 2) return ListOldAbr(file, version, second);
   if (version >= 6 && version <= 10 && (second == 1 || second == 2))
     return ListNewAbr(file, second);
-  return Unsupported("an ABR of version " + std::to_string(version) + "." + std::to_string(second),
-                     "export each of its tips as PNG");
+  throw Unsupported("an ABR of version " + std::to_string(version) + "." + std::to_string(second),
+                    "export each of its tips as PNG");
 }
 
 }  // namespace tsbm::detail

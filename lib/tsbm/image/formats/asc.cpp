@@ -32,24 +32,23 @@ bool IsAscKey(std::string_view word) {
 }
 
 // NaN for a void. ArcGIS writes its locale's decimal comma.
-Result<double> ParseAscNumber(std::string_view word) {
+double ParseAscNumber(std::string_view word) {
   std::string mended;
   if (const std::size_t comma = word.find(','); comma != std::string_view::npos) {
     mended = word;
     mended[comma] = '.';
   }
   Result<double> number = ParseReal(mended.empty() ? word : mended);
-  if (number) return number;
+  if (number) return *number;
   const std::string name = Lower(word.substr(word.starts_with('-'), 8));
   // As C libraries print what is not finite, and as GRASS writes a void.
   for (const std::string_view start : {"nan", "inf", "1.#", "null", "*"}) {
     if (name.starts_with(start)) return double{NAN};
   }
-  return Corrupt("ASC", Quoted(Printable(word)) + " is not a number");
+  throw Corrupt("ASC", Quoted(Printable(word)) + " is not a number");
 }
 
-// How the heights are spelled, which shows commas that group thousands, and a last number cut
-// short.
+// Watches the heights' spelling, to detect thousands separators and a truncated last number.
 class AscSpelling {
  public:
   void AddHeaderValue(std::string_view word) {
@@ -72,24 +71,23 @@ class AscSpelling {
   }
 
   // `rest` is the text after the last height, or after any voids that follow that.
-  Status Check(std::string_view rest) const {
+  void Check(std::string_view rest) const {
     std::string_view other = point_;
     if (other.empty() && all_like_thousands_) other = hundreds_.empty() ? header_point_ : hundreds_;
     if (!comma_.empty() && !other.empty()) {
-      return Error{ErrorCode::kCorruptImage,
-                   "the grid mixes " + Quoted(Printable(other)) + " with " +
-                       Quoted(Printable(comma_)) +
-                       ", so a comma may mark thousands or decimals; save it with decimal points "
-                       "and no commas"};
+      throw Error{ErrorCode::kCorruptImage,
+                  "the grid mixes " + Quoted(Printable(other)) + " with " +
+                      Quoted(Printable(comma_)) +
+                      ", so a comma may mark thousands or decimals; save it with decimal points "
+                      "and no commas"};
     }
     if (rest.empty() && last_.data() + last_.size() == rest.data() &&
         fewest_decimals_ != kNoHeight && last_decimals_ < fewest_decimals_) {
-      return Error{ErrorCode::kCorruptImage,
-                   "the grid's last height, " + Quoted(Printable(last_)) +
-                       ", seems cut short: it lacks the decimals of all the others. Download it "
-                       "again, or if that height is right, add a line end after it"};
+      throw Error{ErrorCode::kCorruptImage,
+                  "the grid's last height, " + Quoted(Printable(last_)) +
+                      ", seems cut short: it lacks the decimals of all the others. Download it "
+                      "again, or if that height is right, add a line end after it"};
     }
-    return {};
   }
 
  private:
@@ -110,11 +108,11 @@ bool IsAsc(Bytes file) {
   return first.size() > 2 && IsAscKey(first);
 }
 
-Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options) {
+Pixels ReadAsc(Bytes file, const ReadOptions& options) {
   const Result<std::string> decoded = DecodeText(file);
   if (!decoded || !IsAsc(AsBytes(*decoded))) {
-    return Error{ErrorCode::kUnknownFormat,
-                 "it is not an ESRI ASCII grid, which starts with ncols and nrows"};
+    throw Error{ErrorCode::kUnknownFormat,
+                "it is not an ESRI ASCII grid, which starts with ncols and nrows"};
   }
   std::string_view text = *decoded;
   std::map<std::string, double> header;
@@ -122,11 +120,9 @@ Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options) {
   for (std::string_view ahead = text; IsAscKey(TakeAscWord(ahead)); ahead = text) {
     const std::string key = Lower(TakeAscWord(text));
     const std::string_view value = TakeAscWord(text);
-    if (text.empty()) return Truncated("ASC");
+    if (text.empty()) throw Truncated("ASC");
     if (key == "byteorder") continue;
-    const Result<double> number = ParseAscNumber(value);
-    if (!number) return number.error();
-    header[key] = *number;
+    header[key] = ParseAscNumber(value);
     spelling.AddHeaderValue(value);
   }
   const auto field = [&](const char* key, double otherwise) {
@@ -139,25 +135,23 @@ Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options) {
                                                                 : 0;
   };
   const double no_data = field("nodata_value", -9999);
-  const Result<Size> size = CheckSize("ASC", side("ncols"), side("nrows"));
-  if (!size) return size.error();
-  if (text.size() < 2 * size->Area()) return Truncated("ASC");
+  const Size size = CheckSize("ASC", side("ncols"), side("nrows"));
+  if (text.size() < 2 * size.Area()) throw Truncated("ASC");
 
-  Announce(options, *size, decoded->size() + 4 * size->Area());
-  Pixels pixels(*size, 1, SampleType::kF32);
+  Announce(options, size, decoded->size() + 4 * size.Area());
+  Pixels pixels(size, 1, SampleType::kF32);
   for (float& sample : pixels.Samples<float>()) {
     const std::string_view word = TakeAscWord(text);
-    if (word.empty()) return Truncated("ASC");
-    const Result<double> height = ParseAscNumber(word);
-    if (!height) return height.error();
-    sample = NearestFloat(*height);
+    if (word.empty()) throw Truncated("ASC");
+    const double height = ParseAscNumber(word);
+    sample = NearestFloat(height);
     // Voids are spelled in their own ways.
-    if (*height != no_data && std::abs(*height) < 1e38) spelling.AddHeight(word, *height);
+    if (height != no_data && std::abs(height) < 1e38) spelling.AddHeight(word, height);
   }
-  if (const Status sound = spelling.Check(text); !sound) return sound.error();
+  spelling.Check(text);
   MarkVoids(pixels.Samples<float>(), no_data);
   if (!TakeAscWord(text).empty())
-    return Corrupt("ASC", "it holds more heights than its header says");
+    throw Corrupt("ASC", "it holds more heights than its header says");
   pixels.Meaning().elevation = true;
 
   GridFacts facts;
@@ -166,7 +160,7 @@ Result<Pixels> ReadAsc(Bytes file, const ReadOptions& options) {
   if (across > 0 && down > 0) {
     const double west = field("xllcorner", field("xllcenter", 0) - across / 2);
     const double south = field("yllcorner", field("yllcenter", 0) - down / 2);
-    facts.transform = {west, across, 0, south + down * size->height, 0, -down};
+    facts.transform = {west, across, 0, south + down * size.height, 0, -down};
   }
   return FinishGrid(std::move(pixels), facts, options);
 }

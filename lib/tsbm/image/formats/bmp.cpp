@@ -47,7 +47,7 @@ struct Bitmap {
   }
 };
 
-Result<Bitmap> ReadHeaders(Bytes bytes) {
+Bitmap ReadHeaders(Bytes bytes) {
   Cursor file(bytes, kFileHeaderBytes - 4);
   const auto rows_at = file.Little<std::uint32_t>();
   const auto header_bytes = file.Little<std::uint32_t>();
@@ -70,16 +70,14 @@ Result<Bitmap> ReadHeaders(Bytes bytes) {
     const bool has_alpha = bitmap.compression == kAlphaFields || header_bytes >= kAlphaHeader;
     for (int c = 0; c < (has_alpha ? 4 : 3); ++c) bitmap.masks[c] = file.Little<std::uint32_t>();
   }
-  if (file.Overran() || rows_at > bytes.size()) return Truncated("BMP");
-  if (rows_at < kFileHeaderBytes + header_bytes) return Corrupt("BMP", "its rows start too early");
+  if (file.Overran() || rows_at > bytes.size()) throw Truncated("BMP");
+  if (rows_at < kFileHeaderBytes + header_bytes) throw Corrupt("BMP", "its rows start too early");
   if (!bitmap.IsKnownKind() || (header_bytes == kOs2Header && bitmap.HasMasks())) {
-    return Unsupported("a BMP of " + std::to_string(bitmap.bits) + " bits with compression " +
-                           std::to_string(bitmap.compression),
-                       "save it as PNG");
+    throw Unsupported("a BMP of " + std::to_string(bitmap.bits) + " bits with compression " +
+                          std::to_string(bitmap.compression),
+                      "save it as PNG");
   }
-  const Result<Size> size = CheckSize("BMP", width, std::abs(height));
-  if (!size) return size.error();
-  bitmap.size = *size;
+  bitmap.size = CheckSize("BMP", width, std::abs(height));
   bitmap.rows = bytes.subspan(rows_at);
 
   if (bitmap.bits <= 8) {
@@ -95,7 +93,7 @@ Result<Bitmap> ReadHeaders(Bytes bytes) {
 }
 
 // Pixels that the runs pass over keep index 0.
-Result<Pixels> ExpandRuns(const Bitmap& bitmap) {
+Pixels ExpandRuns(const Bitmap& bitmap) {
   enum Escape { kEndOfRow, kEndOfPicture, kMove };
   const int width = bitmap.size.width;
   const int height = bitmap.size.height;
@@ -116,7 +114,7 @@ Result<Pixels> ExpandRuns(const Bitmap& bitmap) {
   for (Cursor runs(bitmap.rows);;) {
     const int count = runs.Byte();
     const std::uint8_t value = runs.Byte();
-    if (runs.Overran()) return Truncated("BMP");
+    if (runs.Overran()) throw Truncated("BMP");
     if (count == 0 && value == kEndOfPicture) break;
     if (count == 0 && value == kEndOfRow) {
       x = 0;
@@ -126,12 +124,12 @@ Result<Pixels> ExpandRuns(const Bitmap& bitmap) {
       y += runs.Byte();
     } else if (y >= height || x + (count != 0 ? count : value) > width + 7) {
       // Some writers encode a row's padding too.
-      return Corrupt("BMP", "a run passes the edge of the picture");
+      throw Corrupt("BMP", "a run passes the edge of the picture");
     } else if (count != 0) {
       for (int i = 0; i < count; ++i) put(PackedSample(&value, i % (8 / bitmap.bits), bitmap.bits));
     } else {
       const Bytes literal = runs.Take(2 * UnitsToHold(value * bitmap.bits, 16));
-      if (runs.Overran()) return Truncated("BMP");
+      if (runs.Overran()) throw Truncated("BMP");
       for (int i = 0; i < value; ++i) put(PackedSample(literal.data(), i, bitmap.bits));
     }
   }
@@ -170,7 +168,7 @@ Pixels UnpackFields(const Bitmap& bitmap) {
 }
 
 // stb_image takes a fourth byte as alpha unless it is zero throughout, as most programs do.
-Result<Pixels> ReadPlainRows(const Bitmap& bitmap) {
+Pixels ReadPlainRows(const Bitmap& bitmap) {
   std::array<std::uint8_t, kFileHeaderBytes + kInfoHeader> plain{'B', 'M'};
   plain[10] = plain.size();
   plain[14] = kInfoHeader;
@@ -194,26 +192,24 @@ bool IsBmp(Bytes file) {
   return AsText(file).starts_with("BM") && std::ranges::count(kHeaderSizes, header_bytes) != 0;
 }
 
-Result<Pixels> ReadBmp(Bytes file, const ReadOptions& options) {
-  const Result<Bitmap> bitmap = ReadHeaders(file);
-  if (!bitmap) return bitmap.error();
-  if (!CouldHold(*bitmap)) {
-    const bool ends = bitmap->HasRuns() && AsText(file).ends_with(std::string_view("\0\1", 2));
-    return ends ? Unsupported("a BMP whose runs leave out most of it", "save it as PNG")
-                : Truncated("BMP");
+Pixels ReadBmp(Bytes file, const ReadOptions& options) {
+  const Bitmap bitmap = ReadHeaders(file);
+  if (!CouldHold(bitmap)) {
+    const bool ends = bitmap.HasRuns() && AsText(file).ends_with(std::string_view("\0\1", 2));
+    throw ends ? Unsupported("a BMP whose runs leave out most of it", "save it as PNG")
+               : Truncated("BMP");
   }
-  const bool deep = std::ranges::any_of(bitmap->masks,
-                                        [](std::uint32_t mask) { return std::popcount(mask) > 8; });
-  Announce(options, bitmap->size, bitmap->size.Area() * (deep ? 8 : 4));
+  const bool deep =
+      std::ranges::any_of(bitmap.masks, [](std::uint32_t mask) { return std::popcount(mask) > 8; });
+  Announce(options, bitmap.size, bitmap.size.Area() * (deep ? 8 : 4));
 
-  if (bitmap->bits <= 8) {
-    const Result<Pixels> indices = bitmap->HasRuns() ? ExpandRuns(*bitmap) : UnpackIndices(*bitmap);
-    if (!indices) return indices.error();
-    return ApplyPalette("BMP", *indices, bitmap->palette);
+  if (bitmap.bits <= 8) {
+    const Pixels indices = bitmap.HasRuns() ? ExpandRuns(bitmap) : UnpackIndices(bitmap);
+    return ApplyPalette("BMP", indices, bitmap.palette);
   }
-  if (bitmap->bits >= 24 && !bitmap->HasMasks()) return ReadPlainRows(*bitmap);
-  if (std::ranges::max(bitmap->masks) == 0) return Corrupt("BMP", "its bit fields are empty");
-  return deep ? UnpackFields<std::uint16_t>(*bitmap) : UnpackFields<std::uint8_t>(*bitmap);
+  if (bitmap.bits >= 24 && !bitmap.HasMasks()) return ReadPlainRows(bitmap);
+  if (std::ranges::max(bitmap.masks) == 0) throw Corrupt("BMP", "its bit fields are empty");
+  return deep ? UnpackFields<std::uint16_t>(bitmap) : UnpackFields<std::uint8_t>(bitmap);
 }
 
 }  // namespace tsbm::detail

@@ -7,7 +7,6 @@
 #include "tsbm/base/units.h"
 #include "tsbm/image/detail/readers.h"
 #include "tsbm/image/detail/samples.h"
-#include "tsbm/image/detail/sets.h"
 
 namespace tsbm::detail {
 namespace {
@@ -17,21 +16,18 @@ constexpr std::uint32_t kLaterHeaderBytes = 28;  // With "GIMP" and the spacing.
 constexpr std::uint32_t kShortFloatDepth = 18;   // CinePaint's mark, in version 3.
 
 struct GbrHeader {
-  explicit GbrHeader(Cursor file)
-      : bytes(file.Big<std::uint32_t>()),
-        version(file.Big<std::uint32_t>()),
-        width(file.Big<std::uint32_t>()),
-        height(file.Big<std::uint32_t>()),
-        depth(file.Big<std::uint32_t>()),
-        magic(AsText(file.Take(4))) {}
+  Cursor file;  // The fields are read from it in this order.
+  std::uint32_t bytes = file.Big<std::uint32_t>();
+  std::uint32_t version = file.Big<std::uint32_t>();
+  std::uint32_t width = file.Big<std::uint32_t>();
+  std::uint32_t height = file.Big<std::uint32_t>();
+  std::uint32_t depth = file.Big<std::uint32_t>();
+  std::string_view magic = AsText(file.Take(4));
 
   // Of the whole brush, if the rest is sound.
   std::uint64_t Length() const {
     return bytes + std::uint64_t{width} * height * (depth == kShortFloatDepth ? 2 : depth);
   }
-
-  std::uint32_t bytes, version, width, height, depth;
-  std::string_view magic;
 };
 
 // CinePaint's 16-bit floats are the upper halves of floats.
@@ -69,13 +65,9 @@ std::size_t FirstTipAt(std::string_view text) {
   return end != std::string_view::npos ? end + 1 : end;
 }
 
-Result<Image> ReadGihTip(const SetFile& file, std::uint64_t at, std::uint64_t length,
-                         const ReadOptions& options) {
-  const Result<ByteBuffer> bytes = ReadPart(file, at, length);
-  if (!bytes) return bytes.error();
-  Result<Pixels> pixels = ReadGbr(bytes->bytes(), options);
-  if (!pixels) return pixels.error();
-  return Image{GbrCoverage(std::move(*pixels)), "GIH"};
+Image ReadGihTip(const SetFile& file, std::uint64_t at, std::uint64_t length,
+                 const ReadOptions& options) {
+  return {GbrCoverage(ReadGbr(ReadPart(file, at, length).bytes(), options)), "GIH"};
 }
 
 }  // namespace
@@ -89,26 +81,25 @@ bool IsGbr(Bytes file) {
          (header.depth == 1 || header.depth == 4);
 }
 
-Result<Pixels> ReadGbr(Bytes file, const ReadOptions& options) {
+Pixels ReadGbr(Bytes file, const ReadOptions& options) {
   const GbrHeader header{Cursor(file)};
-  if (header.version > 3) return Unsupported("a GBR of a later version", "export it as PNG");
+  if (header.version > 3) throw Unsupported("a GBR of a later version", "export it as PNG");
   if (header.version < 1 || (header.version > 1 && header.bytes < kLaterHeaderBytes)) {
-    return Corrupt("GBR", "its version or the size of its header is wrong");
+    throw Corrupt("GBR", "its version or the size of its header is wrong");
   }
   const bool floats = header.version == 3 && header.depth == kShortFloatDepth;
   if (!floats && (header.version == 3 || header.depth < 1 || header.depth > 4)) {
-    return Unsupported("a GBR of depth " + std::to_string(header.depth), "export it as PNG");
+    throw Unsupported("a GBR of depth " + std::to_string(header.depth), "export it as PNG");
   }
-  const Result<Size> size = CheckSize("GBR", header.width, header.height);
-  if (!size) return size.error();
+  const Size size = CheckSize("GBR", header.width, header.height);
   Cursor cursor(file, header.bytes);
-  const Bytes samples = cursor.Take(size->Area() * (floats ? 2 : header.depth));
-  if (cursor.Overran()) return Truncated("GBR");
+  const Bytes samples = cursor.Take(size.Area() * (floats ? 2 : header.depth));
+  if (cursor.Overran()) throw Truncated("GBR");
 
-  Announce(options, *size, samples.size() * (floats ? 2 : 1));
+  Announce(options, size, samples.size() * (floats ? 2 : 1));
   Pixels pixels =
-      floats ? WidenFloats(samples, *size)
-             : CopyPixels(samples, *size, static_cast<int>(header.depth), SampleType::kU8, true);
+      floats ? WidenFloats(samples, size)
+             : CopyPixels(samples, size, static_cast<int>(header.depth), SampleType::kU8, true);
   if (pixels.Channels() >= 3) pixels = WithShapeInAlpha(std::move(pixels));
   pixels.Meaning().white_paints = true;
   return pixels;
@@ -119,37 +110,35 @@ bool IsGih(Bytes start) {
   return at != std::string_view::npos && IsGbr(start.subspan(at));
 }
 
-Result<BrushSet> ListGih(const SetFile& file, Nesting& /*nesting*/) {
-  const Result<ByteBuffer> start = ReadPart(file, 0, kGihTextBytes);
-  if (!start) return start.error();
-  const std::string_view text = AsText(start->bytes());
+BrushSet ListGih(const SetFile& file, Nesting& /*nesting*/) {
+  const ByteBuffer start = ReadPart(file, 0, kGihTextBytes);
+  const std::string_view text = AsText(start.bytes());
   std::uint64_t at = FirstTipAt(text);
-  if (at == std::string_view::npos) return Truncated("GIH");
+  if (at == std::string_view::npos) throw Truncated("GIH");
   const std::string name(text.substr(0, text.find_first_of("\r\n")));
   const std::string_view count = text.substr(text.find_first_not_of(" \t", text.find('\n') + 1));
   std::size_t declared = 0;
   std::from_chars(count.data(), count.data() + count.size(), declared);
-  if (declared == 0) return Corrupt("GIH", "its second line does not count its tips");
+  if (declared == 0) throw Corrupt("GIH", "its second line does not count its tips");
 
   BrushSet set{"GIH"};
   while (set.tips.size() < std::min(declared, kMaxTips + 1) && at < file.size) {
-    const Result<ByteBuffer> fields = ReadPart(file, at, kLaterHeaderBytes);
-    if (!fields) return fields.error();
-    const GbrHeader header{Cursor(fields->bytes())};
+    const ByteBuffer fields = ReadPart(file, at, kLaterHeaderBytes);
+    const GbrHeader header{Cursor(fields.bytes())};
     if (header.magic == "GPAT" && header.bytes != 0 && header.depth == 3 &&
         header.width <= kMaxImageSide && header.height <= kMaxImageSide) {
       at += header.Length();  // The colours of the tip before, in the oldest files.
       continue;
     }
-    if (!IsGbr(fields->bytes()) || header.bytes < kFirstHeaderBytes ||
+    if (!IsGbr(fields.bytes()) || header.bytes < kFirstHeaderBytes ||
         std::max(header.width, header.height) >= 1 << 20) {
       set.tips.push_back(DamagedTip(
-          name, fields->size() < kLaterHeaderBytes
+          name, fields.size() < kLaterHeaderBytes
                     ? Truncated("GIH")
                     : Corrupt("GIH", "this tip's header is damaged, which hides any after it")));
       break;
     }
-    set.tips.push_back({name, std::bind_front(ReadGihTip, file, at, header.Length())});
+    set.tips.push_back(MakeTip(name, std::bind_front(ReadGihTip, file, at, header.Length())));
     at += std::min(header.Length(), file.size);
   }
   if (set.tips.size() < declared) {

@@ -25,36 +25,34 @@ std::optional<std::pair<double, double>> HgtCentre(std::string_view path) {
 
 }  // namespace
 
-Result<Size> HgtSize(std::uint64_t file_bytes) {
+Size HgtSize(std::uint64_t file_bytes) {
   constexpr std::uint64_t kNarrowTile = 2 * 1801 * 3601;  // Far from the equator.
   if (file_bytes == kNarrowTile) return Size{1801, 3601};
   const auto side = static_cast<std::int64_t>(std::sqrt(static_cast<double>(file_bytes) / 2));
   if (2 * static_cast<std::uint64_t>(side * side) != file_bytes) {
-    return Corrupt(
+    throw Corrupt(
         "HGT", "its " + std::to_string(file_bytes) + " bytes are not a square of 16-bit heights");
   }
   return CheckSize("HGT", side, side);
 }
 
-Result<Pixels> ReadHgt(Bytes file, const ReadOptions& options) {
+Pixels ReadHgt(Bytes file, const ReadOptions& options) {
   constexpr int kVoid = -32768;
-  const Result<Size> size = HgtSize(file.size());
-  if (!size) return size.error();
-  Announce(options, *size, 2 * file.size());
-  Pixels pixels(*size, 1, SampleType::kF32);
+  const Size size = HgtSize(file.size());
+  Announce(options, size, 2 * file.size());
+  Pixels pixels(size, 1, SampleType::kF32);
   Cursor cursor(file);
   for (float& sample : pixels.Samples<float>()) {
     const auto height = static_cast<std::int16_t>(cursor.Big<std::uint16_t>());
     sample = height == kVoid ? NAN : static_cast<float>(height);
   }
   pixels.Meaning().elevation = true;
-  const double across = 1.0 / std::max(size->width - 1, 1);
-  const double down = 1.0 / std::max(size->height - 1, 1);
-  Result<Pixels> tile = FinishGrid(std::move(pixels), {.height_metres = 1}, options);
-  if (!tile) return tile;
-  tile->Meaning().cell =
-      GridCell{across, down, GridCell::Unit::kDegrees, 1, false, HgtCentre(options.name)};
-  return tile;
+  const double across = 1.0 / std::max(size.width - 1, 1);
+  const double down = 1.0 / std::max(size.height - 1, 1);
+  pixels = FinishGrid(std::move(pixels), {.height_metres = 1}, options);
+  pixels.Meaning().cell = {across, down,  GridCell::Unit::kDegrees,
+                           1,      false, HgtCentre(options.name)};
+  return pixels;
 }
 
 }  // namespace tsbm::detail

@@ -1,7 +1,6 @@
 // What takes the place of a format whose library the build leaves out.
 
 #include "tsbm/image/detail/readers.h"
-#include "tsbm/image/detail/sets.h"
 #include "tsbm/image/write_image.h"
 
 namespace tsbm {
@@ -16,21 +15,16 @@ namespace {
 }  // namespace
 
 #ifndef TSBM_WITH_EXR
-Result<Pixels> detail::ReadExr(Bytes, const ReadOptions&) { return LeftOut("EXR"); }
+Pixels detail::ReadExr(Bytes, const ReadOptions&) { throw LeftOut("EXR"); }
 Result<std::vector<std::uint8_t>> WriteExr(const PixelView&) { return LeftOut("EXR"); }
 #endif
 
 #ifndef TSBM_WITH_TIFF
-Result<Pixels> detail::ReadTiff(Bytes, const ReadOptions&) { return LeftOut("TIFF"); }
+Pixels detail::ReadTiff(Bytes, const ReadOptions&) { throw LeftOut("TIFF"); }
 #endif
 
 #ifndef TSBM_WITH_ZIP
-Result<BrushSet> detail::ListZip(const SetFile&, Nesting&) {
-  return LeftOut("ZIP", "unpack it first");
-}
-Result<BrushSet> detail::ListBundle(const SetFile& file, Nesting& nesting) {
-  return ListZip(file, nesting);
-}
+BrushSet detail::ListZip(const SetFile&, Nesting&) { throw LeftOut("ZIP", "unpack it first"); }
 #endif
 
 }  // namespace tsbm

@@ -99,27 +99,26 @@ NetpbmHeader ReadHeader(Words& words) {
 }
 
 // Only blanks, or another picture, may follow. Anything else means that the header is wrong.
-Status CheckEnd(std::string_view format, std::string_view rest) {
+void CheckEnd(std::string_view format, std::string_view rest) {
   const std::size_t next = rest.find_first_not_of(" \t\n\v\f\r");
-  if (next == std::string_view::npos || !NetpbmName(AsBytes(rest.substr(next))).empty()) return {};
-  return Corrupt(format, "it holds more samples than its header says");
+  if (next == std::string_view::npos || !NetpbmName(AsBytes(rest.substr(next))).empty()) return;
+  throw Corrupt(format, "it holds more samples than its header says");
 }
 
 template <typename Sample>
-Status ParsePlain(std::string_view format, Words words, const NetpbmHeader& header,
-                  Pixels& pixels) {
+void ParsePlain(std::string_view format, Words words, const NetpbmHeader& header, Pixels& pixels) {
   for (Sample& sample : pixels.Samples<Sample>()) {
     const std::int64_t value = words.Number(header.IsBitmap() ? 1 : std::string_view::npos);
     // With no blank after it, a number that has room for another digit may have lost one.
     const bool may_be_cut = value < 0 || (value != 0 && value * 10 <= header.white);
-    if (words.Rest().empty() && may_be_cut) return Truncated(format);
+    if (words.Rest().empty() && may_be_cut) throw Truncated(format);
     if (value < 0 || value > header.white) {
-      return Corrupt(format, "a sample is not a number from 0 to its maxval");
+      throw Corrupt(format, "a sample is not a number from 0 to its maxval");
     }
     sample = static_cast<Sample>(header.IsBitmap() ? 1 - value : value);
   }
   words.SkipBlanks();
-  return CheckEnd(format, words.Rest());
+  CheckEnd(format, words.Rest());
 }
 
 std::size_t RowBytes(const NetpbmHeader& header) {
@@ -127,15 +126,14 @@ std::size_t RowBytes(const NetpbmHeader& header) {
   return header.width * header.channels * SampleBytes(header.Type());
 }
 
-Status CopyBinary(std::string_view format, Words words, const NetpbmHeader& header,
-                  Pixels& pixels) {
+void CopyBinary(std::string_view format, Words words, const NetpbmHeader& header, Pixels& pixels) {
   // One blank ends the header, or two from a program that ends lines with CRLF.
   const std::size_t size = RowBytes(header) * header.height;
   words.SkipComment();
   const bool crlf = words.Rest().starts_with("\r\n") && words.Rest().size() == size + 2;
   Cursor file(AsBytes(words.Rest()), crlf ? 2 : 1);
   const Bytes raster = file.Take(size);
-  if (file.Overran()) return Truncated(format);
+  if (file.Overran()) throw Truncated(format);
 
   std::uint8_t* out = pixels.Bytes().data();
   if (header.IsBitmap()) {
@@ -145,7 +143,7 @@ Status CopyBinary(std::string_view format, Words words, const NetpbmHeader& head
   } else {
     CopyInByteOrder(raster, out, SampleBytes(header.Type()), header.big_endian);
   }
-  return CheckEnd(format, AsText(file.Rest()));
+  CheckEnd(format, AsText(file.Rest()));
 }
 
 }  // namespace
@@ -159,32 +157,30 @@ std::string_view NetpbmName(Bytes file) {
   return kind != std::string_view::npos ? kNames[kind] : "";
 }
 
-Result<Pixels> ReadNetpbm(Bytes file, const ReadOptions& options) {
+Pixels ReadNetpbm(Bytes file, const ReadOptions& options) {
   const std::string_view format = NetpbmName(file);
-  if (AsText(file).starts_with("P7 332")) return Unsupported("an XV thumbnail", "use the original");
+  if (AsText(file).starts_with("P7 332")) throw Unsupported("an XV thumbnail", "use the original");
   Words words(AsText(file));
   const NetpbmHeader header = ReadHeader(words);
-  if (words.Rest().empty()) return Truncated(format);
+  if (words.Rest().empty()) throw Truncated(format);
   if (std::min(header.width, header.height) < 0 || header.channels < 1 || header.white < 1) {
-    return Corrupt(format, "its header needs a width, a height and a maxval from 1 to 65535");
+    throw Corrupt(format, "its header needs a width, a height and a maxval from 1 to 65535");
   }
-  if (header.white > 65535) return Unsupported("a maxval above 65535", "save it with 16 bits");
-  if (header.channels > 4) return Unsupported("a PAM that is not gray or RGB", "convert it to RGB");
-  const Result<Size> size = CheckSize(format, header.width, header.height);
-  if (!size) return size.error();
-  const std::size_t samples = size->Area() * header.channels;
-  if (words.Rest().size() < (header.IsPlain() ? samples : RowBytes(header) * size->height)) {
-    return Truncated(format);
+  if (header.white > 65535) throw Unsupported("a maxval above 65535", "save it with 16 bits");
+  if (header.channels > 4) throw Unsupported("a PAM that is not gray or RGB", "convert it to RGB");
+  const Size size = CheckSize(format, header.width, header.height);
+  const std::size_t samples = size.Area() * header.channels;
+  if (words.Rest().size() < (header.IsPlain() ? samples : RowBytes(header) * size.height)) {
+    throw Truncated(format);
   }
 
-  Announce(options, *size, samples * SampleBytes(header.Type()) * (header.IsFloat() ? 2 : 1));
-  Pixels pixels(*size, static_cast<int>(header.channels), header.Type());
+  Announce(options, size, samples * SampleBytes(header.Type()) * (header.IsFloat() ? 2 : 1));
+  Pixels pixels(size, static_cast<int>(header.channels), header.Type());
   const auto parse = header.white > 255 ? ParsePlain<std::uint16_t> : ParsePlain<std::uint8_t>;
-  const Status read = (header.IsPlain() ? parse : CopyBinary)(format, words, header, pixels);
-  if (!read) return read.error();
+  (header.IsPlain() ? parse : CopyBinary)(format, words, header, pixels);
   if (header.IsFloat()) return Upright(std::move(pixels), kBottomUp);
   if (!RescaleToWholeRange(pixels, static_cast<unsigned>(header.white))) {
-    return Corrupt(format, "a sample is above its maxval");
+    throw Corrupt(format, "a sample is above its maxval");
   }
   return pixels;
 }

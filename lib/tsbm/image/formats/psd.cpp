@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 #include <vector>
-#include "tsbm/image/detail/codec.h"
 #include "tsbm/image/detail/readers.h"
 #include "tsbm/image/detail/samples.h"
 
@@ -86,21 +85,20 @@ std::vector<Colour> ReadPalette(Bytes planes, Bytes transparent_index) {
   return palette;
 }
 
-Status CheckMode(int mode, const PsdDocument& psd, Bytes mode_data) {
+void CheckMode(int mode, const PsdDocument& psd, Bytes mode_data) {
   if (mode == kCmyk || mode == kLab || (mode == kMultichannel && psd.channels > 1)) {
     const std::string name = mode == kCmyk ? "CMYK" : mode == kLab ? "Lab" : "multichannel";
-    return Unsupported("a " + name + " PSD", "change its mode to grayscale or RGB");
+    throw Unsupported("a " + name + " PSD", "change its mode to grayscale or RGB");
   }
   const bool known_mode = mode <= kRgb || mode == kMultichannel || mode == kDuotone;
   const bool known_depth = psd.depth == 1 || psd.depth == 8 || psd.depth == 16 || psd.depth == 32;
   if (!known_mode || !known_depth || psd.channels < psd.colours || psd.channels > 56 ||
       (mode == kIndexed && (psd.depth != 8 || mode_data.size() < 768))) {
-    return Corrupt("PSD", "its mode, depth and channels do not go together");
+    throw Corrupt("PSD", "its mode, depth and channels do not go together");
   }
-  return {};
 }
 
-Result<PsdDocument> ReadPsdSections(Bytes bytes) {
+PsdDocument ReadPsdSections(Bytes bytes) {
   Cursor file(bytes, 4);
   const int version = file.Big<std::uint16_t>();
   file.Skip(6);
@@ -114,17 +112,15 @@ Result<PsdDocument> ReadPsdSections(Bytes bytes) {
   const Bytes resources = TakeSection(file, false);
   const Bytes layers = TakeSection(file, psd.large);
   psd.picture = file.Rest();
-  if (file.Overran()) return Truncated("PSD");
-  if (version != 1 && version != 2) return Corrupt("PSD", "its version is unknown");
+  if (file.Overran()) throw Truncated("PSD");
+  if (version != 1 && version != 2) throw Corrupt("PSD", "its version is unknown");
 
-  const Result<Size> size = CheckSize("PSD", width, height);
-  if (!size) return size.error();
-  psd.size = *size;
-  if (const Status known = CheckMode(mode, psd, mode_data); !known) return known.error();
+  psd.size = CheckSize("PSD", width, height);
+  CheckMode(mode, psd, mode_data);
   const Bytes version_info = FindResource(resources, kVersionInfo);
   if (version_info.size() > 4 && version_info[4] == 0 && !layers.empty()) {
-    return Unsupported("a PSD that holds no flattened picture",
-                       "save it with Maximize Compatibility on, or export it as PNG");
+    throw Unsupported("a PSD that holds no flattened picture",
+                      "save it with Maximize Compatibility on, or export it as PNG");
   }
 
   if (mode == kIndexed) {
@@ -141,7 +137,7 @@ Result<PsdDocument> ReadPsdSections(Bytes bytes) {
 enum PsdCompression { kRaw, kPackBits };
 
 // One row of one channel each, channel after channel.
-Result<std::vector<Bytes>> FindRows(const PsdDocument& psd, bool packed, Cursor data) {
+std::vector<Bytes> FindRows(const PsdDocument& psd, bool packed, Cursor data) {
   constexpr std::size_t kMaxPackBitsRatio = 64;
   const std::size_t count = static_cast<std::size_t>(psd.channels) * psd.size.height;
   Cursor lengths(data.Take(packed ? count * (psd.large ? 4 : 2) : 0));
@@ -150,7 +146,7 @@ Result<std::vector<Bytes>> FindRows(const PsdDocument& psd, bool packed, Cursor 
     std::size_t length = psd.RowBytes();
     if (packed) length = psd.large ? lengths.Big<std::uint32_t>() : lengths.Big<std::uint16_t>();
     rows.push_back(data.Take(length));
-    if (rows.back().size() * kMaxPackBitsRatio < psd.RowBytes()) return Truncated("PSD");
+    if (rows.back().size() * kMaxPackBitsRatio < psd.RowBytes()) throw Truncated("PSD");
   }
   return rows;
 }
@@ -168,8 +164,8 @@ SampleType TypeOf(const PsdDocument& psd) {
   return static_cast<SampleType>(std::max(psd.depth / 8, 1));
 }
 
-Result<Pixels> Interleave(const PsdDocument& psd, bool packed, std::span<const Bytes> rows,
-                          std::span<const int> channels) {
+Pixels Interleave(const PsdDocument& psd, bool packed, std::span<const Bytes> rows,
+                  std::span<const int> channels) {
   const std::size_t stride = channels.size();
   const std::size_t sample_bytes = SampleBytes(TypeOf(psd));
   Pixels pixels(psd.size, static_cast<int>(stride), TypeOf(psd));
@@ -177,7 +173,7 @@ Result<Pixels> Interleave(const PsdDocument& psd, bool packed, std::span<const B
   for (std::size_t y = 0; y < static_cast<std::size_t>(psd.size.height); ++y) {
     for (std::size_t c = 0; c < stride; ++c) {
       Bytes row = rows[channels[c] * psd.size.height + y];
-      if (packed && !UnpackBits(row, unpacked)) return Corrupt("PSD", "a row has the wrong length");
+      if (packed && !UnpackBits(row, unpacked)) throw Corrupt("PSD", "a row has the wrong length");
       if (packed) row = unpacked;
       std::uint8_t* out = &pixels.Bytes()[(y * psd.size.width * stride + c) * sample_bytes];
       if (psd.depth == 8) Scatter<std::uint8_t>(row, out, stride);
@@ -229,29 +225,26 @@ void RestoreSingleInk(Pixels& pixels) {
 
 }  // namespace
 
-Result<Pixels> ReadPsd(Bytes file, const ReadOptions& options) {
-  const Result<PsdDocument> psd = ReadPsdSections(file);
-  if (!psd) return psd.error();
-  Cursor data(psd->picture);
+Pixels ReadPsd(Bytes file, const ReadOptions& options) {
+  const PsdDocument psd = ReadPsdSections(file);
+  Cursor data(psd.picture);
   const int compression = data.Big<std::uint16_t>();
   if (compression != kRaw && compression != kPackBits) {
-    return Unsupported("a PSD whose flattened picture is not raw or RLE", "export it as PNG");
+    throw Unsupported("a PSD whose flattened picture is not raw or RLE", "export it as PNG");
   }
-  const Result<std::vector<Bytes>> rows = FindRows(*psd, compression == kPackBits, data);
-  if (!rows) return rows.error();
+  const std::vector<Bytes> rows = FindRows(psd, compression == kPackBits, data);
 
-  std::vector<int> channels(psd->colours);
-  for (int c = 0; c < psd->colours; ++c) channels[c] = c;
-  if (psd->alpha) channels.push_back(*psd->alpha);
-  const std::size_t pixel_bytes = channels.size() * SampleBytes(TypeOf(*psd));
-  Announce(options, psd->size, psd->size.Area() * (pixel_bytes + (psd->palette.empty() ? 0 : 4)));
+  std::vector<int> channels(psd.colours);
+  for (int c = 0; c < psd.colours; ++c) channels[c] = c;
+  if (psd.alpha) channels.push_back(*psd.alpha);
+  const std::size_t pixel_bytes = channels.size() * SampleBytes(TypeOf(psd));
+  Announce(options, psd.size, psd.size.Area() * (pixel_bytes + (psd.palette.empty() ? 0 : 4)));
 
-  Result<Pixels> pixels = Interleave(*psd, compression == kPackBits, *rows, channels);
-  if (!pixels) return pixels;
-  if (!psd->palette.empty()) return ApplyPalette("PSD", *pixels, psd->palette);
-  if (psd->alpha && psd->transparent) {
-    if (psd->depth == 8) RestoreSingleInk<std::uint8_t>(*pixels);
-    if (psd->depth == 16) RestoreSingleInk<std::uint16_t>(*pixels);
+  Pixels pixels = Interleave(psd, compression == kPackBits, rows, channels);
+  if (!psd.palette.empty()) return ApplyPalette("PSD", pixels, psd.palette);
+  if (psd.alpha && psd.transparent) {
+    if (psd.depth == 8) RestoreSingleInk<std::uint8_t>(pixels);
+    if (psd.depth == 16) RestoreSingleInk<std::uint16_t>(pixels);
   }
   return pixels;
 }

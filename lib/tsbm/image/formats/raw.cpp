@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <string>
-#include <utility>
 
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/image/detail/readers.h"
@@ -37,7 +36,7 @@ Error WrongSize(std::uint64_t file_bytes, SampleType type, const ReadOptions& op
                         (given ? "check --raw-size" : "give --raw-size WxH");
   for (const SampleType other : kTypes) {
     const std::optional<Size> size = FittingSize(file_bytes, other, options);
-    if (size && CheckSize("", size->width, size->height)) {
+    if (size && Caught(CheckSize, "", size->width, size->height)) {
       message += ", or name the file " + RawExtension(other) + " to read it as " +
                  SizeText(size->width, size->height);
     }
@@ -114,18 +113,17 @@ std::optional<SampleType> RawTypeFor(std::uint64_t file_bytes, Size size) {
   return std::nullopt;
 }
 
-Result<Size> RawSize(std::uint64_t file_bytes, SampleType type, const ReadOptions& options) {
+Size RawSize(std::uint64_t file_bytes, SampleType type, const ReadOptions& options) {
   const std::optional<Size> fitting = FittingSize(file_bytes, type, options);
-  if (!fitting) return WrongSize(file_bytes, type, options);
+  if (!fitting) throw WrongSize(file_bytes, type, options);
   return CheckSize("raw file", fitting->width, fitting->height);
 }
 
-Result<Image> ReadRaw(Bytes file, SampleType type, const ReadOptions& options) {
-  const Result<Size> size = RawSize(file.size(), type, options);
-  if (!size) return size.error();
+Image ReadRaw(Bytes file, SampleType type, const ReadOptions& options) {
+  const Size size = RawSize(file.size(), type, options);
 
-  Announce(options, *size, file.size());
-  Image image{CopyPixels(file, *size, 1, type, options.big_endian), "raw"};
+  Announce(options, size, file.size());
+  Image image{CopyPixels(file, size, 1, type, options.big_endian), "raw"};
   if (!LooksSwapped(file, type, options.big_endian)) return image;
 
   const std::string message =
@@ -134,8 +132,8 @@ Result<Image> ReadRaw(Bytes file, SampleType type, const ReadOptions& options) {
   if (type == SampleType::kF32) {
     // Import would refuse these before any finding was seen, and name the wrong fix.
     for (const float sample : image.pixels.Samples<float>()) {
-      if (!std::isfinite(sample)) return Error{ErrorCode::kNotFinite, message};
-      if (sample < -1) return Error{ErrorCode::kNeedsRange, message};
+      if (!std::isfinite(sample)) throw Error{ErrorCode::kNotFinite, message};
+      if (sample < -1) throw Error{ErrorCode::kNeedsRange, message};
     }
   }
   image.findings.push_back({FindingCode::kSwappedBytes, message});

@@ -7,7 +7,7 @@
 
 namespace tsbm::detail {
 
-Result<Pixels> ReadTerragen(Bytes file, const ReadOptions& options) {
+Pixels ReadTerragen(Bytes file, const ReadOptions& options) {
   Cursor cursor(file, 16);
   const auto next_signed = [&] {
     return static_cast<std::int16_t>(cursor.Little<std::uint16_t>());
@@ -23,7 +23,7 @@ Result<Pixels> ReadTerragen(Bytes file, const ReadOptions& options) {
       cell.down = std::bit_cast<float>(cursor.Little<std::uint32_t>());
     }
     const auto value = cursor.Little<std::uint32_t>();
-    if (cursor.Overran()) return Truncated("Terragen");
+    if (cursor.Overran()) throw Truncated("Terragen");
     if (tag == "SIZE") {
       side = static_cast<std::uint16_t>(value) + 1;
     } else if (tag == "XPTS" || tag == "YPTS") {
@@ -31,22 +31,20 @@ Result<Pixels> ReadTerragen(Bytes file, const ReadOptions& options) {
     } else if (tag == "SCAL") {
       metres = std::bit_cast<float>(value);
     } else if (tag != "CRAD" && tag != "CRVM") {
-      return Unsupported("a Terragen terrain with a " + Printable(tag) + " field",
-                         "export it as EXR");
+      throw Unsupported("a Terragen terrain with a " + Printable(tag) + " field",
+                        "export it as EXR");
     }
   }
   const double scale = next_signed();
   const double base = next_signed();
-  const Result<Size> size =
-      CheckSize("Terragen", width != 0 ? width : side, height != 0 ? height : side);
-  if (!size) return size.error();
-  if (!std::isfinite(metres)) return Corrupt("Terragen", "its scale is not a number");
-  if (cursor.Rest().size() < 2 * size->Area()) return Truncated("Terragen");
+  const Size size = CheckSize("Terragen", width != 0 ? width : side, height != 0 ? height : side);
+  if (!std::isfinite(metres)) throw Corrupt("Terragen", "its scale is not a number");
+  if (cursor.Rest().size() < 2 * size.Area()) throw Truncated("Terragen");
 
-  Announce(options, *size, 4 * size->Area());
-  Pixels pixels(*size, 1, SampleType::kF32);
-  for (std::size_t y = size->height; y-- > 0;) {
-    for (float& sample : pixels.Samples<float>().subspan(y * size->width, size->width)) {
+  Announce(options, size, 4 * size.Area());
+  Pixels pixels(size, 1, SampleType::kF32);
+  for (std::size_t y = size.height; y-- > 0;) {
+    for (float& sample : pixels.Samples<float>().subspan(y * size.width, size.width)) {
       sample = next_signed();
     }
   }

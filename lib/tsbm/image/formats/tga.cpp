@@ -28,18 +28,18 @@ constexpr int kFromTop = 0x20;
 constexpr int kInterleaved = 0xc0;
 
 struct TgaHeader {
-  explicit TgaHeader(Cursor& file)
-      : id_bytes(file.Byte()),
-        has_palette(file.Byte()),
-        type(file.Byte()),
-        first_index(file.Little<std::uint16_t>()),
-        palette_size(file.Little<std::uint16_t>()),
-        palette_bits(file.Byte()),
-        screen_position(file.Little<std::uint32_t>()),
-        width(file.Little<std::uint16_t>()),
-        height(file.Little<std::uint16_t>()),
-        bits(file.Byte()),
-        descriptor(file.Byte()) {}
+  Cursor file;  // The fields are read from it in this order, which leaves it after the header.
+  int id_bytes = file.Byte();
+  int has_palette = file.Byte();
+  int type = file.Byte();
+  int first_index = file.Little<std::uint16_t>();
+  int palette_size = file.Little<std::uint16_t>();
+  int palette_bits = file.Byte();
+  std::uint32_t screen_position = file.Little<std::uint32_t>();
+  int width = file.Little<std::uint16_t>();
+  int height = file.Little<std::uint16_t>();
+  int bits = file.Byte();
+  int descriptor = file.Byte();
 
   int Kind() const { return type & ~kRunLength; }
   std::size_t PixelBytes() const { return UnitsToHold(bits, 8); }
@@ -58,10 +58,6 @@ struct TgaHeader {
     const bool packed = (Kind() == kTypeGray || Kind() == kTypeIndexed) && bits > 0 && bits < 8;
     return has_palette <= 1 && (packed || type == 32 || type == 33);
   }
-
-  int id_bytes, has_palette, type, first_index, palette_size, palette_bits;
-  std::uint32_t screen_position;
-  int width, height, bits, descriptor;
 };
 
 // What a file says of its alpha.
@@ -84,24 +80,23 @@ Alpha FindAlpha(Bytes file, const TgaHeader& header) {
   return (header.descriptor & kAlphaBits) != 0 ? Alpha::kDeclared : Alpha::kUnstated;
 }
 
-Status CheckRows(Cursor rows, const TgaHeader& header, std::size_t pixels) {
+void CheckRows(Cursor rows, const TgaHeader& header, std::size_t pixels) {
   if ((header.type & kRunLength) == 0) {
     rows.Skip(pixels * header.PixelBytes());
   } else {
     while (pixels > 0 && !rows.Overran()) {
       const int packet = rows.Byte();
       const std::size_t count = (packet & 0x7f) + 1;
-      if (count > pixels) return Corrupt("TGA", "a run passes the end of the picture");
+      if (count > pixels) throw Corrupt("TGA", "a run passes the end of the picture");
       rows.Skip((packet < 0x80 ? count : 1) * header.PixelBytes());
       pixels -= count;
     }
   }
-  if (rows.Overran()) return Truncated("TGA");
-  return {};
+  if (rows.Overran()) throw Truncated("TGA");
 }
 
 // Pixels of two bytes come back as two channels, untouched.
-Result<Pixels> Unpack(Bytes rows, const TgaHeader& header) {
+Pixels Unpack(Bytes rows, const TgaHeader& header) {
   std::array<std::uint8_t, kHeaderBytes> plain{};
   plain[2] = header.PixelBytes() <= 2 ? kTypeGray : kTypeTrueColour;
   plain[2] |= static_cast<std::uint8_t>(header.type & kRunLength);
@@ -143,7 +138,7 @@ bool FourthByteIsPadding(Bytes rgba, Alpha alpha) {
   return alpha == Alpha::kUnstated;
 }
 
-Result<Pixels> Interpret(Pixels stored, const TgaHeader& header, Bytes palette, Alpha alpha) {
+Pixels Interpret(Pixels stored, const TgaHeader& header, Bytes palette, Alpha alpha) {
   const bool gray = header.Kind() == kTypeGray;
   const bool has_alpha = alpha == Alpha::kDeclared || alpha == Alpha::kPremultiplied;
   if (header.bits == 32 && !has_alpha && FourthByteIsPadding(stored.Bytes(), alpha)) {
@@ -172,36 +167,32 @@ bool HasTgaFooter(Bytes file) {
 }
 
 bool HasTgaHeader(Bytes file) {
-  Cursor cursor(file);
-  const TgaHeader header(cursor);
+  const TgaHeader header{Cursor(file)};
   return (header.IsValid() || header.IsExotic()) && header.width > 0 && header.height > 0;
 }
 
-Result<Pixels> ReadTga(Bytes file, const ReadOptions& options) {
-  Cursor cursor(HasTgaFooter(file) ? file.first(file.size() - kFooterBytes) : file);
-  const TgaHeader header(cursor);
-  if (cursor.Overran()) return Truncated("TGA");
+Pixels ReadTga(Bytes file, const ReadOptions& options) {
+  const TgaHeader header{Cursor(file.first(file.size() - (HasTgaFooter(file) ? kFooterBytes : 0)))};
+  Cursor cursor = header.file;
+  if (cursor.Overran()) throw Truncated("TGA");
   if (header.IsExotic())
-    return Unsupported("a TGA of under 8 bits, or with Huffman codes", "save it as PNG");
-  if (!header.IsValid()) return Corrupt("TGA", "its header names no known kind of picture");
+    throw Unsupported("a TGA of under 8 bits, or with Huffman codes", "save it as PNG");
+  if (!header.IsValid()) throw Corrupt("TGA", "its header names no known kind of picture");
   if ((header.descriptor & kInterleaved) != 0) {
-    return Unsupported("a TGA with interleaved rows", "save it again without interleaving");
+    throw Unsupported("a TGA with interleaved rows", "save it again without interleaving");
   }
-  const Result<Size> size = CheckSize("TGA", header.width, header.height);
-  if (!size) return size.error();
+  const Size size = CheckSize("TGA", header.width, header.height);
   cursor.Skip(header.id_bytes);
   const Bytes palette =
       cursor.Take(UnitsToHold(header.palette_bits, 8) * header.palette_size * header.has_palette);
-  if (const Status whole = CheckRows(cursor, header, size->Area()); !whole) return whole.error();
+  CheckRows(cursor, header, size.Area());
 
   const bool as_stored = header.Kind() == kTypeGray || header.bits == 24;
-  Announce(options, *size, size->Area() * (header.PixelBytes() + (as_stored ? 0 : 4)));
-  Result<Pixels> pixels = Unpack(cursor.Rest(), header);
+  Announce(options, size, size.Area() * (header.PixelBytes() + (as_stored ? 0 : 4)));
   const Alpha alpha = FindAlpha(file, header);
-  if (pixels) pixels = Interpret(std::move(*pixels), header, palette, alpha);
-  if (!pixels) return pixels;
-  if ((header.descriptor & kFromRight) != 0) pixels = Upright(std::move(*pixels), kRightToLeft);
-  pixels->Meaning().premultiplied = alpha == Alpha::kPremultiplied;
+  Pixels pixels = Interpret(Unpack(cursor.Rest(), header), header, palette, alpha);
+  if ((header.descriptor & kFromRight) != 0) pixels = Upright(std::move(pixels), kRightToLeft);
+  pixels.Meaning().premultiplied = alpha == Alpha::kPremultiplied;
   return pixels;
 }
 

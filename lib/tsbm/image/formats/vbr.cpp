@@ -9,7 +9,7 @@
 
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
-#include "tsbm/image/detail/sets.h"
+#include "tsbm/image/detail/readers.h"
 
 namespace tsbm::detail {
 namespace {
@@ -87,33 +87,33 @@ struct Vbr {
   }
 };
 
-Result<Vbr> ParseVbr(Bytes file) {
+Vbr ParseVbr(Bytes file) {
   const Result<std::string> text = DecodeText(file);
-  if (!text) return Corrupt("VBR", "it is not text");
+  if (!text) throw Corrupt("VBR", "it is not text");
   std::vector<std::string_view> lines;
   for (LineReader reader(*text); !reader.AtEnd();) lines.push_back(Trim(*reader.Next()));
   if (lines.size() < 2 || lines[0] != "GIMP-VBR")
-    return Corrupt("VBR", "it does not start with GIMP-VBR");
+    throw Corrupt("VBR", "it does not start with GIMP-VBR");
   const bool shaped = lines[1] == "1.5";
   if (!shaped && lines[1] != "1.0")
-    return Unsupported("a VBR of version " + Printable(lines[1]),
-                       "paint one dab and export that as PNG");
-  if (lines.size() < (shaped ? 10U : 8U)) return Truncated("VBR");
+    throw Unsupported("a VBR of version " + Printable(lines[1]),
+                      "paint one dab and export that as PNG");
+  if (lines.size() < (shaped ? 10U : 8U)) throw Truncated("VBR");
 
   Vbr vbr{std::string(lines[2])};
   if (shaped) {
     constexpr std::string_view kShapes[] = {"circle", "square", "diamond"};
     const auto* shape = std::ranges::find(kShapes, lines[3]);
     if (shape == std::end(kShapes))
-      return Unsupported("a VBR in the shape " + Quoted(Printable(lines[3])),
-                         "paint one dab and export that as PNG");
+      throw Unsupported("a VBR in the shape " + Quoted(Printable(lines[3])),
+                        "paint one dab and export that as PNG");
     vbr.shape = static_cast<Vbr::Shape>(shape - kShapes);
   }
   std::size_t line = shaped ? 5 : 4;  // Past the spacing.
   for (double* field : {&vbr.radius, &vbr.spikes, &vbr.hardness, &vbr.aspect, &vbr.degrees}) {
     if (field == &vbr.spikes && !shaped) continue;
     const Result<double> number = ParseReal(lines[line++]);
-    if (!number) return Corrupt("VBR", "its line " + std::to_string(line) + " is not a number");
+    if (!number) throw Corrupt("VBR", "its line " + std::to_string(line) + " is not a number");
     *field = *number;
   }
   // GIMP holds each within these.
@@ -134,11 +134,10 @@ double ReadProfile(const std::vector<double>& profile, double at) {
   return std::abs(rise) < 1.0 / 32 ? profile[i] + rise * part : profile[i + (part >= 0.5)];
 }
 
-Result<Image> DrawVbr(const Vbr& vbr, const ReadOptions& options) {
+Image DrawVbr(const Vbr& vbr, const ReadOptions& options) {
   const Size half = vbr.HalfSize();
-  const Result<Size> size = CheckSize("VBR", 2 * half.width + 1, 2 * half.height + 1);
-  if (!size) return size.error();
-  Announce(options, *size, 2 * size->Area());
+  const Size size = CheckSize("VBR", 2 * half.width + 1, 2 * half.height + 1);
+  Announce(options, size, 2 * size.Area());
 
   // At each quarter of a sample from the centre: the mean of four falloffs, across one sample.
   std::vector<double> profile(static_cast<std::size_t>(4 * vbr.radius) + 8);
@@ -151,7 +150,7 @@ Result<Image> DrawVbr(const Vbr& vbr, const ReadOptions& options) {
   for (int i = 0; 2 * i <= vbr.spikes; ++i) spikes.push_back(Toward(360 * i / vbr.spikes));
   const Direction to = Toward(vbr.degrees);
 
-  Pixels pixels(*size, 1, SampleType::kU16);
+  Pixels pixels(size, 1, SampleType::kU16);
   std::ranges::fill(pixels.Samples<std::uint16_t>(), 0);
   // Nothing is painted past the profile's end, which a square's corner puts farthest out.
   const double reach = (vbr.radius + 3) * (vbr.shape == Vbr::kSquare ? 1.5 : 1);
@@ -160,7 +159,7 @@ Result<Image> DrawVbr(const Vbr& vbr, const ReadOptions& options) {
     const double chord = std::sqrt(std::max(0.0, reach * reach - 1.0 * y * y));
     const int last = std::min(half.width, static_cast<int>(chord));
     std::uint16_t* out =
-        &pixels.Samples<std::uint16_t>()[static_cast<std::size_t>(y + half.height) * size->width +
+        &pixels.Samples<std::uint16_t>()[static_cast<std::size_t>(y + half.height) * size.width +
                                          (half.width - last)];
     for (int x = -last; x <= last; ++x) {
       const double u = to.cos * x - to.sin * y;
@@ -184,14 +183,11 @@ Result<Image> DrawVbr(const Vbr& vbr, const ReadOptions& options) {
 
 }  // namespace
 
-Result<BrushSet> ListVbr(const SetFile& file, Nesting& /*nesting*/) {
+BrushSet ListVbr(const SetFile& file, Nesting& /*nesting*/) {
   constexpr std::size_t kMostBytes = 8192;
   static_assert(2 * kMostBytes < kMaxLineBytes);  // So that no line is refused.
-  const Result<ByteBuffer> bytes = ReadPart(file, 0, kMostBytes);
-  if (!bytes) return bytes.error();
-  const Result<Vbr> vbr = ParseVbr(bytes->bytes());
-  if (!vbr) return vbr.error();
-  return BrushSet{"VBR", {{vbr->name, std::bind_front(DrawVbr, *vbr)}}};
+  const Vbr vbr = ParseVbr(ReadPart(file, 0, kMostBytes).bytes());
+  return {"VBR", {MakeTip(vbr.name, std::bind_front(DrawVbr, vbr))}};
 }
 
 }  // namespace tsbm::detail

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "tsbm/base/text.h"
-#include "tsbm/image/detail/sets.h"
+#include "tsbm/image/detail/readers.h"
 
 namespace tsbm::detail {
 namespace {
@@ -54,17 +54,17 @@ class Archive {
     zip_error_fini(&error_);
   }
 
-  Result<std::vector<ZipEntry>> Open() {
+  std::vector<ZipEntry> Open() {
     zip_source_t* source = zip_source_function_create(Serve, this, &error_);
     if (source != nullptr) zip_ = zip_open_from_source(source, ZIP_RDONLY, &error_);
     if (zip_ == nullptr) {
       zip_source_free(source);
-      return ZipFailure(&error_);
+      throw ZipFailure(&error_);
     }
     std::vector<ZipEntry> entries;
     for (zip_int64_t index = 0; index < zip_get_num_entries(zip_, 0); ++index) {
       zip_stat_t entry;
-      if (zip_stat_index(zip_, index, 0, &entry) != 0) return ZipFailure(zip_get_error(zip_));
+      if (zip_stat_index(zip_, index, 0, &entry) != 0) throw ZipFailure(zip_get_error(zip_));
       entries.push_back({entry.name, entry.index, entry.size});
       std::ranges::replace(entries.back().name, '\\', '/');
     }
@@ -72,10 +72,10 @@ class Archive {
   }
 
   // `judge` sees the first part of a large entry, and may refuse the rest.
-  Result<ByteBuffer> Unpack(const ZipEntry& entry, const std::function<Status(Bytes)>& judge = {}) {
+  ByteBuffer Unpack(const ZipEntry& entry, const std::function<void(Bytes)>& judge = {}) {
     const std::scoped_lock turn(mutex_);
     const Stream file(zip_fopen_index(zip_, entry.index, 0));
-    if (!file) return ZipFailure(zip_get_error(zip_));
+    if (!file) throw ZipFailure(zip_get_error(zip_));
     // Memory is set aside as the bytes prove to be there, since the directory may lie.
     ByteBuffer bytes;
     for (std::size_t size = 0; size < entry.bytes; size = bytes.size()) {
@@ -83,30 +83,26 @@ class Archive {
           std::min<std::uint64_t>(entry.bytes, std::max<std::uint64_t>(16 * size, 1 << 24)));
       std::ranges::copy(bytes.bytes(), grown.data());
       bytes = std::move(grown);
-      const Status read =
-          ReadOn(file, {bytes.data() + size, bytes.size() - size}, bytes.size() == entry.bytes);
-      if (!read) return read.error();
-      if (size == 0 && bytes.size() < entry.bytes && judge) {
-        if (const Status wanted = judge(bytes.bytes().first(4096)); !wanted) return wanted.error();
-      }
+      ReadOn(file, {bytes.data() + size, bytes.size() - size}, bytes.size() == entry.bytes);
+      if (size == 0 && bytes.size() < entry.bytes && judge) judge(bytes.bytes().first(4096));
     }
     return bytes;
   }
 
   // For a set within the zip, which can only be unpacked from its start. Read in order, it takes a
   // few pieces of memory. Going back beyond them doubles their number, so that no order is slow.
-  Status CopyFrom(const ZipEntry& entry, std::uint64_t offset, std::span<std::uint8_t> out) {
+  void CopyFrom(const ZipEntry& entry, std::uint64_t offset, std::span<std::uint8_t> out) {
     const std::scoped_lock turn(mutex_);
     const bool is_open = window_.file && window_.index == entry.index;
     if (!is_open || offset / kPieceBytes < window_.first) {
       if (is_open) most_pieces_ *= 2;
       window_ = {Stream(zip_fopen_index(zip_, entry.index, 0)), entry.index};
-      if (!window_.file) return ZipFailure(zip_get_error(zip_));
+      if (!window_.file) throw ZipFailure(zip_get_error(zip_));
     }
     while (!out.empty()) {
       const std::uint64_t number = offset / kPieceBytes - window_.first;
       if (number >= window_.pieces.size()) {
-        if (Status moved = MoveWindow(entry); !moved) return moved;
+        MoveWindow(entry);
         continue;
       }
       const Bytes rest = Bytes(window_.pieces[number]).subspan(offset % kPieceBytes);
@@ -115,16 +111,14 @@ class Archive {
       out = out.subspan(count);
       offset += count;
     }
-    return {};
   }
 
   // Checks such a set as a whole, by reading to its end, and lets go of its memory.
-  Status Finish(const ZipEntry& entry) {
+  void Finish(const ZipEntry& entry) {
     std::uint8_t last = 0;
-    Status sound = entry.bytes != 0 ? CopyFrom(entry, entry.bytes - 1, {&last, 1}) : Status();
+    if (entry.bytes != 0) CopyFrom(entry, entry.bytes - 1, {&last, 1});
     const std::scoped_lock turn(mutex_);
     window_ = {};
-    return sound;
   }
 
  private:
@@ -143,18 +137,18 @@ class Archive {
     std::deque<std::vector<std::uint8_t>> pieces{};
   };
 
-  static Status ReadOn(const Stream& file, std::span<std::uint8_t> out, bool is_last) {
+  static void ReadOn(const Stream& file, std::span<std::uint8_t> out, bool is_last) {
     zip_int64_t got = zip_fread(file.get(), out.data(), out.size());
-    if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
-    if (got < std::ssize(out)) return Truncated("zip entry");
+    if (got < 0) throw ZipFailure(zip_file_get_error(file.get()));
+    if (got < std::ssize(out)) throw Truncated("zip entry");
     // Reading on past the end is what checks the CRC.
     std::uint8_t more = 0;
     got = is_last ? zip_fread(file.get(), &more, 1) : 0;
-    if (got < 0) return ZipFailure(zip_file_get_error(file.get()));
-    return got == 0 ? Status() : Corrupt("zip entry", "it unpacks to more than its header says");
+    if (got < 0) throw ZipFailure(zip_file_get_error(file.get()));
+    if (got != 0) throw Corrupt("zip entry", "it unpacks to more than its header says");
   }
 
-  Status MoveWindow(const ZipEntry& entry) {
+  void MoveWindow(const ZipEntry& entry) try {
     const std::uint64_t left = entry.bytes - (window_.first + window_.pieces.size()) * kPieceBytes;
     std::vector<std::uint8_t> piece;
     if (window_.pieces.size() == most_pieces_) {
@@ -163,10 +157,11 @@ class Archive {
       ++window_.first;
     }
     piece.resize(std::min(left, kPieceBytes));
-    Status read = ReadOn(window_.file, piece, piece.size() == left);
+    ReadOn(window_.file, piece, piece.size() == left);
     window_.pieces.push_back(std::move(piece));
-    if (!read) window_ = {};
-    return read;
+  } catch (...) {
+    window_ = {};
+    throw;
   }
 
   static zip_int64_t Serve(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command) {
@@ -220,39 +215,45 @@ Error InEntry(const std::string& name, Error error) {
 }
 
 Result<Image> ReadZipImage(const std::shared_ptr<Archive>& archive, const ZipEntry& entry,
-                           bool bundle, ReadOptions options) {
+                           bool bundle, ReadOptions options) try {
   options.name = entry.name;
-  Result<ByteBuffer> bytes = archive->Unpack(entry, [&](Bytes start) -> Status {
+  ByteBuffer bytes = archive->Unpack(entry, [&](Bytes start) {
     const Result<Image> image = ReadImage(start, {.name = entry.name});
-    if (!image && image.error().code == ErrorCode::kUnknownFormat) return image.error();
-    return CheckImageStart(start, entry.bytes, options);
+    if (!image && image.error().code == ErrorCode::kUnknownFormat) throw Error(image.error());
+    if (const Status fits = CheckImageStart(start, entry.bytes, options); !fits)
+      throw Error(fits.error());
   });
-  if (!bytes) return InEntry(entry.name, bytes.error());
-  Result<Image> image = ReadImageInPlace({bytes->data(), bytes->size()}, options);
-  if (!image) return InEntry(entry.name, image.error());
-  if (bundle && image->format == "GBR") {
-    image->pixels = GbrCoverage(std::move(image->pixels));
-  } else if (bundle && image->pixels.Type() != SampleType::kF32) {
-    image->pixels = DarkAndOpaque(image->pixels);
+  Image image = OrThrow(ReadImageInPlace({bytes.data(), bytes.size()}, options));
+  if (bundle && image.format == "GBR") {
+    image.pixels = GbrCoverage(std::move(image.pixels));
+  } else if (bundle && image.pixels.Type() != SampleType::kF32) {
+    image.pixels = DarkAndOpaque(image.pixels);
   }
   return image;
+} catch (const Error& error) {
+  return InEntry(entry.name, error);
 }
 
-Status AddInnerSet(const std::shared_ptr<Archive>& archive, const ZipEntry& entry, Nesting& nesting,
-                   BrushSet& set) {
-  const SetFile file{entry.bytes,
-                     [archive, entry](std::uint64_t offset, std::span<std::uint8_t> out) {
-                       return static_cast<bool>(archive->CopyFrom(entry, offset, out));
-                     }};
+void AddInnerSet(const std::shared_ptr<Archive>& archive, const ZipEntry& entry, Nesting& nesting,
+                 BrushSet& set) {
+  const auto copy = [archive, entry](std::uint64_t offset, std::span<std::uint8_t> out) {
+    try {
+      archive->CopyFrom(entry, offset, out);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
   ++nesting.depth;
-  Result<BrushSet> inner = OpenNested(file, entry.name, nesting);
+  Result<BrushSet> inner = Caught(OpenNested, SetFile{entry.bytes, copy}, entry.name, nesting);
   --nesting.depth;
-  if (nesting.unpacked_bytes > kMaxUnpackedBytes) return inner.error();
-  if (const Status sound = archive->Finish(entry); !sound) inner = sound.error();
-  if (!inner) {
-    set.tips.push_back(DamagedTip(entry.name, InEntry(entry.name, inner.error())));
-    return {};
+  if (nesting.unpacked_bytes > kMaxUnpackedBytes) throw Error(inner.error());
+  try {
+    archive->Finish(entry);
+  } catch (const Error& error) {
+    inner = error;
   }
+  if (!inner) return set.tips.push_back(DamagedTip(entry.name, InEntry(entry.name, inner.error())));
   // The cells of a GIH share one name, and a VBR has one tip, so their file's name says as much.
   const bool own_names = inner->format != "GIH" && inner->format != "VBR";
   for (Tip& tip : inner->tips) {
@@ -265,13 +266,12 @@ Status AddInnerSet(const std::shared_ptr<Archive>& archive, const ZipEntry& entr
   }
   for (const std::string& note : inner->skipped)
     set.skipped.push_back(Quoted(entry.name) + ": " + note);
-  return {};
 }
 
 bool IsBundle(Archive& archive, const std::vector<ZipEntry>& entries) {
   const auto type = std::ranges::find(entries, "mimetype", &ZipEntry::name);
   if (type == entries.end() || type->bytes > 256) return false;
-  const Result<ByteBuffer> text = archive.Unpack(*type);
+  const Result<ByteBuffer> text = Caught([&] { return archive.Unpack(*type); });
   return text && AsText(text->bytes()).starts_with("application/x-krita-resourcebundle");
 }
 
@@ -288,45 +288,35 @@ const char* WhySkipped(const std::string& name) {
   return " is in no format that is read";
 }
 
-Result<BrushSet> ListArchive(const SetFile& file, Nesting& nesting, bool named_bundle) {
+}  // namespace
+
+BrushSet ListZip(const SetFile& file, Nesting& nesting) {
   if (nesting.depth >= kDeepestZip)
-    return Unsupported("an archive within two others", "unpack it first");
+    throw Unsupported("an archive within two others", "unpack it first");
   const auto archive = std::make_shared<Archive>(file);
-  Result<std::vector<ZipEntry>> entries = archive->Open();
-  if (!entries) return entries.error();
-  for (const ZipEntry& entry : *entries) {
+  std::vector<ZipEntry> entries = archive->Open();
+  for (const ZipEntry& entry : entries) {
     nesting.unpacked_bytes += std::min(entry.bytes, kMaxUnpackedBytes + 1);
     if (nesting.unpacked_bytes > kMaxUnpackedBytes) {
-      return Error{ErrorCode::kPastLimit,
-                   "the zip unpacks to more than the limit of 4 GiB; unpack it first"};
+      throw Error{ErrorCode::kPastLimit,
+                  "the zip unpacks to more than the limit of 4 GiB; unpack it first"};
     }
   }
 
-  const bool bundle = named_bundle || IsBundle(*archive, *entries);
+  const bool bundle = nesting.named_bundle || IsBundle(*archive, entries);
   BrushSet set{bundle ? "Krita bundle" : "zip"};
-  for (const ZipEntry& entry : *entries) {
+  for (const ZipEntry& entry : entries) {
     if (IsClutter(entry.name) || (bundle && !entry.name.starts_with("brushes/"))) continue;
     if (HasImageExtension(entry.name)) {
       set.tips.push_back({entry.name, std::bind_front(ReadZipImage, archive, entry, bundle)});
     } else if (HasSetExtension(entry.name)) {
-      if (const Status added = AddInnerSet(archive, entry, nesting, set); !added)
-        return added.error();
+      AddInnerSet(archive, entry, nesting, set);
     } else {
       set.skipped.push_back(Quoted(entry.name) + WhySkipped(entry.name));
     }
     if (set.tips.size() > kMaxTips) break;
   }
   return set;
-}
-
-}  // namespace
-
-Result<BrushSet> ListZip(const SetFile& file, Nesting& nesting) {
-  return ListArchive(file, nesting, false);
-}
-
-Result<BrushSet> ListBundle(const SetFile& file, Nesting& nesting) {
-  return ListArchive(file, nesting, true);
 }
 
 }  // namespace tsbm::detail

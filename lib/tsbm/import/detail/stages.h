@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "tsbm/import/detail/voids.h"
 #include "tsbm/import/findings.h"
 #include "tsbm/import/steps.h"
 
@@ -18,6 +17,26 @@ namespace tsbm::detail {
 
 /// The pixels within the crop, if they, the channel and the range are sound.
 Result<PixelView> CheckedView(const PixelView& pixels, const ImportOptions& options);
+
+/// Marks the samples that have no value. Each holds a valid one, and so counts for no range.
+struct Voids {
+  std::vector<std::uint8_t> marks;  ///< One a sample, or none if the count is 0.
+  std::size_t count = 0;
+
+  void Blacken(Pixels& plane) const;
+};
+
+/// Whether samples of this extent could hold a value that programs write for "no data".
+bool MayHideVoids(Range extent);
+/// Makes NaN of each such value that lies far from every other sample. Returns whether any did.
+bool MarkUndeclaredVoids(std::span<float> samples);
+/// The same for heights packed in RGB, where that value is black. `scale` is metres a step.
+bool MarkBlackVoids(std::span<float> samples, double scale);
+
+/// Gives each void of one channel the nearest valid sample: the leftmost, then the upper, on a tie.
+void FillFromNearest(Pixels& samples, const Voids& voids);
+/// The voids that are sea, as SeaFill defines it.
+Voids FindSea(const Voids& voids, Size size);
 
 /// One channel in the file's own units, which are sample * scale + offset.
 struct Measured {

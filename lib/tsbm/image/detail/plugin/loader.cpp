@@ -35,8 +35,8 @@ Return CallCodec(Return (*detail::Codecs::*entry)(Parameters...), Arguments&... 
 }  // namespace
 
 #ifdef TSBM_WITH_EXR
-Result<Pixels> detail::ReadExr(Bytes file, const ReadOptions& options) {
-  return CallCodec(&Codecs::read_exr, file, options);
+Pixels detail::ReadExr(Bytes file, const ReadOptions& options) {
+  return OrThrow(CallCodec(&Codecs::read_exr, file, options));
 }
 Result<std::vector<std::uint8_t>> WriteExr(const PixelView& pixels) {
   return CallCodec(&detail::Codecs::write_exr, pixels);
@@ -44,17 +44,14 @@ Result<std::vector<std::uint8_t>> WriteExr(const PixelView& pixels) {
 #endif
 
 #ifdef TSBM_WITH_TIFF
-Result<Pixels> detail::ReadTiff(Bytes file, const ReadOptions& options) {
-  return CallCodec(&Codecs::read_tiff, file, options);
+Pixels detail::ReadTiff(Bytes file, const ReadOptions& options) {
+  return OrThrow(CallCodec(&Codecs::read_tiff, file, options));
 }
 #endif
 
 #ifdef TSBM_WITH_ZIP
-Result<BrushSet> detail::ListZip(const SetFile& file, Nesting& nesting) {
-  return CallCodec(&Codecs::list_zip, file, nesting);
-}
-Result<BrushSet> detail::ListBundle(const SetFile& file, Nesting& nesting) {
-  return CallCodec(&Codecs::list_bundle, file, nesting);
+BrushSet detail::ListZip(const SetFile& file, Nesting& nesting) {
+  return OrThrow(CallCodec(&Codecs::list_zip, file, nesting));
 }
 #endif
 

@@ -4,18 +4,17 @@
 #pragma once
 
 #include "tsbm/image/detail/readers.h"
-#include "tsbm/image/detail/sets.h"
 #include "tsbm/image/write_image.h"
 
 namespace tsbm::detail {
 
-/// What the module exports, as `tsbm_codecs`.
+/// What the module exports, as `tsbm_codecs`. Errors cross as values, because with some C++
+/// libraries an exception's type does not match across dlopen.
 struct Codecs {
-  decltype(&ReadExr) read_exr;
+  Result<Pixels> (*read_exr)(Bytes, const ReadOptions&);
   decltype(&WriteExr) write_exr;
-  decltype(&ReadTiff) read_tiff;
-  decltype(&ListZip) list_zip;
-  decltype(&ListBundle) list_bundle;
+  Result<Pixels> (*read_tiff)(Bytes, const ReadOptions&);
+  Result<BrushSet> (*list_zip)(const SetFile&, Nesting&);
 };
 
 }  // namespace tsbm::detail

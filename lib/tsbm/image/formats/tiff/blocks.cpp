@@ -4,7 +4,6 @@
 #include <limits>
 #include <type_traits>
 #include <vector>
-#include "tsbm/image/detail/codec.h"
 #include "tsbm/image/detail/samples.h"
 #include "tsbm/image/formats/tiff/tiff.h"
 
@@ -156,10 +155,10 @@ std::optional<TiffSampleKind> FindTiffSampleKind(int format, int bits, bool elev
   return std::nullopt;
 }
 
-Status CheckTiffBlocks(TiffFile& file, Size size) {
+void CheckTiffBlocks(TiffFile& file, Size size) {
   const Grid grid(file, size);
   if (grid.count == 0 || grid.across == 0 || grid.down == 0 || grid.BytesOf(0) == 0) {
-    return Corrupt("TIFF", "its strips or tiles have no size");
+    throw Corrupt("TIFF", "its strips or tiles have no size");
   }
   const std::uint64_t ratio = MaxRatio(file.Tag<std::uint16_t>(TIFFTAG_COMPRESSION));
   for (std::uint32_t block = 0; block < grid.count; ++block) {
@@ -168,18 +167,17 @@ Status CheckTiffBlocks(TiffFile& file, Size size) {
     const std::uint64_t bytes = TIFFGetStrileByteCount(grid.tiff, block);
     if (at > file.FileBytes() || bytes > file.FileBytes() - at ||
         grid.BytesOf(block) > bytes * ratio) {
-      return Truncated("TIFF");
+      throw Truncated("TIFF");
     }
   }
   const std::uint64_t unit = grid.tiled ? grid.BytesOf(0) : TIFFScanlineSize64(grid.tiff);
   if (unit > std::max<std::uint64_t>(kLargestBlock, 8 * file.FileBytes())) {
-    return Unsupported("a TIFF with tiles or rows of over 64 MiB", "save it with smaller ones");
+    throw Unsupported("a TIFF with tiles or rows of over 64 MiB", "save it with smaller ones");
   }
-  return {};
 }
 
-Status CheckTiffDeflate(TiffFile& file, Size size) {
-  if (!IsDeflate(file.Tag<std::uint16_t>(TIFFTAG_COMPRESSION))) return {};
+void CheckTiffDeflate(TiffFile& file, Size size) {
+  if (!IsDeflate(file.Tag<std::uint16_t>(TIFFTAG_COMPRESSION))) return;
   const Grid grid(file, size);
   // Some writers pad a short strip to the full number of rows.
   const std::uint64_t padded_rows = std::min(grid.down, std::max<std::uint64_t>(grid.height, 256));
@@ -191,18 +189,16 @@ Status CheckTiffDeflate(TiffFile& file, Size size) {
     if (grid.IsEmpty(block)) continue;
     packed.resize(TIFFGetStrileByteCount(grid.tiff, block));
     const auto read = grid.tiled ? TIFFReadRawTile : TIFFReadRawStrip;
-    if (read(grid.tiff, block, packed.data(), std::ssize(packed)) < 0) return file.Failure();
+    if (read(grid.tiff, block, packed.data(), std::ssize(packed)) < 0) throw file.Failure();
     if (file.Tag<std::uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_LSB2MSB) {
       TIFFReverseBits(packed.data(), std::ssize(packed));
     }
-    Status sound = Inflate("TIFF", packed, {unpacked.data(), unpacked.size()}, grid.BytesOf(block));
-    if (!sound) return sound;
+    Inflate("TIFF", packed, {unpacked.data(), unpacked.size()}, grid.BytesOf(block));
   }
-  return {};
 }
 
-Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> samples,
-                              const TiffSampleKind& kind, std::vector<Region>& absent) {
+Pixels ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> samples,
+                      const TiffSampleKind& kind, std::vector<Region>& absent) {
   const Grid grid(file, size);
   TIFF* tiff = grid.tiff;
   const bool planar = file.Tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
@@ -224,10 +220,9 @@ Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> sa
     const auto index =
         grid.tiled ? TIFFComputeTile(tiff, x, y, 0, plane) : TIFFComputeStrip(tiff, y, plane);
     if (grid.IsEmpty(index)) {
-      const Size part{static_cast<int>(std::min<std::size_t>(grid.across, width - left)),
-                      static_cast<int>(std::min<std::size_t>(down, grid.height - top))};
-      if (channel == 0)
-        absent.push_back({static_cast<int>(left), static_cast<int>(top), part.width, part.height});
+      const Region stored{x, y, static_cast<std::int64_t>(grid.across),
+                          static_cast<std::int64_t>(down)};
+      if (channel == 0) absent.push_back(stored & Region{0, 0, size.width, size.height});
       std::fill_n(block.data(), block.size(), 0);
       return true;
     }
@@ -249,7 +244,7 @@ Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> sa
   for (std::size_t first = 0; first < channels; first += together) {
     for (std::size_t top = 0; top < grid.height; top += down) {
       for (std::size_t left = 0; left < width; left += grid.across) {
-        if (!decode(left, top, first) || file.IsDamaged()) return file.Failure();
+        if (!decode(left, top, first) || file.IsDamaged()) throw file.Failure();
         for (std::size_t channel = first; channel < first + together; ++channel) {
           copy(left, top, channel);
         }

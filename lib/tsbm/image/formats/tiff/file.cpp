@@ -35,12 +35,25 @@ TiffFile::TiffFile(Bytes bytes) : bytes_(bytes) {
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), OnWarning, this);
   TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(),
                                       static_cast<tmsize_t>(bytes.size()) + kWorkingBytes);
+  const auto read = [](thandle_t self, void* out, tmsize_t count) {
+    Cursor cursor(From(self).bytes_, From(self).position_);
+    const Bytes taken = cursor.Take(count);
+    From(self).ran_out_ |= cursor.Overran();
+    From(self).position_ += taken.size();
+    std::ranges::copy(taken, static_cast<std::uint8_t*>(out));
+    return static_cast<tmsize_t>(taken.size());
+  };
+  const auto seek = [](thandle_t self, toff_t offset, int origin) -> toff_t {
+    if (origin == SEEK_CUR) offset += From(self).position_;
+    if (origin == SEEK_END) offset += From(self).FileBytes();
+    return From(self).position_ = offset;
+  };
   const auto write = [](thandle_t, void*, tmsize_t) { return tmsize_t{-1}; };
   const auto close = [](thandle_t) { return 0; };
   const auto size = [](thandle_t self) -> toff_t { return From(self).FileBytes(); };
   errno = 0;
-  // Not mapped ("m"), so that every read past the end comes through Read.
-  tiff_ = TIFFClientOpenExt("TIFF", "rm", this, Read, write, Seek, close, size, nullptr, nullptr,
+  // Not mapped ("m"), so that every read past the end comes through `read`.
+  tiff_ = TIFFClientOpenExt("TIFF", "rm", this, read, write, seek, close, size, nullptr, nullptr,
                             options.get());
 }
 
@@ -63,23 +76,6 @@ Error TiffFile::Failure() const {
   }
   return Corrupt("TIFF",
                  complaint_[0] != '\0' ? Printable(complaint_.data()) : "it does not decode");
-}
-
-tmsize_t TiffFile::Read(thandle_t self, void* out, tmsize_t count) {
-  TiffFile& file = From(self);
-  Cursor cursor(file.bytes_, file.position_);
-  const Bytes taken = cursor.Take(count);
-  file.ran_out_ |= cursor.Overran();
-  file.position_ += taken.size();
-  std::ranges::copy(taken, static_cast<std::uint8_t*>(out));
-  return static_cast<tmsize_t>(taken.size());
-}
-
-toff_t TiffFile::Seek(thandle_t self, toff_t offset, int origin) {
-  TiffFile& file = From(self);
-  if (origin == SEEK_CUR) offset += file.position_;
-  if (origin == SEEK_END) offset += file.bytes_.size();
-  return file.position_ = offset;
 }
 
 int TiffFile::OnError(TIFF*, void* self, const char*, const char* format, va_list values) {

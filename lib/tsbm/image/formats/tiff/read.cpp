@@ -40,24 +40,19 @@ void SkipThumbnails(const TiffFile& file) {
   TIFFSetDirectory(file.Handle(), 0);
 }
 
-struct TiffAlpha {
-  int sample;
-  bool associated = false;
-  bool declared = false;
-};
-
-// The first extra sample that is declared as alpha, or else the only extra sample.
-std::optional<TiffAlpha> FindAlpha(const TiffFile& file, int colours, int samples) {
+// Adds the first extra sample that is declared as alpha, or else the only extra sample.
+void AddAlpha(const TiffFile& file, int colours, int samples, Layout& layout) {
   std::uint16_t extras = 0;
   const std::uint16_t* meanings = nullptr;
   TIFFGetField(file.Handle(), TIFFTAG_EXTRASAMPLES, &extras, &meanings);
   for (int i = 0; i < extras; ++i) {
     const int sample = samples - extras + i;
-    if (meanings[i] != EXTRASAMPLE_UNSPECIFIED && sample >= colours) {
-      return TiffAlpha{sample, meanings[i] == EXTRASAMPLE_ASSOCALPHA, true};
-    }
+    if (meanings[i] == EXTRASAMPLE_UNSPECIFIED || sample < colours) continue;
+    layout.premultiplied = meanings[i] == EXTRASAMPLE_ASSOCALPHA;
+    layout.declares_alpha = true;
+    return layout.samples.push_back(sample);
   }
-  return samples == colours + 1 ? std::optional(TiffAlpha{colours}) : std::nullopt;
+  if (samples == colours + 1) layout.samples.push_back(colours);
 }
 
 // 0 for a kind of colour that we do not read.
@@ -80,20 +75,19 @@ int ColoursOf(const Layout& layout) {
   }
 }
 
-Result<Layout> ReadLayout(const TiffFile& file, bool elevation) {
-  const Result<Size> size = CheckSize("TIFF", file.Tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
-                                      file.Tag<std::uint32_t>(TIFFTAG_IMAGELENGTH));
-  if (!size) return size.error();
+Layout ReadLayout(const TiffFile& file, bool elevation) {
+  const Size size = CheckSize("TIFF", file.Tag<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+                              file.Tag<std::uint32_t>(TIFFTAG_IMAGELENGTH));
   const int samples = file.Tag<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
   const auto compression = file.Tag<std::uint16_t>(TIFFTAG_COMPRESSION);
-  Layout layout{.size = *size,
+  Layout layout{.size = size,
                 .photometric = file.Tag<std::uint16_t>(
                     TIFFTAG_PHOTOMETRIC, samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK),
                 .format = file.Tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT),
                 .bits = file.Tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)};
   if (TIFFIsCODECConfigured(compression) == 0) {
-    return Unsupported("a TIFF with compression " + std::to_string(compression),
-                       "save it with LZW or ZIP");
+    throw Unsupported("a TIFF with compression " + std::to_string(compression),
+                      "save it with LZW or ZIP");
   }
   if (layout.photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG &&
       file.Tag<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG) {
@@ -104,45 +98,43 @@ Result<Layout> ReadLayout(const TiffFile& file, bool elevation) {
   const std::optional<TiffSampleKind> kind =
       FindTiffSampleKind(layout.format, layout.bits, elevation);
   if (!kind) {
-    return Unsupported("a TIFF of " + std::to_string(layout.bits) + "-bit samples in format " +
-                           std::to_string(layout.format),
-                       "save it with 8 or 16 bits, or as float");
+    throw Unsupported("a TIFF of " + std::to_string(layout.bits) + "-bit samples in format " +
+                          std::to_string(layout.format),
+                      "save it with 8 or 16 bits, or as float");
   }
   layout.kind = *kind;
   layout.bits = kind->bits != 0 ? kind->bits : std::min(layout.bits, 32);  // As it leaves them.
   const int colours = ColoursOf(layout);
-  const std::optional<TiffAlpha> alpha = FindAlpha(file, colours, samples);
-  const bool wide_indices = layout.photometric == PHOTOMETRIC_PALETTE && layout.bits > 8;
-  if (colours == 0 || (alpha && (layout.NeedsConverting() || wide_indices))) {
-    return Unsupported("a TIFF in Lab, deep or transparent CMYK, or another such colour space",
-                       "change its mode to grayscale or RGB");
-  }
-  if (samples < colours) return Corrupt("TIFF", "it has too few samples for its colours");
   layout.samples.resize(colours);
   std::iota(layout.samples.begin(), layout.samples.end(), 0);
-  if (alpha) layout.samples.push_back(alpha->sample);
-  layout.premultiplied = alpha && alpha->associated;
-  layout.declares_alpha = alpha && alpha->declared;
+  AddAlpha(file, colours, samples, layout);
+  const bool alpha = std::ssize(layout.samples) > colours;
+  const bool wide_indices = layout.photometric == PHOTOMETRIC_PALETTE && layout.bits > 8;
+  if (colours == 0 || (alpha && (layout.NeedsConverting() || wide_indices))) {
+    throw Unsupported("a TIFF in Lab, deep or transparent CMYK, or another such colour space",
+                      "change its mode to grayscale or RGB");
+  }
+  if (samples < colours) throw Corrupt("TIFF", "it has too few samples for its colours");
   return layout;
 }
 
-Result<Pixels> ReadConverted(TiffFile& file, Size size) {
+Pixels ReadConverted(TiffFile& file, Size size) {
   Pixels rgba(size, 4, SampleType::kU8);
   auto* words = reinterpret_cast<std::uint32_t*>(rgba.Bytes().data());
   // Asked for the file's own orientation, libtiff moves nothing.
   if (TIFFReadRGBAImageOriented(file.Handle(), size.width, size.height, words,
                                 file.Tag<std::uint16_t>(TIFFTAG_ORIENTATION), 1) == 0 ||
       file.IsDamaged()) {
-    return file.Failure();
+    throw file.Failure();
   }
   CopyInByteOrder(rgba.Bytes(), rgba.Bytes().data(), 4, /*big_endian=*/false);
   return DropAlpha(rgba);
 }
 
-Result<Pixels> LookUpColours(const TiffFile& file, const Pixels& indices, int bits) {
+Pixels LookUpColours(const TiffFile& file, const Pixels& indices, int bits) {
   const std::uint16_t* maps[3] = {};
   if (TIFFGetField(file.Handle(), TIFFTAG_COLORMAP, &maps[0], &maps[1], &maps[2]) == 0) {
-    return Corrupt("TIFF", "its palette is missing");
+    throw Corrupt("TIFF", "its palette is missing");
   }
   std::vector<Colour> palette(std::size_t{1} << bits);
   unsigned used_bits = 0;
@@ -175,99 +167,87 @@ void InvertGray(Pixels& pixels, Sample white) {
   }
 }
 
-Result<Pixels> ReadStored(TiffFile& file, const Layout& layout,
-                          const std::optional<GridFacts>& geo) {
+Pixels ReadStored(TiffFile& file, const Layout& layout, const std::optional<GridFacts>& geo) {
   std::vector<Region> absent;
-  Result<Pixels> pixels = ReadTiffBlocks(file, layout.size, layout.samples, layout.kind, absent);
-  if (!pixels) return pixels;
-  if (layout.photometric == PHOTOMETRIC_PALETTE) return LookUpColours(file, *pixels, layout.bits);
+  Pixels pixels = ReadTiffBlocks(file, layout.size, layout.samples, layout.kind, absent);
+  if (layout.photometric == PHOTOMETRIC_PALETTE) return LookUpColours(file, pixels, layout.bits);
 
-  const SampleType type = pixels->Type();
+  const SampleType type = pixels.Type();
   if (type != SampleType::kF32) {
-    static_cast<void>(RescaleToWholeRange(*pixels, (1U << layout.bits) - 1));  // None can be above.
+    static_cast<void>(RescaleToWholeRange(pixels, (1U << layout.bits) - 1));  // None can be above.
   }
   // On heights that cannot be a picture, min-is-white only says how to draw them.
   if (geo && (layout.photometric != PHOTOMETRIC_MINISWHITE || type == SampleType::kF32)) {
-    MakeElevation(*pixels, *geo, layout.format, layout.bits, absent);
-    pixels->Meaning().alpha_marks_voids = layout.declares_alpha && pixels->Channels() == 2;
+    MakeElevation(pixels, *geo, layout.format, layout.bits, absent);
+    pixels.Meaning().alpha_marks_voids = layout.declares_alpha && pixels.Channels() == 2;
     return pixels;
   }
   if (type == SampleType::kF32 && layout.format != SAMPLEFORMAT_IEEEFP) {
     const bool is_signed = layout.format == SAMPLEFORMAT_INT;
-    pixels->Meaning().integer_white = layout.bits == 32 ? WideIntegersToFloats(*pixels, is_signed)
-                                                        : (1 << (layout.bits - is_signed)) - 1;
+    pixels.Meaning().integer_white = layout.bits == 32 ? WideIntegersToFloats(pixels, is_signed)
+                                                       : (1 << (layout.bits - is_signed)) - 1;
   }
   if (layout.photometric == PHOTOMETRIC_MINISWHITE) {
-    if (type == SampleType::kU8) InvertGray<std::uint8_t>(*pixels, 255);
-    if (type == SampleType::kU16) InvertGray<std::uint16_t>(*pixels, 65535);
-    if (type == SampleType::kF32) InvertGray<float>(*pixels, 1);
+    if (type == SampleType::kU8) InvertGray<std::uint8_t>(pixels, 255);
+    if (type == SampleType::kU16) InvertGray<std::uint16_t>(pixels, 65535);
+    if (type == SampleType::kF32) InvertGray<float>(pixels, 1);
   }
   return pixels;
 }
 
 // GDAL keeps a mask band as a later page, of the same size. Nothing if there is none.
-Result<std::optional<Pixels>> ReadMaskPage(Bytes bytes, Size size) {
+std::optional<Pixels> ReadMaskPage(Bytes bytes, Size size) {
   constexpr int kMostPages = 64;
   TiffFile file(bytes);
   for (int page = 1; page < kMostPages && TIFFReadDirectory(file.Handle()) != 0; ++page) {
     if (file.Tag<std::uint32_t>(TIFFTAG_SUBFILETYPE) != FILETYPE_MASK) continue;
-    const Result<Layout> layout = ReadLayout(file, false);
+    const Result<Layout> layout = Caught(ReadLayout, file, false);
     if (!layout || layout->size != size || layout->bits > 8 || layout->kind.type != SampleType::kU8)
       continue;
-    if (const Status held = CheckTiffBlocks(file, size); !held) return held.error();
+    CheckTiffBlocks(file, size);
     file.StartDecoding();
-    if (const Status sound = CheckTiffDeflate(file, size); !sound) return sound.error();
+    CheckTiffDeflate(file, size);
     std::vector<Region> absent;
     const int first[] = {0};
-    Result<Pixels> mask = ReadTiffBlocks(file, size, first, layout->kind, absent);
-    if (!mask) return mask.error();
-    return std::optional(std::move(*mask));
+    return ReadTiffBlocks(file, size, first, layout->kind, absent);
   }
-  return std::optional<Pixels>();
-}
-
-// Applies the mask band, in the file or beside it, and stands the grid with north at the top.
-Result<Pixels> FinishGeoTiff(Pixels pixels, Bytes file, const GridFacts& geo,
-                             const ReadOptions& options) {
-  const Result<std::optional<Pixels>> mask = ReadMaskPage(file, pixels.Dimensions());
-  if (!mask) return mask.error();
-  Result<Pixels> masked =
-      *mask ? WithMaskBand(std::move(pixels), **mask) : WithMaskBeside(std::move(pixels), options);
-  if (!masked) return masked;
-  return PlaceGrid(std::move(*masked), geo);
+  return std::nullopt;
 }
 
 }  // namespace
 
-Result<Pixels> ReadTiff(Bytes file, const ReadOptions& options) {
+Pixels ReadTiff(Bytes file, const ReadOptions& options) {
   TiffFile tiff(file);
-  if (tiff.Handle() == nullptr) return tiff.Failure();
+  if (tiff.Handle() == nullptr) throw tiff.Failure();
   SkipThumbnails(tiff);
   std::optional<GridFacts> geo = ReadGeoTags(tiff);
   GridFacts facts = geo.value_or(GridFacts{});
-  if (const Status read = AddSidecars(options, facts); !read) return read.error();
+  AddSidecars(options, facts);
   // A world file alone places a picture, and does not make its samples metres.
   if (geo || facts.DescribesSamples()) geo = facts;
-  const Result<Layout> layout = ReadLayout(tiff, geo.has_value());
-  if (tiff.IsDamaged()) return tiff.Failure();
-  if (!layout) return layout.error();
-  if (const Status held = CheckTiffBlocks(tiff, layout->size); !held) return held.error();
+  Result<Layout> stated = Caught(ReadLayout, tiff, geo.has_value());
+  if (tiff.IsDamaged()) throw tiff.Failure();  // The likelier cause of a layout that is refused.
+  const Layout layout = OrThrow(std::move(stated));
+  CheckTiffBlocks(tiff, layout.size);
 
   const int orientation = tiff.Tag<std::uint16_t>(TIFFTAG_ORIENTATION);
-  const bool widened = layout->NeedsConverting() || layout->photometric == PHOTOMETRIC_PALETTE;
+  const bool widened = layout.NeedsConverting() || layout.photometric == PHOTOMETRIC_PALETTE;
   const std::size_t pixel_bytes =
-      widened ? 4 : layout->samples.size() * SampleBytes(layout->kind.type);
-  Announce(options, UprightSize(layout->size, orientation), 2 * layout->size.Area() * pixel_bytes);
+      widened ? 4 : layout.samples.size() * SampleBytes(layout.kind.type);
+  Announce(options, UprightSize(layout.size, orientation), 2 * layout.size.Area() * pixel_bytes);
 
   tiff.StartDecoding();
-  if (const Status sound = CheckTiffDeflate(tiff, layout->size); !sound) return sound.error();
-  Result<Pixels> pixels = layout->NeedsConverting() ? ReadConverted(tiff, layout->size)
-                                                    : ReadStored(tiff, *layout, geo);
-  if (pixels && (geo || pixels->Channels() == 1 || facts.transform))
-    pixels = FinishGeoTiff(std::move(*pixels), file, facts, options);
-  if (!pixels) return pixels;
-  pixels = Upright(std::move(*pixels), orientation);
-  pixels->Meaning().premultiplied = layout->premultiplied && !pixels->Meaning().alpha_marks_voids;
+  CheckTiffDeflate(tiff, layout.size);
+  Pixels pixels =
+      layout.NeedsConverting() ? ReadConverted(tiff, layout.size) : ReadStored(tiff, layout, geo);
+  if (geo || pixels.Channels() == 1 || facts.transform) {
+    const std::optional<Pixels> mask = ReadMaskPage(file, layout.size);
+    pixels =
+        mask ? WithMaskBand(std::move(pixels), *mask) : WithMaskBeside(std::move(pixels), options);
+    pixels = PlaceGrid(std::move(pixels), facts);
+  }
+  pixels = Upright(std::move(pixels), orientation);
+  pixels.Meaning().premultiplied = layout.premultiplied && !pixels.Meaning().alpha_marks_voids;
   return pixels;
 }
 

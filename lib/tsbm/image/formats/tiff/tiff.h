@@ -41,8 +41,6 @@ class TiffFile {
   Error Failure() const;
 
  private:
-  static tmsize_t Read(thandle_t self, void* out, tmsize_t count);
-  static toff_t Seek(thandle_t self, toff_t offset, int origin);
   static int OnError(TIFF*, void* self, const char* module, const char* format, va_list values);
   static int OnWarning(TIFF*, void* self, const char* module, const char* format, va_list values);
 
@@ -76,16 +74,16 @@ struct TiffSampleKind {
 std::optional<TiffSampleKind> FindTiffSampleKind(int format, int bits, bool elevation);
 
 /// Checks that each lies within the file and is large enough to hold its pixels.
-Status CheckTiffBlocks(TiffFile& file, Size size);
+void CheckTiffBlocks(TiffFile& file, Size size);
 
 /// Checks the checksum and the length of each, if they are deflated: libtiff stops inflating when
 /// it has enough, and so may never reach the checksum.
-Status CheckTiffDeflate(TiffFile& file, Size size);
+void CheckTiffDeflate(TiffFile& file, Size size);
 
 /// Decodes them into pixels whose channels are the given samples of each of the file's pixels.
 /// Blocks that a sparse file leaves out are zero; those of the first channel are added to `absent`.
-Result<Pixels> ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> samples,
-                              const TiffSampleKind& kind, std::vector<Region>& absent);
+Pixels ReadTiffBlocks(TiffFile& file, Size size, std::span<const int> samples,
+                      const TiffSampleKind& kind, std::vector<Region>& absent);
 
 /// What GeoTIFF's and GDAL's tags say. Nothing if the file has none of them.
 std::optional<GridFacts> ReadGeoTags(const TiffFile& file);
