@@ -89,7 +89,11 @@ Exit MakePack(const MaskOptions& options, const Operands& operands) {
   RequireRoomForJson(output, options.json);
   std::vector<Input> inputs = MaskInputs(operands);
   // An image has the first claim to its name, ahead of a mask that was once made of it.
-  std::ranges::stable_sort(inputs, {}, [](const Input& in) { return HasMaskExtension(in.path); });
+  const auto is_mask = [](const Input& input) { return HasMaskExtension(input.path); };
+  std::vector<Input> last;
+  std::ranges::copy_if(inputs, std::back_inserter(last), is_mask);
+  std::erase_if(inputs, is_mask);
+  inputs.insert(inputs.end(), last.begin(), last.end());
   if (!options.force) {
     for (const Input& input : inputs) RefuseToOverwrite(FileOf(input.path), output);
   }

@@ -9,8 +9,6 @@
 #include <new>
 #include <optional>
 #include <span>
-#include <stdexcept>
-#include <vector>
 
 #include "tsbm/pages/detail/page_memory.h"
 #include "tsbm/pages/mip_field_allocator.h"
@@ -19,7 +17,7 @@ namespace tsbm {
 
 /// A memory resource that gives out whole pages of the caller's memory, to any thread. It throws
 /// std::bad_alloc when it has no room. Put a pool resource on top for small objects.
-class PageResource : public std::pmr::memory_resource {
+class PageResource : public detail::PageMemoryResource {
  public:
   using Allocator = MipFieldAllocator<BufferStorage>;
 
@@ -30,25 +28,17 @@ class PageResource : public std::pmr::memory_resource {
   /// storage.
   TSBM_ISA PageResource(std::span<std::byte> memory, std::size_t page_size,
                         BufferStorage storage = {})
-      : memory_(memory, page_size),
-        own_storage_(storage.bytes.empty() ? Allocator::StorageBytes(NumPages()) : 0),
-        allocator_(NumPages(), storage.bytes.empty() ? BufferStorage{own_storage_} : storage) {
-    if (!allocator_) TSBM_THROW(std::invalid_argument("PageResource: the storage is too small"));
-  }
-
-  TSBM_ISA std::size_t PageSize() const { return memory_.PageSize(); }
-  /// The page that holds an address that this resource gave out.
-  TSBM_ISA std::uint64_t PageOf(const void* address) const { return memory_.PageOf(address); }
+      : PageMemoryResource(memory, page_size), allocator_(MakeAllocator<Allocator>(storage)) {}
 
   /// As `allocate`, but null if there is no room.
   TSBM_ISA void* TryAllocate(std::size_t bytes, std::size_t alignment) noexcept {
-    const std::uint64_t count = memory_.PagesFor(bytes);
-    const std::uint64_t step = memory_.PagesFor(alignment);
-    const std::uint64_t first_aligned = memory_.FirstAligned(alignment);
+    const std::uint64_t count = PagesFor(bytes);
+    const std::uint64_t step = PagesFor(alignment);
+    const std::uint64_t first_aligned = FirstAligned(alignment);
     const std::lock_guard lock(mutex_);
     const auto first = first_aligned == 0 ? allocator_.Allocate(count, step)
                                           : AllocateOffset(count, step, first_aligned);
-    return first ? memory_.AddressOf(*first) : nullptr;
+    return first ? AddressOf(*first) : nullptr;
   }
 
   /// Returns `look(allocator)`, called under the lock, so `look` must not use the resource.
@@ -59,8 +49,6 @@ class PageResource : public std::pmr::memory_resource {
   }
 
  private:
-  TSBM_ISA std::uint64_t NumPages() const { return memory_.NumPages(); }
-
   /// For an alignment that page 0 lacks: tries in turn each page that has it.
   TSBM_ISA std::optional<std::uint64_t> AllocateOffset(std::uint64_t count, std::uint64_t step,
                                                        std::uint64_t first) {
@@ -84,12 +72,7 @@ class PageResource : public std::pmr::memory_resource {
   void do_deallocate(void* address, std::size_t /*bytes*/, std::size_t /*alignment*/) override {
     (this->*deallocate_)(address);
   }
-  bool do_is_equal(const std::pmr::memory_resource& other) const noexcept override {
-    return this == &other;
-  }
 
-  const detail::PageMemory memory_;
-  std::vector<std::uint8_t> own_storage_;
   mutable std::mutex mutex_;
   Allocator allocator_;
   // A program has one table of virtual functions, from any of its files. These are of the file that

@@ -5,10 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <memory_resource>
 #include <span>
 #include <stdexcept>
+#include <vector>
 
 #include "tsbm/pages/detail/bits.h"
+#include "tsbm/pages/storage.h"
 
 #if defined(__cpp_exceptions)
 #define TSBM_THROW(error) throw error
@@ -18,10 +21,20 @@
 
 namespace tsbm::detail {
 
-class PageMemory {
+class PageMemoryResource : public std::pmr::memory_resource {
  public:
+  PageMemoryResource(const PageMemoryResource&) = delete;
+  PageMemoryResource& operator=(const PageMemoryResource&) = delete;
+
+  TSBM_ISA std::size_t PageSize() const { return std::size_t{1} << shift_; }
+  /// The page that holds an address within the memory.
+  TSBM_ISA std::uint64_t PageOf(const void* address) const {
+    return (Address(address) - Address(begin_)) >> shift_;
+  }
+
+ protected:
   /// The pages of `memory` that start on a multiple of `page_size`.
-  TSBM_ISA PageMemory(std::span<std::byte> memory, std::size_t page_size)
+  TSBM_ISA PageMemoryResource(std::span<std::byte> memory, std::size_t page_size)
       : shift_(Lowest(page_size)) {
     if (!std::has_single_bit(page_size)) {
       TSBM_THROW(std::invalid_argument("PageResource: the page size must be a power of two"));
@@ -35,11 +48,18 @@ class PageMemory {
     begin_ = memory.data() + skip;
   }
 
-  TSBM_ISA std::uint64_t NumPages() const { return pages_; }
-  TSBM_ISA std::size_t PageSize() const { return std::size_t{1} << shift_; }
-  TSBM_ISA std::uint64_t PageOf(const void* address) const {
-    return (Address(address) - Address(begin_)) >> shift_;
+  /// An allocator of these pages. If `storage` is empty, its metadata goes on the heap.
+  template <typename Allocator>
+  TSBM_ISA Allocator MakeAllocator(BufferStorage storage) {
+    if (storage.bytes.empty()) {
+      storage.bytes = own_storage_ = std::vector<std::uint8_t>(Allocator::StorageBytes(pages_));
+    }
+    Allocator allocator(pages_, storage);
+    if (!allocator) TSBM_THROW(std::invalid_argument("PageResource: the storage is too small"));
+    return allocator;
   }
+
+  TSBM_ISA std::uint64_t NumPages() const { return pages_; }
   TSBM_ISA void* AddressOf(std::uint64_t page) const { return begin_ + (page << shift_); }
   /// The pages that hold this many bytes: at least one.
   TSBM_ISA std::uint64_t PagesFor(std::size_t bytes) const {
@@ -55,6 +75,11 @@ class PageMemory {
     return reinterpret_cast<std::uintptr_t>(pointer);
   }
 
+  bool do_is_equal(const std::pmr::memory_resource& other) const noexcept override {
+    return this == &other;
+  }
+
+  std::vector<std::uint8_t> own_storage_;
   std::uint64_t shift_;
   std::uint64_t pages_;
   std::byte* begin_;
