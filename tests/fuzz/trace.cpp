@@ -5,6 +5,7 @@
 #include "tsbm/base/text.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace tsbm;
   using namespace tsbm::cli;
   const auto text = tsbm::DecodeText({data, size});
   if (!text) return 0;

@@ -30,7 +30,7 @@ TEST_CASE("voids count for no range, and are 0 in a mask whatever the fixes") {
     CHECK(MaskOf(*pixels, {.range = Range{200, 1100}}) == Unorms{0, 0, 32768, 65535});
     CHECK(MaskOf(*pixels, {.invert = true, .normalize = true})[0] == 0);
     CHECK(MaskOf(*pixels, {.invert = true, .normalize = true})[1] == 65535);
-    CHECK(UnormsOf(ReadHeightsAsPlane(pixels->View(), {.range = Range{200, 2000}})->samples) ==
+    CHECK(UnormsOf((*ReadHeightsAsPlane(pixels->View(), {.range = Range{200, 2000}})).samples) ==
           Unorms{16384, 0, 16384, 65535});
   }
   CHECK(MaskOf(words, {}) == Unorms{0, 200, 650, 2000});

@@ -264,10 +264,10 @@ TEST_CASE("heights come from the colour, unscaled") {
   const auto heights = [](const Floats& samples, std::optional<Range> range = {}) {
     return ReadHeightsAsPlane(Picture({2, 1}, 2, samples).View(), {.range = range});
   };
-  CHECK(UnormsOf(heights({0.5F, 0, 0.5F, 1})->samples) == Unorms{32768, 32768});
+  CHECK(UnormsOf((*heights({0.5F, 0, 0.5F, 1})).samples) == Unorms{32768, 32768});
   CHECK(heights({0, 1, 1.5F, 1}).error().code == ErrorCode::kNeedsRange);
   CHECK(heights({-0.01F, 1, 1, 1}).error().code == ErrorCode::kNeedsRange);
-  CHECK(UnormsOf(heights({-100, 1, 0, 1}, Range{-100, 300})->samples) == Unorms{0, 16384});
+  CHECK(UnormsOf((*heights({-100, 1, 0, 1}, Range{-100, 300})).samples) == Unorms{0, 16384});
 }
 
 TEST_CASE("golden: every import step") {
