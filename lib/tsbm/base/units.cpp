@@ -91,13 +91,14 @@ Result<std::int64_t> ParseLength(std::string_view text) {
     fraction = TakeDigits(rest);
   }
   const std::string unit = Lower(Trim(rest));
-  const bool known_unit = unit.empty() || unit == "mm" || unit == "cm" || unit == "m";
+  const bool known_unit =
+      unit.empty() || unit == "mm" || unit == "cm" || unit == "m" || unit == "km";
   if (!known_unit || (digits.empty() && fraction.empty())) {
-    return NotA(text, "a length such as 500, 500mm, 50cm or 0.5m");
+    return NotA(text, "a length such as 500, 500mm, 50cm, 0.5m or 2km");
   }
 
   // Moving the decimal point in the text keeps this exact.
-  const std::size_t places = unit == "m" ? 3 : unit == "cm" ? 1 : 0;
+  const std::size_t places = unit == "km" ? 6 : unit == "m" ? 3 : unit == "cm" ? 1 : 0;
   if (fraction.find_first_not_of('0', places) != std::string::npos) {
     return BadValue(text, " is not a whole number of millimetres");
   }

@@ -25,7 +25,7 @@ Result<double> ParseReal(std::string_view text);
 /// From 0 to 1, or from 0% to 100%.
 Result<double> ParseShare(std::string_view text);
 
-/// Whole millimetres of either sign, bare or with mm, cm or m. Beyond 10^12 is kPastLimit.
+/// Whole millimetres of either sign, bare or with mm, cm, m or km. Beyond 10^12 is kPastLimit.
 Result<std::int64_t> ParseLength(std::string_view text);
 /// The same, above zero.
 Result<std::int64_t> ParsePositiveLength(std::string_view text);

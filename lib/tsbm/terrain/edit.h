@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,7 +15,7 @@
 namespace tsbm {
 
 inline constexpr std::string_view kHeightLayer = "height";
-inline constexpr int kMaxLayers = 16;  ///< Besides height.
+inline constexpr int kMaxLayers = 32;  ///< Besides height.
 
 /// What everyone who shares a world agrees on before the first edit.
 struct WorldSpec {
@@ -22,9 +23,21 @@ struct WorldSpec {
   Region bounds = {};       ///< Up to 2^31 a side. A stroke file may leave it all 0.
   std::int64_t low_mm = 0;  ///< What 0 and 65535 units stand for. Both 0 for no real heights.
   std::int64_t high_mm = 0;
-  std::int64_t base = 0;                 ///< A level where heights start. Other layers start at 0.
+  std::int64_t base = 0;                 ///< A level where heights start. See also BaseOf.
   std::vector<std::string> layers = {};  ///< Besides height, in the order first named.
+  /// This many of the first layers are weight-blended, and sum to 1. The rest are then zones. With
+  /// 0, layers cover one another.
+  int blended = 0;
+  std::optional<std::int64_t> sea = {};  ///< A level, for previews. It changes no post.
 
+  /// Where a layer's posts start: at `base` for height, at 1 for the first blended layer, else at
+  /// 0.
+  std::uint32_t BaseOf(std::string_view layer) const;
+  /// The layers of the splat map, which are all but the zones.
+  std::span<const std::string> DrawnLayers() const {
+    return std::span(layers).first(blended != 0 ? static_cast<std::size_t>(blended)
+                                                : layers.size());
+  }
   bool HasHeights() const { return low_mm != high_mm; }
   // From real lengths, for a spec that has heights.
   Height Level(std::int64_t height_mm) const;
@@ -36,10 +49,21 @@ struct WorldSpec {
   friend bool operator==(const WorldSpec&, const WorldSpec&) = default;
 };
 
-enum class EditMode : std::uint8_t { kRaise, kLower, kSet, kMax, kFill, kCut, kSmooth, kTerrace };
+enum class EditMode : std::uint8_t {
+  kRaise,
+  kLower,
+  kSet,
+  kMax,
+  kFill,
+  kCut,
+  kSmooth,
+  kTerrace,
+  kErode
+};
+enum class EditEdge : std::uint8_t { kOutside, kInside };
 
 struct EditAmount {
-  Height value = {};    ///< A rise for kRaise and kLower, and otherwise a level.
+  Height value = {};    ///< A rise for kRaise and kLower, a share for kErode, else a level.
   bool ground = false;  ///< For kSet, kFill and kCut: `value` is a rise from the ground.
 
   friend bool operator==(const EditAmount&, const EditAmount&) = default;
@@ -79,6 +103,23 @@ struct EditBrush {
   Share jitter_size = {};
   Share jitter_amount = {};
   std::uint32_t seed = 0;
+  EditEdge edge = EditEdge::kOutside;
+  std::int64_t noise_mm = 0;
+  std::uint32_t octaves = 0;  ///< Or 0, to go down to two cells.
+  Share roughness = Share::Exact(kShareOne / 2);
+  bool ridged = false;
+  std::int64_t warp_mm = 0;
+  std::int64_t warp_size_mm = 0;  ///< Or 0, for four times the warp.
+  std::string where =
+      {};  ///< Layers, with a space between them. One with a '-' before it is inverted.
+  Degrees bank = {};
+  std::int64_t reach_mm = 100'000;  ///< Of a bank.
+  std::int64_t size_mm = 0;         ///< For kErode, as are these two layers.
+  std::string flow = {};
+  std::string deposit = {};
+
+  /// The layers that an edit with this brush changes.
+  std::vector<std::string_view> Layers() const;
 
   friend bool operator==(const EditBrush&, const EditBrush&) = default;
 };
@@ -94,9 +135,20 @@ struct EditPoint {
   friend bool operator==(const EditPoint&, const EditPoint&) = default;
 };
 
-enum class EditKind : std::uint8_t { kStroke, kPath, kScatter, kUndo, kRedo };
+enum class EditKind : std::uint8_t { kStroke, kPath, kScatter, kUndo, kRedo, kArea };
 
-/// A `dab` is a stroke of one point. A scatter has two, its corners; undo and redo have none.
+/// One closed outline of a polygon that has several.
+struct EditPart {
+  std::uint32_t points = 0;
+  bool curve = false;
+
+  friend bool operator==(const EditPart&, const EditPart&) = default;
+};
+
+inline constexpr std::int32_t kGradeFall = -1;
+
+/// A `dab` is a stroke of one point. A scatter with no parts has two, its corners. An area of the
+/// whole world has none, as do undo and redo.
 struct Edit {
   EditKind kind = EditKind::kStroke;
   EditBrush brush = {};
@@ -105,13 +157,23 @@ struct Edit {
   bool curve = false;
   std::int64_t line = 0;  ///< In a stroke file or a log, for errors. It is not compared or saved.
   std::int64_t brush_line = 0;  ///< Likewise, of its brush in a stroke file.
+  bool even =
+      false;  ///< Likewise: its text had grade=even, so it is among the paths that are reported.
+  bool closed = false;
+  std::optional<std::uint32_t> seed = {};
+  std::int32_t grade =
+      0;  ///< For a path: the steepest rise in millionths of the run, or kGradeFall.
+  /// For an area or a scatter: how the points divide into outlines, which count even-odd. An area
+  /// with no parts is one outline.
+  std::vector<EditPart> parts = {};
 
   /// Those that the edit needs, in a registry, to be applied.
   std::vector<std::uint64_t> Masks() const;
 
   friend bool operator==(const Edit& a, const Edit& b) {
     return a.kind == b.kind && a.brush == b.brush && a.points == b.points &&
-           a.spacing_mm == b.spacing_mm && a.curve == b.curve;
+           a.spacing_mm == b.spacing_mm && a.curve == b.curve && a.closed == b.closed &&
+           a.seed == b.seed && a.grade == b.grade && a.parts == b.parts;
   }
 };
 
@@ -121,6 +183,15 @@ struct EditList {
   std::vector<Edit> edits = {};
 
   friend bool operator==(const EditList&, const EditList&) = default;
+};
+
+/// What a path with a grade or a bank did along its centre line. The last three are the greatest.
+struct PathReport {
+  std::int64_t line = 0;
+  double length_m = 0;
+  double grade = 0;  ///< Rise over run.
+  double cut_m = 0;
+  double fill_m = 0;
 };
 
 inline constexpr std::int64_t kDefaultMostWork = 10'000'000'000;  ///< About ten seconds.

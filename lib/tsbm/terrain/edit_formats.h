@@ -24,6 +24,11 @@ struct ParseOptions {
   /// Gets the lines where a number has no unit, among others that have one. That is legal, but it
   /// is mostly a slip. They come even if the file is refused.
   std::vector<Error>* slips = nullptr;
+  /// Gives the bytes of a file that an `include` line names. Its path, and the paths of its masks,
+  /// arrive relative to the first file. Without it, `include` is refused.
+  std::function<Result<std::string>(std::string_view path)> load_file = {};
+  /// If set, it loads the masks of areas. They are stretched, so a picture should not be padded.
+  MaskLoader load_stretched_mask = {};
 };
 
 /// Reads a whole stroke file from its bytes, UTF-8 or UTF-16. An error has the line at fault.
@@ -33,10 +38,11 @@ Result<EditList> ParseEdits(std::string_view text, const MaskLoader& load_mask =
 inline Result<EditList> ParseStrokes(std::string_view text, const MaskLoader& load_mask = {}) {
   return ParseEdits(text, load_mask);
 }
-/// Reads lines for a world that exists. Any `cell`, `heights`, `base` or `bounds` must be the
+/// Reads lines for a world that exists. Any `cell`, `heights` or other such line must be the
 /// spec's.
 Result<std::vector<Edit>> ParseEdits(std::string_view text, const WorldSpec& spec,
-                                     const MaskLoader& load_mask = {});
+                                     const MaskLoader& load_mask = {},
+                                     const ParseOptions& options = {});
 /// Reads a brush from its keys, such as "half-side=40m amount=2m".
 Result<EditBrush> ParseBrush(std::string_view keys, const WorldSpec& spec,
                              const MaskLoader& load_mask = {});
@@ -46,8 +52,7 @@ Result<void> SetBrushKey(EditBrush& brush, std::string_view key, std::string_vie
 /// Two lengths with a comma between them.
 Result<WorldPoint> ParsePoint(std::string_view text);
 
-/// A stroke file that replays as the list does, with masks named by hash. Refuses what CostOf does,
-/// and an edit with more points than a line of 1 MiB holds.
+/// A stroke file that replays as the list does, with masks named by hash. Refuses what CostOf does.
 Result<std::string> WriteEdits(const EditList& list);
 
 /// One record, with its checksum: to send, and to append to a log.

@@ -55,7 +55,7 @@ class Heightmap {
 
  private:
   Heightmap(int width, int height) : width_(width), height_(height) {}
-  std::uint32_t* Layer(std::string_view name);
+  std::uint32_t* Layer(std::string_view name, std::uint32_t base);
 
   int width_;
   int height_;

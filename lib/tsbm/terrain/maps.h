@@ -35,9 +35,9 @@ struct Relief {
 /// 0 for a spec with no real heights.
 double CellsAPost(const WorldSpec& spec);
 
-/// Fills `channels` bytes a post, row after row, with the weights of the spec's layers from number
-/// `first`. Later layers cover earlier ones, and layer 0 takes what is left, so the weights of all
-/// the layers sum to 255. Channels past the last layer are 0.
+/// Fills `channels` bytes a post, row after row, with the weights of the spec's DrawnLayers from
+/// number `first`. The weights of them all sum to 255. Unless the layers are blended, later ones
+/// cover earlier ones, and layer 0 takes what is left. Channels past the last layer are 0.
 Result<void> ReadSplat(World& world, const Region& region, int first, int channels,
                        std::span<std::uint8_t> weights);
 

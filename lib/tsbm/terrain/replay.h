@@ -22,6 +22,7 @@ struct ReplayedWindow {
   /// How many times an edit would have taken a height in the window below 0, or above 65535.
   std::int64_t saturated_low = 0;
   std::int64_t saturated_high = 0;
+  std::vector<PathReport> paths = {};  ///< Among the edits that the window depends on.
 };
 
 /// Edits that have been checked, with `undo` and `redo` carried out. It never changes, so several

@@ -60,8 +60,11 @@ __asm__(R"(
 // For a short loop over vectors, which should stay in registers.
 #if defined(__GNUC__) || defined(__clang__)
 #define TSBM_UNROLL TSBM_PRAGMA(GCC unroll 4)
+// For a short loop that is to be vectorised, which it is not once it has been unrolled.
+#define TSBM_KEEP_LOOP TSBM_PRAGMA(GCC unroll 1)
 #else
 #define TSBM_UNROLL
+#define TSBM_KEEP_LOOP
 #endif
 
 namespace tsbm::detail {

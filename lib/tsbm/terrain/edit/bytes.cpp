@@ -18,8 +18,14 @@ using Bytes = std::vector<std::uint8_t>;
 constexpr std::uint8_t kLogMagic[] = {0x89, 'E', 'D', 'T'};
 constexpr std::uint8_t kLogVersion = 1;
 
-// An edit's plain numbers, by their slots. Those at their defaults are not written.
-using Numbers = std::array<std::int64_t, 64>;
+// An edit's values, by their slots. Those at their defaults are not written.
+struct Slot {
+  std::int64_t number = -1;  // Which stands for an optional key that is not given.
+  std::optional<std::string> text;
+
+  friend bool operator==(const Slot&, const Slot&) = default;
+};
+using Slots = std::array<Slot, 64>;
 
 template <typename AnyEdit, typename Visit>
 void EachKey(AnyEdit& edit, Visit visit) {
@@ -27,14 +33,22 @@ void EachKey(AnyEdit& edit, Visit visit) {
   for (const auto& key : detail::LineKeys()) visit(key, edit);
 }
 
-Numbers NumbersOf(const Edit& edit) {
-  Numbers numbers{};
+Slots SlotsOf(const Edit& edit) {
+  Slots slots;
   EachKey(edit, [&](const auto& key, const auto& owner) {
-    const detail::Value value = *key.get(owner);
-    if (key.slots[0] >= 0) numbers[key.slots[0]] = value.first;
-    if (key.slots[1] >= 0) numbers[key.slots[1]] = value.second;
+    const std::optional<detail::Value> value = key.get(owner);
+    const auto [first, second] = key.slots;
+    if (!value || first < 0) return;
+    slots[first].number = value->first;
+    if (key.kind.form != detail::Form::kNumbers) slots[first].text = value->text;
+    if (second >= 0) slots[second].number = value->second;
   });
-  return numbers;
+  return slots;
+}
+
+const Slots& UsualSlots() {
+  static const Slots usual = SlotsOf({});
+  return usual;
 }
 
 // Points go column by column, since a pen's next value is near its last. X and Y come first.
@@ -142,14 +156,14 @@ void ReadPoints(RecordReader& reader, std::vector<EditPoint>& points) {
 RecordWriter Written(const Edit& edit) {
   RecordWriter writer{{static_cast<std::uint8_t>(edit.kind)}};
   if (detail::IsUndoOrRedo(edit)) return writer;
-  static const Numbers usual = NumbersOf({});
-  const Numbers numbers = NumbersOf(edit);
+  const Slots slots = SlotsOf(edit);
   std::uint64_t unusual = 0;
-  for (std::size_t i = 0; i < numbers.size(); ++i)
-    unusual |= std::uint64_t{numbers[i] != usual[i]} << i;
+  for (std::size_t i = 0; i < slots.size(); ++i)
+    unusual |= std::uint64_t{slots[i] != UsualSlots()[i]} << i;
   writer.Number(unusual);
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (numbers[i] != usual[i]) writer.Signed(numbers[i]);
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    if ((unusual >> i & 1) != 0)
+      slots[i].text ? writer.Text(*slots[i].text) : writer.Signed(slots[i].number);
   }
   const EditBrush& brush = edit.brush;
   const bool masked = brush.shape.MaskHash != 0 || !brush.more_masks.empty();
@@ -158,6 +172,8 @@ RecordWriter Written(const Edit& edit) {
   for (const std::uint64_t hash : brush.more_masks) writer.Fixed(hash);
   writer.Text(brush.layer == kHeightLayer ? "" : brush.layer);
   WritePoints(edit.points, writer);
+  for (const EditPart& part : edit.parts)
+    writer.Number(std::uint64_t{part.points} << 1 | part.curve);
   return writer;
 }
 
@@ -167,13 +183,16 @@ std::optional<Edit> EditFrom(RecordReader reader) {
   Edit edit{static_cast<EditKind>(reader.Fixed<std::uint8_t>())};
   if (!detail::IsUndoOrRedo(edit)) {
     const std::uint64_t unusual = reader.Number();
-    Numbers numbers = NumbersOf(edit);
-    for (std::size_t i = 0; i < numbers.size(); ++i) {
-      if ((unusual >> i & 1) != 0) numbers[i] = reader.Signed();
+    Slots slots = UsualSlots();
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+      if ((unusual >> i & 1) != 0)
+        slots[i] = slots[i].text ? Slot{0, reader.Text()} : Slot{reader.Signed()};
     }
     EachKey(edit, [&](const auto& key, auto& owner) {
       const auto [first, second] = key.slots;
-      if (first >= 0) key.set(owner, {numbers[first], second >= 0 ? numbers[second] : 0});
+      if (first < 0 || (second < 0 && (unusual >> first & 1) == 0)) return;
+      key.set(owner, {slots[first].number, second >= 0 ? slots[second].number : 0,
+                      slots[first].text.value_or("")});
     });
     const std::uint64_t masks = reader.Number();
     for (std::uint64_t i = 0; i < masks && reader.Left() > 0; ++i) {
@@ -182,6 +201,10 @@ std::optional<Edit> EditFrom(RecordReader reader) {
     }
     if (std::string layer = reader.Text(); !layer.empty()) edit.brush.layer = std::move(layer);
     ReadPoints(reader, edit.points);
+    while (reader.Left() > 0) {
+      const std::uint64_t part = reader.Number();
+      edit.parts.push_back({static_cast<std::uint32_t>(part >> 1), (part & 1) != 0});
+    }
   }
   const bool known = detail::IsUndoOrRedo(edit) || detail::ShapeKindOf(edit) != nullptr;
   if (!known || !std::ranges::equal(Written(edit).bytes, body)) return std::nullopt;
@@ -196,8 +219,13 @@ void EachSpecNumber(AnySpec& spec, Visit visit) {
 }
 
 RecordWriter Written(const WorldSpec& spec) {
-  RecordWriter writer{{detail::kSpecTag}};
+  const bool longer = spec.blended != 0 || spec.sea;
+  RecordWriter writer{{longer ? detail::kLongSpecTag : detail::kSpecTag}};
   EachSpecNumber(spec, [&](std::int64_t field) { writer.Signed(field); });
+  if (longer) {
+    writer.Signed(spec.blended);
+    writer.Signed(spec.sea.value_or(-1));
+  }
   for (const std::string& layer : spec.layers) writer.Text(layer);
   return writer;
 }
@@ -205,10 +233,14 @@ RecordWriter Written(const WorldSpec& spec) {
 std::optional<WorldSpec> SpecFrom(RecordReader reader) {
   const auto body = RecordReader(reader).Bytes(reader.Left());
   WorldSpec spec;
-  reader.Bytes(1);
+  const bool longer = reader.Fixed<std::uint8_t>() == detail::kLongSpecTag;
   EachSpecNumber(spec, [&](auto& field) {
     field = static_cast<std::decay_t<decltype(field)>>(reader.Signed());
   });
+  if (longer) {
+    spec.blended = static_cast<int>(reader.Signed());
+    if (const std::int64_t sea = reader.Signed(); sea != -1) spec.sea = sea;
+  }
   while (reader.Left() > 0 && std::ssize(spec.layers) < kMaxLayers) {
     spec.layers.push_back(reader.Text());
   }

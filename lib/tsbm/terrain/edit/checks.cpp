@@ -32,9 +32,22 @@ double WorldSpec::Metres(std::int64_t post) const {
   return (static_cast<double>(low_mm) + share * static_cast<double>(high_mm - low_mm)) / 1000;
 }
 
+std::uint32_t WorldSpec::BaseOf(std::string_view layer) const {
+  if (layer == kHeightLayer) return static_cast<std::uint32_t>(base);
+  return blended != 0 && layer == layers.front() ? kPostMax : 0;
+}
+
+std::vector<std::string_view> EditBrush::Layers() const {
+  std::vector<std::string_view> names{layer};
+  if (detail::ModeOf(*this).erosion == nullptr) return names;
+  if (!flow.empty()) names.emplace_back(flow);
+  if (!deposit.empty()) names.emplace_back(deposit);
+  return names;
+}
+
 std::vector<std::uint64_t> Edit::Masks() const {
   const detail::ShapeKind* shape = detail::ShapeKindOf(*this);
-  if (shape == nullptr || !shape->has_dabs) return {};
+  if (shape == nullptr || !shape->Has("mask")) return {};
   std::vector<std::uint64_t> masks = brush.more_masks;
   masks.push_back(brush.shape.MaskHash);
   std::erase(masks, std::uint64_t{0});
@@ -74,7 +87,11 @@ Status CheckSpec(const WorldSpec& spec) {
     if (Status heights = CheckHeights(spec.low_mm, spec.high_mm); !heights) return heights;
   }
   if (!Within(spec.base, 0, kPostMax)) return Meaningless("the base lies outside the heights");
-  if (std::ssize(spec.layers) > kMaxLayers) return TooMuch("there are more than 16 layers");
+  if (std::ssize(spec.layers) > kMaxLayers) return TooMuch("there are more than 32 layers");
+  if (!Within(spec.blended, 0, std::ssize(spec.layers)))
+    return Meaningless("more layers are blended than there are");
+  if (!Within(spec.sea.value_or(0), 0, kPostMax))
+    return Meaningless("the sea lies outside the heights");
   for (auto name = spec.layers.begin(); name != spec.layers.end(); ++name) {
     if (Status sound = CheckLayerName(*name); !sound) return sound;
     if (*name == kHeightLayer || std::find(spec.layers.begin(), name, *name) != name) {
@@ -88,7 +105,7 @@ Status CheckRoomFor(std::string_view layer, const WorldSpec& spec) {
   const auto& layers = spec.layers;
   if (layer == kHeightLayer || std::ranges::find(layers, layer) != layers.end()) return {};
   if (std::ssize(layers) < kMaxLayers) return CheckLayerName(layer);
-  return TooMuch("the layer " + Quoted(layer) + " is past the limit of 16; use one of the others");
+  return TooMuch("the layer " + Quoted(layer) + " is past the limit of 32; use one of the others");
 }
 
 Status NameLayer(std::string_view layer, WorldSpec& spec) {
@@ -97,6 +114,29 @@ Status NameLayer(std::string_view layer, WorldSpec& spec) {
     spec.layers.emplace_back(layer);
   }
   return room;
+}
+
+Status NameLayers(const EditBrush& brush, WorldSpec& spec) {
+  if (brush.flow.empty() && brush.deposit.empty()) return NameLayer(brush.layer, spec);
+  WorldSpec named = spec;
+  for (const std::string_view layer : brush.Layers()) {
+    if (Status room = NameLayer(layer, named); !room) return room;
+  }
+  spec.layers.swap(named.layers);
+  return {};
+}
+
+std::string_view TakeWord(std::string_view& words) {
+  const std::string_view word = words.substr(0, words.find(' '));
+  words.remove_prefix(std::min(word.size() + 1, words.size()));
+  return word;
+}
+
+bool ShapeKind::Has(std::string_view feature) const {
+  for (std::string_view rest = features; !rest.empty();) {
+    if (TakeWord(rest) == feature) return true;
+  }
+  return false;
 }
 
 Status CheckAmount(EditAmount amount, const EditBrush& brush, const WorldSpec& spec) {
@@ -129,17 +169,29 @@ Status CheckAmount(EditAmount amount, const EditBrush& brush, const WorldSpec& s
 }
 
 Status CheckEditBrush(const EditBrush& brush, const WorldSpec& spec) {
-  if (Status shape = CheckBrush(brush.shape, spec.cell_mm); !shape) return shape;
+  Brush sized = brush.shape;  // Only an area may have no half-side, which CheckEdit sees to.
+  if (sized.HalfSide_mm == 0) sized.HalfSide_mm = 1;
+  if (Status shape = CheckBrush(sized, spec.cell_mm); !shape) return shape;
   if (brush.more_masks.size() >= 256) return TooMuch("a brush has at most 256 masks");
   if (Status keys = CheckKeys(BrushKeys(), brush, {spec, brush}); !keys) return keys;
   const Mode& mode = ModeOf(brush);
   if (brush.zero != 0 && mode.takes != Takes::kRise) {
     return Meaningless("zero is for mode=raise and mode=lower");
   }
-  if (brush.slope.IsSet() && !spec.HasHeights()) {
-    return Meaningless("a slope needs real heights; add a line like 'heights 0m 500m' at the top");
+  if (brush.bank != 0 && mode.takes != Takes::kLevelOrGround)
+    return Meaningless("bank is for mode=set, cut and fill");
+  if (brush.bank != 0 && brush.layer != kHeightLayer)
+    return Meaningless("bank is for heights, not for a layer");
+  if (brush.slope.IsSet() || brush.bank != 0) {
+    if (Status real = NeedHeights(brush.bank != 0 ? "a bank" : "a slope", spec); !real) return real;
   }
   return mode.check != nullptr ? mode.check(brush, spec) : Status{};
+}
+
+Status NeedHeights(std::string_view what, const WorldSpec& spec) {
+  if (spec.HasHeights()) return {};
+  return Meaningless(std::string(what) +
+                     " needs real heights; add a line like 'heights 0m 500m' at the top");
 }
 
 Status CheckGap(WorldPoint from, WorldPoint to) {
@@ -154,6 +206,8 @@ Status CheckEditPoint(const EditPoint& point, WorldPoint previous, const Edit& e
   if (sound && edit.curve) sound = CheckGap(previous, point.at);
   if (sound && point.half_side_mm)
     sound = CheckBrush({.HalfSide_mm = *point.half_side_mm}, spec.cell_mm);
+  if (point.amount && ModeOf(edit.brush).takes == Takes::kShare)
+    return Meaningless("with mode=erode, a point has no amount; vary its strength");
   return sound ? CheckKeys(PointKeys(), point, {spec, edit.brush}) : sound;
 }
 
@@ -163,11 +217,29 @@ Status CheckEdit(const Edit& edit, const WorldSpec& spec) {
   if (shape == nullptr) return Meaningless("there is no such kind of edit");
   Status sound = CheckEditBrush(edit.brush, spec);
   if (sound) sound = CheckKeys(LineKeys(), edit, {spec, edit.brush});
-  if (sound && edit.points.empty()) return Meaningless("an edit needs at least one point");
+  if (!sound) return sound;
+  const EditBrush& brush = edit.brush;
+  const std::string what = "a " + std::string(shape->name);
+  for (const auto& [key, given] :
+       {std::pair("warp", brush.warp_mm != 0), {"bank", brush.bank != 0}}) {
+    if (given && !shape->Has(key))
+      return Meaningless(what + " cannot use a brush's " + key +
+                         "; remove that key, or use a path or an area");
+  }
+  if (!shape->Has("edge")) {
+    if (brush.shape.HalfSide_mm == 0)
+      return Meaningless(what + "'s brush needs a half-side, as in half-side=40m");
+    if (edit.points.empty()) return Meaningless(what + " needs at least one point");
+  }
+  std::uint64_t in_parts = 0;
+  for (const EditPart& part : edit.parts) in_parts += part.points;
+  if (!edit.parts.empty() && (!shape->Has("polygon") || in_parts != edit.points.size())) {
+    return Meaningless("the edit's parts do not divide its points");
+  }
   for (std::size_t i = 0; sound && i < edit.points.size(); ++i) {
     sound = CheckEditPoint(edit.points[i], edit.points[i == 0 ? 0 : i - 1].at, edit, spec);
   }
-  return sound ? shape->check(edit) : sound;
+  return sound ? shape->check(edit, spec) : sound;
 }
 
 }  // namespace detail

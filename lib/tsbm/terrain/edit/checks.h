@@ -31,9 +31,14 @@ Status CheckSpec(const WorldSpec& spec);
 Status CheckRoomFor(std::string_view layer, const WorldSpec& spec);
 /// The same, and adds the layer to the spec.
 Status NameLayer(std::string_view layer, WorldSpec& spec);
+/// Adds all of a brush's layers, or none.
+Status NameLayers(const EditBrush& brush, WorldSpec& spec);
+/// Takes the next word off the front of a list with spaces.
+std::string_view TakeWord(std::string_view& words);
 
 Status CheckAmount(EditAmount amount, const EditBrush& brush, const WorldSpec& spec);
 Status CheckEditBrush(const EditBrush& brush, const WorldSpec& spec);
+Status NeedHeights(std::string_view what, const WorldSpec& spec);
 Status CheckGap(WorldPoint from, WorldPoint to);
 /// One point of an edit whose brush is sound. `previous` is the point itself if it is the first.
 Status CheckEditPoint(const EditPoint& point, WorldPoint previous, const Edit& edit,

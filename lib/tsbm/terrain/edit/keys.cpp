@@ -48,7 +48,7 @@ Owner OwnerOf(Field Owner::*);
 template <typename Of, auto kMember, auto... kInner, typename Owner = decltype(OwnerOf(kMember))>
 constexpr Key<Owner> Row(string_view name, int slot = -1, int second_slot = -1) {
   return {name,
-          {Of::Read, Of::Write, Of::Check, Of::kMeasure},
+          {Of::Read, Of::Write, Of::Check, Of::kMeasure, Of::kForm},
           [](const Owner& owner) { return Get(((owner.*kMember).*....*kInner)); },
           [](Owner& owner, const Value& value) { Set(((owner.*kMember).*....*kInner), value); },
           {slot, second_slot},
@@ -72,6 +72,12 @@ bool HasFilter(const B& brush) {
   return (brush.*kFilter).IsSet();
 }
 
+template <auto kField>
+bool IsGiven(const B& brush) {
+  return brush.*kField != 0;
+}
+
+std::array<string_view, 2> Edges() { return {"outside", "inside"}; }
 std::array<string_view, 3> Falloffs() { return {"none", "linear", "smooth"}; }
 std::array<string_view, 2> Samplings() { return {"linear", "cubic"}; }
 
@@ -105,12 +111,28 @@ constexpr Key<B> kBrushKeys[] = {
     Row<PlainShare, &B::jitter_size>("jitter-size", 17),
     Row<PlainShare, &B::jitter_amount>("jitter-amount", 19),
     Row<YesOrNo, &B::follow>("follow", 12),
-    Row<Count, &B::seed>("seed", 15),
+    Row<Count<>, &B::seed>("seed", 15),
+    Row<OneOf<Edges>, &B::edge>("edge", 29),
+    Row<Length<>, &B::noise_mm>("noise", 30),
+    Needs("noise=SIZE", IsGiven<&B::noise_mm>, Row<Count<1, 24>, &B::octaves>("octaves", 31)),
+    Needs("noise=SIZE", IsGiven<&B::noise_mm>, Row<PlainShare, &B::roughness>("roughness", 32)),
+    Needs("noise=SIZE", IsGiven<&B::noise_mm>, Row<YesOrNo, &B::ridged>("ridged", 33)),
+    Row<Length<true, kMostGapMm / 10>, &B::warp_mm>("warp", 34),
+    Needs("warp=LENGTH", IsGiven<&B::warp_mm>,
+          Row<Length<false, kMostGapMm>, &B::warp_size_mm>("warp-size", 35)),
+    Row<Where, &B::where>("where", 36),
+    Row<Angle<85>, &B::bank>("bank", 37),
+    Needs("bank=DEGREES", IsGiven<&B::bank>,
+          Row<Length<false, kMostGapMm / 10>, &B::reach_mm>("reach", 38)),
+    Needs("mode=erode", HasMode<EditMode::kErode>, Row<Length<>, &B::size_mm>("size", 39)),
+    Needs("mode=erode", HasMode<EditMode::kErode>, Row<OptionalLayer, &B::flow>("flow", 40)),
+    Needs("mode=erode", HasMode<EditMode::kErode>, Row<OptionalLayer, &B::deposit>("deposit", 41)),
 };
 
 constexpr Key<Edit> kLineKeys[] = {
-    Row<Length<>, &Edit::spacing_mm>("spacing", 2),
-    Row<YesOrNo, &Edit::curve>("curve", 7),
+    Row<Length<>, &Edit::spacing_mm>("spacing", 2), Row<YesOrNo, &Edit::curve>("curve", 7),
+    Row<YesOrNo, &Edit::closed>("closed", 42),      Row<Count<>, &Edit::seed>("seed", 43),
+    Row<Grade, &Edit::grade>("grade", 44),
 };
 
 // These slots are columns of the points.
@@ -119,7 +141,7 @@ constexpr Key<EditPoint> kPointKeys[] = {
     Row<PlainShare, &EditPoint::strength>("strength", 2),
     Row<Amount, &EditPoint::amount>("amount", 4),
     [] {
-      auto key = Row<Count, &EditPoint::dabs>("dabs", 5);
+      auto key = Row<Count<>, &EditPoint::dabs>("dabs", 5);
       key.get = [](const EditPoint& point) {
         return point.dabs != 0 ? Get(point.dabs) : std::nullopt;
       };
@@ -156,6 +178,7 @@ tsbm::EditList tsbm::WithHeights(EditList list, std::int64_t low_mm, std::int64_
       if (!value || measure == Measure::kFixed || (of_own_layer && brush.layer != kHeightLayer))
         continue;
       if (measure == Measure::kAmount) {
+        if (detail::ModeOf(brush).takes == detail::Takes::kShare) continue;
         const bool is_level = !detail::values::Amount::IsRise(value->second != 0, brush);
         value->first = std::min<std::int64_t>(convert(value->first, is_level), kPostMax);
       } else {
@@ -166,6 +189,7 @@ tsbm::EditList tsbm::WithHeights(EditList list, std::int64_t low_mm, std::int64_
     }
   };
   list.spec.base = std::min<std::int64_t>(convert(was.base, true), kPostMax);
+  if (was.sea) list.spec.sea = std::min<std::int64_t>(convert(*was.sea, true), kPostMax);
   for (Edit& edit : list.edits) {
     convert_keys(detail::BrushKeys(), edit.brush, edit.brush);
     for (EditPoint& point : edit.points) convert_keys(detail::PointKeys(), point, edit.brush);

@@ -37,21 +37,25 @@ struct Context {
 /// How a value changes with the `heights` line.
 enum class Measure : std::uint8_t { kFixed, kLevel, kRise, kStep, kAmount };
 
+/// A list is text whose key may be repeated, with a space between its items.
+enum class Form : std::uint8_t { kNumbers, kText, kList };
+
 /// A kind of value. `read` gives back exactly what `write` wrote.
 struct Kind {
   Result<Value> (*read)(std::string_view text, const Context&);
   std::string (*write)(const Value&, const Context&);
   Status (*check)(const Value&, const Context&);
   Measure measure;
+  Form form;
 };
 
 template <typename Owner>
 struct Key {
   std::string_view name;
   Kind kind;
-  std::optional<Value> (*get)(const Owner&);  ///< Nothing, where a point does not give the key.
+  std::optional<Value> (*get)(const Owner&);  ///< Nothing, where an optional key is not given.
   void (*set)(Owner&, const Value&);
-  std::array<int, 2> slots;  ///< Of its numbers in an edit's bytes, or -1.
+  std::array<int, 2> slots;  ///< Of its numbers, or its text, in an edit's bytes, or -1.
   /// If the key means nothing without another, that one, and whether the owner has it.
   std::string_view needs;
   bool (*applies)(const Owner&);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "tsbm/terrain/edit.h"
 
@@ -13,11 +14,12 @@ namespace tsbm::detail {
 
 class Shape;
 class View;
+struct ErosionSettings;
 struct Patch;
 struct Scratch;
 
 /// What a mode's amount means.
-enum class Takes : std::uint8_t { kNothing, kRise, kLevel, kLevelOrGround };
+enum class Takes : std::uint8_t { kNothing, kRise, kLevel, kLevelOrGround, kShare };
 
 /// How a post moves, given its weight and an amount.
 enum class Blending : std::uint8_t {
@@ -48,6 +50,11 @@ struct Mode {
   std::int64_t (*reach)(const EditBrush&, const WorldSpec&) = nullptr;
   void (*find_levels)(const EditBrush&, const WorldSpec&, const View&, const Region& box, Scratch&,
                       std::uint32_t* levels) = nullptr;
+  /// Or, for a mode that moves toward a simulation of the ground within its reach: its settings in
+  /// a world with these bounds, and the work and the bytes of so many posts.
+  ErosionSettings (*erosion)(const EditBrush&, const WorldSpec&, const Region& world) = nullptr;
+  std::pair<double, double> (*cost)(const EditBrush&, const WorldSpec&, double cols,
+                                    double rows) = nullptr;
 };
 
 /// In the order of EditMode.
@@ -59,11 +66,16 @@ inline const Mode& ModeOf(const EditBrush& brush) {
 struct ShapeKind {
   std::string_view name;  ///< The first word of its line.
   EditKind kind;
-  std::string_view keys;  ///< Those that its line may have, with a space between them.
-  bool has_dabs;          ///< Otherwise it is one sweep, which gives each post one weight.
+  /// Words, with a space between them: the keys that its line may have, and those of the brush's
+  /// mask, edge, warp and bank that it acts on. `polygon` says that a named shape gives it
+  /// outlines.
+  std::string_view features;
+  bool has_dabs;  ///< Otherwise it is one sweep, which gives each post one weight.
   /// Checks what is particular to the shape, in an edit whose keys and points are sound.
-  Status (*check)(const Edit&);
-  std::unique_ptr<Shape> (*make)(const Edit&, std::int64_t cell_mm);
+  Status (*check)(const Edit&, const WorldSpec&);
+  std::unique_ptr<Shape> (*make)(const Edit&, const WorldSpec&);
+
+  bool Has(std::string_view feature) const;
 };
 
 std::span<const ShapeKind> ShapeKinds();
@@ -76,5 +88,7 @@ inline bool IsUndoOrRedo(const Edit& edit) {
 /// Gives each inner point that has no amount one, by its distance along the way between the nearest
 /// points that do.
 Status GradeEvenly(Edit& edit, std::int64_t cell_mm);
+/// Refuses a graded path whose pins cannot be joined, as far as that is known without the ground.
+Status CheckPins(const Edit& edit, const WorldSpec& spec);
 
 }  // namespace tsbm::detail

@@ -17,7 +17,12 @@ namespace tsbm::detail {
 
 /// What a record holds, by its first byte. Those below are the kinds of edit. A new version of one
 /// gets a new tag.
-enum RecordTag : std::uint8_t { kSpecTag = 16, kTileTag = 17, kInventoryTag = 18 };
+enum RecordTag : std::uint8_t {
+  kSpecTag = 16,
+  kTileTag = 17,
+  kInventoryTag = 18,
+  kLongSpecTag = 19
+};
 
 inline std::uint64_t Zigzag(std::uint64_t value) { return value << 1 ^ (0 - (value >> 63)); }
 inline std::uint64_t Unzigzag(std::uint64_t value) { return value >> 1 ^ (0 - (value & 1)); }

@@ -53,7 +53,10 @@ inline Status CheckWithin(const Value& value, int64_t least, int64_t most, strin
   return Meaningless("it must be " + std::string(wanted));
 }
 
-struct Unchanging {
+struct Numbers {
+  static constexpr Form kForm = Form::kNumbers;
+};
+struct Unchanging : Numbers {
   static constexpr Measure kMeasure = Measure::kFixed;
 };
 
@@ -88,7 +91,7 @@ struct Angle : Unchanging {
     return Shortest<Angle>(static_cast<double>(value.first) * 360 / 0x1p32, value, context);
   }
   static Status Check(const Value& value, const Context&) {
-    return Within(value.first, 0, (int64_t{kMost} << 32) / 360)
+    return Within(value.first, 0, ((int64_t{kMost} << 32) + 180) / 360)
                ? Status{}
                : Meaningless("it must be " + Wanted());
   }
@@ -136,17 +139,20 @@ struct OneOf : Unchanging {
   }
 };
 
+template <int64_t kLeast = 0, int64_t kMost = UINT32_MAX>
 struct Count : Unchanging {
   static Result<Value> Read(string_view text, const Context&) {
-    return AsValue(ParseInteger(text, 0, UINT32_MAX));
+    return AsValue(ParseInteger(text, kLeast, kMost));
   }
   static std::string Write(const Value& value, const Context&) {
     return std::to_string(value.first);
   }
-  static Status Check(const Value&, const Context&) { return {}; }
+  static Status Check(const Value& value, const Context&) {
+    return CheckWithin(value, 0, kMost, "within its limit");
+  }
 };
 
-struct YesOrNo : Count {
+struct YesOrNo : Count<0, 1> {
   static Result<Value> Read(string_view text, const Context&) {
     const std::string word = Lower(text);
     if (word == "yes" || word == "true") return Value{1};
@@ -160,7 +166,7 @@ struct YesOrNo : Count {
 
 /// Bare units, a share of the range, or a length. A step has 16 more bits of fraction.
 template <Measure kOwnMeasure>
-struct Posts {
+struct Posts : Numbers {
   static constexpr Measure kMeasure = kOwnMeasure;
   static constexpr bool kIsStep = kMeasure == Measure::kStep;
   static constexpr bool kIsLevel = kMeasure == Measure::kLevel;
@@ -218,13 +224,14 @@ using Level = Posts<Measure::kLevel>;
 using Rise = Posts<Measure::kRise>;
 
 /// The second number says whether the first is a rise from the ground.
-struct Amount {
+struct Amount : Numbers {
   static constexpr Measure kMeasure = Measure::kAmount;
 
   static bool IsRise(bool ground, const EditBrush& brush) {
     return ground || ModeOf(brush).takes == Takes::kRise;
   }
   static Result<Value> Read(string_view text, const Context& context) {
+    if (ModeOf(context.brush).takes == Takes::kShare) return ShareOf<kPostMax>::Read(text, context);
     const bool ground = Lower(text).starts_with("ground");
     const string_view rest = text.substr(ground ? 6 : 0);
     if (ground && rest.empty()) return Value{0, 1};
@@ -236,6 +243,8 @@ struct Amount {
     return value;
   }
   static std::string Write(const Value& value, const Context& context) {
+    if (ModeOf(context.brush).takes == Takes::kShare)
+      return ShareOf<kPostMax>::Write(value, context);
     if (!IsRise(value.second != 0, context.brush)) return Level::Write(value, context);
     std::string rise = Rise::Write({value.first}, context);
     if (value.second == 0) return rise;
@@ -249,7 +258,7 @@ struct Amount {
 
 /// LO:HI, with either end optional.
 template <typename End>
-struct Ends {
+struct Ends : Numbers {
   static constexpr Measure kMeasure = End::kMeasure;
 
   static Result<Value> Read(string_view text, const Context& context) {
@@ -272,7 +281,32 @@ struct Ends {
   }
 };
 
+/// N%, in millionths, or `fall`.
+struct Grade : Unchanging {
+  static constexpr int64_t kMost = 10'000'000;
+
+  static Result<Value> Read(string_view text, const Context&) {
+    if (Lower(text) == "fall") return Value{kGradeFall};
+    const Result<double> percent = ParseReal(text.substr(0, text.size() - 1));
+    if (!text.ends_with('%') || !percent || *percent < 1e-4 || *percent > 1000) {
+      return NotA(text, "even, fall, or a percentage above 0 such as 8%");
+    }
+    return Value{std::llround(*percent * 1e4)};
+  }
+  static std::string Write(const Value& value, const Context&) {
+    if (value.first == kGradeFall) return "fall";
+    std::string text = Decimal(static_cast<double>(value.first) / 1e4, 4);
+    text.erase(text.find_last_not_of('0') + 1);
+    return text.erase(text.size() - (text.back() == '.' ? 1 : 0)) + "%";
+  }
+  static Status Check(const Value& value, const Context&) {
+    return CheckWithin(value, kGradeFall, kMost, "at most 1000%");
+  }
+};
+
 struct LayerName : Unchanging {
+  static constexpr Form kForm = Form::kText;
+
   static Result<Value> Read(string_view text, const Context&) {
     const std::string name = PlainMinus(Lower(text));
     const Status sound = CheckLayerName(name) ? CheckVisible(name) : CheckLayerName(name);
@@ -281,6 +315,39 @@ struct LayerName : Unchanging {
   static std::string Write(const Value& value, const Context&) { return value.text; }
   static Status Check(const Value& value, const Context& context) {
     return CheckRoomFor(value.text, context.spec);
+  }
+};
+
+struct OptionalLayer : LayerName {
+  static Status Check(const Value& value, const Context& context) {
+    if (value.text == kHeightLayer) return Meaningless("name a layer other than height");
+    return value.text.empty() ? Status{} : LayerName::Check(value, context);
+  }
+};
+
+/// Layers that exist, each with or without a '-' before it.
+struct Where : LayerName {
+  static constexpr Form kForm = Form::kList;
+
+  static Result<Value> Read(string_view text, const Context& context) {
+    const std::string sign = text.starts_with('-') ? "-" : "";
+    auto name = LayerName::Read(text.substr(sign.size()), context);
+    if (name) name->text.insert(0, sign);
+    return name;
+  }
+  static Status Check(const Value& value, const Context& context) {
+    if (std::ranges::count(value.text, ' ') >= kMaxLayers || value.text.ends_with(' ')) {
+      return TooMuch("a brush has at most 32 of them");
+    }
+    for (string_view rest = value.text; !rest.empty();) {
+      string_view name = TakeWord(rest);
+      if (name.starts_with('-')) name.remove_prefix(1);
+      if (name == kHeightLayer) return Meaningless("for heights, use height=LO:HI");
+      if (name == context.brush.layer || std::ranges::count(context.spec.layers, name) != 0)
+        continue;
+      return Meaningless("no earlier brush or layers line names the layer " + Quoted(name));
+    }
+    return {};
   }
 };
 

@@ -19,6 +19,10 @@ class Canvas {
   virtual Result<Target> Write(TileId id, const Region& posts) = 0;
   /// As the tile is now, or as it was before the edit under way.
   virtual Result<const std::uint32_t*> Read(TileId id, bool before) = 0;
+  /// The number of a layer that has been named. Those that are blended run from 1.
+  virtual int LayerOf(std::string_view name) = 0;
+  /// Whether the tile is known to be all zeros, without fetching it.
+  virtual bool IsZero(TileId) const { return false; }
   virtual void Release() {}
   virtual std::size_t Pitch() const = 0;
 

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "tsbm/brush/detail/exact_math.h"
+#include "tsbm/terrain/edit/checks.h"
 
 namespace tsbm::detail {
 namespace {
@@ -22,8 +23,14 @@ std::int64_t FilterShare(const EditFilter<Value>& filter, std::int64_t value) {
 
 }  // namespace
 
-Filters::Filters(const EditBrush& brush, const WorldSpec& spec)
+Filters::Filters(const EditBrush& brush, const WorldSpec& spec, Canvas& canvas)
     : height_(brush.height), slope_(brush.slope) {
+  if (height_.IsSet() || slope_.IsSet()) inputs_.push_back({0, slope_.IsSet() ? 1 : 0});
+  for (std::string_view rest = brush.where; !rest.empty();) {
+    const std::string_view word = TakeWord(rest);
+    const bool inverted = word.starts_with('-');
+    inputs_.push_back({canvas.LayerOf(word.substr(inverted ? 1 : 0)), 0, inverted});
+  }
   if (!slope_.IsSet()) return;
   run_ = std::max<std::int64_t>(spec.Rise(spec.cell_mm), 1);
   // These only spare posts the exact arithmetic, and err to the given side.
@@ -49,7 +56,27 @@ std::int64_t Filters::SlopeShare(std::uint64_t rise_squared) const {
   return FilterShare(slope_, AngleOf(run_, FloorRoot(rise_squared)));
 }
 
-void Filters::Find(const View& heights, const Region& box, std::int32_t* shares) const {
+void Filters::Find(const View* views, const Region& box, std::int32_t* shares) const {
+  for (const Input& input : inputs_) {
+    const View& view = views[&input - inputs_.data()];
+    if (input.layer == 0) {
+      FindByHeights(view, box, shares);
+      continue;
+    }
+    if (&input == inputs_.data()) std::fill_n(shares, box.rows * kRow, kShareOne);
+    std::uint32_t posts[kRow];
+    for (int row = 0; row < box.rows; ++row) {
+      view.CopyRow(box.row0 + row, box.col0, box.Right(), posts);
+      for (int col = 0, at = row * kRow; col < box.cols; ++col, ++at) {
+        const std::int64_t share = (posts[col] + 32767) / 65535;
+        shares[at] = static_cast<std::int32_t>(
+            (shares[at] * (input.inverted ? kShareOne - share : share) + 32768) >> 16);
+      }
+    }
+  }
+}
+
+void Filters::FindByHeights(const View& heights, const Region& box, std::int32_t* shares) const {
   const auto half_gap = [](std::uint64_t a, std::uint64_t b) {
     return (a > b ? a - b : b - a) / 2;
   };

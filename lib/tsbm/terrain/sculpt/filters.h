@@ -1,21 +1,34 @@
 #pragma once
 
+#include <span>
+
 #include "tsbm/terrain/sculpt/canvas.h"
 
 namespace tsbm::detail {
 
-/// A brush's height and slope filters.
+/// A brush's height, slope and where filters.
 class Filters {
  public:
-  Filters() = default;
-  Filters(const EditBrush& brush, const WorldSpec& spec);
+  struct Input {
+    int layer = 0;
+    int reach = 0;
+    bool inverted = false;
+  };
 
-  /// From 0 to 65536 for each post of `box`, which lies in one tile.
-  void Find(const View& heights, const Region& box, std::int32_t* shares) const;
+  Filters() = default;
+  Filters(const EditBrush& brush, const WorldSpec& spec, Canvas& canvas);
+
+  /// What they read, as it was before the edit. Heights, if they are read, come first.
+  std::span<const Input> Inputs() const { return inputs_; }
+  /// From 0 to 65536 for each post of `box`, which lies in one tile. There is a view for each
+  /// input.
+  void Find(const View* views, const Region& box, std::int32_t* shares) const;
 
  private:
+  void FindByHeights(const View& heights, const Region& box, std::int32_t* shares) const;
   std::int64_t SlopeShare(std::uint64_t rise_squared) const;
 
+  std::vector<Input> inputs_;
   EditFilter<Height> height_;
   EditFilter<Degrees> slope_;
   std::int64_t run_ = 0;  // A cell, in the units of a post.

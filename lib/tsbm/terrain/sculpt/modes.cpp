@@ -5,6 +5,7 @@
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/terrain/sculpt/blend.h"
 #include "tsbm/terrain/sculpt/canvas.h"
+#include "tsbm/terrain/sculpt/erosion.h"
 #include "tsbm/terrain/shapes/shape.h"
 
 namespace tsbm::detail {
@@ -112,6 +113,44 @@ void FindTerraces(const EditBrush& brush, const WorldSpec& spec, const Patch& pa
   }
 }
 
+// Erosion.
+
+constexpr int64_t kMostErosionCells = 4096;
+
+Status CheckErode(const EditBrush& brush, const WorldSpec& spec) {
+  if (Status real = NeedHeights("erosion", spec); !real) return real;
+  if (brush.layer != kHeightLayer)
+    return Meaningless("erosion works on heights; to paint, use flow=LAYER or deposit=LAYER");
+  if (!brush.flow.empty() && brush.flow == brush.deposit)
+    return Meaningless("flow and deposit need a layer each");
+  if (brush.size_mm < spec.cell_mm) {
+    return Meaningless(
+        "erosion needs a size of a cell or more, which is about the spacing of its largest "
+        "valleys, as in size=250m");
+  }
+  if (brush.size_mm / spec.cell_mm <= kMostErosionCells) return {};
+  return TooMuch("the size is past the limit of 4096 cells; use at most " +
+                 LengthText(kMostErosionCells * spec.cell_mm));
+}
+
+int64_t ErosionReach(const EditBrush& brush, const WorldSpec& spec) {
+  return Erosion::Reach(brush.size_mm / spec.cell_mm);
+}
+
+ErosionSettings ErosionOf(const EditBrush& brush, const WorldSpec& spec, const Region& world) {
+  return {brush.size_mm / spec.cell_mm,
+          static_cast<std::uint32_t>((brush.amount.value + 32767) / 65535), brush.seed,
+          std::max<int64_t>(spec.Rise(spec.cell_mm), 1), world};
+}
+
+std::pair<double, double> ErosionCost(const EditBrush& brush, const WorldSpec& spec, double cols,
+                                      double rows) {
+  const Region any = Region{}.Grown(1 << 30);
+  const auto [work, bytes] =
+      Erosion::CostOf(ErosionOf(brush, spec, spec.bounds.Empty() ? any : spec.bounds), cols, rows);
+  return {work, bytes};
+}
+
 constexpr Mode kModes[] = {
     {"raise", Takes::kRise, Blending::kAdd},
     {"lower", Takes::kRise, Blending::kSubtract},
@@ -126,6 +165,13 @@ constexpr Mode kModes[] = {
      .reach = SmoothingRadius,
      .find_levels = FindMeans},
     {.name = "terrace", .work = 10, .check = CheckTerrace, .find_amounts = FindTerraces},
+    {.name = "erode",
+     .takes = Takes::kShare,
+     .work = 4,
+     .check = CheckErode,
+     .reach = ErosionReach,
+     .erosion = ErosionOf,
+     .cost = ErosionCost},
 };
 
 }  // namespace

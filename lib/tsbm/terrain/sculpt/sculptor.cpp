@@ -1,12 +1,10 @@
 #include "tsbm/terrain/sculpt/sculptor.h"
 
 #include <algorithm>
-#include <array>
+
 #include <atomic>
 #include <cassert>
 #include <utility>
-
-#include "tsbm/base/detail/cpu.h"
 
 namespace tsbm::detail {
 namespace {
@@ -24,17 +22,6 @@ bool Misses(const Footprint& shape, WorldPoint centre, const Region& box) {
   const double down = gap(centre.y_mm, box.row0, box.Bottom());
   const double reach = 1.001 * static_cast<double>(shape.half_side_mm);
   return shape.profile != Profile::kSquare && across * across + down * down > reach * reach;
-}
-
-template <typename Change>
-void EachWeight(const Region& box, std::int32_t* weights, Change change) {
-  Vectorised([=, cols = static_cast<int>(box.cols), end = static_cast<int>(box.rows) * kRow] {
-    for (int row = 0; row < end; row += kRow) {
-      for (int at = row; at < row + cols; ++at) {
-        weights[at] = static_cast<std::int32_t>(change(weights[at], at));
-      }
-    }
-  });
 }
 
 }  // namespace
@@ -56,46 +43,6 @@ const BrushMask* MaskShelf::Find(std::uint64_t hash) const {
   return hash == 0 ? nullptr : masks_.find(hash)->second.get();
 }
 
-// A dab, or a sweep.
-struct Sculptor::Stamp {
-  const EditBrush* brush = nullptr;
-  bool on_height = false;
-  const Shape* sweep = nullptr;
-  Footprint shape;
-  WorldPoint centre;
-  std::int64_t amount = 0;
-  std::uint32_t strength = kShareOne;
-};
-
-struct Sculptor::Piece {
-  std::uint32_t* tile = nullptr;
-  std::size_t stamp = 0;
-  Region box;
-  const std::uint32_t* unfilled = nullptr;
-  const std::uint32_t* before = nullptr;
-  std::size_t levels = 0;  // Where those of its first post are.
-  std::size_t levels_pitch = 0;
-};
-
-// Pieces that one worker does together.
-struct Sculptor::Group {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-  Region box;
-  View view;
-  std::size_t levels = 0;
-  std::int64_t posts = 0;
-};
-
-// A worker's own memory.
-struct alignas(64) Sculptor::Bench {
-  std::int32_t weights[kWorldTilePosts];
-  std::int32_t filter[kWorldTilePosts];
-  std::int64_t amounts[kWorldTilePosts];
-  Scratch scratch;
-  Saturation saturation;
-};
-
 Sculptor::Sculptor(const WorldSpec& spec, Canvas& canvas, const MaskShelf& masks,
                    const Executor& executor)
     : spec_(spec),
@@ -109,26 +56,58 @@ Sculptor::Sculptor(const WorldSpec& spec, Canvas& canvas, const MaskShelf& masks
   groups_.reserve(kBatchPieces);
 }
 
-Sculptor::~Sculptor() = default;
+Status Sculptor::Apply(const Edit& edit, const Wanted& wanted) {
+  ForgetErosion();
+  Status done = Apply(edit, *ShapeOf(edit, spec_), wanted);
+  ForgetErosion();
+  return done;
+}
 
-Status Sculptor::Apply(const Edit& edit, Shape& shape, int layer, const Wanted& wanted) {
+Status Sculptor::Apply(const Edit& edit, Shape& shape, const Wanted& wanted) {
+  const EditBrush& brush = edit.brush;
   const Reads reads(edit, spec_);
+  const int layer = canvas_.LayerOf(brush.layer);
   const bool sweeps = !ShapeKindOf(edit)->has_dabs;
-  const bool alone = sweeps || reads.filters || reads.reach != 0 || reads.before;
+  const bool alone = sweeps || reads.filters || reads.reach != 0 || reads.before ||
+                     brush.noise_mm != 0 || (layer >= 1 && layer <= spec_.blended);
   status = alone || alone_ ? Flush() : Status{};
   if (!status) return status;
   edit_ = &edit;
   wanted_ = &wanted;
-  layer_ = layer;
   alone_ = alone;
   reads_ = reads;
-  filters_ = Filters(edit.brush, spec_);
-  covered_.clear();
-  shape.Lay(*this);
-  if (sweeps) stamps_.push_back({&edit.brush, layer == 0, &shape});
-  for (auto part = covered_.begin(); status && part != covered_.end(); ++part)
-    AddPiece(part->first, part->second);
-  return status && alone ? Flush() : status;
+  filters_ = Filters(brush, spec_, canvas_);
+  noise_.reset();
+  if (brush.noise_mm != 0) noise_ = Noise::Of(edit, spec_.cell_mm);
+
+  const auto lay = [&](int on_layer, std::optional<Erosion::Field> field) {
+    layer_ = on_layer;
+    field_ = field;
+    covered_.clear();
+    shape.Lay(*this);
+    if (sweeps) stamps_.push_back({&brush, layer_ == 0, &shape});
+    for (auto part = covered_.begin(); status && part != covered_.end(); ++part)
+      status = AddPiece(part->first, part->second);
+    if (status && alone) status = Flush();
+  };
+  if (ModeOf(brush).erosion == nullptr) {
+    lay(layer, {});
+    return status;
+  }
+  if (!erosion_) {
+    ErosionSettings settings = ModeOf(brush).erosion(brush, spec_, wanted.bounds);
+    settings.seed = edit.seed.value_or(brush.seed);
+    erosion_.emplace(settings);
+  }
+  lay(layer, Erosion::Field::kHeight);
+  if (status && !brush.flow.empty()) lay(canvas_.LayerOf(brush.flow), Erosion::Field::kFlow);
+  if (status && !brush.deposit.empty())
+    lay(canvas_.LayerOf(brush.deposit), Erosion::Field::kDeposit);
+  return status;
+}
+
+void Sculptor::Report(const PathReport& report) {
+  if (paths != nullptr && layer_ == 0) paths->push_back(report);
 }
 
 std::int64_t Sculptor::Ground(WorldPoint at) {
@@ -145,16 +124,17 @@ void Sculptor::Add(const Dab& dab) {
   }
   const Region bounds = BoundsOf(last_footprint_, dab.centre);
   if (!wanted_->Meets(layer_, bounds)) return;
-  ++dabs;
+  if (field_.value_or(Erosion::Field::kHeight) == Erosion::Field::kHeight) ++dabs;
   const std::int64_t amount = AmountAt(*dab.span, dab.along);
   if (status && stamps_.size() == kBatchPieces) status = Flush();
   if (!status) return;
   stamps_.push_back(
       {&edit_->brush, layer_ == 0, nullptr, last_footprint_, dab.centre, amount, dab.strength});
   wanted_->ForEachPart(layer_, bounds, [&](TileId tile, const Region& box) {
-    return Misses(last_footprint_, dab.centre, box) || AddPiece(tile, box);
+    return Misses(last_footprint_, dab.centre, box) ||
+           static_cast<bool>(status = AddPiece(tile, box));
   });
-  if (status && reads_.reach != 0) status = Flush();
+  if (status && reads_.reach != 0 && !field_) status = Flush();
 }
 
 void Sculptor::Cover(const Region& box) {
@@ -165,30 +145,61 @@ void Sculptor::Cover(const Region& box) {
   });
 }
 
-// Returns whether the status is still good.
-bool Sculptor::AddPiece(TileId tile, const Region& box) {
-  const auto fail = [&](const Error& error) { return static_cast<bool>(status = error); };
+Status Sculptor::AddPiece(TileId tile, const Region& box) {
   const Stamp stamp = stamps_.back();
   // A dab that piles up must find all its levels before it changes a post.
   if (pieces_.size() >= kBatchPieces && (reads_.reach == 0 || !reads_.piles)) {
-    if (Status done = Flush(); !done) return fail(done.error());
+    if (Status done = Flush(); !done) return done;
     stamps_.push_back(stamp);
   }
+  const auto fill = [](const Canvas::Target& target) {
+    if (target.unfilled != nullptr) std::copy_n(target.unfilled, kWorldTilePosts, target.posts);
+    return target.posts;
+  };
   const auto target = canvas_.Write(tile, box);
-  if (!target) return fail(target.error());
-  Piece piece{target->posts, stamps_.size() - 1, box, target->unfilled};
+  if (!target) return target.error();
   // Filling is left to the worker, unless there will be none, or levels are read first.
-  if (piece.unfilled && (rehearsing || reads_.reach != 0)) {
-    std::copy_n(std::exchange(piece.unfilled, nullptr), kWorldTilePosts, piece.tile);
-  }
+  const bool now = rehearsing || reads_.reach != 0;
+  Piece piece{now ? fill(*target) : target->posts, stamps_.size() - 1, box,
+              now ? nullptr : target->unfilled};
   if (!reads_.piles && stamp.sweep == nullptr) {
     const auto before = canvas_.Read(tile, true);
-    if (!before) return fail(before.error());
+    if (!before) return before.error();
     piece.before = *before;
+  }
+  piece.blended = blended_.size();
+  for (TileId other{1, tile.y, tile.x}; IsBlended() && other.layer <= spec_.blended;
+       ++other.layer) {
+    const bool idle = other.layer == layer_ || canvas_.IsZero(other);
+    const auto written = idle ? Canvas::Target{} : canvas_.Write(other, box);
+    if (!written) return written.error();
+    blended_.push_back(fill(*written));
   }
   pieces_.push_back(piece);
   posts_ += box.cols * box.rows;
-  return true;
+  return {};
+}
+
+Status Sculptor::AddView(int layer, bool before, const Region& box) {
+  const auto view = View::Of(canvas_, layer, before, box, wanted_->bounds, viewed_);
+  if (!view) return view.error();
+  views_.push_back(*view);
+  return {};
+}
+
+Status Sculptor::Erode() {
+  std::vector<Region> boxes;
+  boxes.reserve(pieces_.size());
+  for (const Piece& piece : pieces_) boxes.push_back(piece.box);
+  const auto read = [&](const Region& posts, std::span<std::uint32_t> heights) -> Status {
+    if (Status viewed = AddView(0, true, posts); !viewed) return viewed;
+    for (std::int64_t row = 0; row < posts.rows; ++row) {
+      views_.back().CopyRow(posts.row0 + row, posts.col0, posts.Right(),
+                            &heights[row * posts.cols]);
+    }
+    return {};
+  };
+  return erosion_->Prepare(boxes, read, executor_);
 }
 
 void Sculptor::InParallel(std::size_t count, const std::function<void(std::size_t, Bench&)>& work) {
@@ -222,7 +233,7 @@ Status Sculptor::FindAllLevels() {
   std::size_t total = 0;
   groups_.clear();
   for (std::size_t begin = 0; begin < pieces_.size(); begin = groups_.back().end) {
-    Group group{begin, begin, {}, {}, total};
+    Group group{begin, begin, {}, views_.size(), total};
     for (; group.end < pieces_.size() && block(pieces_[group.end]) == block(pieces_[begin]);
          ++group.end) {
       group.box = group.box | pieces_[group.end].box;
@@ -234,16 +245,14 @@ Status Sculptor::FindAllLevels() {
                      (piece.box.col0 - group.box.col0);
     }
     total += group.box.cols * group.box.rows;
-    auto view = View::Of(canvas_, layer_, !reads_.piles, group.box.Grown(reads_.reach),
-                         wanted_->bounds, viewed_);
-    if (!view) return view.error();
-    group.view = *view;
+    if (Status viewed = AddView(layer_, !reads_.piles, group.box.Grown(reads_.reach)); !viewed)
+      return viewed;
     groups_.push_back(group);
   }
   if (levels_.size() < total) levels_.resize(total);
   InParallel(groups_.size(), [this](std::size_t i, Bench& bench) {
     ModeOf(edit_->brush)
-        .find_levels(edit_->brush, spec_, groups_[i].view, groups_[i].box, bench.scratch,
+        .find_levels(edit_->brush, spec_, views_[groups_[i].views], groups_[i].box, bench.scratch,
                      &levels_[groups_[i].levels]);
   });
   return {};
@@ -255,7 +264,7 @@ Status Sculptor::Flush() {
     return {};
   }
   if (reads_.reach != 0) {
-    if (Status found = FindAllLevels(); !found) return found;
+    if (Status found = field_ ? Erode() : FindAllLevels(); !found) return found;
   }
   std::ranges::sort(pieces_, {}, [](const Piece& piece) {
     return std::pair(reinterpret_cast<std::uintptr_t>(piece.tile), piece.stamp);
@@ -268,10 +277,11 @@ Status Sculptor::Flush() {
     groups_.back().posts += pieces_[i].box.cols * pieces_[i].box.rows;
   }
   for (std::size_t i = 0; reads_.filters && i < groups_.size(); ++i) {
-    const Region read = groups_[i].box.Grown(reads_.filter_reach);
-    auto view = View::Of(canvas_, 0, true, read, wanted_->bounds, viewed_);
-    if (!view) return view.error();
-    groups_[i].view = *view;
+    groups_[i].views = views_.size();
+    for (const Filters::Input& input : filters_.Inputs()) {
+      if (Status viewed = AddView(input.layer, true, groups_[i].box.Grown(input.reach)); !viewed)
+        return viewed;
+    }
   }
   InParallel(groups_.size(), [this](std::size_t i, Bench& bench) { Work(groups_[i], bench); });
 
@@ -287,93 +297,10 @@ Status Sculptor::Flush() {
 void Sculptor::Abandon() {
   stamps_.clear();
   pieces_.clear();
+  views_.clear();
   viewed_.clear();
+  blended_.clear();
   posts_ = 0;
-}
-
-// Leaves on the bench a dab's weights times its strength.
-void Sculptor::WeighDab(const Stamp& stamp, const Region& box, Bench& bench) const {
-  const auto weigh = [&](const Footprint& shape, std::int32_t* weights) {
-    const bool cubic = stamp.brush->cubic && shape.side_bits > 0;
-    WeighRect(cubic ? WeighCubic : WeighLinear, shape, stamp.centre, box,
-              reinterpret_cast<std::uint32_t*>(weights), kRow);
-  };
-  weigh(stamp.shape, bench.weights);
-
-  const std::int64_t zero = stamp.brush->zero;
-  const std::uint32_t strength = stamp.strength;
-  if (zero != 0) {
-    constexpr std::uint16_t kWhiteTexel = 65535;
-    Footprint bare = stamp.shape;
-    bare.texels = &kWhiteTexel;
-    bare.side_bits = 0;
-    std::int32_t* falloff = bench.scratch.As<std::array<std::int32_t, kWorldTilePosts>>().data();
-    weigh(bare, falloff);
-    const std::int64_t gain = RoundRatio(1, std::int64_t{1} << 40, kShareOne - zero);
-    EachWeight(box, bench.weights, [=](std::int64_t weight, int at) {
-      const std::int64_t centred = RoundShift(((weight << 16) - falloff[at] * zero) * gain, 40);
-      return (centred * strength + 32768) >> 16;
-    });
-  } else if (strength != kShareOne) {
-    EachWeight(box, bench.weights,
-               [=](std::uint32_t weight, int) { return (weight * strength + 32768) >> 16; });
-  }
-}
-
-void Sculptor::Work(const Group& group, Bench& bench) const {
-  // Filters are found once for all the pieces, unless those are few and far apart.
-  const bool shared_filter = group.posts >= group.box.cols * group.box.rows;
-  if (reads_.filters && shared_filter) filters_.Find(group.view, group.box, bench.filter);
-  for (std::size_t i = group.begin; i < group.end; ++i) {
-    const Piece& piece = pieces_[i];
-    if (piece.unfilled) std::copy_n(piece.unfilled, kWorldTilePosts, piece.tile);
-    const Stamp& stamp = stamps_[piece.stamp];
-    const Region& box = piece.box;
-    const std::size_t pitch = canvas_.Pitch();
-    const std::size_t first = OffsetInTile(box.col0, box.row0, pitch);
-    const Mode& mode = ModeOf(*stamp.brush);
-    Patch patch{.posts = piece.tile + first,
-                .before = piece.before ? piece.before + first : nullptr,
-                .pitch = pitch,
-                .weights = bench.weights,
-                .amount = stamp.amount,
-                .amounts = stamp.sweep || mode.find_amounts ? bench.amounts : nullptr,
-                .levels = levels_.data() + piece.levels,
-                .levels_pitch = piece.levels_pitch,
-                .is_signed = !stamp.sweep && stamp.brush->zero != 0,
-                .cols = static_cast<int>(box.cols),
-                .rows = static_cast<int>(box.rows)};
-    if (stamp.sweep != nullptr) {
-      stamp.sweep->Weigh(box, bench.scratch, bench.weights, bench.amounts);
-    } else {
-      WeighDab(stamp, box, bench);
-    }
-    if (reads_.filters) {
-      std::int32_t* shares =
-          bench.filter + (box.row0 - group.box.row0) * kRow + (box.col0 - group.box.col0);
-      if (!shared_filter) filters_.Find(group.view, box, shares);
-      EachWeight(box, bench.weights,
-                 [=](std::int64_t weight, int at) { return (weight * shares[at] + 32768) >> 16; });
-    }
-    if (mode.find_amounts != nullptr) mode.find_amounts(*stamp.brush, spec_, patch, bench.amounts);
-
-    const auto blend = [&](const Region& part) {
-      if (part.Empty()) return Saturation{};
-      return Blend(mode.blending, patch,
-                   {part.col0 - box.col0, part.row0 - box.row0, part.cols, part.rows});
-    };
-    // Saturation outside the window is not counted, since not every post there is right.
-    const Region in = box & wanted_->window;
-    if (in.Empty() || !stamp.on_height) {
-      blend(box);
-      continue;
-    }
-    bench.saturation += blend(in);
-    blend({box.col0, box.row0, box.cols, in.row0 - box.row0});
-    blend({box.col0, in.Bottom(), box.cols, box.Bottom() - in.Bottom()});
-    blend({box.col0, in.row0, in.col0 - box.col0, in.rows});
-    blend({in.Right(), in.row0, box.Right() - in.Right(), in.rows});
-  }
 }
 
 }  // namespace tsbm::detail

@@ -6,12 +6,14 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "tsbm/terrain/sculpt/blend.h"
+#include "tsbm/terrain/sculpt/erosion.h"
 #include "tsbm/terrain/sculpt/filters.h"
 #include "tsbm/terrain/sculpt/wanted.h"
-#include "tsbm/terrain/shapes/shape.h"
+#include "tsbm/terrain/shapes/noise.h"
 
 namespace tsbm::detail {
 
@@ -31,15 +33,14 @@ class Sculptor final : Sink {
  public:
   /// It keeps references to all four.
   Sculptor(const WorldSpec& spec, Canvas& canvas, const MaskShelf& masks, const Executor& executor);
-  ~Sculptor();
 
   /// Takes on a sound edit, for the posts that are wanted. Some of the work may wait for Flush, and
   /// the edit and `wanted` must last until then.
-  Status Apply(const Edit& edit, int layer, const Wanted& wanted) {
-    return Apply(edit, *ShapeOf(edit, spec_), layer, wanted);
-  }
-  /// The same for a shape of that edit, such as the latest dabs of a live stroke.
-  Status Apply(const Edit& edit, Shape& shape, int layer, const Wanted& wanted);
+  Status Apply(const Edit& edit, const Wanted& wanted);
+  /// The same for the latest dabs of a live stroke. What it has eroded is kept for the next call,
+  /// until ForgetErosion or another edit.
+  Status Apply(const Edit& edit, Shape& shape, const Wanted& wanted);
+  void ForgetErosion() { erosion_.reset(); }
   Status Flush();
   /// Drops the work that is waiting, after a failure.
   void Abandon();
@@ -48,25 +49,73 @@ class Sculptor final : Sink {
   bool rehearsing = false;
   /// Called after each batch, on the caller's thread.
   std::function<void()> on_batch;
-  std::int64_t dabs = 0;  ///< Those that touched a wanted post.
-  Saturation saturation;  ///< Of heights, within the wanted window.
+  std::int64_t dabs = 0;                     ///< Those that touched a wanted post.
+  Saturation saturation;                     ///< Of heights, within the wanted window.
+  std::vector<PathReport>* paths = nullptr;  ///< If set, it gains the reports of paths.
 
  private:
-  struct Stamp;
-  struct Piece;
-  struct Group;
-  struct Bench;
+  // A dab, or a sweep.
+  struct Stamp {
+    const EditBrush* brush = nullptr;
+    bool on_height = false;
+    const Shape* sweep = nullptr;
+    Footprint footprint;
+    WorldPoint centre;
+    std::int64_t amount = 0;
+    std::uint32_t strength = kShareOne;
+  };
 
+  // What a stamp does to one tile.
+  struct Piece {
+    std::uint32_t* tile = nullptr;
+    std::size_t stamp = 0;
+    Region box;
+    const std::uint32_t* unfilled = nullptr;
+    const std::uint32_t* before = nullptr;
+    std::size_t levels = 0;  // Where those of its first post are.
+    std::size_t levels_pitch = 0;
+    std::size_t blended = 0;  // Where the tiles of the blended layers are.
+  };
+
+  // Pieces that one worker does together.
+  struct Group {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    Region box;
+    std::size_t views = 0;  // Where its own start.
+    std::size_t levels = 0;
+    std::int64_t posts = 0;
+  };
+
+  // A worker's own memory.
+  struct alignas(64) Bench {
+    std::int32_t weights[kWorldTilePosts];
+    std::int32_t filter[kWorldTilePosts];
+    std::int32_t grain[kWorldTilePosts];
+    std::int64_t amounts[kWorldTilePosts];
+    Scratch scratch;
+    Saturation saturation;
+  };
+
+  // In sculptor.cpp, on the caller's thread: from a shape to a batch of pieces.
   bool Wants(const Bunch& bunch) override { return wanted_->Meets(layer_, bunch.box); }
   std::int64_t Ground(WorldPoint at) override;
   void Add(const Dab& dab) override;
   void Cover(const Region& box) override;
-
-  bool AddPiece(TileId tile, const Region& box);
+  const Region& WorldBounds() const override { return wanted_->bounds; }
+  void Report(const PathReport& report) override;
+  Status AddPiece(TileId tile, const Region& box);
+  Status AddView(int layer, bool before, const Region& box);
   Status FindAllLevels();
+  Status Erode();
   void InParallel(std::size_t count, const std::function<void(std::size_t, Bench&)>& work);
-  void WeighDab(const Stamp& stamp, const Region& box, Bench& bench) const;
+  bool IsBlended() const { return layer_ >= 1 && layer_ <= spec_.blended; }
+
+  // In pieces.cpp, on any thread: from a piece to its posts.
   void Work(const Group& group, Bench& bench) const;
+  void WeighDab(const Stamp& stamp, const Region& box, Bench& bench) const;
+  void WeighSweep(const Stamp& stamp, const Region& box, Patch& patch, Bench& bench) const;
+  void Rebalance(const Piece& piece, const std::uint32_t* was) const;
 
   const WorldSpec& spec_;
   Canvas& canvas_;
@@ -77,10 +126,13 @@ class Sculptor final : Sink {
   const Edit* edit_ = nullptr;
   const Wanted* wanted_ = nullptr;
   int layer_ = 0;
-  bool alone_ = false;  // It reads what other edits write, or is a sweep, so shares no batch.
+  bool alone_ = false;  // It needs more than its stamps hold, so shares no batch.
   Reads reads_;
   Filters filters_;
-  std::map<TileId, Region> covered_;  // By a sweep.
+  std::optional<Noise> noise_;
+  std::optional<Erosion> erosion_;
+  std::optional<Erosion::Field> field_;  // Which of erosion's results this layer takes.
+  std::map<TileId, Region> covered_;     // By a sweep.
   Brush last_brush_;
   Footprint last_footprint_;
 
@@ -89,7 +141,9 @@ class Sculptor final : Sink {
   std::vector<Piece> pieces_;
   std::vector<Group> groups_;
   std::int64_t posts_ = 0;
+  std::vector<View> views_;
   std::vector<const std::uint32_t*> viewed_;
+  std::vector<std::uint32_t*> blended_;  // Null for a tile that stays at zero.
   std::vector<std::uint32_t> levels_;
   std::unique_ptr<Bench[]> benches_;  // One a worker.
 };

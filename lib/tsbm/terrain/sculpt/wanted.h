@@ -12,8 +12,9 @@ namespace tsbm::detail {
 /// again as they are carried out.
 class Wanted {
  public:
-  Wanted(const Region& world, const Region& inside)
-      : bounds(world), window(inside), hull_(inside) {}
+  /// The `blended` layers depend on one another, so a post is wanted on all of them or on none.
+  Wanted(const Region& world, const Region& inside, int blended = 0)
+      : bounds(world), window(inside), blended_(blended), hull_(inside) {}
 
   const Region bounds;
   const Region window;
@@ -26,9 +27,10 @@ class Wanted {
 
   /// Visits each wanted part of `box`, within one tile, once.
   template <typename Visit>
-  bool ForEachPart(int layer, const Region& box, Visit visit) const {
+  bool ForEachPart(int own_layer, const Region& box, Visit visit) const {
+    const int layer = KeptUnder(own_layer);
     const auto part = [&](TileId id, const Region& wanted) {
-      return !wanted.Meets(box) || visit(id, wanted & box);
+      return !wanted.Meets(box) || visit(TileId{own_layer, id.y, id.x}, wanted & box);
     };
     if (!hull_.Meets(box)) return true;
     return ForEachTile(layer, box & window,
@@ -48,7 +50,7 @@ class Wanted {
     const Region box = posts.ClampedTo(bounds);
     if (window.Contains(box)) return;
     hull_ = hull_ | box;
-    ForEachTile(layer, box, [&](TileId id) {
+    ForEachTile(KeptUnder(layer), box, [&](TileId id) {
       const Region part = box & id.Posts();
       if (window.Contains(part)) return true;
       Region& wanted = extra_.try_emplace(id, id.Posts() & window).first->second;
@@ -73,6 +75,9 @@ class Wanted {
     Region before;
   };
 
+  int KeptUnder(int layer) const { return layer >= 1 && layer <= blended_ ? 1 : layer; }
+
+  int blended_;
   Region hull_;
   std::map<TileId, Region> extra_;
   std::vector<Growth> growth_;

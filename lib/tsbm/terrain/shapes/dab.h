@@ -5,12 +5,24 @@
 
 namespace tsbm::detail {
 
+inline std::uint64_t Mix(std::uint64_t z) {
+  z += 0x9e3779b97f4a7c15;
+  z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+  z = (z ^ z >> 27) * 0x94d049bb133111eb;
+  return z ^ z >> 31;
+}
+
 class Chance {
  public:
   enum Draw { kAcross, kDown, kMask, kDistance, kBearing, kAngle, kSize, kAmount };
 
   Chance(std::uint64_t seed, WorldPoint origin, std::uint64_t number)
       : key_(Mix(Mix(Mix(Mix(seed) + origin.x_mm) + origin.y_mm) + number)) {}
+
+  /// An edit with a seed of its own does not depend on where it is.
+  static Chance Of(const Edit& edit, WorldPoint origin, std::uint64_t number) {
+    return edit.seed ? Chance(*edit.seed, {}, number) : Chance(edit.brush.seed, origin, number);
+  }
 
   // From 0 to 2^32 - 1.
   std::int64_t operator()(Draw draw) const {
@@ -23,13 +35,6 @@ class Chance {
   }
 
  private:
-  static std::uint64_t Mix(std::uint64_t z) {
-    z += 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
-  }
-
   std::uint64_t key_;
 };
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "tsbm/base/detail/cpu.h"
-#include "tsbm/terrain/shapes/shape.h"
+#include "tsbm/terrain/shapes/bank.h"
+#include "tsbm/terrain/shapes/noise.h"
 
 namespace tsbm::detail {
 namespace {
@@ -13,7 +13,6 @@ namespace {
 constexpr std::int32_t kRim = 1 << 24;
 constexpr std::int64_t kWholeWay = 1 << 30;
 constexpr std::int64_t kMostFlare = 4 << 16;
-constexpr std::size_t kGroup = 32;
 
 // The columns of a row for which low <= at + column * by_column + row * by_row <= high.
 class Band {
@@ -38,19 +37,14 @@ std::int64_t Partway(const std::int64_t (&ends)[2], std::int64_t along) {
   return ends[0] + (((ends[1] - ends[0]) * (along >> 2) + (1 << 27)) >> 28);
 }
 
-std::int64_t TimesShare(std::int64_t value, std::int64_t share) {
-  return (value * share + 32768) >> 16;
-}
-
 class Path final : public Shape {
  public:
-  Path(const Edit& edit, std::int64_t cell_mm)
-      : edit_(edit), cell_(cell_mm), way_(edit.curve, cell_mm) {}
+  Path(const Edit& edit, const WorldSpec& spec)
+      : edit_(edit), spec_(spec), cell_(spec.cell_mm), way_(edit.curve, cell_) {}
 
   void Measure(Estimate& estimate) override;
   void Lay(Sink& sink) override;
-  void Weigh(const Region& box, Scratch& memory, std::int32_t* weights,
-             std::int64_t* amounts) const override;
+  std::optional<std::int64_t> Weigh(const SweepPiece& piece) const override;
 
  private:
   // A segment, as the arithmetic wants it.
@@ -90,15 +84,19 @@ class Path final : public Shape {
 
   template <typename Deal>
   void Trace(Deal deal);
+  bool IsSurveyed() const { return edit_.grade != 0 || edit_.brush.bank != 0 || edit_.even; }
+  std::int64_t PieceLength() const;
   void AddLeg(const Segment& run);
   void Offer(std::size_t index, const Region& box, Claims& scratch) const;
 
   const Edit& edit_;
+  const WorldSpec& spec_;
   std::int64_t cell_;
   Way way_;
   bool curved_ = false;
   std::vector<Leg> legs_;
-  std::vector<Region> groups_;  // Around each kGroup legs.
+  BoxTree tree_;
+  std::optional<Bank> bank_;
 };
 
 // Where a post stands beside a segment of a curve, in millimetres with 16 bits of fraction.
@@ -201,9 +199,10 @@ inline Path::Claim Path::ClaimOnCurve(const Leg& s, const Leg& next, std::int64_
 // Calls `deal`, which says whether to go on, after each point and at the end.
 template <typename Deal>
 void Path::Trace(Deal deal) {
-  way_ = {edit_.curve, cell_};
-  for (const EditPoint& point : edit_.points) {
-    way_.Add(Knot::Of(point, edit_.brush));
+  const std::vector<EditPoint>& points = edit_.points;
+  way_.Start(points, edit_.closed);
+  for (std::size_t i = 0; i < points.size() + (edit_.closed ? 1 : 0); ++i) {
+    way_.Add(Knot::Of(points[i % points.size()], edit_.brush));
     if (!deal()) return;
   }
   way_.Finish();
@@ -211,39 +210,78 @@ void Path::Trace(Deal deal) {
   deal();
 }
 
+// The length of the pieces that the way is cut in, or 0 if it is not.
+std::int64_t Path::PieceLength() const {
+  if (IsSurveyed() && (edit_.brush.warp_mm == 0 || edit_.grade != 0 || edit_.brush.bank != 0))
+    return cell_;
+  return edit_.brush.warp_mm != 0 ? Warp(edit_, cell_).PieceLength() : 0;
+}
+
 void Path::Measure(Estimate& estimate) {
-  constexpr double kPerSegment = 512;
+  const EditBrush& brush = edit_.brush;
+  const std::int64_t piece = PieceLength();
+  const std::int64_t margin = brush.bank != 0 ? brush.reach_mm : 0;
+  const double per_piece = 1024 + (brush.warp_mm != 0 ? Warp::kWorkOfAMove : 0);
+  // Pieces turn as a warp does, and each then claims a wedge. Each of a bank's claims all its
+  // reach.
+  const double turning =
+      brush.bank != 0 ? 1
+                      : Real(brush.warp_mm) / Real(brush.warp_size_mm != 0 ? brush.warp_size_mm
+                                                                           : 4 * brush.warp_mm + 1);
   estimate.work_a_post += 24;  // To find the nearest segment.
-  double tiles_met = 0;
   Trace([&] {
     for (const Segment& segment : way_.segments) {
-      const Region box = Around(segment.from, segment.to, way_.Widest(segment), cell_);
-      estimate.extent = estimate.extent | box;
-      estimate.segments += 1;
-      estimate.work += kPerSegment;
-      const Region swept = Around({}, {}, way_.Widest(segment), cell_);
-      const double share = ShareWithin(segment, estimate.bounds.Grown(swept.Right()), cell_);
+      const std::int64_t reach = way_.Widest(segment) + margin;
+      const double pieces = piece == 0 ? 1 : Real((segment.length >> 20) / piece + 1);
+
+      estimate.extent =
+          estimate.extent | Around(segment.from, segment.to, reach + brush.warp_mm, cell_);
+      estimate.segments += pieces;
+      estimate.work +=
+          per_piece * pieces + (brush.bank != 0 ? 64 * pieces * Real(reach / cell_) : 0);
+      const double side = Real(Around({}, {}, reach, cell_).cols);
+      const double share = ShareWithin(
+          segment, estimate.bounds.Grown(Around({}, {}, reach + brush.warp_mm, cell_).Right()),
+          cell_);
       if (share < 0) continue;
-      const double side = Real(swept.cols);
       const double squares = 1 + Real(segment.length >> 20) / Real(cell_) * share / side;
-      estimate.AddPasses(squares, side, INFINITY);
-      tiles_met += estimate.TilesUnder(Real(box.cols), Real(box.rows));
+      estimate.AddPasses(squares + pieces * share * std::min(turning, 1.0), side,
+                         squares * estimate.TilesUnder(side, side) + pieces * turning / 8);
+      estimate.work += 32 * pieces * share * side * estimate.TilesUnder(side, 0);
     }
     way_.Clear();
     return !estimate.IsOver();
   });
-  // Each tile looks at every group of segments, and into those whose box it meets.
-  const double pairs = estimate.tiles * estimate.segments;
-  estimate.work += pairs / 8 + 32 * std::min(pairs, tiles_met);
 }
 
 void Path::Lay(Sink& sink) {
   Trace([] { return true; });
-  curved_ = edit_.curve && way_.spans.size() > 1;
-  for (const Segment& segment : way_.segments) {
+  const std::int64_t piece = PieceLength();
+  const std::vector<Segment> pieces =
+      piece != 0 ? Recut(way_, edit_, piece, cell_) : std::vector<Segment>();
+  const std::vector<Station> stations =
+      IsSurveyed() ? Survey(way_, pieces, edit_, spec_, sink) : std::vector<Station>();
+  if (!sink.status) return;
+  if (edit_.brush.bank != 0) {
+    bank_.emplace(stations, edit_.brush, spec_);
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      if (!sink.status || !sink.Wants({bank_->BoxOf(i)})) continue;
+      sink.Cover(bank_->BoxOf(i));
+      if (sink.has_ground) bank_->Steepen(i);
+    }
+    return;
+  }
+
+  const bool warped = edit_.brush.warp_mm != 0;
+  curved_ = edit_.curve && way_.spans.size() > 1 && !warped;
+  legs_.clear();
+  std::vector<Region> boxes;
+  for (const Segment& segment : warped || edit_.grade != 0 ? pieces : way_.segments) {
     AddLeg(segment);
+    Leg& leg = legs_.back();
+    boxes.push_back(leg.box);
     const std::int64_t widest = way_.Widest(segment);
-    const std::int64_t parts = (segment.length >> 20) / std::max(32 * cell_, widest) + 1;
+    const std::int64_t parts = (leg.length >> 30) / std::max(32 * cell_, widest) + 1;
     const auto stretch = [&](std::int64_t first, std::int64_t last) {
       const auto at = [&](std::int64_t i) {
         return segment.from + Scaled(segment.to - segment.from, i, parts);
@@ -255,12 +293,14 @@ void Path::Lay(Sink& sink) {
       sink.Cover(stretch(i, i).box);
       wanted = true;
     });
-    if (!wanted) continue;
-    Leg& leg = legs_.back();
-    leg.amount[0] = sink.AmountAt(way_.spans[segment.span], segment.start);
-    leg.amount[1] = sink.AmountAt(way_.spans[segment.span], segment.start + segment.length);
+    for (int end = 0; wanted && end < 2; ++end) {
+      leg.amount[end] = edit_.grade != 0 ? stations[legs_.size() - 1 + end].level
+                                         : sink.AmountAt(way_.spans[segment.span],
+                                                         segment.start + end * segment.length);
+    }
     leg.graded = leg.amount[0] != leg.amount[1] || leg.strength[0] != leg.strength[1];
   }
+  if (sink.has_ground) tree_ = BoxTree(std::move(boxes));
 }
 
 void Path::AddLeg(const Segment& run) {
@@ -268,9 +308,12 @@ void Path::AddLeg(const Segment& run) {
   const std::int64_t dx = run.to.x_mm - run.from.x_mm;
   const std::int64_t dy = run.to.y_mm - run.from.y_mm;
   Leg segment{.from = run.from, .to = run.to, .ux = kWholeWay};
-  if (run.length != 0) {
-    segment.ux = RoundRatio(dx, kWholeWay << 20, run.length);
-    segment.uy = RoundRatio(dy, kWholeWay << 20, run.length);
+  // A piece keeps the length that it had along its span, though it may have been moved.
+  if (const std::int64_t length =
+          edit_.grade == 0 && edit_.brush.warp_mm == 0 ? run.length : LengthOf(dx, dy);
+      length != 0) {
+    segment.ux = RoundRatio(dx, kWholeWay << 20, length);
+    segment.uy = RoundRatio(dy, kWholeWay << 20, length);
     segment.length = dx * segment.ux + dy * segment.uy;
   }
   for (const int end : {0, 1}) {
@@ -294,8 +337,7 @@ void Path::AddLeg(const Segment& run) {
     previous.cap[1] = std::ranges::min(segment.half_side) < previous.half_side[1];
     segment.cap[0] = std::ranges::min(previous.half_side) < segment.half_side[0];
   }
-  if (legs_.size() % kGroup == 0) groups_.emplace_back();
-  groups_.back() = groups_.back() | segment.box;
+
   legs_.push_back(segment);
 }
 
@@ -365,61 +407,63 @@ void Path::Offer(std::size_t index, const Region& box, Claims& scratch) const {
   }
 }
 
-void Path::Weigh(const Region& box, Scratch& memory, std::int32_t* weights,
-                 std::int64_t* amounts) const {
-  Claims& scratch = memory.As<Claims>();
-  std::fill_n(scratch.nearest, box.rows * kRow, kRim + 1);
-  for (std::size_t group = 0; group < groups_.size(); ++group) {
-    if (!groups_[group].Meets(box)) continue;
-    const std::size_t end = std::min((group + 1) * kGroup, legs_.size());
-    for (std::size_t index = group * kGroup; index < end; ++index) Offer(index, box, scratch);
+std::optional<std::int64_t> Path::Weigh(const SweepPiece& piece) const {
+  if (bank_) {
+    bank_->Weigh(piece);
+    return {};
   }
-
-  // The falloff, in 32 bits and doubles so that it is vectorised. The quotient is never so near a
-  // half, without being one, that the nudge or the product's error could carry it over.
-  const std::int32_t ring =
-      edit_.brush.shape.Falloff == BrushFalloff::kNone
-          ? 0
-          : static_cast<std::int32_t>(kBrushHardnessOne - edit_.brush.shape.Hardness);
-  const double per_ring = static_cast<double>(kShareOne) / std::max(ring, 1);
-  const std::int32_t bias = ring == 0 ? 1 : 0;
-  Vectorised([=, nearest = scratch.nearest, count = box.rows * kRow] {
-    for (std::int64_t at = 0; at < count; ++at) {
-      const std::int32_t inside = std::min(std::max(kRim - nearest[at] + bias, 0), ring + bias);
-      weights[at] = static_cast<std::int32_t>(inside * per_ring + (0.5 + 0x1p-30));
-    }
-  });
-  const bool smooth = edit_.brush.shape.Falloff == BrushFalloff::kSmooth;
+  const Region& box = piece.box;
+  std::int32_t* weights = piece.weights;
+  std::int64_t* amounts = piece.amounts;
+  Claims& scratch = piece.scratch.As<Claims>();
+  std::fill_n(scratch.nearest, box.rows * kRow, kRim + 1);
+  tree_.ForEachMeeting(box, [&](std::size_t index) { Offer(index, box, scratch); });
+  std::copy_n(scratch.nearest, box.rows * kRow, weights);
+  ApplyFalloff(edit_.brush.shape, weights, box.rows * kRow);
   for (std::int64_t row = 0; row < box.rows; ++row) {
     for (std::int64_t at = row * kRow, end = at + box.cols; at < end; ++at) {
-      std::int64_t falloff = weights[at];
       if (scratch.nearest[at] > kRim) continue;
-      if (smooth) falloff = (falloff * falloff * (3 * 65536 - 2 * falloff) + (1U << 31)) >> 32;
+
       const Leg& s = legs_[scratch.segment[at]];
       const std::int64_t along = scratch.along[at];
       weights[at] = static_cast<std::int32_t>(
-          TimesShare(falloff, s.graded ? Partway(s.strength, along) : s.strength[0]));
+          TimesShare(weights[at], s.graded ? Partway(s.strength, along) : s.strength[0]));
       amounts[at] = s.graded ? Partway(s.amount, along) : s.amount[0];
     }
   }
+  return {};
 }
 
 }  // namespace
 
-Status CheckPath(const Edit& edit) {
-  WorldPoint previous = edit.points.front().at;
+Status CheckPath(const Edit& edit, const WorldSpec& spec) {
+  const EditBrush& brush = edit.brush;
+  if (edit.grade != 0) {
+    if (Status real = NeedHeights("a grade", spec); !real) return real;
+    if (!brush.amount.ground || brush.layer != kHeightLayer)
+      return Meaningless(
+          "this grade follows the ground, so its brush needs amount=ground, with any offset");
+    if (edit.grade == kGradeFall && edit.closed)
+      return Meaningless("a closed path cannot fall all the way round");
+  }
+  if ((edit.grade != 0 || brush.bank != 0 || brush.warp_mm != 0) && spec.cell_mm > 1'000'000) {
+    return TooMuch("a grade, a bank or a warp needs a cell of at most 1 km");
+  }
+  WorldPoint previous = edit.closed ? edit.points.back().at : edit.points.front().at;
   for (const EditPoint& point : edit.points) {
     if (Status near = CheckGap(std::exchange(previous, point.at), point.at); !near) return near;
     if (point.half_side_mm.value_or(edit.brush.shape.HalfSide_mm) > 100'000'000) {
       return TooMuch("a path's half-side is past the limit of 100 km");
     }
+    if (point.strength && brush.bank != 0)
+      return Meaningless("with a bank, a point has no strength of its own");
     if (point.dabs != 0) return Meaningless("a path has no dabs; dabs=N is for a stroke");
   }
   return {};
 }
 
-std::unique_ptr<Shape> MakePath(const Edit& edit, std::int64_t cell_mm) {
-  return std::make_unique<Path>(edit, cell_mm);
+std::unique_ptr<Shape> MakePath(const Edit& edit, const WorldSpec& spec) {
+  return std::make_unique<Path>(edit, spec);
 }
 
 }  // namespace tsbm::detail

@@ -4,25 +4,31 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tsbm/base/detail/cpu.h"
 #include "tsbm/terrain/replay.h"
 
 namespace tsbm {
 namespace detail {
 
 // Each pair is in the file of its name.
-Status CheckStroke(const Edit& edit);
-std::unique_ptr<Shape> MakeStroke(const Edit& edit, std::int64_t cell_mm);
-Status CheckPath(const Edit& edit);
-std::unique_ptr<Shape> MakePath(const Edit& edit, std::int64_t cell_mm);
-Status CheckScatter(const Edit& edit);
-std::unique_ptr<Shape> MakeScatter(const Edit& edit, std::int64_t cell_mm);
+Status CheckStroke(const Edit&, const WorldSpec&);
+std::unique_ptr<Shape> MakeStroke(const Edit&, const WorldSpec&);
+Status CheckPath(const Edit&, const WorldSpec&);
+std::unique_ptr<Shape> MakePath(const Edit&, const WorldSpec&);
+Status CheckScatter(const Edit&, const WorldSpec&);
+std::unique_ptr<Shape> MakeScatter(const Edit&, const WorldSpec&);
+Status CheckArea(const Edit&, const WorldSpec&);
+std::unique_ptr<Shape> MakeArea(const Edit&, const WorldSpec&);
 
 std::span<const ShapeKind> ShapeKinds() {
   static constexpr ShapeKind kShapes[] = {
-      {"stroke", EditKind::kStroke, "spacing curve", true, CheckStroke, MakeStroke},
-      {"dab", EditKind::kStroke, "", true, CheckStroke, MakeStroke},
-      {"path", EditKind::kPath, "curve grade", false, CheckPath, MakePath},
-      {"scatter", EditKind::kScatter, "spacing", true, CheckScatter, MakeScatter},
+      {"stroke", EditKind::kStroke, "spacing curve closed seed mask", true, CheckStroke,
+       MakeStroke},
+      {"dab", EditKind::kStroke, "seed mask", true, CheckStroke, MakeStroke},
+      {"path", EditKind::kPath, "curve closed seed grade warp bank", false, CheckPath, MakePath},
+      {"scatter", EditKind::kScatter, "spacing seed mask polygon", true, CheckScatter, MakeScatter},
+      {"area", EditKind::kArea, "curve seed mask edge warp bank polygon", false, CheckArea,
+       MakeArea},
   };
   return kShapes;
 }
@@ -47,23 +53,49 @@ Reads::Reads(const Edit& edit, const WorldSpec& spec) {
                         return point.amount && point.amount->ground;
                       });
   reach = mode.reach != nullptr ? mode.reach(brush, spec) : 0;
-  filters = brush.height.IsSet() || brush.slope.IsSet();
-  filter_reach = brush.slope.IsSet() ? 1 : 0;
-  piles = has_dabs && brush.pile;
+  const bool on_heights = brush.height.IsSet() || brush.slope.IsSet();
+  filters = on_heights || !brush.where.empty();
+
+  piles = has_dabs && brush.pile && mode.erosion == nullptr;
   // A sweep reads all its ground before it changes a post.
-  before = (filters && brush.layer == kHeightLayer) || (has_dabs ? !piles || ground : reach != 0);
+  before = (on_heights && brush.layer == kHeightLayer) ||
+           (!brush.where.empty() && brush.layer != kHeightLayer) ||
+           (has_dabs ? !piles || ground : reach != 0);
+}
+
+// How many layers an edit may write. A blended layer takes the others with it.
+static double LayersOf(const EditBrush& brush, const WorldSpec& spec) {
+  const auto count = [&](const std::string& name) {
+    return name.empty()                                                             ? 0
+           : spec.blended != 0 && std::ranges::count(spec.DrawnLayers(), name) != 0 ? spec.blended
+                                                                                    : 1;
+  };
+  return count(brush.layer) + count(brush.flow) + count(brush.deposit);
 }
 
 // The unit of work is a post of a plain dab. The benchmark's world/estimate rows check these
 // figures.
-Estimate::Estimate(const Edit& edit, const WorldSpec& spec, std::int64_t most)
-    : bounds(spec.bounds.Empty() ? Region{}.Grown(2 * kMaxLengthMm) : spec.bounds),
-      reads(edit, spec),
+Estimate::Estimate(const Edit& edit, const WorldSpec& world, std::int64_t most)
+    : brush(&edit.brush),
+      spec(&world),
+      bounds(world.bounds.Empty() ? Region{}.Grown(2 * kMaxLengthMm) : world.bounds),
+      reads(edit, world),
       most_work(most) {
-  const EditBrush& brush = edit.brush;
-  work_a_post = 1 + ModeOf(brush).work + (brush.shape.MaskHash != 0 ? 1 : 0) +
-                (brush.cubic ? 12 : 0) + (brush.zero != 0 ? 3 : 0) + (brush.amount.ground ? 1 : 0) +
-                (brush.height.IsSet() ? 4 : 0) + (brush.slope.IsSet() ? 16 : 0);
+  work_a_post = 1 + ModeOf(*brush).work + (brush->shape.MaskHash != 0 ? 1 : 0) +
+                (brush->cubic ? 12 : 0) + (brush->zero != 0 ? 3 : 0) +
+                (brush->amount.ground ? 1 : 0) + (brush->height.IsSet() ? 4 : 0) +
+                (brush->slope.IsSet() ? 16 : 0) + (brush->noise_mm != 0 ? 24 : 0) +
+                Real(std::ssize(brush->where));
+}
+
+// Over the whole extent, or tile by tile if that is less.
+std::pair<double, double> Estimate::ModeCost() const {
+  const auto cost = ModeOf(*brush).cost;
+  const Region box = extent & bounds;
+  if (cost == nullptr || box.Empty()) return {};
+  const auto [one_work, one_bytes] = cost(*brush, *spec, kWorldTileSide, kWorldTileSide);
+  const auto whole = cost(*brush, *spec, Real(box.cols), Real(box.rows));
+  return tiles == 0 ? whole : std::min(whole, {tiles * one_work, tiles * one_bytes});
 }
 
 double Estimate::TilesUnder(double cols, double rows) const {
@@ -79,18 +111,21 @@ void Estimate::AddPasses(double count, double side, double most_tiles) {
   const double cols = std::min(side, Real(bounds.cols));
   const double rows = std::min(side, Real(bounds.rows));
   const double read = 2 * Real(reads.reach);
-  const double around = reads.reach == 0 ? 0 : (cols + read + kPerRow) * (rows + read);
+  const double around =
+      ModeOf(*brush).find_levels == nullptr ? 0 : (cols + read + kPerRow) * (rows + read);
   const double pieces = TilesUnder(side, side);
   const double each = (cols + kPerRow * pieces / TilesUnder(0, side)) * rows * work_a_post;
   const double fresh =
       std::min({most_tiles, count * pieces, TilesUnder(INFINITY, INFINITY) - tiles});
-  work += count * (kPerPass + kPerPiece * pieces + each + around) + kPerTile * fresh;
+  work += LayersOf(*brush, *spec) *
+          (count * (kPerPass + kPerPiece * pieces + each + around) + kPerTile * fresh);
   tiles += fresh;
 }
 
 double Estimate::Bytes() const {
   constexpr double kPerSegment = 320;
-  return tiles * kWorldTileBytes * (reads.reach == 0 ? 1 : 2) + segments * kPerSegment;
+  const double copies = LayersOf(*brush, *spec) + (ModeOf(*brush).find_levels != nullptr ? 1 : 0);
+  return tiles * kWorldTileBytes * copies + segments * kPerSegment + more_bytes + ModeCost().second;
 }
 
 Status Estimate::Check(std::size_t most_bytes) const {
@@ -128,6 +163,27 @@ Region NearestPost(WorldPoint at, std::int64_t cell_mm) {
           FloorDivide(2 * at.y_mm + cell_mm, 2 * cell_mm), 1, 1};
 }
 
+// In 32 bits and doubles, so that it is vectorised. The quotient is never so near a half, without
+// being one, that the nudge or the product's error could carry it over.
+void ApplyFalloff(const Brush& brush, std::int32_t* values, std::int64_t count) {
+  const std::int32_t ring = brush.Falloff == BrushFalloff::kNone
+                                ? 0
+                                : static_cast<std::int32_t>(kBrushHardnessOne - brush.Hardness);
+  const double per_ring = static_cast<double>(kShareOne) / std::max(ring, 1);
+  const std::int32_t bias = ring == 0 ? 1 : 0;
+  Vectorised([=, smooth = brush.Falloff == BrushFalloff::kSmooth] {
+    for (std::int64_t at = 0; at < count; ++at) {
+      const std::int32_t inside = std::min(std::max((1 << 24) - values[at] + bias, 0), ring + bias);
+      values[at] = static_cast<std::int32_t>(inside * per_ring + (0.5 + 0x1p-30));
+    }
+    for (std::int64_t at = 0; smooth && at < count; ++at) {
+      const double linear = values[at];
+      values[at] = static_cast<std::int32_t>((linear * linear * (3 * 65536 - 2 * linear) + 0x1p31) *
+                                             0x1p-32);
+    }
+  });
+}
+
 double ShareWithin(const Segment& segment, const Region& region, std::int64_t cell_mm) {
   double first = 0;
   double last = 1;
@@ -154,7 +210,7 @@ Result<EditCost> CostOf(const Edit& edit, const WorldSpec& spec, std::int64_t mo
   if (estimate.IsOver()) return estimate.Check(SIZE_MAX).error();
   const auto whole = [](double value) { return std::llround(std::min(value, 0x1p62)); };
   return EditCost{spec.bounds.Empty() ? estimate.extent : estimate.extent & spec.bounds,
-                  whole(estimate.dabs), whole(estimate.work), whole(estimate.Bytes()),
+                  whole(estimate.dabs), whole(estimate.Work()), whole(estimate.Bytes()),
                   whole(estimate.dabs - estimate.doubtful_dabs)};
 }
 

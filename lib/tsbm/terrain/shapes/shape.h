@@ -20,7 +20,7 @@ struct Scratch {
     return *new (bytes) Arrays;
   }
 
-  alignas(64) std::byte bytes[3 * kWorldTileBytes];
+  alignas(64) std::byte bytes[4 * kWorldTileBytes];
 };
 
 struct Dab {
@@ -48,6 +48,8 @@ class Sink {
   virtual void Add(const Dab& dab) = 0;
   /// For a sweep: Shape::Weigh may give these posts weight. Boxes may overlap.
   virtual void Cover(const Region& box) = 0;
+  virtual const Region& WorldBounds() const = 0;
+  virtual void Report(const PathReport&) {}
 
   /// The amount so far along a span, with any ground added.
   std::int64_t AmountAt(const Span& span, std::int64_t along);
@@ -63,8 +65,9 @@ class Sink {
     Bisect(backward ? begin : middle, backward ? middle : end, bunch_of, visit);
   }
 
-  bool backward = false;  ///< It wants the dabs from last to first.
-  Status status;          ///< Once this is an error, the sink wants nothing more.
+  bool backward = false;   ///< It wants the dabs from last to first.
+  bool has_ground = true;  ///< Otherwise Ground only notes what is read, and gives 0.
+  Status status;           ///< Once this is an error, the sink wants nothing more.
 
  protected:
   ~Sink() = default;
@@ -76,25 +79,30 @@ struct Reads {
   Reads(const Edit& edit, const WorldSpec& spec);
 
   std::int64_t reach = 0;  ///< Around each post, on the edit's own layer.
-  bool filters = false;    ///< The heights, as they were before the edit.
-  int filter_reach = 0;
+  bool filters = false;    ///< Heights or layers, as they were before the edit.
+
   bool piles = false;   ///< Each dab works on what the dabs before it left.
   bool before = false;  ///< It may change a post and then need it as it was before the edit.
 };
 
 /// What an edit would take, in the terms of EditCost.
 struct Estimate {
-  /// Only work within the spec's bounds counts, if it has any.
-  Estimate(const Edit& edit, const WorldSpec& spec, std::int64_t most);
+  /// Only work within the spec's bounds counts, if it has any. It keeps pointers into both.
+  Estimate(const Edit& edit, const WorldSpec& world, std::int64_t most);
 
   /// Adds `count` passes over squares of `side` posts, which lie on at most so many tiles.
   void AddPasses(double count, double side, double most_tiles);
   double TilesUnder(double cols, double rows) const;
+  /// With what the mode itself takes over the extent.
+  double Work() const { return work + ModeCost().first; }
   double Bytes() const;
-  bool IsOver() const { return most_work != INT64_MAX && work > static_cast<double>(most_work); }
+  std::pair<double, double> ModeCost() const;
+  bool IsOver() const { return most_work != INT64_MAX && Work() > static_cast<double>(most_work); }
   /// Refuses an edit that is past a limit.
   Status Check(std::size_t most_bytes) const;
 
+  const EditBrush* brush;
+  const WorldSpec* spec;
   Region bounds;
   Reads reads;
   double work_a_post;
@@ -107,6 +115,20 @@ struct Estimate {
   double work = 0;
   double tiles = 0;
   double segments = 0;
+  double more_bytes = 0;
+};
+
+/// A piece of a sweep, which lies in one tile. Rows of weights, amounts and grain are kRow apart.
+struct SweepPiece {
+  Region box;
+  const std::uint32_t* posts;  ///< As they are now.
+  std::size_t pitch;
+  const BrushMask* mask;
+  Scratch& scratch;
+  std::int32_t* weights;
+  std::int64_t* amounts;
+  std::int32_t* grain;  ///< If the brush has noise or a mask: the noise, for the shape to multiply
+                        ///< by the mask.
 };
 
 class Shape {
@@ -117,15 +139,14 @@ class Shape {
   /// posts. It may stop once the estimate is over.
   virtual void Measure(Estimate& estimate) = 0;
   virtual void Lay(Sink& sink) = 0;
-  /// For a sweep that has been laid: the weight, from 0 to 65536, and the amount at each post of
-  /// `box`, which lies in one tile. Several threads may call it at once.
-  virtual void Weigh(const Region& /*box*/, Scratch&, std::int32_t* /*weights*/,
-                     std::int64_t* /*amounts*/) const {}
+  /// For a sweep that has been laid: finds each post's weight, from 0 to 65536. Returns the amount,
+  /// or else finds that too for each post that has weight. Several threads may call it at once.
+  virtual std::optional<std::int64_t> Weigh(const SweepPiece&) const { return {}; }
 };
 
 /// The edit is sound, and outlives its shape.
 inline std::unique_ptr<Shape> ShapeOf(const Edit& edit, const WorldSpec& spec) {
-  return ShapeKindOf(edit)->make(edit, spec.cell_mm);
+  return ShapeKindOf(edit)->make(edit, spec);
 }
 Estimate EstimateOf(const Edit& edit, const WorldSpec& spec, std::int64_t most_work);
 
@@ -136,6 +157,12 @@ Region NearestPost(WorldPoint at, std::int64_t cell_mm);
 /// The share of a segment's length that lies within a region. Below 0 if none does.
 double ShareWithin(const Segment& segment, const Region& region, std::int64_t cell_mm);
 
+/// Turns distances, with 2^24 to the half-side, into the brush's falloff, in place.
+void ApplyFalloff(const Brush& brush, std::int32_t* values, std::int64_t count);
+
+inline std::int64_t TimesShare(std::int64_t value, std::int64_t share) {
+  return (value * share + 32768) >> 16;
+}
 inline double Real(std::int64_t value) { return static_cast<double>(value); }
 
 }  // namespace tsbm::detail

@@ -40,12 +40,15 @@ std::int64_t DabSpacer::LineTo(WorldPoint point) {
 
 namespace detail {
 
-Status CheckStroke(const Edit& edit) {
+Status CheckStroke(const Edit& edit, const WorldSpec&) {
+  if (edit.closed && edit.curve) {
+    if (Status near = CheckGap(edit.points.back().at, edit.points.front().at); !near) return near;
+  }
   return edit.points.size() > 1 ? CheckLength("the spacing", edit.spacing_mm) : Status{};
 }
 
-std::unique_ptr<Shape> MakeStroke(const Edit& edit, std::int64_t cell_mm) {
-  return std::make_unique<Stroke>(edit, cell_mm, false);
+std::unique_ptr<Shape> MakeStroke(const Edit& edit, const WorldSpec& spec) {
+  return std::make_unique<Stroke>(edit, spec.cell_mm, false);
 }
 
 void Stroke::Clear() {
@@ -105,7 +108,7 @@ void Stroke::SpaceNewSegments() {
 template <typename Deal>
 void Stroke::Follow(bool whole, Deal deal) {
   if (!live_) {
-    way.pen = {};
+    way.Start(edit_.points, edit_.closed);
     pen = {};
     Clear();
     for (const EditPoint& point : edit_.points) {
@@ -113,6 +116,11 @@ void Stroke::Follow(bool whole, Deal deal) {
       if (whole) continue;
       if (!deal()) return;
       Clear();
+    }
+    if (edit_.closed) {
+      EditPoint first = edit_.points.front();
+      first.dabs = 0;
+      Add(first);
     }
     Finish();
   }
@@ -165,7 +173,8 @@ void Stroke::LayRun(std::size_t index, Sink& sink) const {
                  last - first + 1, 2 * reach / cell_ + 1, &span};
   };
   sink.Bisect(0, run.dabs, bunch_of, [&](std::int64_t i) {
-    const Chance chance(brush.seed, edit_.points.front().at, run.number + (run.resting ? -i : i));
+    const Chance chance =
+        Chance::Of(edit_, edit_.points.front().at, run.number + (run.resting ? -i : i));
     Dab dab = Jittered(brush, chance, centre(i), span,
                        segment.start + run.spacer.Along(run.resting ? 0 : i));
     dab.brush.MaskAngle += run.heading;

@@ -20,10 +20,20 @@ WorldPoint Handle(WorldPoint in, WorldPoint out, int64_t own_length) {
 
 }  // namespace
 
+void Way::Start(std::span<const EditPoint> points, bool closed) {
+  Clear();
+  pen = {};
+  for (const EditPoint& point : points.first(closed ? points.size() : 0)) {
+    if (point.at == points.front().at) continue;
+    pen.second = pen.second.value_or(point.at);
+    pen.last = point.at;
+  }
+}
+
 void Way::Add(const Knot& knot) {
   if (pen.down && knot.at != pen.tip.at) {
     if (pen.waiting) Bend(knot.at);
-    pen.earlier = pen.moved ? pen.span.from.at : pen.tip.at;
+    pen.earlier = pen.moved ? pen.span.from.at : pen.last.value_or(pen.tip.at);
     pen.span = {pen.tip, knot};
     pen.moved = true;
     pen.waiting = curve_;
@@ -37,7 +47,7 @@ void Way::Add(const Knot& knot) {
 }
 
 void Way::Finish() {
-  if (pen.waiting) Bend(pen.span.to.at);
+  if (pen.waiting) Bend(pen.second.value_or(pen.span.to.at));
 }
 
 void Way::AddSpot() {
@@ -92,6 +102,9 @@ void Way::Bend(WorldPoint later) {
 Status GradeEvenly(Edit& edit, int64_t cell_mm) {
   std::vector<EditPoint>& points = edit.points;
   Way way(edit.curve, cell_mm);
+  // A closed way ends on its first point, whose amount is then the last.
+  way.Start(points, edit.closed);
+  if (edit.closed) points.push_back(points.front());
   for (const EditPoint& point : points) {
     way.Add(Knot::Of(point, edit.brush));
     way.segments.clear();
@@ -115,6 +128,7 @@ Status GradeEvenly(Edit& edit, int64_t cell_mm) {
     }
     from = to;
   }
+  if (edit.closed) points.pop_back();
   return {};
 }
 

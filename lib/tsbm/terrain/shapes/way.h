@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "tsbm/brush/detail/exact_math.h"
@@ -26,8 +28,12 @@ inline WorldPoint Scaled(WorldPoint way, std::int64_t times, std::int64_t over) 
 /// A point of an edit, with what it takes from the brush filled in.
 struct Knot {
   static Knot Of(const EditPoint& point, const EditBrush& brush) {
-    return {point.at, point.half_side_mm.value_or(brush.shape.HalfSide_mm),
-            point.strength.value_or(brush.strength), point.amount.value_or(brush.amount), point.at};
+    return {point.at,
+            point.half_side_mm.value_or(brush.shape.HalfSide_mm),
+            point.strength.value_or(brush.strength),
+            point.amount.value_or(brush.amount),
+            point.at,
+            point.amount.has_value()};
   }
 
   WorldPoint at;
@@ -35,6 +41,7 @@ struct Knot {
   std::int64_t strength = 0;
   EditAmount amount;
   WorldPoint ground_at;  ///< Where `amount` reads the ground, if it does.
+  bool pinned = false;   ///< The amount is the point's own.
 };
 
 /// The way from one point to the next.
@@ -75,10 +82,16 @@ class Way {
     bool waiting = false;
     Span span;
     WorldPoint earlier;
+    // On a closed way: the places after and before its first.
+    std::optional<WorldPoint> second;
+    std::optional<WorldPoint> last;
   };
 
   Way(bool curve, std::int64_t cell_mm) : curve_(curve), cell_(cell_mm) {}
 
+  /// Starts again, for a way through these points. If it is closed, the caller adds the first point
+  /// once more at the end.
+  void Start(std::span<const EditPoint> points, bool closed);
   void Add(const Knot& knot);
   void Finish();
   /// Adds a segment of no length, at the last point.

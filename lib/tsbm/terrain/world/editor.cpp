@@ -119,6 +119,7 @@ Status Editor::Apply(std::span<const Edit> edits) {
 }
 
 Status Editor::Beneath(bool crosses, const std::function<Status()>& change) {
+  sculptor.ForgetErosion();  // The live stroke may go on to ground that this changes.
   if (!crosses) return change();
   std::optional<Edit> stroke;
   if (live_) stroke = std::move(live_->edit);
@@ -142,7 +143,7 @@ Status Editor::Carve(const Edit& edit) {
     tiles.RollBack(mark);
   });
   tiles.Release();
-  Status status = sculptor.Apply(edit, tiles.LayerOf(edit.brush.layer), everything_);
+  Status status = sculptor.Apply(edit, everything_);
   if (status) status = sculptor.Flush();
   if (status) status = Commit(edit, mark);
   committed.dismissed = static_cast<bool>(status);
@@ -153,7 +154,7 @@ Status Editor::Commit(const Edit& edit, std::size_t mark) {
   // What can fail comes first.
   History fresh(1);
   fresh.back().reserve(tiles.Mark() - mark);
-  if (Status named = NameLayer(edit.brush.layer, spec); !named) return named;
+  if (Status named = NameLayers(edit.brush, spec); !named) return named;
   tiles.Commit(mark, fresh.back());
   history_bytes_ += Tiles::BytesOf(fresh.back());
   undo_.splice(undo_.end(), fresh);
@@ -227,8 +228,7 @@ Status Editor::Draw(Advance advance) {
     if (!status) return status;
     sculptor.rehearsing = rehearsal;
     spoiled = !rehearsal;
-    status =
-        sculptor.Apply(live.edit, live.shape, tiles.LayerOf(live.edit.brush.layer), everything_);
+    status = sculptor.Apply(live.edit, live.shape, everything_);
     if (status) status = sculptor.Flush();
   }
   assert(status);
@@ -242,10 +242,11 @@ Status Editor::Draw(Advance advance) {
 Status Editor::Begin(Edit stroke) {
   if (live_)
     return Error{ErrorCode::kBadValue, "a stroke is under way; end, offer or cancel it first"};
-  if (stroke.kind != EditKind::kStroke)
-    return Error{ErrorCode::kBadValue, "only a stroke can be live"};
+  if (stroke.kind != EditKind::kStroke || stroke.closed)
+    return Error{ErrorCode::kBadValue, "only a stroke that is not closed can be live"};
   if (Status spacing = CheckLength("the spacing", stroke.spacing_mm); !spacing) return spacing;
   if (const auto estimate = Admit(stroke); !estimate) return estimate.error();
+  sculptor.ForgetErosion();
   live_.emplace(std::move(stroke), spec, options.most_work);
   Unless begun([&] { live_.reset(); });
   Status status = Draw([&](Stroke& shape) {
@@ -281,7 +282,8 @@ Result<Edit> Editor::End() {
   if (!offered_.empty()) {
     return Error{ErrorCode::kBadValue, "an earlier stroke is on offer, so offer this one too"};
   }
-  if (Status room = CheckRoomFor(live_->edit.brush.layer, spec); !room) return room.error();
+  WorldSpec named = spec;
+  if (Status room = NameLayers(live_->edit.brush, named); !room) return room.error();
   if (Status drawn = Draw([](Stroke& shape) { shape.Finish(); }); !drawn) return drawn.error();
   Unless ended([&] { Cancel(); });
   if (Status done = Commit(live_->edit, 0); !done) return done.error();
@@ -309,6 +311,7 @@ void Editor::CancelOne() {
 }
 
 void Editor::Cancel() {
+  sculptor.ForgetErosion();
   tiles.RollBack(0);
   offered_.clear();
   offered_tiles_ = {};

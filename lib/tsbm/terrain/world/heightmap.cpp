@@ -18,46 +18,58 @@ namespace {
 using detail::TileId;
 
 // Room before a layer's first post, since the tile that holds it may start earlier.
-std::size_t SlackOf(int width) { return static_cast<std::size_t>(width + 1) * kWorldTileSide; }
+std::size_t SlackOf(std::int64_t width) {
+  return static_cast<std::size_t>(width + 1) * kWorldTileSide;
+}
 
 // Tiles that are windows on dense layers.
 class DenseCanvas final : public detail::Canvas {
  public:
-  DenseCanvas(const Region& bounds, std::vector<std::uint32_t*> layers)
-      : bounds_(bounds), tiles_(detail::TilesOf(bounds)), layers_(std::move(layers)) {}
+  DenseCanvas(const WorldSpec& spec, const std::vector<std::uint32_t*>& layers)
+      : spec_(spec), bounds_(spec.bounds), tiles_(detail::TilesOf(bounds_)) {
+    for (std::uint32_t* posts : layers) layers_.push_back({posts});
+  }
 
   // Starts an edit. If it reads posts as they were before it, each tile is copied when first
   // written.
-  void Begin(int layer, bool keeps_before) {
-    kept_layer_ = keeps_before ? layer : -1;
-    kept_.assign(keeps_before ? tiles_.Area() : 0, false);
-  }
-  void ReserveBefore() {
-    if (before_.size() == 0)
-      before_ = ByteBuffer(4 * (SlackOf(static_cast<int>(bounds_.cols)) + bounds_.Area()));
-    kept_.reserve(tiles_.Area());
+  void Begin(bool keeps_before) {
+    keeps_before_ = keeps_before;
+    for (Layer& layer : layers_) layer.kept.assign(keeps_before ? tiles_.Area() : 0, false);
   }
 
   Result<Target> Write(TileId id, const Region&) override {
-    if (id.layer == kept_layer_ && !kept_[IndexOf(id)]) {
-      kept_[IndexOf(id)] = true;
+    Layer& layer = layers_[id.layer];
+    if (keeps_before_ && !layer.kept[IndexOf(id)]) {
+      if (layer.before.size() == 0)
+        layer.before = ByteBuffer(4 * (SlackOf(bounds_.cols) + bounds_.Area()));
+      layer.kept[IndexOf(id)] = true;
       const Region part = id.Posts() & bounds_;
       for (std::int64_t row = part.row0; row < part.Bottom(); ++row) {
-        std::copy_n(At(layers_[id.layer], part.col0, row), part.cols, At(Before(), part.col0, row));
+        std::copy_n(At(layer.posts, part.col0, row), part.cols, At(Before(layer), part.col0, row));
       }
     }
-    return Target{At(layers_[id.layer], id.Posts().col0, id.Posts().row0)};
+    return Target{At(layer.posts, id.Posts().col0, id.Posts().row0)};
   }
   Result<const std::uint32_t*> Read(TileId id, bool before) override {
-    const bool kept = before && id.layer == kept_layer_ && kept_[IndexOf(id)];
-    return At(kept ? Before() : layers_[id.layer], id.Posts().col0, id.Posts().row0);
+    Layer& layer = layers_[id.layer];
+    const bool kept = before && keeps_before_ && layer.kept[IndexOf(id)];
+    return At(kept ? Before(layer) : layer.posts, id.Posts().col0, id.Posts().row0);
+  }
+  int LayerOf(std::string_view name) override {
+    const auto named = std::ranges::find(spec_.layers, name);
+    return named == spec_.layers.end() ? 0 : static_cast<int>(named - spec_.layers.begin()) + 1;
   }
   std::size_t Pitch() const override { return static_cast<std::size_t>(bounds_.cols); }
 
  private:
-  std::uint32_t* Before() {
-    return reinterpret_cast<std::uint32_t*>(before_.data()) +
-           SlackOf(static_cast<int>(bounds_.cols));
+  struct Layer {
+    std::uint32_t* posts;
+    ByteBuffer before;
+    std::vector<bool> kept;  // For each tile, whether `before` has it.
+  };
+
+  std::uint32_t* Before(Layer& layer) const {
+    return reinterpret_cast<std::uint32_t*>(layer.before.data()) + SlackOf(bounds_.cols);
   }
   std::uint32_t* At(std::uint32_t* posts, std::int64_t col, std::int64_t row) const {
     return posts + ((row - bounds_.row0) * bounds_.cols + (col - bounds_.col0));
@@ -66,12 +78,11 @@ class DenseCanvas final : public detail::Canvas {
     return (id.y - tiles_.row0) * tiles_.cols + (id.x - tiles_.col0);
   }
 
+  const WorldSpec& spec_;
   Region bounds_;
   Region tiles_;
-  std::vector<std::uint32_t*> layers_;
-  ByteBuffer before_;
-  std::vector<bool> kept_;
-  int kept_layer_ = -1;
+  std::vector<Layer> layers_;
+  bool keeps_before_ = false;
 };
 
 }  // namespace
@@ -83,10 +94,11 @@ std::span<std::uint32_t> Heightmap::Exact(std::string_view layer) {
           static_cast<std::size_t>(width_) * height_};
 }
 
-// Adds the layer, as zeros, if it is new.
-std::uint32_t* Heightmap::Layer(std::string_view name) {
+// Adds the layer, at `base`, if it is new.
+std::uint32_t* Heightmap::Layer(std::string_view name, std::uint32_t base) {
   const std::size_t posts = SlackOf(width_) + static_cast<std::size_t>(width_) * height_;
-  if (layers_.try_emplace(std::string(name), 4 * posts).second) std::ranges::fill(Exact(name), 0);
+  if (layers_.try_emplace(std::string(name), 4 * posts).second)
+    std::ranges::fill(Exact(name), base);
   return Exact(name).data();
 }
 
@@ -107,7 +119,7 @@ Result<Heightmap> Heightmap::Make(int width, int height, std::span<const std::ui
 
   Heightmap map(width, height);
   map.blank_ = heights.empty();
-  std::transform(heights.begin(), heights.end(), map.Layer(kHeightLayer),
+  std::transform(heights.begin(), heights.end(), map.Layer(kHeightLayer, 0),
                  [](std::uint32_t whole) { return whole << 16; });
   return map;
 }
@@ -126,20 +138,25 @@ Result<SculptReport> Heightmap::Sculpt(const EditList& edits, const BrushMaskReg
   const WorldSpec& spec = replay->Spec();
   SculptReport report;
   detail::MaskShelf shelf;
-  bool reads_before = false;
+  bool backed_up = false;
+
   for (const Edit& edit : replay->Edits()) {
     const detail::Estimate estimate = detail::EstimateOf(edit, spec, options.most_work);
     const Status sound =
         shelf.Stock(edit, masks) ? estimate.Check(SIZE_MAX) : shelf.Stock(edit, masks);
     if (!sound) return detail::AtLine(sound.error(), edit.line);
     report.dabs += std::llround(std::min(estimate.dabs - estimate.doubtful_dabs, 0x1p48));
-    reads_before = reads_before || estimate.reads.before;
+    // Only the ground can tell whether pins on it can be joined, and by then posts have changed.
+    if (edit.grade != 0) backed_up = true;
   }
 
-  std::vector<std::uint32_t*> layers{Layer(kHeightLayer)};
-  for (const std::string& name : spec.layers) layers.push_back(Layer(name));
-  DenseCanvas canvas(spec.bounds, std::move(layers));
-  if (reads_before) canvas.ReserveBefore();
+  std::map<std::string, std::vector<std::uint32_t>> backup;
+  for (const auto& [name, bytes] : layers_) {
+    if (backed_up) backup[name].assign(Exact(name).begin(), Exact(name).end());
+  }
+  std::vector<std::uint32_t*> layers{Layer(kHeightLayer, 0)};
+  for (const std::string& name : spec.layers) layers.push_back(Layer(name, spec.BaseOf(name)));
+  DenseCanvas canvas(spec, layers);
   const auto tiles = static_cast<int>(detail::TilesOf(spec.bounds).Area());
   const Executor executor = StartThreads(std::min({options.threads, tiles, 128}));
   const detail::Wanted everything(spec.bounds, spec.bounds);
@@ -148,18 +165,19 @@ Result<SculptReport> Heightmap::Sculpt(const EditList& edits, const BrushMaskReg
     sculptor.on_batch = [&] {
       options.progress(std::min(sculptor.dabs, report.dabs), report.dabs);
     };
-  // A dense canvas has every tile, so nothing from here on is refused.
-  if (std::exchange(blank_, false) && spec.base != 0)
-    std::ranges::fill(Exact(), static_cast<std::uint32_t>(spec.base));
+
+  if (blank_ && spec.base != 0) std::ranges::fill(Exact(), static_cast<std::uint32_t>(spec.base));
   for (const Edit& edit : replay->Edits()) {
-    const auto named = std::ranges::find(spec.layers, edit.brush.layer);
-    const int layer =
-        named == spec.layers.end() ? 0 : static_cast<int>(named - spec.layers.begin()) + 1;
     const bool before = detail::Reads(edit, spec).before;
     if (before) static_cast<void>(sculptor.Flush());
-    canvas.Begin(layer, before);
-    static_cast<void>(sculptor.Apply(edit, layer, everything));
+    canvas.Begin(before);
+    const Status done = sculptor.Apply(edit, everything);
+    if (done) continue;
+    std::erase_if(layers_, [&](const auto& layer) { return !backup.contains(layer.first); });
+    for (const auto& [name, posts] : backup) std::ranges::copy(posts, Exact(name).begin());
+    return detail::AtLine(done.error(), edit.line);
   }
+  blank_ = false;
   static_cast<void>(sculptor.Flush());
   report.dabs = std::max(report.dabs, sculptor.dabs);
   return SculptReport{report.dabs, report.dabs - sculptor.dabs, sculptor.saturation.low,

@@ -44,7 +44,8 @@ Status ReadSplat(World& world, const Region& region, int first, int channels,
     return Error{ErrorCode::kBadValue, "the buffer cannot hold every weight asked for"};
   }
   std::fill_n(weights.begin(), region.Area() * channels, 0);
-  const std::vector<std::string>& layers = world.Spec().layers;
+  const std::span<const std::string> layers = world.Spec().DrawnLayers();
+  const bool blended = world.Spec().blended != 0;
   const auto byte = [](std::uint64_t share) { return (255 * share + kPostMax / 2) / kPostMax; };
   for (std::int64_t top = region.row0; top < region.Bottom(); top += kWorldTileSide) {
     const Region band = region & Region{region.col0, top, region.cols, kWorldTileSide};
@@ -54,7 +55,9 @@ Status ReadSplat(World& world, const Region& region, int first, int channels,
     for (int layer = static_cast<int>(layers.size()) - 1; layer >= first; --layer) {
       if (Status read = world.Read(layers[layer], band, std::span(posts)); !read) return read;
       for (std::size_t i = 0; i < left.size(); ++i) {
-        const std::uint64_t under = layer == 0 ? 0 : left[i] * (kPostMax - posts[i]) / kPostMax;
+        const std::uint64_t under = layer == 0 ? 0
+                                    : blended ? left[i] - std::min<std::uint64_t>(left[i], posts[i])
+                                              : left[i] * (kPostMax - posts[i]) / kPostMax;
         if (layer - first < channels) {
           out[i * channels + (layer - first)] =
               static_cast<std::uint8_t>(byte(left[i]) - byte(under));

@@ -27,18 +27,20 @@ std::size_t UpToEndOf(std::size_t edit) { return 2 * edit + 1; }
 
 class Planner final : detail::Sink {
  public:
-  Planner(const WorldSpec& spec, detail::Wanted& wanted, const WorldOptions& options)
-      : spec_(spec), wanted_(wanted), options_(options) {
+  Planner(const WorldSpec& spec, detail::Canvas& canvas, detail::Wanted& wanted,
+          const WorldOptions& options)
+      : spec_(spec), canvas_(canvas), wanted_(wanted), options_(options) {
     backward = true;
+    has_ground = false;
   }
 
   std::int64_t Dabs() const { return dabs_; }
 
   // Returns whether the edit is needed, and wants what it then reads.
-  Result<bool> Plan(const Edit& edit, const detail::Estimate& whole, int layer,
-                    std::size_t number) {
+  Result<bool> Plan(const Edit& edit, const detail::Estimate& whole, std::size_t number) {
     edit_ = &edit;
-    layer_ = layer;
+    filters_ = detail::Filters(edit.brush, spec_, canvas_);
+    own_layer_ = canvas_.LayerOf(edit.brush.layer);
     number_ = number;
     needed_ = false;
     // The whole edit's work, if it is within the limit, spares counting each part.
@@ -46,8 +48,13 @@ class Planner final : detail::Sink {
     counted_->most_work = options_.most_work;
     counts_work_ = counted_->IsOver();
     counted_->work = counted_->tiles = 0;
-    Count(0, 0);
-    if (status) detail::ShapeOf(edit, spec_)->Lay(*this);
+    counted_->extent = {};
+    for (const std::string_view layer : edit.brush.Layers()) {
+      layer_ = canvas_.LayerOf(layer);
+      if (!status || !wanted_.Meets(layer_, whole.extent)) continue;
+      Count(0, 0);
+      if (status) detail::ShapeOf(edit, spec_)->Lay(*this);
+    }
     for (const auto& [read_layer, box] : earlier_)
       wanted_.Add(read_layer, box, UpToStartOf(number));
     earlier_.clear();
@@ -67,6 +74,8 @@ class Planner final : detail::Sink {
     return false;
   }
 
+  const Region& WorldBounds() const override { return wanted_.bounds; }
+
   std::int64_t Ground(WorldPoint at) override {
     Read(layer_, detail::NearestPost(at, spec_.cell_mm));
     return 0;
@@ -85,6 +94,7 @@ class Planner final : detail::Sink {
     needed_ = true;
     const detail::Reads reads = counted_->reads;
     const Region hull = box & wanted_.Hull();
+    if (counts_work_) counted_->extent = counted_->extent | hull;
     Count(1, std::llround(std::sqrt(detail::Real(hull.cols) * detail::Real(hull.rows))));
     if (!status || (reads.reach == 0 && !reads.filters)) return;
     if (wanted_.window.Contains(box.Grown(reads.reach + 1).ClampedTo(wanted_.bounds))) return;
@@ -95,12 +105,12 @@ class Planner final : detail::Sink {
       return true;
     });
     for (const Region& part : parts_) {
-      if (reads.filters) Read(0, part.Grown(reads.filter_reach));
+      for (const auto& input : filters_.Inputs()) Read(input.layer, part.Grown(input.reach));
       if (reads.reach == 0) continue;
       if (reads.piles) {
         wanted_.Add(layer_, part.Grown(reads.reach), UpToEndOf(number_));
       } else {
-        Read(layer_, part.Grown(reads.reach));
+        Read(own_layer_, part.Grown(reads.reach));
       }
     }
   }
@@ -109,7 +119,7 @@ class Planner final : detail::Sink {
   void Count(std::int64_t passes, std::int64_t side) {
     if (counts_work_) counted_->AddPasses(detail::Real(passes), detail::Real(side), 0);
     counted_->dabs_inside = detail::Real(dabs_);
-    counted_->tiles = static_cast<double>(wanted_.ExtraTiles());
+    counted_->more_bytes = static_cast<double>(wanted_.ExtraTiles()) * kWorldTileBytes;
     status = counted_->Check(options_.most_edit_bytes);
   }
 
@@ -117,16 +127,27 @@ class Planner final : detail::Sink {
   void Read(int layer, const Region& posts) {
     const Region box = posts.ClampedTo(wanted_.bounds);
     if (wanted_.window.Contains(box)) return;
-    if (!earlier_.empty() && earlier_.back().first == layer && earlier_.back().second.Contains(box))
-      return;
+    // Wide reads overlap so much that one box around them is less work.
+    if (!earlier_.empty() && earlier_.back().first == layer) {
+      Region& last = earlier_.back().second;
+      const auto area = [](const Region& r) { return detail::Real(r.cols) * detail::Real(r.rows); };
+      if (last.Contains(box) ||
+          (box.cols > 4 * kWorldTileSide && area(last | box) < area(last) + area(box) / 4)) {
+        last = last | box;
+        return;
+      }
+    }
     earlier_.emplace_back(layer, box);
   }
 
   const WorldSpec& spec_;
+  detail::Canvas& canvas_;
   detail::Wanted& wanted_;
   const WorldOptions& options_;
   const Edit* edit_ = nullptr;
-  int layer_ = 0;
+  detail::Filters filters_;
+  int own_layer_ = 0;
+  int layer_ = 0;  // The one of the edit's layers that is being planned.
   std::size_t number_ = 0;
   bool needed_ = false;
   bool counts_work_ = false;
@@ -165,7 +186,7 @@ Result<Replay> Replay::Make(EditList list, const BrushMaskRegistry& masks) {
   if (spec.bounds == Region{}) return Error{ErrorCode::kBadValue, "a replay needs bounds"};
   for (const Edit& edit : list.edits) {
     Status sound = detail::CheckEdit(edit, spec);
-    if (sound && !detail::IsUndoOrRedo(edit)) sound = detail::NameLayer(edit.brush.layer, spec);
+    if (sound && !detail::IsUndoOrRedo(edit)) sound = detail::NameLayers(edit.brush, spec);
     if (!sound) return detail::AtLine(sound.error(), edit.line);
   }
   auto edits = EditsInForce(std::move(list.edits));
@@ -188,7 +209,7 @@ std::span<const Edit> Replay::Edits() const { return checked_->edits; }
 Result<ReplayedWindow> Replay::Window(const Region& window, WorldOptions options,
                                       const Progress& progress) const {
   if (Status sound = CheckRegion(window); !sound) return sound.error();
-  detail::Wanted wanted(Spec().bounds, window);
+  detail::Wanted wanted(Spec().bounds, window, Spec().blended);
   if (!wanted.bounds.Contains(wanted.window)) {
     return Error{ErrorCode::kBadValue, "the window does not lie within the world's bounds"};
   }
@@ -198,16 +219,15 @@ Result<ReplayedWindow> Replay::Window(const Region& window, WorldOptions options
   if (!made) return made.error();
   detail::Editor& editor = **made;
   editor.masks = checked_->masks;
-  const auto layer_of = [&](const Edit& edit) { return editor.tiles.FindLayer(edit.brush.layer); };
 
   const std::span<const Edit> edits = Edits();
   std::vector<std::size_t> needed;
-  Planner planner(Spec(), wanted, editor.options);
+  Planner planner(Spec(), editor.tiles, wanted, editor.options);
   for (std::size_t i = edits.size(); i-- > 0;) {
     const Edit& edit = edits[i];
     const detail::Estimate& whole = checked_->estimates[i];
-    if (!wanted.Hull().Meets(whole.extent) || !wanted.Meets(layer_of(edit), whole.extent)) continue;
-    const Result<bool> matters = planner.Plan(edit, whole, layer_of(edit), i);
+    if (!wanted.Hull().Meets(whole.extent)) continue;
+    const Result<bool> matters = planner.Plan(edit, whole, i);
     if (!matters) return detail::AtLine(matters.error(), edit.line);
     if (*matters) needed.push_back(i);
   }
@@ -216,24 +236,27 @@ Result<ReplayedWindow> Replay::Window(const Region& window, WorldOptions options
   detail::Sculptor& sculptor = editor.sculptor;
   const std::int64_t total = planner.Dabs() + std::ssize(needed);
   std::int64_t begun = 0;
+  std::vector<PathReport> paths;
+  sculptor.paths = &paths;
   if (progress)
     sculptor.on_batch = [&] { progress(std::min(sculptor.dabs + begun, total), total); };
   for (auto i = needed.rbegin(); i != needed.rend(); ++i, ++begun) {
     const Edit& edit = edits[*i];
     wanted.Shrink(UpToStartOf(*i));
     editor.tiles.journaling = checked_->estimates[*i].reads.before;
-    const Status done = sculptor.Apply(edit, layer_of(edit), wanted);
+    const Status done = sculptor.Apply(edit, wanted);
     if (!done) return detail::AtLine(done.error(), edit.line);
     if (editor.tiles.journaling) editor.tiles.Forget();
   }
   if (Status done = sculptor.Flush(); !done) return done.error();
   sculptor.on_batch = nullptr;
+  sculptor.paths = nullptr;
   editor.tiles.journaling = true;
   editor.tiles.Settle();
   if (Status summed = editor.tiles.SumGround(); !summed) return summed.error();
   editor.DropHistory();
-  return ReplayedWindow{World(std::move(*made)), std::ssize(needed), sculptor.dabs,
-                        sculptor.saturation.low, sculptor.saturation.high};
+  return ReplayedWindow{World(std::move(*made)), std::ssize(needed),       sculptor.dabs,
+                        sculptor.saturation.low, sculptor.saturation.high, std::move(paths)};
 }
 
 }  // namespace tsbm

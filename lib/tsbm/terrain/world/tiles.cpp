@@ -47,10 +47,11 @@ Tiles::Tiles(const WorldSpec& spec, const WorldOptions& options)
     : spec_(spec),
       options_(options),
       layers_{std::string(kHeightLayer)},
-      bases_(2 * kWorldTilePosts),
+      bases_(3 * kWorldTilePosts),
       hash_(options.starting_hash) {
   std::fill_n(bases_.begin(), kWorldTilePosts, BaseOf(0));
   layers_.insert(layers_.end(), spec.layers.begin(), spec.layers.end());
+  if (spec.blended != 0) std::fill_n(&bases_[kWorldTilePosts], kWorldTilePosts, kPostMax);
   if (options.starting_hash != 0) return;
   const Region tiles = TilesOf(spec.bounds);
   summed_layers_ =
@@ -77,7 +78,8 @@ std::uint64_t Tiles::HashOf(TileId id, const std::uint32_t* posts) const {
 }
 
 const std::uint32_t* Tiles::OrBase(int layer, const std::uint32_t* posts) const {
-  return posts != nullptr ? posts : &bases_[layer == 0 ? 0 : kWorldTilePosts];
+  return posts != nullptr ? posts
+                          : &bases_[(layer == 0 || layer == 1 ? layer : 2) * kWorldTilePosts];
 }
 
 // Memory, and making room.
@@ -231,6 +233,13 @@ Result<const std::uint32_t*> Tiles::Read(TileId id, bool before) {
   if (!slot) return slot.error();
   const bool replaced = before && (*slot)->entry != SIZE_MAX;
   return OrBase(id.layer, (replaced ? open_[(*slot)->entry].other : (*slot)->now).posts);
+}
+
+// The first blended layer never counts, since it takes what the others give up.
+bool Tiles::IsZero(TileId id) const {
+  const auto found = slots_.find(id);
+  return id.layer > 1 && !Streams() &&
+         (found == slots_.end() || found->second.now.posts == nullptr);
 }
 
 Result<Canvas::Target> Tiles::Write(TileId id, const Region& posts) {

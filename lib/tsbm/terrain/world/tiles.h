@@ -56,16 +56,15 @@ class Tiles final : public Canvas {
   ~Tiles();
 
   /// The number of a layer, which it is given if it has none.
-  int LayerOf(std::string_view name);
+  int LayerOf(std::string_view name) override;
   /// Or -1.
   int FindLayer(std::string_view name) const;
   TileKey KeyOf(TileId id) const { return {layers_[id.layer], id.x, id.y}; }
-  std::uint32_t BaseOf(int layer) const {
-    return layer == 0 ? static_cast<std::uint32_t>(spec_.base) : 0;
-  }
+  std::uint32_t BaseOf(int layer) const { return layer < 0 ? 0 : spec_.BaseOf(layers_[layer]); }
 
   Result<Target> Write(TileId id, const Region& posts) override;
   Result<const std::uint32_t*> Read(TileId id, bool before) override;
+  bool IsZero(TileId id) const override;
   void Release() override { epoch_ += holding ? 0 : 1; }
   std::size_t Pitch() const override { return kWorldTileSide; }
 
@@ -126,7 +125,7 @@ class Tiles final : public Canvas {
   const WorldSpec& spec_;
   const WorldOptions& options_;
   std::vector<std::string> layers_;
-  std::vector<std::uint32_t> bases_;  // A tile of heights at the base, and one of zeros.
+  std::vector<std::uint32_t> bases_;  // A tile at the base of layer 0, of layer 1, and of the rest.
   std::map<TileId, Slot> slots_;
   std::array<Slot*, 256> recent_{};  // Spares a dab most searches of `slots_`.
   Journal open_;

@@ -104,8 +104,7 @@ Result<Listed> ReadInventory(std::span<const std::uint8_t> bytes, const WorldSpe
 std::uint64_t TileHash(const WorldSpec& spec, const TileKey& key,
                        std::span<const std::uint32_t, kWorldTilePosts> posts) {
   if (!CheckKey(key, spec)) return 0;
-  return detail::HashOfTile(key.layer, {0, key.y, key.x}, posts.data(),
-                            key.layer == kHeightLayer ? static_cast<std::uint32_t>(spec.base) : 0,
+  return detail::HashOfTile(key.layer, {0, key.y, key.x}, posts.data(), spec.BaseOf(key.layer),
                             spec.bounds);
 }
 
