@@ -104,7 +104,7 @@ void AddOutputs(const SculptFlags& flags, const WorldSpec& spec, const std::stri
   const auto add = [&](Output::Kind kind, const std::string& name, int layer = 0) {
     if (!name.empty()) layout.outputs.push_back({kind, name, layout.from_bottom, layer});
   };
-  const auto layers = static_cast<int>(spec.layers.size());
+  const auto layers = static_cast<int>(spec.DrawnLayers().size());
   if (layout.layer != kHeightLayer && std::ranges::count(spec.layers, layout.layer) == 0) {
     throw UsageFailure(fmt::format("the strokes have no layer {}; they have height{}{}",
                                    Quoted(flags.layer), layers == 0 ? "" : ", ",

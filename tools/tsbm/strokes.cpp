@@ -25,19 +25,20 @@ struct Inventory {
 };
 
 Inventory TakeInventory(const std::string& path, StrokeFile& file, bool needs_masks) {
-  Inventory held{.layers = file.list.spec.layers};
+  Inventory held;
+  WorldSpec spec = file.list.spec;
   for (const Edit& edit : file.list.edits) {
     // A log has had only its checksums checked. Its header names no layer that came later.
-    WorldSpec spec = file.list.spec;
-    spec.layers = held.layers;
+
     if (const auto cost = CostOf(edit, spec); !cost) {
       throw InputFailure({cost.error().code, cost.error().message, edit.line}, path);
     }
     if (edit.kind == EditKind::kUndo || edit.kind == EditKind::kRedo) continue;
     ++held.edits;
-    const std::string& layer = edit.brush.layer;
-    if (layer != kHeightLayer && std::ranges::count(held.layers, layer) == 0)
-      held.layers.push_back(layer);
+    for (const std::string_view layer : edit.brush.Layers()) {
+      if (layer != kHeightLayer && std::ranges::count(spec.layers, layer) == 0)
+        spec.layers.emplace_back(layer);
+    }
     for (const std::uint64_t hash : edit.Masks()) held.masks.insert(HashText(hash));
   }
   const std::vector<Edit> in_force = Must(EditsInForce(file.list.edits), path);
@@ -46,7 +47,8 @@ Inventory TakeInventory(const std::string& path, StrokeFile& file, bool needs_ma
     if (needs_masks) throw Failure(*missing);
     Note(Describe(*missing));
   }
-  held.cost = PointOutCost(path, in_force, file.list.spec);
+  held.layers = spec.layers;
+  held.cost = PointOutCost(path, in_force, spec);
   return held;
 }
 

@@ -77,7 +77,7 @@ void LayOutFor(Engine engine, const WorldSpec& spec, const std::string& splat, L
   std::vector<Output>& outputs = layout.outputs;
   const std::string heights = outputs.back().name;
   const bool has_place = !IsStream(heights);  // For files beside it.
-  const auto layers = static_cast<int>(has_place || !splat.empty() ? spec.layers.size() : 0);
+  const auto layers = static_cast<int>(has_place || !splat.empty() ? spec.DrawnLayers().size() : 0);
   const auto add = [&](Output::Kind kind, const std::string& given, const std::string& ending,
                        int layer) {
     outputs.insert(outputs.end() - 1,

@@ -71,10 +71,12 @@ Pixels Converted(World& world, std::string_view layer, int channels, Convert con
 
 std::uint32_t Rounded(std::uint32_t post) { return (post + 32768) >> 16; }
 
+bool IsLit(const WorldSpec& spec) { return spec.HasHeights() || !spec.layers.empty() || spec.sea; }
+
 Pixels Preview(const Terrain& terrain, World& world, Relief& relief, const Layout& layout,
                std::int64_t tile, bool bottom_up) {
   const WorldSpec& spec = world.Spec();
-  if (!spec.HasHeights() && spec.layers.empty()) {
+  if (!IsLit(spec)) {
     Pixels heights =
         Framed(Converted<std::uint16_t>(world, kHeightLayer, 1, Rounded), layout, tile);
     return Hillshade(Oriented(std::move(heights), bottom_up), kRelief);
@@ -98,8 +100,7 @@ Relief ReliefFor(const Terrain& terrain, World& world, const Layout& layout) {
   const auto has = [&](Output::Kind kind) {
     return std::ranges::count(layout.outputs, kind, &Output::kind) != 0;
   };
-  const bool lit = world.Spec().HasHeights() || !world.Spec().layers.empty();
-  if (lit && has(Output::kPreview)) return terrain.ReliefAround(world, kLightReach);
+  if (IsLit(world.Spec()) && has(Output::kPreview)) return terrain.ReliefAround(world, kLightReach);
   return has(Output::kNormals) ? terrain.ReliefAround(world, 1) : Relief{};
 }
 
@@ -187,7 +188,8 @@ TileFacts MakeTile(const Terrain& terrain, const Layout& layout, std::int64_t ti
              .exact_hash = Must(world.Hash(world.Spec().bounds)),
              .dabs = replayed.dabs,
              .saturated_low = replayed.saturated_low,
-             .saturated_high = replayed.saturated_high};
+             .saturated_high = replayed.saturated_high,
+             .paths = std::move(replayed.paths)};
     MakeMaps(terrain, world, layout, tile, sink);
 
     const auto measure = [&facts](std::uint32_t post) {

@@ -70,6 +70,7 @@ struct TileFacts {
   std::int64_t dabs = 0;
   std::int64_t saturated_low = 0;
   std::int64_t saturated_high = 0;
+  std::vector<PathReport> paths;
 };
 
 TileFacts MakeTile(const Terrain& terrain, const Layout& layout, std::int64_t tile,

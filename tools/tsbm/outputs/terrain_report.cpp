@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "common/io/console.h"
 #include "inputs/operands.h"
@@ -90,7 +91,15 @@ Json TileRecord(const std::string& path, const WorldSpec& spec, const Layout& la
                  {"exact_hash", HashText(facts.exact_hash)},
                  {"layers", spec.layers},
                  {"outputs", Json::array()},
-                 {"region", RegionText(layout.PostsOfTile(tile))}};
+                 {"region", RegionText(layout.PostsOfTile(tile))},
+                 {"paths", Json::array()}};
+  for (const auto& [line, length_m, grade, cut_m, fill_m] : facts.paths) {
+    record["paths"].push_back({{"line", line},
+                               {"length_m", length_m},
+                               {"grade", grade},
+                               {"cut_m", cut_m},
+                               {"fill_m", fill_m}});
+  }
   for (const Output& output : layout.outputs) {
     record["outputs"].push_back(layout.NameOf(output, tile));
     if (output.kind == Output::kNormals) record["green"] = output.green_down ? "down" : "up";
@@ -129,12 +138,12 @@ std::string Legend(const Output& output, const WorldSpec& spec) {
   }
   if (output.kind == Output::kWeight) return "the weights of " + spec.layers[output.layer];
   if (output.kind == Output::kControl) {
-    return fmt::format("texture ids from 0: {}", fmt::join(spec.layers, ", "));
+    return fmt::format("texture ids from 0: {}", fmt::join(spec.DrawnLayers(), ", "));
   }
   std::vector<std::string> channels;
   for (const char* channel : {"red", "green", "blue", "alpha"}) {
     const std::size_t layer = output.layer + channels.size();
-    if (output.kind == Output::kSplat && layer < spec.layers.size())
+    if (output.kind == Output::kSplat && layer < spec.DrawnLayers().size())
       channels.push_back(fmt::format("{} in {}", spec.layers[layer], channel));
   }
   return fmt::format("{}", fmt::join(channels, ", "));
@@ -193,6 +202,18 @@ void ReportSculpted(const Sculpted& sculpted, bool json) {
     PrintJson(std::move(record));
   }
   if (json) return;
+  std::set<std::pair<std::int64_t, std::string>>
+      paths;  // Each tile that a path crosses reports all of it.
+  for (const TileFacts& facts : tiles) {
+    for (const auto& [line, length_m, grade, cut_m, fill_m] : facts.paths) {
+      paths.emplace(
+          line,
+          fmt::format(
+              "a path of {:.0f}m, with at most a {:.1f}% grade, {:.1f}m of cut and {:.1f}m of fill",
+              length_m, 100 * grade, cut_m, fill_m));
+    }
+  }
+  for (const auto& [line, text] : paths) say(fmt::format("{}:{}  {}", Printable(path), line, text));
   for (const Output& output : layout.outputs) {
     const std::string legend = Legend(output, spec);
     if (!legend.empty()) say(Printable(output.name + " has " + legend));

@@ -44,7 +44,7 @@ constexpr Paint kPaints[] = {
 };
 
 // For other names, by their place among the layers. None is like a paint above.
-constexpr std::uint32_t kOtherColours[kMaxLayers] = {
+constexpr std::uint32_t kOtherColours[] = {
     0xc8553d, 0x7d5fb2, 0xe0b030, 0x2fa198, 0xd072a8, 0x4a6fd0, 0xe58538, 0x9cc93a,
     0x8e2f4c, 0x6cc5e8, 0xb9a2e6, 0x2c3e78, 0xf0a896, 0x58d68c, 0xb030b8, 0xece670};
 
@@ -56,7 +56,7 @@ Colour Linear(std::uint32_t srgb) {
   return {part(16), part(8), part(0)};
 }
 
-Paint PaintOf(const std::vector<std::string>& layers, std::size_t layer) {
+Paint PaintOf(std::span<const std::string> layers, std::size_t layer) {
   std::string name = " " + layers[layer];
   std::ranges::replace_if(name, [](char c) { return c == '-' || c == '_' || c == '.'; }, ' ');
   for (const Paint& paint : kPaints) {
@@ -66,11 +66,11 @@ Paint PaintOf(const std::vector<std::string>& layers, std::size_t layer) {
       rest.remove_prefix(std::min(word.size() + 1, rest.size()));
     }
   }
-  return {{}, kOtherColours[layer]};
+  return {{}, kOtherColours[layer % std::size(kOtherColours)]};
 }
 
 // Layers that would look alike, such as rock1 and rock2, get darker and lighter shades in turn.
-std::vector<Colour> ColoursOf(const std::vector<std::string>& layers) {
+std::vector<Colour> ColoursOf(std::span<const std::string> layers) {
   std::vector<Colour> colours;
   for (std::size_t layer = 0; layer < layers.size(); ++layer) {
     const std::uint32_t srgb = PaintOf(layers, layer).colour;
@@ -173,11 +173,13 @@ class Sky {
 Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
                   const Executor& threads) {
   const WorldSpec& spec = window.Spec();
-  const std::vector<Colour> colours = ColoursOf(spec.layers);
+  const std::span<const std::string> drawn = spec.DrawnLayers();
+  const std::vector<Colour> colours = ColoursOf(drawn);
   std::vector<float> levels(colours.size());
-  for (std::size_t i = 0; i < colours.size(); ++i)
-    levels[i] = PaintOf(spec.layers, i).level ? 1 : 0;
+  for (std::size_t i = 0; i < colours.size(); ++i) levels[i] = PaintOf(drawn, i).level ? 1 : 0;
   const Colour base = lighting.first_layer_is_base ? colours.front() : Linear(kBareGround);
+  const Colour shallows = Linear(0x4a9fa6);
+  const Colour deeps = Linear(0x1f4a70);
   static const auto tones = ToneCurve();
   const float sun_above = kSunTangent / std::hypot(1.0F, kSunTangent);
   const float sun_aside = sun_above / kSunTangent / std::sqrt(2.0F);
@@ -185,8 +187,8 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
   Pixels picture(SizeOf(spec.bounds), 3, SampleType::kU8);
   ForEachBand(spec.bounds, [&](const PostRegion& band) {
     std::vector<std::vector<std::uint32_t>> layers;
-    layers.reserve(spec.layers.size());
-    for (const std::string& layer : spec.layers) layers.push_back(PostsOf(window, layer, band));
+    layers.reserve(drawn.size());
+    for (const std::string& layer : drawn) layers.push_back(PostsOf(window, layer, band));
     const Sky skies(relief, band);
     const auto draw_row = [&](std::int64_t y) {
       const std::int64_t row = band.row0 + y;
@@ -195,10 +197,25 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
       for (std::int64_t x = 0; x < band.cols; ++x) {
         Colour colour = base;
         float level = 0;
+        float so_far = 0;  // Blended layers take their shares of what has been laid so far.
         for (std::size_t i = 0; i < layers.size(); ++i) {
-          const float cover = static_cast<float>(layers[i][y * band.cols + x]) / float{kPostMax};
+          const auto weight = static_cast<float>(layers[i][y * band.cols + x]);
+          so_far += weight;
+          const float cover =
+              weight / (spec.blended != 0 ? std::max(so_far, 1.0F) : float{kPostMax});
           for (int c = 0; c < 3; ++c) colour[c] += (colours[i][c] - colour[c]) * cover;
           level += (levels[i] - level) * cover;
+        }
+        if (const std::int64_t under = spec.sea.value_or(0) - relief.At(band.col0 + x, row);
+            under > 0) {
+          const auto metres =
+              static_cast<float>(static_cast<double>(under) * static_cast<double>(spec.cell_mm) *
+                                 relief.cells_a_post / 1000);
+          const float deep = 1 - std::exp(-metres / 16);
+          const float hidden = 1 - 0.55F * std::exp(-metres / 3);
+          for (int c = 0; c < 3; ++c)
+            colour[c] = std::lerp(colour[c], std::lerp(shallows[c], deeps[c], deep), hidden);
+          level = 1.25F * hidden;
         }
         const auto gradient = relief.GradientAt(band.col0 + x, row);
         const double scale = 1 - 0.8F * level;

@@ -26,7 +26,7 @@ Pixels SplatMap(World& window, int first, int channels) {
 }
 
 Pixels ControlMap(World& window) {
-  const auto layers = static_cast<int>(window.Spec().layers.size());
+  const auto layers = static_cast<int>(window.Spec().DrawnLayers().size());
   const Pixels splat = SplatMap(window, 0, layers);
   Pixels control(splat.Dimensions(), 3, SampleType::kF32);
   float* out = control.Samples<float>().data();
