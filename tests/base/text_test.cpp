@@ -88,13 +88,13 @@ TEST_CASE("lengths are exact millimetres") {
       {"500", 500},  {"500MM", 500},
       {"50cm", 500}, {"0.5m", 500},
       {".5m", 500},  {"-1.001m", -1001},
-      {"+2m", 2000}, {"1.2000m", 1200},
+      {"+2m", 2000}, {"1.5KM", 1'500'000}, {"1.2000m", 1200},
       {"0.1cm", 1},  {"1000000000m", kMaxLengthMm}};
   for (const auto& [text, millimetres] : good) {
     CHECK(*ParseLength(text) == millimetres);
     CHECK(*ParseLength(LengthText(millimetres)) == millimetres);
   }
-  for (const char* text : {"", "m", ".", "0.5", "0.0005m", "1km", "1e3", "--1", "1,5m"}) {
+  for (const char* text : {"", "m", ".", "0.5", "0.0005m", "1mi", "1e3", "--1", "1,5m"}) {
     CHECK(ParseLength(text).error().code == ErrorCode::kBadValue);
   }
   for (const char* text : {"1000000000001", "-99999999999999999999m"}) {

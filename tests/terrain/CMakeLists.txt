@@ -5,8 +5,12 @@ tsbm_add_test(terrain
 tsbm_add_test(terrain_model
   SOURCES course_test.cpp edit_text_test.cpp model_test.cpp
   LIBRARIES tsbm::terrain)
+tsbm_add_test(landform
+  SOURCES area_test.cpp landform_test.cpp road_test.cpp
+  LIBRARIES tsbm::terrain)
+add_test(NAME landform_scalar COMMAND landform_test --test-case=golden:*,twins:*)
 add_test(NAME terrain_scalar COMMAND terrain_test --test-case=golden:*)
-set_tests_properties(terrain_scalar PROPERTIES ENVIRONMENT TSBM_SIMD=off)
+set_tests_properties(landform_scalar terrain_scalar PROPERTIES ENVIRONMENT TSBM_SIMD=off)
 add_test(NAME terrain_avx2 COMMAND terrain_test --test-case=golden:*,twins:*)
 set_tests_properties(terrain_avx2 PROPERTIES ENVIRONMENT TSBM_SIMD=avx2)
 

@@ -1,3 +1,4 @@
+#include <map>
 #include <string>
 
 #include "brush/studio.h"
@@ -170,6 +171,44 @@ TEST_CASE("any value is written so that it is read back exactly") {
   }
 }
 
+TEST_CASE("a name stands for its points and keys, part by part, and a line may go on") {
+  const std::string brush = kMetric + "brush half-side=9m mode=set amount=1m\n";
+  const std::string shapes =
+      "shape Road curve=yes 0,0,amount=2m \\\n  1km,0\\ # The bridge.\n 2km,5m\nshape road "
+      "closed=yes 7,7 8,8\nshape end 3km,0\n";
+  const auto same = [&](const std::string& named, const std::string& plain) {
+    CHECK(Reread(shapes + brush + named).edits == Reread(brush + plain).edits);
+  };
+  same("path @road", "path curve=yes 0,0,amount=2m 1000m,0 2000m,5m\npath closed=yes 7,7 8,8");
+  same("path curve=no closed=no @ROAD\nundo",
+       "path 0,0,amount=2m 1000m,0 2000m,5m\npath 7,7 8,8\nundo\nundo");
+  same("path 5,5 @end 6,6", "path 5,5 3000m,0 6,6");
+  const std::string paint = "brush half-side=9m layer=tar amount=100%\n";
+  same(paint + "path @road",
+       paint + "path curve=yes 0,0 1000m,0 2000m,5m\npath closed=yes 7,7 8,8");
+  CHECK(Reread(shapes + brush + "path @end").edits.at(0).line == 9);
+}
+
+TEST_CASE("included files are read relative to the one that names them") {
+  std::map<std::string, std::string, std::less<>> files = {
+      {"parts/a.strokes", "include b.strokes\ndab 0,0"},
+      {"parts/b.strokes", "\nbrush mask=m.png half-side=1 amount=1"}};
+  const auto parse = [&] {
+    return ParseEdits("cell 1\n\ninclude parts/a.strokes",
+                      [](std::string_view path) -> Result<std::uint64_t> {
+                        return path == "parts/m.png" ? 7 : 8;
+                      },
+                      {.load_file = [&](std::string_view path) -> Result<std::string> {
+                        return files.at(std::string(path));
+                      }});
+  };
+  CHECK(Must(parse()).edits.at(0).brush.shape.MaskHash == 7);
+  files["parts/b.strokes"] += "\ninclude a.strokes";
+  CHECK(parse().error().line == 3);
+  CHECK(parse().error().message.starts_with(
+      "in parts/a.strokes:1: in parts/b.strokes:3: 'parts/a.strokes' is already being read"));
+}
+
 void CheckRefused(const std::string& text, std::int64_t line, const std::string& advice) {
   const auto list = ParseEdits(text + "\n# The end.\n");
   INFO(text);
@@ -196,7 +235,7 @@ TEST_CASE("a bad line at the top is named, with the fix") {
   for (const auto& [line, advice] : Refusals{
            {"heights 500m", "as in 'heights -50m 550m'"},
            {"heights 500m 0m", "lower of the heights comes first"},
-           {"heights 0 1km", "such as 500, 500mm"},
+           {"heights 0 1mi", "such as 500, 500mm"},
            {"heights 20000m 20001m", "widen them"},
            {"base 1 2", "as in 'base 20m'"},
            {"base 101%", "more than the whole range"},
@@ -218,7 +257,7 @@ TEST_CASE("a bad line at the top is named, with the fix") {
 TEST_CASE("a bad brush is named, with the fix") {
   for (const auto& [keys, advice] : Refusals{
            {"mode=fill", "as in amount=20m"},
-           {"mode=dig amount=1", "fill, cut, smooth or terrace"},
+           {"mode=dig amount=1", "smooth, terrace or erode"},
            {"amount=-2m", "use mode=lower"},
            {"amount=700m", "'heights -55.35m 645m'"},
            {"amount=700m mode=set", "'heights -55.35m 700m'"},
@@ -253,15 +292,22 @@ TEST_CASE("a bad brush is named, with the fix") {
            {"amount=1 jitter-angle=360", "0 to 180 degrees"},
            {"amount=1 jitter-position=-1m", "above zero"},
            {"amount=1 seed=-1", "0 to 4294967295"},
+           {"amount=1 octaves=3", "without noise=SIZE"},
+           {"amount=1 where=rokc", "names the layer 'rokc'"},
+           {"amount=1 bank=30", "mode=set, cut and fill"},
+           {"amount=1 reach=9m", "without bank=DEGREES"},
+           {"mode=erode", "size=250m"},
+           {"mode=erode size=9m amount=5m", "a share"},
+           {"mode=erode size=9m layer=a", "flow=LAYER"},
        }) {
     CheckRefused((kMetric + "brush half-side=9m ").append(keys), 3, advice);
   }
   CheckRefused("brush half-side=9m mode=smooth radius=9m\ncell 1cm", 1, "at most 2.56m");
 
   std::string layers = kMetric;
-  for (int i = 0; i < 17; ++i)
+  for (int i = 0; i < 33; ++i)
     layers += "brush half-side=1 amount=1 layer=" + std::to_string(i) + "\n";
-  CheckRefused(layers, 19, "limit of 16");
+  CheckRefused(layers, 35, "limit of 32");
 }
 
 TEST_CASE("a bad edit is named, with the fix") {
@@ -271,7 +317,7 @@ TEST_CASE("a bad edit is named, with the fix") {
            {"dab 1,5m,2,5m", "decimal comma"},
            {"dab 1m,2m,strength=0,5", "decimal comma"},
            {"stroke 0,0 1,1", "as in spacing=10m"},
-           {"stroke spacing=1m seed=3 0,0", "put it on the brush"},
+           {"stroke spacing=1m angle=3 0,0", "put it on the brush"},
            {"stroke spacing=1m curve=1 0,0", "yes or no"},
            {"stroke spacing=1m 0,0,angle=5", "half-side, strength, amount, dabs"},
            {"stroke spacing=1m 0,0,dabs=1,dabs=2", "twice"},
@@ -286,6 +332,16 @@ TEST_CASE("a bad edit is named, with the fix") {
            {"scatter spacing=1m 0,0,strength=1 5m,5m", "no values of their own"},
            {"scatter spacing=1 0,0 3000000m,5m", "widen the spacing"},
            {"undo 2", "repeat the line"},
+           {"area @coast", "no earlier shape line has the name 'coast'"},
+           {"area", "@NAME, or all"},
+           {"area 0,0 1m,1m", "three corners"},
+           {"area 0,0 1m,1m 0,1m,strength=1", "no values of their own"},
+           {"path grade=8 0,0", "such as 8%"},
+           {"path grade=8% 0,0 9m,0", "amount=ground"},
+           {"shape 0,0 1,1", "needs a name"},
+           {"shape a spacing=1m 0,0", "only the keys curve and closed"},
+           {"include other.strokes", "no file can be included"},
+           {"layers a b", "move it to the top"},
            {"redo", "remove this line"},
        }) {
     CheckRefused((kMetric + "brush half-side=9m amount=1\n").append(line), 4, advice);

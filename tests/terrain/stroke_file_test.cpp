@@ -73,7 +73,7 @@ TEST_CASE("a bad line is named, with its cause") {
       {"cell", "one length"},
       {"cell 0", "'0'"},
       {"cell 2m", "already 1m"},
-      {"brush amount=1", "needs a half-side"},
+
       {"brush half-side=1m", "needs an amount"},
       {"brush half-side=8193m amount=1", "8192 cells"},
       {"brush half-side=0.5", "'0.5'"},
@@ -88,13 +88,13 @@ TEST_CASE("a bad line is named, with its cause") {
       {"brush mirror=maybe", "yes or no"},
       {"brush falloff=gauss", "smooth"},
       {"brush mode=blur", "raise"},
-      {"brush mask=hill.png", "16 hex digits"},
+      {"brush mask=hill.png amount=1", "16 hex digits"},
       {"brush mask=\"hill", "quote"},
       {"dab", "one point"},
       {"dab 1,2 3,4", "one point"},
       {"dab 1, 2", "no spaces"},
       {"dab 1,5m,2,5m", "X,Y"},
-      {"dab 1,2km", "'2km'"},
+      {"dab 1,2mi", "'2mi'"},
       {"dab 1000000000001,0", "limit"},
       {"stroke 1,2 3,4", "needs a spacing"},
       {"stroke spacing=0 1,2 3,4", "spacing"},
@@ -106,6 +106,7 @@ TEST_CASE("a bad line is named, with its cause") {
   for (const auto& [line, cause] : cases) {
     CheckRefusal(std::string("cell 1m\nbrush half-side=1m amount=1\n\n") + line + "\n", 4, cause);
   }
+  CheckRefusal("cell 1\nbrush amount=1\ndab 0,0", 3, "needs a half-side");
   CheckRefusal("", 0, "no cell");
   CheckRefusal("brush half-side=1 amount=1\ndab 0,0\ncell 1", 2, "no cell");
   CheckRefusal("cell 1\ndab 0,0", 2, "no brush");
