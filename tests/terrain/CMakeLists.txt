@@ -6,7 +6,7 @@ tsbm_add_test(terrain_model
   SOURCES course_test.cpp edit_text_test.cpp model_test.cpp
   LIBRARIES tsbm::terrain)
 tsbm_add_test(landform
-  SOURCES area_test.cpp landform_test.cpp road_test.cpp
+  SOURCES area_test.cpp erosion_test.cpp landform_test.cpp road_test.cpp
   LIBRARIES tsbm::terrain)
 add_test(NAME landform_scalar COMMAND landform_test --test-case=golden:*,twins:*)
 add_test(NAME terrain_scalar COMMAND terrain_test --test-case=golden:*)

@@ -199,5 +199,14 @@ TEST_CASE("a warp moves an outline by up to its length, and alike in any mode an
   CHECK((farthest > 4 && farthest <= 10));
 }
 
+TEST_CASE("a wide path that is warped has no step where its amount changes") {
+  const Map map(
+      "brush amount=10m half-side=90m hardness=0 falloff=linear warp=12m\npath 0,80m "
+      "160m,80m,amount=90m");
+  Map::ForEachPost([&](int col, int row) {
+    if (col > 0) REQUIRE(std::abs(map.At(col, row) - map.At(col - 1, row)) < 1.51);
+  });
+}
+
 }  // namespace
 }  // namespace tsbm::test

@@ -92,7 +92,7 @@ void CompareStroke(const Report& report, const std::string& name, EditMode mode)
   const auto theirs = [&](cv::Mat& heights) {
     for (std::int64_t x = 0; x <= edit.points[1].at.x_mm - first.x_mm; x += edit.spacing_mm) {
       cv::Mat part = heights({static_cast<int>(warp.rect.col0 + x / kCell),
-                              static_cast<int>(warp.rect.row0), warp.rect.cols, warp.rect.rows});
+                              static_cast<int>(warp.rect.row0), static_cast<int>(warp.rect.cols), static_cast<int>(warp.rect.rows)});
       warp.Turn(texels, weights);
       cv::multiply(weights, falloff, weights);
       if (mode == EditMode::kRaise) {

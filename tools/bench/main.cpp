@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
     bench::RunImport(report);
     bench::RunDabs(report);
     bench::RunEdits(report);
+    bench::RunLandforms(report);
     bench::RunEstimates(report);
     bench::RunEncode(report);
     return 0;

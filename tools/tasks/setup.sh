@@ -14,7 +14,7 @@ test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 
 # The tests that compare elevation with GDAL are skipped without these.
 gdal_packages=(gdal-bin python3-gdal)
 clang_packages=(clang-19 libclang-rt-19-dev)
-peer_packages=(libopencv-imgproc-dev libpng-dev libvips-tools imagemagick netpbm time)
+peer_packages=(libopencv-imgproc-dev libnoise-dev libpng-dev libvips-tools imagemagick netpbm time)
 
 say() { echo "tools/run: $*" >&2; }
 

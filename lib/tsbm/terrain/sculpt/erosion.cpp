@@ -18,12 +18,9 @@ std::vector<Region> PlanPatches(const Level& level, const std::vector<Region>& r
   std::set<BlockKey> missing;
   for (const Region& region : regions) {
     if (!region.Meets(level.bounds)) continue;
-    const Region keys = Coarsened(region & level.bounds, kBlockBits);
-    for (std::int64_t y = keys.row0; y < keys.Bottom(); ++y) {
-      for (std::int64_t x = keys.col0; x < keys.Right(); ++x) {
-        if (!known.contains({y, x})) missing.insert({y, x});
-      }
-    }
+    ForEachBlock(region & level.bounds, [&](BlockKey key) {
+      if (!known.contains(key)) missing.insert(key);
+    });
   }
   constexpr std::int64_t kMostBlocks = kPatchSide / kBlockSide;
   std::vector<Region> patches;
@@ -45,20 +42,32 @@ std::vector<Region> PlanPatches(const Level& level, const std::vector<Region>& r
   return patches;
 }
 
-// 0 up to `low` and kPostMax from `high`. It rises fastest at first.
-std::uint32_t MaskOf(int value, int low, int high) {
-  const auto rest =
-      static_cast<std::uint32_t>((high - std::clamp(value, low, high)) * 256 / (high - low));
-  return (65536 - rest * rest) * 65535;
-}
-
 }  // namespace
+
+// From 0 at `low` to `share` / 256 of kPostMax at `high`. It rises fastest at first.
+class Ramp {
+ public:
+  Ramp(int low, int high, int share) : low_(low), gain_((1 << 20) / (high - low)), share_(share) {}
+
+  std::uint32_t operator()(int value) const {
+    const int t = std::clamp((value - low_) * gain_ >> 12, 0, 256);
+    return static_cast<std::uint32_t>(t * (512 - t) * share_ >> 8) * (kPostMax >> 16);
+  }
+
+ private:
+  int low_, gain_, share_;
+};
+
 }  // namespace erosion
 
 class Erosion::Pyramid {
  public:
   explicit Pyramid(const ErosionSettings& settings)
-      : levels_(erosion::LevelsOf(settings)), blocks_(levels_.size()) {}
+      : levels_(erosion::LevelsOf(settings)),
+        blocks_(levels_.size() + 1),
+        flow_(80, static_cast<int>(std::min<std::int64_t>(400 + 12 * settings.size_cells, 1600)),
+              levels_[0].share),
+        deposit_(48, 560, levels_[0].share) {}
 
   // Makes `regions` of a level known, after what they need of the coarser levels.
   Status Prepare(std::size_t index, const std::vector<Region>& regions, const Reader& read,
@@ -79,8 +88,22 @@ class Erosion::Pyramid {
     return {};
   }
 
-  const erosion::Blocks& Finest() const { return blocks_[0]; }
-  const erosion::Level& Level0() const { return levels_[0]; }
+  void Fill(Field field, const Region& box, std::uint32_t* out, std::size_t pitch) const {
+    const auto fill = [&](auto value_of) {
+      erosion::ForEachRun(blocks_[0], box, [&](std::int64_t col, std::int64_t row, auto run) {
+        std::uint32_t* line = out + erosion::Index(row - box.row0) * pitch;
+        std::transform(run.begin(), run.end(), line + (col - box.col0), value_of);
+      });
+    };
+    switch (field) {
+      case Field::kHeight:
+        return fill([](erosion::Sample sample) { return sample.height; });
+      case Field::kFlow:
+        return fill([ramp = flow_](erosion::Sample sample) { return ramp(sample.water); });
+      case Field::kDeposit:
+        return fill([ramp = deposit_](erosion::Sample sample) { return ramp(sample.soil); });
+    }
+  }
 
  private:
   // One job for each patch. Their blocks join the known ones only once all are done.
@@ -92,21 +115,19 @@ class Erosion::Pyramid {
       if (Status status = patches_[job]->Read(levels_[index], round[job], read); !status) {
         return status;
       }
-      const Region keys = erosion::Coarsened(round[job], erosion::kBlockBits);
-      for (std::int64_t y = keys.row0; y < keys.Bottom(); ++y) {
-        for (std::int64_t x = keys.col0; x < keys.Right(); ++x) fresh.try_emplace({y, x});
-      }
+      erosion::ForEachBlock(round[job], [&](erosion::BlockKey key) { fresh.try_emplace(key); });
     }
-    const erosion::Blocks* coarser = index + 1 < blocks_.size() ? &blocks_[index + 1] : nullptr;
-    executor.Run(static_cast<int>(round.size()),
-                 [&](int job) { patches_[static_cast<std::size_t>(job)]->Erode(coarser, fresh); });
+    executor.Run(static_cast<int>(round.size()), [&](int job) {
+      patches_[static_cast<std::size_t>(job)]->Erode(blocks_[index + 1], fresh);
+    });
     blocks_[index].merge(fresh);
     return {};
   }
 
   std::vector<erosion::Level> levels_;
-  std::vector<erosion::Blocks> blocks_;  // For each level.
+  std::vector<erosion::Blocks> blocks_;  // For each level, and an empty one above them.
   std::vector<std::unique_ptr<erosion::Patch>> patches_;
+  erosion::Ramp flow_, deposit_;
 };
 
 std::int64_t Erosion::Reach(std::int64_t size_cells) {
@@ -122,7 +143,7 @@ std::int64_t Erosion::Reach(std::int64_t size_cells) {
 
 Erosion::Cost Erosion::CostOf(const ErosionSettings& settings, double cols, double rows) {
   using erosion::kBlockSide;
-  Cost cost = {.work = 3e6, .bytes = sizeof(erosion::Patch)};
+  Cost cost = {.work = 3e6, .bytes = erosion::Patch::kBytes};
   for (const erosion::Level& level : erosion::LevelsOf(settings)) {
     const double margin = 2 * (level.steps + 1);
     // Along one axis: the samples that are kept, and those that patches read for them.
@@ -134,8 +155,9 @@ Erosion::Cost Erosion::CostOf(const ErosionSettings& settings, double cols, doub
     };
     cols = kept(cols, level.bounds.cols);
     rows = kept(rows, level.bounds.rows);
-    const double posts_each = (1 << level.index) * std::min(1 << level.index, 4);
-    cost.work += read(cols) * read(rows) * (30 + 3 * level.steps + posts_each);
+    // Each sample is read twice: for its own level, and for the next finer one.
+    const double posts_each = 2 * (1 << level.index) * std::min(1 << level.index, 4);
+    cost.work += read(cols) * read(rows) * (50 + 4 * level.steps + posts_each);
     cost.bytes +=
         (cols + 2 * kBlockSide) * (rows + 2 * kBlockSide) * (sizeof(erosion::Sample) + 0.25);
     cols = (cols + margin) / 2 + 2 * erosion::kWarpReach + 1;
@@ -155,22 +177,7 @@ Status Erosion::Prepare(std::span<const Region> boxes, const Reader& read,
 }
 
 void Erosion::Fill(Field field, const Region& box, std::uint32_t* out, std::size_t pitch) const {
-  using erosion::Sample;
-  const auto fill = [&](auto value_of) {
-    ForEachRun(pyramid_->Finest(), box,
-               [&](std::int64_t col, std::int64_t row, std::span<const Sample> run) {
-                 std::uint32_t* line = out + static_cast<std::size_t>(row - box.row0) * pitch;
-                 std::transform(run.begin(), run.end(), line + (col - box.col0), value_of);
-               });
-  };
-  switch (field) {
-    case Field::kHeight:
-      return fill([](Sample s) { return static_cast<std::uint32_t>(s.height) + 0x80000000; });
-    case Field::kFlow:
-      return fill([](Sample s) { return erosion::MaskOf(s.water, P[18], P[19]); });
-    case Field::kDeposit:
-      return fill([](Sample s) { return erosion::MaskOf(s.soil, P[20], P[21]); });
-  }
+  pyramid_->Fill(field, box, out, pitch);
 }
 
 }  // namespace tsbm::detail

@@ -30,14 +30,16 @@ class Erosion {
   /// reach, whose heights do not matter.
   using Reader = std::function<Status(const Region& posts, std::span<std::uint32_t> heights)>;
 
-  /// A post's results depend on no height farther from it than this along either axis.
+  /// A post's results depend on no height farther from it than this along either axis. It is
+  /// under 16 times the size.
   static std::int64_t Reach(std::int64_t size_cells);
 
   struct Cost {
     double work;  ///< About nanoseconds on one slow core.
     double bytes;
   };
-  /// An estimate from above for preparing a rectangle of posts, with its margins.
+  /// An estimate from above for preparing a rectangle of posts, with its margins. Each worker
+  /// after the first takes 4 MB more.
   static Cost CostOf(const ErosionSettings& settings, double cols, double rows);
 
   explicit Erosion(const ErosionSettings& settings);

@@ -41,17 +41,18 @@ template <typename Deal>
 void Outline::ForEachSegment(Deal deal) const {
   ForEachRing(edit_, [&](std::span<const EditPoint> ring, bool curve) {
     Way way(curve, cell_);
-    way.Start(ring, true);
-    for (std::size_t i = 0; i <= ring.size() + 1; ++i) {
-      i <= ring.size() ? way.Add({ring[i % ring.size()].at}) : way.Finish();
+    way.Start(ring, closed_);
+    const std::size_t count = ring.size() + (closed_ ? 1 : 0);
+    for (std::size_t i = 0; i <= count; ++i) {
+      i < count ? way.Add({ring[i % ring.size()].at}) : way.Finish();
       for (const Segment& segment : way.segments) deal(segment, ring.front().at);
       way.Clear();
     }
   });
 }
 
-Outline::Outline(const Edit& edit, std::int64_t cell_mm)
-    : edit_(edit), cell_(cell_mm), piece_(1024 * cell_mm) {
+Outline::Outline(const Edit& edit, std::int64_t cell_mm, bool closed)
+    : edit_(edit), cell_(cell_mm), closed_(closed), piece_(1024 * cell_mm) {
   if (edit.brush.warp_mm != 0)
     piece_ = std::min(piece_, warp_.emplace(edit, cell_mm).PieceLength());
   const auto include = [&](WorldPoint at) {

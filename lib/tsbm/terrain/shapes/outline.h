@@ -17,7 +17,8 @@ class Outline {
  public:
   static constexpr std::int32_t kFar = (1 << 24) + 1;
 
-  Outline(const Edit& edit, std::int64_t cell_mm);
+  /// One that is not closed has only distances.
+  Outline(const Edit& edit, std::int64_t cell_mm, bool closed = true);
 
   /// The least and the greatest coordinates, before any warp.
   std::pair<WorldPoint, WorldPoint> Corners() const { return {least_, most_}; }
@@ -59,6 +60,7 @@ class Outline {
 
   const Edit& edit_;
   std::int64_t cell_;
+  bool closed_;
   std::optional<Warp> warp_;
   std::int64_t piece_;
   WorldPoint least_{INT64_MAX, INT64_MAX};

@@ -5,13 +5,14 @@
 #include <utility>
 
 #include "tsbm/terrain/shapes/bank.h"
-#include "tsbm/terrain/shapes/noise.h"
+#include "tsbm/terrain/shapes/outline.h"
 
 namespace tsbm::detail {
 namespace {
 
 constexpr std::int32_t kRim = 1 << 24;
 constexpr std::int64_t kWholeWay = 1 << 30;
+constexpr std::int64_t kWarpSlack = 4;  // Millimetres, for rounding.
 constexpr std::int64_t kMostFlare = 4 << 16;
 
 // The columns of a row for which low <= at + column * by_column + row * by_row <= high.
@@ -85,7 +86,12 @@ class Path final : public Shape {
   template <typename Deal>
   void Trace(Deal deal);
   bool IsSurveyed() const { return edit_.grade != 0 || edit_.brush.bank != 0 || edit_.even; }
-  std::int64_t PieceLength() const;
+  // A warp moves only the distances. Values come from the way as it was drawn, where the nearest
+  // place does not leap from bend to bend. A grade's and a bank's levels belong to the moved way.
+  bool IsRagged() const {
+    return edit_.brush.warp_mm != 0 && edit_.grade == 0 && edit_.brush.bank == 0;
+  }
+  std::int64_t WidestOfAll() const;
   void AddLeg(const Segment& run);
   void Offer(std::size_t index, const Region& box, Claims& scratch) const;
 
@@ -97,6 +103,8 @@ class Path final : public Shape {
   std::vector<Leg> legs_;
   BoxTree tree_;
   std::optional<Bank> bank_;
+  std::optional<Outline> ragged_;
+  std::int64_t unit_ = 0;  // Of its distances.
 };
 
 // Where a post stands beside a segment of a curve, in millimetres with 16 bits of fraction.
@@ -210,43 +218,30 @@ void Path::Trace(Deal deal) {
   deal();
 }
 
-// The length of the pieces that the way is cut in, or 0 if it is not.
-std::int64_t Path::PieceLength() const {
-  if (IsSurveyed() && (edit_.brush.warp_mm == 0 || edit_.grade != 0 || edit_.brush.bank != 0))
-    return cell_;
-  return edit_.brush.warp_mm != 0 ? Warp(edit_, cell_).PieceLength() : 0;
-}
-
 void Path::Measure(Estimate& estimate) {
   const EditBrush& brush = edit_.brush;
-  const std::int64_t piece = PieceLength();
   const std::int64_t margin = brush.bank != 0 ? brush.reach_mm : 0;
   const double per_piece = 1024 + (brush.warp_mm != 0 ? Warp::kWorkOfAMove : 0);
-  // Pieces turn as a warp does, and each then claims a wedge. Each of a bank's claims all its
-  // reach.
-  const double turning =
-      brush.bank != 0 ? 1
-                      : Real(brush.warp_mm) / Real(brush.warp_size_mm != 0 ? brush.warp_size_mm
-                                                                           : 4 * brush.warp_mm + 1);
-  estimate.work_a_post += 24;  // To find the nearest segment.
+  // Each piece of a bank claims all its reach, and so may one that a warp has turned.
+  const bool crowded = brush.bank != 0 || (edit_.grade != 0 && brush.warp_mm != 0);
+  estimate.work_a_post += IsRagged() ? 40 : 24;  // To find the nearest segment.
+  if (IsRagged()) Outline(edit_, cell_, edit_.closed).Measure(estimate, WidestOfAll());
   Trace([&] {
     for (const Segment& segment : way_.segments) {
-      const std::int64_t reach = way_.Widest(segment) + margin;
-      const double pieces = piece == 0 ? 1 : Real((segment.length >> 20) / piece + 1);
-
-      estimate.extent =
-          estimate.extent | Around(segment.from, segment.to, reach + brush.warp_mm, cell_);
+      const std::int64_t reach =
+          way_.Widest(segment) + margin + (brush.warp_mm != 0 ? brush.warp_mm + kWarpSlack : 0);
+      const double pieces = IsSurveyed() ? Real((segment.length >> 20) / cell_ + 1) : 1;
+      estimate.extent = estimate.extent | Around(segment.from, segment.to, reach, cell_);
       estimate.segments += pieces;
       estimate.work +=
           per_piece * pieces + (brush.bank != 0 ? 64 * pieces * Real(reach / cell_) : 0);
-      const double side = Real(Around({}, {}, reach, cell_).cols);
-      const double share = ShareWithin(
-          segment, estimate.bounds.Grown(Around({}, {}, reach + brush.warp_mm, cell_).Right()),
-          cell_);
+      const Region swept = Around({}, {}, reach, cell_);
+      const double share = ShareWithin(segment, estimate.bounds.Grown(swept.Right()), cell_);
       if (share < 0) continue;
+      const double side = Real(swept.cols);
       const double squares = 1 + Real(segment.length >> 20) / Real(cell_) * share / side;
-      estimate.AddPasses(squares + pieces * share * std::min(turning, 1.0), side,
-                         squares * estimate.TilesUnder(side, side) + pieces * turning / 8);
+      estimate.AddPasses(squares + (crowded ? pieces * share / 2 : 0), side,
+                         squares * estimate.TilesUnder(side, side));
       estimate.work += 32 * pieces * share * side * estimate.TilesUnder(side, 0);
     }
     way_.Clear();
@@ -254,11 +249,17 @@ void Path::Measure(Estimate& estimate) {
   });
 }
 
+std::int64_t Path::WidestOfAll() const {
+  std::int64_t widest = cell_;
+  for (const EditPoint& point : edit_.points)
+    widest = std::max(widest, Knot::Of(point, edit_.brush).half_side);
+  return widest;
+}
+
 void Path::Lay(Sink& sink) {
   Trace([] { return true; });
-  const std::int64_t piece = PieceLength();
   const std::vector<Segment> pieces =
-      piece != 0 ? Recut(way_, edit_, piece, cell_) : std::vector<Segment>();
+      IsSurveyed() ? Recut(way_, edit_, cell_) : std::vector<Segment>();
   const std::vector<Station> stations =
       IsSurveyed() ? Survey(way_, pieces, edit_, spec_, sink) : std::vector<Station>();
   if (!sink.status) return;
@@ -271,12 +272,20 @@ void Path::Lay(Sink& sink) {
     }
     return;
   }
+  if (IsRagged() && way_.pen.moved) {
+    unit_ = WidestOfAll();
+    if (sink.has_ground) ragged_.emplace(edit_, cell_, edit_.closed).Trace(&sink, unit_);
+    for (Span& span : way_.spans) {
+      for (Knot* knot : {&span.from, &span.to}) knot->half_side += edit_.brush.warp_mm + kWarpSlack;
+    }
+  } else if (IsRagged()) {
+    way_.segments = Recut(way_, edit_, cell_);
+  }
 
-  const bool warped = edit_.brush.warp_mm != 0;
-  curved_ = edit_.curve && way_.spans.size() > 1 && !warped;
+  curved_ = edit_.curve && way_.spans.size() > 1 && (edit_.grade == 0 || edit_.brush.warp_mm == 0);
   legs_.clear();
   std::vector<Region> boxes;
-  for (const Segment& segment : warped || edit_.grade != 0 ? pieces : way_.segments) {
+  for (const Segment& segment : edit_.grade != 0 ? pieces : way_.segments) {
     AddLeg(segment);
     Leg& leg = legs_.back();
     boxes.push_back(leg.box);
@@ -298,7 +307,8 @@ void Path::Lay(Sink& sink) {
                                          : sink.AmountAt(way_.spans[segment.span],
                                                          segment.start + end * segment.length);
     }
-    leg.graded = leg.amount[0] != leg.amount[1] || leg.strength[0] != leg.strength[1];
+    leg.graded = leg.amount[0] != leg.amount[1] || leg.strength[0] != leg.strength[1] ||
+                 (ragged_ && leg.half_side[0] != leg.half_side[1]);
   }
   if (sink.has_ground) tree_ = BoxTree(std::move(boxes));
 }
@@ -309,9 +319,7 @@ void Path::AddLeg(const Segment& run) {
   const std::int64_t dy = run.to.y_mm - run.from.y_mm;
   Leg segment{.from = run.from, .to = run.to, .ux = kWholeWay};
   // A piece keeps the length that it had along its span, though it may have been moved.
-  if (const std::int64_t length =
-          edit_.grade == 0 && edit_.brush.warp_mm == 0 ? run.length : LengthOf(dx, dy);
-      length != 0) {
+  if (const std::int64_t length = edit_.grade == 0 ? run.length : LengthOf(dx, dy); length != 0) {
     segment.ux = RoundRatio(dx, kWholeWay << 20, length);
     segment.uy = RoundRatio(dy, kWholeWay << 20, length);
     segment.length = dx * segment.ux + dy * segment.uy;
@@ -415,9 +423,18 @@ std::optional<std::int64_t> Path::Weigh(const SweepPiece& piece) const {
   const Region& box = piece.box;
   std::int32_t* weights = piece.weights;
   std::int64_t* amounts = piece.amounts;
+  if (ragged_) ragged_->FindDistances(box, unit_, piece.scratch, weights);
   Claims& scratch = piece.scratch.As<Claims>();
   std::fill_n(scratch.nearest, box.rows * kRow, kRim + 1);
   tree_.ForEachMeeting(box, [&](std::size_t index) { Offer(index, box, scratch); });
+  for (std::int64_t at = 0; ragged_ && at < box.rows * kRow; ++at) {
+    if (scratch.nearest[at] > kRim) continue;
+    const Leg& leg = legs_[scratch.segment[at]];
+    const std::int64_t half_side =
+        Partway(leg.half_side, scratch.along[at]) - edit_.brush.warp_mm - kWarpSlack;
+    const std::int64_t r = half_side == unit_ ? weights[at] : weights[at] * unit_ / half_side;
+    scratch.nearest[at] = static_cast<std::int32_t>(std::min<std::int64_t>(r, kRim + 1));
+  }
   std::copy_n(scratch.nearest, box.rows * kRow, weights);
   ApplyFalloff(edit_.brush.shape, weights, box.rows * kRow);
   for (std::int64_t row = 0; row < box.rows; ++row) {

@@ -175,15 +175,14 @@ std::int64_t LowestGround(WorldPoint at, std::int64_t cell_mm, Sink& sink) {
 
 }  // namespace
 
-std::vector<Segment> Recut(const Way& way, const Edit& edit, std::int64_t piece_mm,
-                           std::int64_t cell_mm) {
+std::vector<Segment> Recut(const Way& way, const Edit& edit, std::int64_t cell_mm) {
   std::optional<Warp> warp;
   if (edit.brush.warp_mm != 0) warp.emplace(edit, cell_mm);
   const auto move = [&](WorldPoint at) { return warp ? warp->Move(at) : at; };
   std::vector<Segment> pieces;
   WorldPoint pen = move(way.segments.front().from);
   for (const Segment& segment : way.segments) {
-    const std::int64_t count = (segment.length >> 20) / piece_mm + 1;
+    const std::int64_t count = (segment.length >> 20) / cell_mm + 1;
     const auto along = [&](std::int64_t i) {
       return segment.length / count * i + std::min(i, segment.length % count);
     };

@@ -16,10 +16,9 @@ struct Station {
   bool pinned = false;
 };
 
-/// The way's segments in pieces up to `piece_mm` long, moved by the brush's warp if it has one.
+/// The way's segments in pieces up to a cell long, moved by the brush's warp if it has one.
 /// They keep their places along their spans.
-std::vector<Segment> Recut(const Way& way, const Edit& edit, std::int64_t piece_mm,
-                           std::int64_t cell_mm);
+std::vector<Segment> Recut(const Way& way, const Edit& edit, std::int64_t cell_mm);
 
 /// A station at each end of each piece. Levels come from the edit's grade, or else from its
 /// amounts. Reports the path to the sink, or gives it the error.
