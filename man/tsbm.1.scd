@@ -34,6 +34,12 @@ A name that several tips share is refused. A set of one tip is also taken as a _
 damaged tip fails alone. What is not a picture, such as a computed or an SVG
 tip, is named in a note and has no number.
 
+For a file that is not a set, _PATH_*#*_RRGGBB_ is where the picture has that
+colour, as under *--colour*. _PATH_*#red*, *#green*, *#blue* and *#alpha* are one
+channel. They work in any command, hash list or stroke file, and win over any
+option. Their masks are named after both parts: _map.png#ff0000_ becomes
+_map-ff0000.tsbm_.
+
 With no path, *hash*, *info*, *check*, *mips* and *show* read standard input if
 it is a pipe or a file, and otherwise the _.tsbm_ files in the current folder.
 
@@ -309,7 +315,8 @@ in *--invert=no*:
   search ends at a repository's root, which has _.git_, _.hg_, _.svn_, _.jj_ or
   _.plastic_.
 . _NAME.EXT.tsbm-options_ beside the image or set.
-. _NAME.EXT#N.tsbm-options_ for one tip, with its name or its number as _N_.
+. _NAME.EXT#N.tsbm-options_ for one tip, with its name or its number as _N_, or
+  for one colour or channel, in lower case.
 . The command line.
 
 *--crop* _COL_,_ROW_,_W_x_H_
@@ -320,6 +327,14 @@ in *--invert=no*:
 	colour: the first colour channel that is not constant. *masked* is the colour
 	times alpha. The last two read metres packed in RGB, as those map tiles have
 	them. Asking for an alpha that is not there, or is all opaque, gets a note.
+
+*--colour* _RRGGBB_
+	In place of a channel, read where the picture has this colour. A pixel on an
+	antialiased edge gets its share, times its alpha; edges may be about three
+	pixels wide. Other colours get 0, however similar. The exception is a picture
+	with noise, such as a JPEG, where colours need to differ by about 40 of 255 in
+	some channel. A colour that the picture lacks is refused, and the message names
+	its commonest colours. In an options file, leave out the *#*.
 
 *--range* _LO_:_HI_|auto
 	The values that become black and white; others are clamped. *auto* is from the

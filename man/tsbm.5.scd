@@ -62,6 +62,8 @@ channel answers to red, green and blue; a picture without alpha has a white one.
 
 ## 1. Channel
 
+Under *--colour*, steps 1 and 2 are replaced by COLOURS, below.
+
 _The colour_, which *gray* names, is the first colour channel that is not
 constant, or else the first. A pixel is _opaque_ if twice its alpha is at least
 white. *auto* takes the first of these that applies:
@@ -200,6 +202,65 @@ A _PERCENT_ of 0 is no fade.
 
 The default is 8 bits for an 8-bit picture that was not resampled, and otherwise
 16. An 8-bit sample is (_u_ + 128) div 257.
+
+# COLOURS
+
+*--colour* gives an 8-bit picture of how much of each pixel has the colour _T_.
+It goes on from step 3.
+
+Red, green, blue and alpha are each read as in steps 1 and 2, with floats from 0
+to 1, and made 8-bit as in step 6. Pixels whose alpha is 0 get 0, are never
+close, and are not within any distance of another.
+
+The distance |_a_ - _b_| is the largest difference in red, green or blue.
+The pixels _within_
+_k_ of a pixel are those of the picture in the square of side 2 _k_ + 1 around
+it, taken row after row from the top left.
+
+*Noise.* A pixel _p_ is _close_ if |_p_ - _T_| <= 16. A close pixel with a left
+neighbour _l_ and a right neighbour _r_ is a _step_ if _p_ differs from _l_. A
+step is a _ripple_ if _l_ and _r_ are close and differ from each other, and in
+some channel (_p_ - _l_) (_p_ - _r_) > 0. _N_ is 12 if there are at least 8
+ripples and 16 times their number is more than the steps. Otherwise it is 0.
+
+*Regions.* A pixel is _flat_ if all pixels within 1 differ from it by at most
+_N_. The _regions_ around a pixel are the first 8 flat pixels within 4 that
+differ from _T_ by over 2 _N_, and from each earlier region by over _N_.
+
+*Blends.* For _p_ as a blend from _A_ to _B_, with sums and the largest taken
+over the three channels:
+
+```
+span  = |B - A|
+whole = max(1, sum of (B - A)^2)
+along = clamp(sum of (p - A) (B - A), 0, whole)
+miss  = (largest abs((p - A) whole - (B - A) along)) div whole
+L     = whole - 2 N span
+share = (255 clamp(along - N span, 0, L) + L div 2) div L
+```
+
+The blend is _exact to_ _k_ if _miss_ <= _k_ + _span_ div 32. _A_ may equal _B_.
+
+*Seeds.* A pixel with |_p_ - _T_| <= _N_ is a _seed_ if some flat pixel within 4
+is also that near to _T_. Otherwise, take the regions around it, and the pixels
+within 1 that differ from _T_ by over 4 _N_. It is a seed unless it is a blend of
+two of those, exact to 3 _N_. A picture with no seed is refused.
+
+*Shares.* A colour _A_ _explains_ a pixel if the blend from _A_ to _T_ has
+_miss_ <= 2 _N_ + _span_ div 4. The pixel's _s_ is the first that applies:
+
+. 255, for a seed.
+. 0, if it is flat and |_p_ - _T_| > 2 _N_, or if there is no seed within 4.
+. 0, if it is a blend of two regions around it, exact to _N_.
+. The least _share_ of the regions around it that explain it. A region's is 0
+  if _p_ is also a blend, exact to _N_, from that region to a pixel within 1
+  that the region does not explain.
+. With _F_ as the pixel within 1 that differs most from _T_, being _p_ itself or
+  else the first on a tie: 255 if |_F_ - _T_| <= 4 _N_.
+. 0, if it is a blend, exact to _N_, of two among those regions and _F_.
+. The _share_ of _F_, if that explains it, and otherwise 0.
+
+The sample is (_s_ alpha + 127) div 255.
 
 # ELEVATION
 

@@ -5,6 +5,6 @@ if(missing)
 endif()
 
 tsbm_add_part(import SOURCES
-  channel.cpp extract.cpp findings.cpp fit.cpp fixes.cpp heights.cpp import.cpp options_file.cpp
-  own_units.cpp voids.cpp)
+  channel.cpp colour.cpp extract.cpp findings.cpp fit.cpp fixes.cpp heights.cpp import.cpp
+  options_file.cpp own_units.cpp voids.cpp)
 target_link_libraries(tsbm_import PUBLIC tsbm::mask)

@@ -201,8 +201,8 @@ std::optional<Pixels> detail::Straightened(const PixelView& pixels) {
 }
 
 std::string_view Name(Channel channel) {
-  constexpr std::string_view kNames[] = {"auto",  "gray", "red",    "green",     "blue",
-                                         "alpha", "luma", "masked", "terrarium", "mapbox"};
+  constexpr std::string_view kNames[] = {"auto", "gray",   "red",       "green",  "blue",  "alpha",
+                                         "luma", "masked", "terrarium", "mapbox", "colour"};
   return kNames[static_cast<int>(channel)];
 }
 

@@ -33,7 +33,8 @@ Result<detail::Levels> TakeLevels(const PixelView& pixels, Pixels* owner,
   const bool is_plane =
       pixels.channels == 1 && pixels.type != SampleType::kF32 && pixels.meaning.void_sample < 0;
   const bool as_it_is = !options.crop && !options.range && !options.auto_range &&
-                        options.channel != Channel::kAlpha && !detail::IsPacked(options.channel);
+                        options.channel != Channel::kAlpha && options.channel != Channel::kColour &&
+                        !detail::IsPacked(options.channel);
   if (owner != nullptr && is_plane && as_it_is) {
     const Channel channel = ChooseChannel(pixels, options.channel);
     owner->Meaning() = {};
@@ -49,7 +50,7 @@ Result<detail::Levels> TakeLevels(const PixelView& pixels, Pixels* owner,
 void Advise(std::vector<Finding>& findings, const PixelView& pixels, const ImportOptions& options) {
   const SampleMeaning& meaning = pixels.meaning;
   const bool heights = meaning.elevation || detail::IsPacked(options.channel);
-  if ((meaning.white_paints || heights) && !options.invert) {
+  if ((meaning.white_paints || heights || options.channel == Channel::kColour) && !options.invert) {
     std::erase_if(findings, [](const Finding& f) { return f.code == FindingCode::kInverted; });
   }
   for (Finding& finding : findings) {

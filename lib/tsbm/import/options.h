@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -18,6 +19,7 @@ enum class Channel {
   kMasked,     ///< The colour times alpha.
   kTerrarium,  ///< Metres packed in RGB, as Terrarium tiles have them.
   kMapbox,     ///< The same, as Mapbox Terrain-RGB has them.
+  kColour,     ///< Where the picture has ImportOptions::colour.
 };
 
 /// As --channel spells it.
@@ -51,10 +53,12 @@ struct ImportOptions {
   bool auto_invert = false;  ///< Inverts just the pictures that `inverted` would report, unfaded.
   double zero = 0;           ///< What padding and the fade fall to, from 0 to 1.
 
-  // The rest is for heightmaps alone; see heights.h.
+  // These three are for heightmaps alone; see heights.h.
   double height_unit = 0;  ///< Metres in the unit of the file's heights, or 0 to follow the file.
   SeaFill sea = SeaFill::kLowest;
   double sea_level = 0;  ///< For SeaFill::kLevel, on the scale of Heights::At.
+
+  std::uint32_t colour = 0;  ///< 0xRRGGBB, for Channel::kColour.
 };
 
 }  // namespace tsbm

@@ -7,6 +7,7 @@
 
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
+#include "tsbm/import/colour.h"
 #include "tsbm/mask/brush_mask.h"
 
 namespace tsbm {
@@ -93,6 +94,14 @@ Status SetRange(std::string_view text, ImportSettings& settings) {
   return {};
 }
 
+Status SetColour(std::string_view text, ImportSettings& settings) {
+  const Result<std::uint32_t> colour = ParseColour(text);
+  if (!colour) return colour.error();
+  settings.import.channel = Channel::kColour;
+  settings.import.colour = *colour;
+  return {};
+}
+
 Status Allow(std::string_view list, ImportSettings& settings) {
   std::vector<FindingCode>& allowed = settings.allowed;
   do {
@@ -123,6 +132,10 @@ constexpr ImportFlag kImportFlags[] = {
      "auto (the default) finds the shape; or gray, red, green, blue, alpha, luma, masked (the "
      "colour times alpha), or terrarium or mapbox (heights packed in RGB)",
      Set<&ImportOptions::channel, ParseChannel>},
+    {"--colour", "RRGGBB",
+     "In place of a channel, read where the picture has this colour. FILE#RRGGBB does the same "
+     "for one file, and FILE#red, #green, #blue or #alpha reads that channel",
+     SetColour},
     {"--range", "LO:HI|auto",
      "The floats or heights that become black and white; auto is from the lowest to the highest",
      SetRange},

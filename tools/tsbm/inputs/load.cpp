@@ -9,6 +9,7 @@
 #include "common/io/console.h"
 #include "common/io/files.h"
 #include "inputs/operands.h"
+#include "tsbm/import/colour.h"
 #include "tsbm/import/steps.h"
 
 namespace tsbm::cli {
@@ -39,9 +40,13 @@ std::size_t ImportBytes(Size size, const ImportOptions& options) {
   return 2 * size.Area() + (resampled ? 3 * side * side : 0);
 }
 
-std::string Origin(const Image& image, Size size, const Imported& imported, FitMode fit) {
-  std::string read =
-      fmt::format("{} of {} {}", Name(imported.channel), SizeText(size), image.format);
+std::string Origin(const Image& image, Size size, const Imported& imported,
+                   const ImportOptions& options) {
+  const FitMode fit = options.fit;
+  const std::string part = imported.channel == Channel::kColour
+                               ? ColourText(options.colour)
+                               : std::string(Name(imported.channel));
+  std::string read = fmt::format("{} of {} {}", part, SizeText(size), image.format);
   if (!imported.resampled) return read;
   if (size.width == size.height) return read + ", resampled";
   return read + (fit == FitMode::kPad    ? ", padded"
@@ -63,7 +68,7 @@ LoadedMask ImportImage(const Input& input, Image image, const Settings& settings
   if (input.set) facts.name = input.set->tips[input.tip].name;
   facts.options_file = settings.options_file;
   facts.notes = std::move(imported.notes);
-  facts.origin = Origin(image, size, imported, settings.import.fit);
+  facts.origin = Origin(image, size, imported, settings.import);
   facts.enlarged = Enlargement(size, facts.side, settings.import.fit);
   if (facts.enlarged > 1) {
     facts.origin +=
@@ -120,7 +125,8 @@ bool IsMask(const Input& input) {
 LoadedMask LoadInput(const Input& input, const ImportFlags& flags, Ration* ration, bool hash_only) {
   const Settings settings = SettingsFor(input, flags);
   Image image = ReadPicture(input, settings, ration);
-  if (image.format != kMaskFormat) return ImportImage(input, std::move(image), settings, hash_only);
+  if (image.format != kMaskFormat || !PartOf(input.path).empty())
+    return ImportImage(input, std::move(image), settings, hash_only);
   MaskFacts facts = FactsOf(input.path, image.pixels);
   if (input.set) facts.name = input.set->tips[input.tip].name;
   // A file that is there only to allow findings has its effect.
@@ -144,7 +150,9 @@ Image ReadPicture(const Input& input, const Settings& settings, Ration* ration) 
     };
   }
   if (input.set) return Must(input.set->tips[input.tip].read(options), input.path);
-  return ReadWholeFile(input.path, std::move(options), ration);
+  const std::string file = FileOf(input.path);
+  options.name = file;
+  return ReadWholeFile(file, std::move(options), ration);
 }
 
 Image ReadPicture(const std::string& path, const Settings& settings) {
@@ -194,9 +202,13 @@ void FindMasks(const Operands& sources, const std::string& beside, std::set<std:
       continue;
     progress.Update(i, inputs.size());
     try {
-      const LoadedMask mask = LoadMask(input, {});
-      if (!wanted.contains(mask.facts.hash)) continue;
-      keep(mask);
+      LoadedMask mask = LoadMask(input, {});
+      const bool may_stretch = mask.facts.resampled && FileOf(input.path) != "-";
+      if (wanted.contains(mask.facts.hash)) keep(mask);
+      wanted.erase(mask.facts.hash);
+      if (!may_stretch || wanted.empty()) continue;
+      mask = LoadMask(input, ImportFlags::Stretching());
+      if (wanted.contains(mask.facts.hash)) keep(mask);
       wanted.erase(mask.facts.hash);
     } catch (const Failure& failure) {
       NoteAbout(failure.path, "passed over: " + failure.message);

@@ -55,8 +55,8 @@ Image ReadPicture(const std::string& path, const Settings& settings);
 Settings SettingsFor(const Input& input, const ImportFlags& flags);
 
 /// Looks for masks by hash in folders, sets, packs and files, and among the .tsbm files in
-/// `beside`. Each that is found goes to `keep`, and is no longer wanted. What cannot be read gets a
-/// note.
+/// `beside`. Pictures are tried both padded and stretched. Each that is found goes to `keep`, and
+/// is no longer wanted. What cannot be read gets a note.
 void FindMasks(const Operands& sources, const std::string& beside, std::set<std::uint64_t>& wanted,
                const std::function<void(const LoadedMask&)>& keep);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <utility>
 
 #include "common/io/console.h"
 #include "common/io/files.h"
@@ -21,8 +22,66 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t kWorkASecond = 1'000'000'000;
 
-std::uint64_t Keep(const LoadedMask& mask, StrokeFile& file) {
-  Announce(mask.facts);
+// The files that are being read, from the outermost. The parser knows them by their names alone,
+// which differ on each lap of a circle through a link or "..".
+class IncludeChain {
+ public:
+  IncludeChain(const std::string& path, std::string_view text) { Enter(path, text); }
+
+  // For each include line, in the order that the parser meets them.
+  std::string Read(const std::string& path) {
+    while (open_.size() > 1 && open_.back().includes_left == 0) open_.pop_back();
+    --open_.back().includes_left;
+    const auto again = std::ranges::find(open_, Identity(path), &Open::identity);
+    if (again != open_.end()) {
+      throw InputFailure(
+          {ErrorCode::kBadText,
+           fmt::format("{} is already being read, so the includes go in a circle; remove one",
+                       again->path)});
+    }
+    std::string text(AsText(ReadFile(path).bytes()));
+    Enter(path, text);
+    return text;
+  }
+
+ private:
+  struct Open {
+    std::string path;
+    std::string identity;
+    std::int64_t includes_left = 0;
+  };
+
+  void Enter(const std::string& path, std::string_view text) {
+    open_.push_back({path, Identity(path)});
+    const Result<std::string> decoded = DecodeText(AsBytes(text));
+    if (!decoded) return;
+    std::vector<std::string> words;
+    bool goes_on = false;
+    for (LineReader lines(*decoded); !lines.AtEnd();) {
+      const auto line = lines.Next();
+      if (!line || !SplitWords(*line, words)) return;
+      if (!goes_on && !words.empty() && Lower(words.front()) == "include")
+        ++open_.back().includes_left;
+      goes_on = !words.empty() && words.back().ends_with('\\');
+    }
+  }
+
+  std::vector<Open> open_;
+};
+
+std::string ShellWord(std::string_view path) {
+  std::string word = "'";
+  for (const char c : path) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+// A sketch that is stretched over an area may well be white at its border.
+std::uint64_t Keep(const LoadedMask& mask, bool stretched, StrokeFile& file) {
+  MaskFacts facts = mask.facts;
+  std::erase_if(facts.findings, [&](const Finding& finding) {
+    return stretched && finding.code == FindingCode::kInverted;
+  });
+  Announce(facts);
   file.mask_files.insert(FileOf(mask.facts.path));
   return Must(file.masks.Add(Must(MakeMask(mask.plane))), mask.facts.path)->Hash();
 }
@@ -89,38 +148,63 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
 }
 
 void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
-  std::map<std::string, std::uint64_t> by_path;
-  const auto load = [&](const std::string& name) -> Result<std::uint64_t> {
-    if (const auto known = by_path.find(name); known != by_path.end()) return known->second;
+  std::map<std::pair<std::string, bool>, std::uint64_t> by_path;
+  const auto load = [&](const std::string& name, bool stretched) -> Result<std::uint64_t> {
+    if (const auto known = by_path.find({name, stretched}); known != by_path.end())
+      return known->second;
     const std::string file = fs::path(folder_) / Respelled(name, folder_);
     if (!NamesAFile(file) && name.find_first_not_of("0123456789abcdefABCDEF") == name.npos) {
       return Error{ErrorCode::kBadValue,
                    Quoted(name) + " is neither a file nor a hash of 16 hex digits"};
     }
-    const auto known = by_path.find(Identity(file));
-    const std::uint64_t hash =
-        known != by_path.end() ? known->second : Keep(LoadMask(file, {}), *this);
-    return by_path[name] = by_path[Identity(file)] = hash;
+    std::uint64_t& hash = by_path[{Identity(file), stretched}];
+    if (hash == 0) {
+      hash = Keep(LoadMask(file, stretched ? ImportFlags::Stretching() : ImportFlags()), stretched,
+                  *this);
+      if (!PartOf(file).empty())
+        mask_commands[hash] =
+            "tsbm encode " + ShellWord(file) + (stretched ? " --fit stretch" : "");
+    }
+    return by_path[{name, stretched}] = hash;
   };
   std::optional<Failure> mask_failure;
+  const auto loader = [&](bool stretched) -> MaskLoader {
+    return [&, stretched](std::string_view name) -> Result<std::uint64_t> {
+      try {
+        return load(std::string(name), stretched);
+      } catch (...) {
+        mask_failure = CurrentFailure(std::string(name));
+        return Error{ErrorCode::kBadValue, ""};
+      }
+    };
+  };
+  std::optional<Failure> include_failure;
+  IncludeChain chain(path_, text);
+  const auto include = [&](std::string_view name) -> Result<std::string> {
+    const std::string file = fs::path(folder_) / name;
+    try {
+      included_files.insert(file);
+      return chain.Read(file);
+    } catch (...) {
+      include_failure = CurrentFailure(file);
+      return Error{ErrorCode::kBadValue,
+                   fmt::format("include {}: {}", name, include_failure->message)};
+    }
+  };
   std::vector<Error> slips;
-  auto parsed = ParseEdits(text,
-                           [&](std::string_view name) -> Result<std::uint64_t> {
-                             try {
-                               return load(std::string(name));
-                             } catch (...) {
-                               mask_failure = CurrentFailure(std::string(name));
-                               return Error{ErrorCode::kBadValue, ""};
-                             }
-                           },
-                           {cell_mm, &slips});
+  auto parsed = ParseEdits(text, loader(false), {cell_mm, &slips, include, loader(true)});
   constexpr std::size_t kMostNotes = 3;
   for (const Error& slip : std::span(slips).first(std::min(slips.size(), kMostNotes))) {
     NoteAbout(fmt::format("{}:{}", path_, slip.line), slip.message);
   }
   if (slips.size() > kMostNotes)
     NoteAbout(path_, "and " + Count(slips.size() - kMostNotes, "more such line"));
+  if (include_failure) {
+    throw Failure{include_failure->exit, include_failure->code, parsed.error().message, path_,
+                  parsed.error().line};
+  }
   if (mask_failure) {
+    const std::string& said = parsed.error().message;  // It starts with any included file.
     const auto& [exit, code, message, mask_path, line] = *mask_failure;
     const std::string where = line == 0 ? mask_path : fmt::format("{}:{}", mask_path, line);
     std::string hint;
@@ -129,20 +213,25 @@ void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
     } else if (line == 0 && message.find(" --") != message.npos) {
       hint = fmt::format(", in a file {}.tsbm-options", mask_path);
     }
-    throw Failure{exit, code, fmt::format("mask {}: {}{}", where, message, hint), path_,
-                  parsed.error().line};
+    throw Failure{
+        exit, code,
+        fmt::format("{}mask {}: {}{}", said.substr(0, said.rfind("mask")), where, message, hint),
+        path_, parsed.error().line};
   }
   list = Must(std::move(parsed), path_);
 }
 
 std::optional<Failure> StrokeFile::FindMasksOf(std::span<const Edit> edits) {
   std::set<std::uint64_t> wanted;
+  std::set<std::uint64_t> of_areas;
   for (const Edit& edit : edits) {
     for (const std::uint64_t hash : edit.Masks()) {
       if (!masks.Find(hash)) wanted.insert(hash);
+      if (edit.kind == EditKind::kArea) of_areas.insert(hash);
     }
   }
-  FindMasks(sources_, folder_, wanted, [this](const LoadedMask& mask) { Keep(mask, *this); });
+  FindMasks(sources_, folder_, wanted,
+            [&](const LoadedMask& mask) { Keep(mask, of_areas.contains(mask.facts.hash), *this); });
 
   for (const Edit& edit : edits) {
     for (const std::uint64_t hash : edit.Masks()) {

@@ -2,6 +2,7 @@
 // Failure.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -18,7 +19,7 @@ Option MasksOption(std::vector<std::string>& sources);
 
 class StrokeFile {
  public:
-  /// Loads the masks that are named by path, which is relative to the file. A cut or damaged log is
+  /// Reads the files that it includes, and the masks that it names by path. A cut or damaged log is
   /// refused, unless `salvage` is set. `cell_mm` stands in for a missing `cell` line.
   StrokeFile(std::string path, std::vector<std::string> mask_sources, bool salvage = false,
              std::int64_t cell_mm = 0);
@@ -30,6 +31,9 @@ class StrokeFile {
   EditList list;  ///< Undo and redo are still in it.
   BrushMaskRegistry masks;
   std::set<std::string> mask_files;  ///< Those that the masks came from.
+  std::set<std::string> included_files;
+  /// The start of the command that makes each mask which a search of folders would not find.
+  std::map<std::uint64_t, std::string> mask_commands;
   bool is_log = false;
   bool salvaged = false;
 

@@ -16,6 +16,7 @@
 #include "inputs/sets.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
+#include "tsbm/import/colour.h"
 
 namespace tsbm::cli {
 namespace {
@@ -124,10 +125,22 @@ std::vector<Option> ImportFlags::Only(const std::vector<std::string_view>& names
   return options;
 }
 
+ImportFlags ImportFlags::Stretching() {
+  ImportFlags flags;
+  flags.given_.emplace_back(&*std::ranges::find(AllImportFlags(), "--fit", &ImportFlag::name),
+                            "stretch");
+  return flags;
+}
+
 Settings ImportFlags::For(const std::string& path, bool folders) const {
   const std::string file = FileOf(path);
-  if (file == "-") return settings_;
+  const std::string part = PartOf(path);
   Settings settings;
+  if (file == "-") {
+    settings = settings_;
+    ChoosePart(part, settings.import);
+    return settings;
+  }
   const auto apply = [&](const std::string& options_file) {
     Must(ReadOptionsFile(AsText(ReadFile(options_file).bytes()), settings), options_file);
     settings.options_file += (settings.options_file.empty() ? "" : " and ") + options_file;
@@ -147,7 +160,9 @@ Settings ImportFlags::For(const std::string& path, bool folders) const {
     if (named != numbered && IsThere(named)) apply(named);
     if (IsThere(numbered)) apply(numbered);
   }
+  if (const std::string own = file + '#' + part + suffix; !part.empty() && IsThere(own)) apply(own);
   for (const auto& [flag, value] : given_) Must(flag->set(value, settings));
+  ChoosePart(part, settings.import);
   settings.any_given = settings_.any_given;
   return settings;
 }

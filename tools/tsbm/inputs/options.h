@@ -46,9 +46,13 @@ class ImportFlags {
   /// Just the named ones, explained, for a command that reads pictures that are not masks.
   std::vector<Option> Only(const std::vector<std::string_view>& names);
 
+  /// As if the command line said --fit stretch: for a picture that an area lays over the map.
+  static ImportFlags Stretching();
+
   const Settings& FromCommandLine() const { return settings_; }
   /// The options files of the folders above, from the farthest, then of the file, then of its tip,
-  /// and last the command line. Without `folders`, those only allow findings. Throws Failure.
+  /// then the command line, and last a colour or channel in the path. Without `folders`, those only
+  /// allow findings. Throws Failure.
   Settings For(const std::string& path, bool folders = true) const;
 
  private:

@@ -17,6 +17,7 @@
 #include "common/io/files.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
+#include "tsbm/import/colour.h"
 #include "tsbm/import/steps.h"
 #include "tsbm/pack/pack.h"
 
@@ -208,6 +209,14 @@ std::string FileOf(const std::string& path) {
   const std::size_t mark = path.find_last_not_of("0123456789");
   const bool numbered = mark != 0 && mark < path.size() - 1 && path[mark] == '#';
   return numbered ? path.substr(0, mark) : path;
+}
+
+std::string PartOf(const std::string& path) {
+  const std::string file = FileOf(path);
+  if (file == path) return {};
+  const std::string part = Lower(path.substr(file.size() + 1));
+  ImportOptions unused;
+  return ChoosePart(part, unused) && !OpenSet(file) ? part : "";
 }
 
 bool NamesAFile(const std::string& path) {

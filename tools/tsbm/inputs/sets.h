@@ -36,8 +36,11 @@ std::shared_ptr<const Set> OpenSet(const std::string& path);
 /// ReadFile, for a file that may be a pipe which OpenSet has already drained.
 ByteBuffer TakeFile(const std::string& path);
 
-/// The path without a final #N or #NAME, unless a file has that very name.
+/// The path without a final #N, #NAME or #RRGGBB, unless a file has that very name.
 std::string FileOf(const std::string& path);
+/// The colour or channel that follows the # of a picture's path, in lower case. Empty for any other
+/// path: after the # of a set comes the name of a tip.
+std::string PartOf(const std::string& path);
 /// Whether the file is there, be the path its own or that of one of its tips.
 bool NamesAFile(const std::string& path);
 
