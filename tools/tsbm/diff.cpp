@@ -75,10 +75,11 @@ struct NativePicture {
   }
 
   Heights Exact(Channel channel) const {
-    return Must(
-        ReadHeights(view,
-                    {.channel = channel, .crop = settings.import.crop, .sea = SeaFill::kNearest}),
-        input.path);
+    return Must(ReadHeights(view, {.channel = channel,
+                                   .crop = settings.import.crop,
+                                   .sea = SeaFill::kNearest,
+                                   .colour = settings.import.colour}),
+                input.path);
   }
 
   Pixels Plane(Channel channel, std::optional<Range> shared) const {

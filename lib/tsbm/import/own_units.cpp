@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "tsbm/base/detail/cpu.h"
+#include "tsbm/import/colour.h"
 #include "tsbm/import/detail/dispatch.h"
 #include "tsbm/import/detail/stages.h"
 
@@ -146,6 +147,11 @@ Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channe
 
 Result<detail::Levels> detail::ExtractLevels(const PixelView& pixels, const ImportOptions& options,
                                              Peak peak) {
+  if (options.channel == Channel::kColour) {
+    Result<Pixels> plane = ExtractColour(pixels, options.colour);
+    if (!plane) return plane.error();
+    return Levels{{std::move(*plane)}, Channel::kColour, /*deep=*/false};
+  }
   const SampleMeaning& meaning = pixels.meaning;
   const bool floats = pixels.type == SampleType::kF32;
   std::optional<Range> range = options.auto_range ? std::nullopt : options.range;

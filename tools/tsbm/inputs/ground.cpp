@@ -38,13 +38,15 @@ ImportOptions OptionsForGround(const GroundFile& file, const GroundFlags& flags,
   const ImportOptions& filed = file.settings.import;
   const ImportOptions& ranged = spec.HasHeights() ? typed : filed;
   const bool packed = filed.channel == Channel::kTerrarium || filed.channel == Channel::kMapbox;
-  ImportOptions options{.channel = packed ? filed.channel : typed.channel,
+  const bool in_path = !PartOf(file.path).empty();
+  ImportOptions options{.channel = packed || in_path ? filed.channel : typed.channel,
                         .range = ranged.range,
                         .auto_range = ranged.auto_range,
                         .crop = filed.crop,
                         .height_unit = flags.height_unit,
                         .sea = flags.sea};
   const bool in_metres = spec.HasHeights() && !options.range && !options.auto_range;
+  options.colour = filed.colour;
   const bool own_units = HasOwnUnits(file.image.pixels.View(), options.channel);
   if (flags.height_unit != 0 && !own_units) {
     throw UsageFailure(
@@ -80,7 +82,8 @@ Heights ReadUnits(const PixelView& pixels, const ImportOptions& options, const s
                   Range& floats) {
   Result<Heights> plane = ReadHeightsAsPlane(pixels, options);
   if (!plane && plane.error().code == ErrorCode::kNeedsRange) {
-    const ImportOptions stated{.channel = options.channel, .crop = options.crop};
+    const ImportOptions stated{
+        .channel = options.channel, .crop = options.crop, .colour = options.colour};
     throw InputFailure(
         {ErrorCode::kNeedsRange,
          fmt::format("{}. If they are real heights, put {} in the strokes instead",

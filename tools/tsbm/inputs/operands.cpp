@@ -34,7 +34,8 @@ Input TipOf(const std::string& path, const std::string& file) {
   if (!set) {
     throw InputFailure(
         {ErrorCode::kBadValue,
-         fmt::format("{} is not a set, so it has no tips; leave out the # and what follows it",
+         fmt::format("{} is not a set, so it has no tips; after its # may come a colour as RRGGBB, "
+                     "or red, green, blue or alpha",
                      file)});
   }
   return {path, "", {}, set, set->FindTip(path.substr(file.size() + 1))};
@@ -46,7 +47,7 @@ bool Expand(Input input, std::vector<Input>& inputs) {
     const std::string path = input.path;
     const bool may_be_set = !input.failure && !HasMaskExtension(path) && !HasImageExtension(path);
     if (const std::string file = FileOf(path); file != path) {
-      input = TipOf(path, file);
+      if (PartOf(path).empty()) input = TipOf(path, file);
     } else if (const auto set = may_be_set ? OpenSet(path) : nullptr) {
       for (const std::string& sentence : set->skipped) NoteAbout(path, sentence);
       for (std::size_t tip = 0; tip < set->tips.size(); ++tip) {
@@ -110,7 +111,10 @@ Operands DefaultOperands() {
 }  // namespace
 
 std::string Input::MaskName() const {
-  return set ? set->TipName(tip) : fs::path(path).stem().string();
+  if (set) return set->TipName(tip);
+  const std::string part = failure ? "" : PartOf(path);
+  return part.empty() ? fs::path(path).stem().string()
+                      : fs::path(FileOf(path)).stem().string() + '-' + part;
 }
 
 std::string Input::MaskBeside() const {

@@ -35,7 +35,7 @@ struct EncodedFolder {
 
 // Links below the operand are not followed, so that the source stays within the operand.
 fs::path SourceOf(const Input& input) {
-  const fs::path file = input.set ? input.set->path : input.path;
+  const fs::path file = input.set ? input.set->path : FileOf(input.path);
   fs::path operand = file.parent_path();
   for ([[maybe_unused]] const fs::path& part : fs::path(input.folder)) {
     operand = operand.parent_path();

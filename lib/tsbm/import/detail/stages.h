@@ -67,7 +67,8 @@ constexpr bool IsPacked(Channel channel) {
   return channel == Channel::kTerrarium || channel == Channel::kMapbox;
 }
 constexpr bool IsMixed(Channel channel) {
-  return channel == Channel::kAlpha || channel == Channel::kLuma || channel == Channel::kMasked;
+  return channel == Channel::kAlpha || channel == Channel::kLuma || channel == Channel::kMasked ||
+         channel == Channel::kColour;
 }
 /// A share of white, on the scale of 0 to 65535.
 inline std::uint32_t LevelOf(double share) {
