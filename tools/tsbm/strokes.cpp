@@ -84,6 +84,7 @@ Exit Strokes(const StrokesFlags& flags, const Operands& operands) {
     if (!flags.force) {
       RefuseToOverwrite(path, output);
       for (const std::string& mask : file.mask_files) RefuseToOverwrite(mask, output);
+      for (const std::string& included : file.included_files) RefuseToOverwrite(included, output);
     }
     const Author author = MarkedAuthor("strokes", flags.force);
     if (Extension(output) == ".edits") {
@@ -92,6 +93,13 @@ Exit Strokes(const StrokesFlags& flags, const Operands& operands) {
       WriteOutput(output, {AsBytes(Must(WriteEdits(file.list), path))}, author);
     }
     if (had_paths) NoteAbout(output, "masks are named by hash there; sculpt it with --masks");
+    for (const auto& [hash, command] : file.mask_commands) {
+      NoteAbout(
+          output,
+          fmt::format("--masks cannot find a colour or a channel in a folder; make this mask, "
+                      "and keep it beside the file: {} -o {}.tsbm",
+                      command, HashText(hash)));
+    }
   }
 
   if (flags.json) {

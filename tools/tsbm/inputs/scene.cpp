@@ -105,6 +105,7 @@ Scene::Scene(const std::string& path, const SceneFlags& flags, int jobs) {
   terrain_.emplace(path, std::move(strokes.list), strokes.masks, std::move(ground),
                    StartThreads(std::min(jobs, 128)));
   files_ = strokes.mask_files;
+  files_.merge(strokes.included_files);
   files_.insert({path, FileOf(flags.heightmap)});
 }
 
