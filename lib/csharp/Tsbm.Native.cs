@@ -15,6 +15,9 @@ static class Native {
   [UnmanagedFunctionPointer(C)]
   internal delegate Status FindMask(IntPtr user, IntPtr path, out ulong hash);
   [UnmanagedFunctionPointer(C)]
+  internal delegate Status ReadFile(IntPtr user, IntPtr path, out IntPtr bytes,
+      out UIntPtr byteCount);
+  [UnmanagedFunctionPointer(C)]
   internal delegate Status LoadTile(IntPtr user, ref Tile tile, IntPtr posts);
   [UnmanagedFunctionPointer(C)]
   internal delegate Status StoreTile(IntPtr user, ref Tile tile, IntPtr posts);
@@ -123,6 +126,9 @@ static class Native {
   internal static extern Status tsbm_edits_read(byte[] bytes, UIntPtr byteCount, FindMask findMask,
       IntPtr user, [Out] UIntPtr[] wholeBytes, out IntPtr edits);
   [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_edits_read_files(byte[] bytes, UIntPtr byteCount,
+      ReadFile readFile, FindMask findMask, IntPtr user, Handle masks, out IntPtr edits);
+  [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_edits_write(Handle edits, Form form, [Out] byte[] result,
       UIntPtr capacity, out UIntPtr count);
   [DllImport(Library, CallingConvention = C)]
@@ -207,6 +213,9 @@ static class Native {
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_replay_window(Handle replay, Region[] window,
       NativeOptions options, out IntPtr world);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_paths(Handle world, [Out] PathReport[] result,
+      UIntPtr capacity, out UIntPtr count);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_pages_make(PageAllocator allocator, ulong pageCount,
       ulong[] alignments, UIntPtr alignmentCount, out IntPtr pages);

@@ -11,7 +11,7 @@ namespace Tsbm {
 
 public static class Constants {
   public const int Version = 2, LayerBytes = 40, TileSide = 64, TilePosts = 4096, TileBytes = 16384;
-  internal const int JobsFailed = -1;
+  internal const int JobsFailed = -1, BlendedBytes = 1056;
 }
 
 public enum Status {
@@ -125,6 +125,34 @@ public sealed class Spec {
   public double Cell;
   public Region Bounds;
   public double Low, High, Base;
+  double sea;
+  bool hasSea;
+  [MarshalAs(UnmanagedType.ByValArray, SizeConst = Constants.BlendedBytes)]
+  byte[] blended = new byte[Constants.BlendedBytes];
+
+  public double? Sea {
+    get { return hasSea ? sea : (double?)null; }
+    set {
+      hasSea = value.HasValue;
+      sea = value ?? 0;
+    }
+  }
+
+  /// <summary>As on a `layers` line, such as "grass rock".</summary>
+  public string Blended {
+    get { return Encoding.UTF8.GetString(blended).Split('\0')[0]; }
+    set {
+      byte[] bytes = Interop.Chars(value ?? "");
+      if (bytes.Length > Constants.BlendedBytes) throw new ArgumentException("the names are too long");
+      Array.Resize(ref bytes, Constants.BlendedBytes);
+      blended = bytes;
+    }
+  }
+}
+
+public struct PathReport {
+  public readonly long Line;
+  public readonly double Length, Grade, Cut, Fill;
 }
 
 /// <summary>What it does not give, it takes from the brush. Ground needs an amount.</summary>
@@ -196,6 +224,7 @@ sealed class NativeOptions {
   internal ulong startingHash;
   internal int workers;
   internal IntPtr user, loadTile, storeTile, allocateTile, freeTile, runJobs;
+  internal UIntPtr mostEditBytes;
 }
 
 }

@@ -1,5 +1,6 @@
 // Edits, worlds and replays. An edit is the bytes of its record: to apply, to send and to log.
 using System;
+using System.IO;
 using System.Runtime.InteropServices;
 using System.Text;
 using static Tsbm.Interop;
@@ -25,6 +26,57 @@ public static class Edit {
                    tsbm_edit_masks(edit, Count(edit), r, n, out c));
 }
 
+// The files that a stroke file may read, where the library's callbacks can find them.
+sealed class FolderCallbacks : IDisposable {
+  internal static readonly ReadFile Reader = Read;
+  internal static readonly FindMask Finder = Find;
+
+  readonly string top;
+  readonly Func<string, ulong> findMask;
+  GCHandle pin; // The library reads the bytes after the callback returns.
+
+  internal FolderCallbacks(string folder, Func<string, ulong> findMask) {
+    if (!Directory.Exists(folder)) throw new DirectoryNotFoundException("no folder " + folder);
+    top = Path.GetFullPath(folder).TrimEnd(Path.DirectorySeparatorChar) +
+          Path.DirectorySeparatorChar;
+    this.findMask = findMask;
+  }
+
+  public void Dispose() {
+    if (pin.IsAllocated) pin.Free();
+  }
+
+  // Null outside the folder. A link may lead anywhere, so none is followed.
+  byte[] Bytes(string path) {
+    string file = Path.GetFullPath(Path.Combine(top, path));
+    if (!file.StartsWith(top, StringComparison.Ordinal) || !File.Exists(file)) return null;
+    for (string part = file; part.Length > top.Length; part = Path.GetDirectoryName(part)) {
+      if ((File.GetAttributes(part) & FileAttributes.ReparsePoint) != 0) return null;
+    }
+    return File.ReadAllBytes(file);
+  }
+
+  [MonoPInvokeCallback(typeof(ReadFile))]
+  static Status Read(IntPtr user, IntPtr path, out IntPtr bytes, out UIntPtr byteCount) {
+    var self = User<FolderCallbacks>(user);
+    byte[] read = null;
+    Status status = Guard(() => read = self.Bytes(Text(path)));
+    self.Dispose();
+    self.pin = Pin(read ?? new byte[0]);
+    bytes = self.pin.AddrOfPinnedObject();
+    byteCount = Count(read);
+    return status == Status.Ok && read == null ? Status.UnknownName : status;
+  }
+
+  [MonoPInvokeCallback(typeof(FindMask))]
+  static Status Find(IntPtr user, IntPtr path, out ulong hash) {
+    ulong found = 0;
+    Status status = Guard(() => found = User<FolderCallbacks>(user).findMask(Text(path)));
+    hash = found;
+    return status;
+  }
+}
+
 /// <summary>A spec and a list of edits: a stroke file, or a log.</summary>
 public sealed class Edits : TsbmObject {
   static readonly FindMask Finder = Find;
@@ -47,6 +99,18 @@ public sealed class Edits : TsbmObject {
     }
   }) {
     if (whole != null) WholeBytes = (long)whole[0];
+  }
+
+  /// <summary>From a stroke file that may include the files in a folder, and name its pictures.
+  /// The pictures are imported into masks, unless findMask answers for them.</summary>
+  public static Edits ReadFiles(byte[] bytes, string folder, Masks masks,
+                                Func<string, ulong> findMask = null) {
+    using (var files = new FolderCallbacks(folder, findMask))
+    using (var user = new UserPointer(files)) {
+      return new Edits((out IntPtr r) => tsbm_edits_read_files(
+          bytes, Interop.Count(bytes), FolderCallbacks.Reader,
+          findMask == null ? null : FolderCallbacks.Finder, user, masks.Handle, out r));
+    }
   }
 
   internal Edits(Get<IntPtr> make) : base(make) {}
@@ -80,7 +144,7 @@ public sealed class Edits : TsbmObject {
 /// changes nothing, or if the call succeeds all the same, goes to TsbmException.Ignored. A world
 /// that its own delegates can reach is freed only by Dispose.</summary>
 public sealed class WorldOptions {
-  public long BudgetBytes, UndoBytes, MostWork;
+  public long BudgetBytes, UndoBytes, MostWork, MostEditBytes;
   public ulong StartingHash;
   public int Workers;
   /// <summary>Each gets the tile's 4096 exact posts, in an array that is used again.</summary>
@@ -112,6 +176,7 @@ sealed class WorldCallbacks {
     Native = new NativeOptions {
       budgetBytes = Size(options.BudgetBytes), undoBytes = Size(options.UndoBytes),
       mostWork = options.MostWork, startingHash = options.StartingHash, workers = options.Workers,
+      mostEditBytes = Size(options.MostEditBytes),
       loadTile = Pointer(options.LoadTile, Loader), storeTile = Pointer(options.StoreTile, Storer),
       allocateTile = Pointer(options.AllocateTile, Allocator),
       freeTile = Pointer(options.FreeTile, Freer), runJobs = Pointer(options.RunJobs, Runner)
@@ -182,12 +247,15 @@ public sealed class World : TsbmObject {
       : base((out IntPtr r) => tsbm_replay_window(replay.Handle, window, callbacks.Native, out r),
              callbacks.Self) {}
 
-  /// <summary>The world that a whole stroke file makes. Bounds stand in for its own.</summary>
+  /// <summary>The world that a whole stroke file makes. Bounds stand in for its own. The text
+  /// may include the files in the folder, and name its pictures.</summary>
   public static World FromStrokes(string text, Masks masks = null,
                                   Func<string, ulong> findMask = null, Region? bounds = null,
-                                  WorldOptions options = null) {
+                                  WorldOptions options = null, string folder = null) {
     using (var none = new Masks())
-    using (var edits = new Edits(text, findMask))
+    using (var edits = folder == null
+               ? new Edits(text, findMask)
+               : Edits.ReadFiles(Encoding.UTF8.GetBytes(text), folder, masks ?? none, findMask))
     using (var replay = new Replay(edits, masks ?? none, bounds)) {
       return replay.Window(null, options);
     }
@@ -206,6 +274,10 @@ public sealed class World : TsbmObject {
   public string[] Layers() =>
       Text((byte[] r, UIntPtr n, out UIntPtr c) => tsbm_world_layers(Handle, r, n, out c))
           .Split(' ');
+
+  /// <summary>Each path with a grade or a bank, in the replay that made this world.</summary>
+  public PathReport[] Paths() =>
+      Items(0, (PathReport[] r, UIntPtr n, out UIntPtr c) => tsbm_world_paths(Handle, r, n, out c));
 
   public ulong Hash() => State.Hash;
   public ulong Hash(Region region) =>

@@ -252,6 +252,8 @@ TSBM_API tsbm_status tsbm_dab(const tsbm_masks* masks, const tsbm_brush* brush, 
 
 /* ---- Edits. An edit is the bytes of its record in tsbm-edits(5): to apply, send and log. ---- */
 
+enum { TSBM_BLENDED_BYTES = 1056 }; /* Room for 32 layers' names. */
+
 typedef struct tsbm_spec { /* What all who share a world agree on. */
   size_t size;
   double cell;        /* Whole millimetres. */
@@ -259,6 +261,9 @@ typedef struct tsbm_spec { /* What all who share a world agree on. */
   double low;         /* What the lowest and the highest post stand for. Both 0 for no real */
   double high;        /* heights. */
   double base;        /* The height at which the world starts. */
+  double sea;         /* The height of the water, if has_sea is set. It changes no post. */
+  int32_t has_sea;
+  char blended[TSBM_BLENDED_BYTES]; /* As on a `layers` line, such as "grass rock", or empty. */
 } tsbm_spec;
 
 enum { TSBM_STROKE = 0, TSBM_PATH = 1, TSBM_SCATTER = 2, TSBM_UNDO = 3, TSBM_REDO = 4 };
@@ -298,6 +303,11 @@ TSBM_API tsbm_status tsbm_edit_masks(const void* edit, size_t byte_count, uint64
 typedef struct tsbm_edits tsbm_edits; /* A spec and a list of edits: a stroke file, or a log. */
 /* Gives the hash of a mask that a stroke file names by path. */
 typedef tsbm_status (*tsbm_find_mask)(void* user, const char* path, uint64_t* hash);
+/* Gives the bytes of a file, which must last until the next callback or the end of the call. The
+ * path is relative to the first stroke file, and may be absolute or hold "..": you decide what the
+ * text may read. Give TSBM_UNKNOWN_NAME for a file that is not there, or may not be read. */
+typedef tsbm_status (*tsbm_read_file)(void* user, const char* path, const void** bytes,
+                                      size_t* byte_count);
 enum { TSBM_AS_TEXT = 0, TSBM_AS_LOG = 1 };
 
 TSBM_API tsbm_status tsbm_edits_make(const tsbm_spec* spec, tsbm_edits** edits);
@@ -305,6 +315,13 @@ TSBM_API tsbm_status tsbm_edits_make(const tsbm_spec* spec, tsbm_edits** edits);
  * or damaged log is not refused: you get its whole records, and where they end. */
 TSBM_API tsbm_status tsbm_edits_read(const void* bytes, size_t byte_count, tsbm_find_mask find_mask,
                                      void* user, size_t* whole_bytes, tsbm_edits** edits);
+/* The same for text that names other files. `read_file` gives those that it includes. It also gives
+ * masks, pictures and their options files, which are imported into `masks` as `tsbm sculpt` does:
+ * by any #RRGGBB or #red, and stretched for an area. If `find_mask` is not null, that answers for
+ * every mask instead. */
+TSBM_API tsbm_status tsbm_edits_read_files(const void* bytes, size_t byte_count,
+                                           tsbm_read_file read_file, tsbm_find_mask find_mask,
+                                           void* user, tsbm_masks* masks, tsbm_edits** edits);
 /* A log grows by appending edits to it. */
 TSBM_API tsbm_status tsbm_edits_write(const tsbm_edits* edits, int32_t form, void* out,
                                       size_t capacity, size_t* count);
@@ -359,6 +376,7 @@ typedef struct tsbm_world_options { /* 0 or null takes the default of tsbm::Worl
   tsbm_allocate_tile allocate_tile;
   tsbm_free_tile free_tile;
   tsbm_run_jobs run_jobs;
+  size_t most_edit_bytes; /* The memory that one edit may take while it is applied. */
 } tsbm_world_options;
 
 typedef struct tsbm_world_state {
@@ -449,6 +467,18 @@ TSBM_API tsbm_status tsbm_replay_make(const tsbm_edits* edits, const tsbm_region
  * it has in the whole, and costs only the edits that it depends on. The options may be null. */
 TSBM_API tsbm_status tsbm_replay_window(const tsbm_replay* replay, const tsbm_region* window,
                                         const tsbm_world_options* options, tsbm_world** world);
+
+typedef struct tsbm_path_report { /* The last three are the greatest along the centre line. */
+  int64_t line;
+  double length;
+  double grade; /* Rise over run. */
+  double cut;
+  double fill;
+} tsbm_path_report;
+
+/* For a world from tsbm_replay_window: each path with a grade or a bank that it depended on. */
+TSBM_API tsbm_status tsbm_world_paths(const tsbm_world* world, tsbm_path_report* out,
+                                      size_t capacity, size_t* count);
 
 /* ---- Allocators of pages. They never touch the pages themselves. ---- */
 

@@ -11,8 +11,7 @@ from header import (CALLBACKS, FUNCTIONS, HANDLES, STRUCTS, SampleTest, base, pl
 BINDING = sorted(ROOT.glob("lib/csharp/Tsbm.*.cs"))
 SCALARS = {"int32_t": "int32", "tsbm_status": "int32", "uint32_t": "uint32", "int64_t": "int64",
            "uint64_t": "uint64", "uint16_t": "uint16", "size_t": "uintptr", "double": "double",
-           "char": "byte", "void": "void", "char[]": "layername",
-           "tsbm_world_options": "nativeoptions"}
+           "char": "byte", "void": "void", "tsbm_world_options": "nativeoptions"}
 
 
 def allowed(kind):
@@ -21,6 +20,8 @@ def allowed(kind):
         return {"intptr*"}
     if base(kind) in HANDLES:
         return {"handle"}
+    if kind == "char[]":
+        return {"layername", "byte*"}
     name = SCALARS.get(base(kind), plain(base(kind)))
     if not kind.endswith("*"):
         return {name, "intptr"} if kind in CALLBACKS else {name}

@@ -93,16 +93,22 @@ class Arguments(SampleTest):
         files = {"tsbm_masks_decode": masks.encode(mask), "tsbm_import_pixels": b"1234",
                  "tsbm_import_file": b"P5 1 1 255 x", "tsbm_set_open": tip,
                  "tsbm_pack_open": packer.write(), "tsbm_edits_read": edits.log(),
+                 "tsbm_edits_read_files": edits.log(),
                  "tsbm_world_restore_tile": world.save_tile(tile),
                  "tsbm_world_differences": tsbm.World(spec, masks).inventory(),
                  "tsbm_world_resume": world.inventory(),
                  "tsbm_pages_restore": pages.save()}
         lines = b"brush half-side=2m amount=99\ndab 3m,3m"
         data = files.get(function, edit)
+        if function == "tsbm_world_paths":
+            world = tsbm.World.from_strokes(
+                "cell 1m\nheights 0m 9m\nbounds 0,0,8x8\nbrush half-side=1m mode=set "
+                "amount=ground\npath grade=5% 1m,1m 6m,6m")
         by_type = {"masks": masks, "set": tsbm.BrushSet(tip), "pack": tsbm.Pack(packer.write()),
                    "packer": packer, "edits": edits, "world": world, "pages": pages,
                    "replay": tsbm.Replay(edits, masks),
                    "moved": _header.TYPES["tsbm_moved"](lambda *_: None),
+                   "read_file": _header.TYPES["tsbm_read_file"](lambda *_: 0),
                    "brush": brush, "spec": spec, "region": spec.bounds, "tile": tile,
                    "point": dict(x=3, y=3), "pixels": dict(width=2, height=2, channels=1, type=1),
                    "mask_info": {}, "cost": {}, "run": {}, "world_state": {}, "pages_state": {},

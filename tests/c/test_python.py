@@ -176,7 +176,7 @@ class Binding(SampleTest):
         self.assertEqual(self.refused(Status.BAD_TEXT, world.edit, good + "dap 0,0").line, 3)
         self.assertEqual(self.refused(Status.UNKNOWN_HASH, world.edit, good + unknown_mask).line, 4)
         self.assertRaises(tsbm.Error, world.edit, "heights 0m 50m\n" + good)
-        self.assertRaises(KeyError, world.edit, good + "brush mask=a.png", {}.__getitem__)
+        self.assertRaises(KeyError, world.edit, good + "brush mask=a.png amount=1", {}.__getitem__)
         self.assertRaises(TypeError, world.edit, good.encode("utf-16"))
         self.assertEqual((world.hash(), world.state.can_undo), (0, False))
 

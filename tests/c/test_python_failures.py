@@ -131,7 +131,7 @@ class Values(unittest.TestCase):
                       lambda: world.read(Region(2**64, 0, 1, 1)),
                       lambda: world.rest_stroke(-1),
                       lambda: World(SPEC, MASKS, WorldOptions(most_work=2**64)),
-                      lambda: tsbm.Edits.read("cell 1m\nbrush mask=a.png", lambda _: -1)]:
+                      lambda: tsbm.Edits.read("cell 1m\nbrush mask=a.png amount=1", lambda _: -1)]:
             self.assertRaises(OverflowError, wrong)
         self.assertEqual(pages.state.used, 1)
         self.assertEqual(dab(replace(BRUSH, seed=np.uint32(2**32 - 1), pile=np.False_)),

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from .values import LAYER_BYTES
+from .values import BLENDED_BYTES, LAYER_BYTES
 
 # Installing puts a copy of the header beside this file.
 _FOLDER = Path(__file__).resolve().parent
@@ -17,6 +17,7 @@ TYPES: dict[str, Any] = {
     "void": None, "char*": c.c_char_p, "double": c.c_double, "size_t": c.c_size_t,
     "int32_t": c.c_int32, "uint32_t": c.c_uint32, "int64_t": c.c_int64, "uint64_t": c.c_uint64,
     "tsbm_status": c.c_int32, "char[TSBM_LAYER_BYTES]": c.c_char * LAYER_BYTES,
+    "char[TSBM_BLENDED_BYTES]": c.c_char * BLENDED_BYTES,
 }
 
 

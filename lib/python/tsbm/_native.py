@@ -76,6 +76,9 @@ def fill(kind: Any, /, **fields: Any) -> Any:
     kinds = dict(kind._fields_)
     made = kind(c.sizeof(kind)) if "size" in kinds else kind()
     for name, value in fields.items():
+        if "has_" + name in kinds:
+            setattr(made, "has_" + name, value is not None)
+            value = 0 if value is None else value
         try:
             setattr(made, name, to_c(kinds[name], value))
         except (TypeError, OverflowError) as error:
@@ -94,8 +97,11 @@ def struct(name: str) -> Any:
 def from_c(kind: type[T], raw: Any) -> T:
     make: Any = kind
     if dataclasses.is_dataclass(make):
-        parts = ((f.name, from_c(f.type, getattr(raw, f.name))) for f in dataclasses.fields(make))
+        parts = ((f.name, from_c(f.type, getattr(raw, f.name))) for f in dataclasses.fields(make)
+                 if getattr(raw, "has_" + f.name, True))
         return cast(T, make(**dict(parts)))
+    if make == Optional[float]:
+        make = float
     return cast(T, text(raw) if make is str else make(raw))
 
 

@@ -10,6 +10,7 @@ from typing import Optional
 
 VERSION = 2
 LAYER_BYTES = 40
+BLENDED_BYTES = 1056
 TILE_SIDE = 64
 TILE_POSTS = 4096
 TILE_BYTES = 16384
@@ -129,6 +130,17 @@ class Spec:
     low: float = 0
     high: float = 0
     base: float = 0
+    sea: Optional[float] = None
+    blended: str = ""  # As on a `layers` line, such as "grass rock".
+
+
+@dataclass(frozen=True)
+class PathReport:
+    line: int
+    length: float
+    grade: float
+    cut: float
+    fill: float
 
 
 @dataclass(frozen=True)

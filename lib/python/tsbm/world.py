@@ -1,17 +1,20 @@
 """Edits, worlds and replays. An edit is the bytes of its record: to apply, to send and to log."""
 
 import ctypes as c
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Callable, Iterable, Iterator, Optional, Sequence, Union
 
 from . import _native as n
 from ._header import TYPES
 from ._native import Buffer, lib
 from .masks import Brush, Masks
-from .values import (AS_LOG, AS_TEXT, JOBS_FAILED, TILE_BYTES, Change, Cost, EditKind, Own, Point,
-                     Region, Sample, Spec, Status, Tile, WorldState)
+from .values import (AS_LOG, AS_TEXT, JOBS_FAILED, TILE_BYTES, Change, Cost, EditKind, Own,
+                     PathReport, Point, Region, Sample, Spec, Status, Tile, WorldState)
 
 FindMask = Optional[Callable[[str], int]]  # Gives the hash for a mask's path, as Pack.find does.
+Folder = Union[str, "os.PathLike[str]"]
 
 
 def _finder(find_mask: FindMask) -> tuple[Any, None]:
@@ -24,6 +27,23 @@ def _finder(find_mask: FindMask) -> tuple[Any, None]:
         c.c_uint64.from_address(mask).value = n.to_c(c.c_uint64, find_mask(n.text(path)))
         return Status.OK
     return n.callback("tsbm_find_mask", find, Status.CALLBACK_FAILED), None
+
+
+def _reader(folder: Folder) -> Any:
+    """A tsbm_read_file that reads nothing outside the folder, even through a link."""
+    top = Path(folder).resolve(strict=True)
+    data = b""  # The library reads it after the callback returns.
+
+    def read(_: Any, path: bytes, address: int, count: int) -> int:
+        nonlocal data
+        file = Path(os.path.realpath(top / n.text(path)))
+        if not (file.is_relative_to(top) and os.path.isfile(file)):
+            return Status.UNKNOWN_NAME
+        data = file.read_bytes()
+        c.c_void_p.from_address(address).value = c.cast(c.c_char_p(data), c.c_void_p).value
+        c.c_size_t.from_address(count).value = len(data)
+        return Status.OK
+    return n.callback("tsbm_read_file", read, Status.CALLBACK_FAILED)
 
 
 def _point(point: Point) -> Any:
@@ -77,6 +97,17 @@ class Edits(n.Handle):
         edits.whole_bytes = None if whole is None else whole.value
         return edits
 
+    @staticmethod
+    def read_files(data: Union[Buffer, str], folder: Folder, masks: Masks,
+                   find_mask: FindMask = None) -> "Edits":
+        """From a stroke file that may include the files in `folder`, and name its pictures.
+
+        The pictures are imported into `masks`, unless `find_mask` answers for them.
+        """
+        return Edits.__new__(Edits)._make(
+            lib.tsbm_edits_read_files, *n.span(data.encode() if isinstance(data, str) else data),
+            _reader(folder), *_finder(find_mask), masks)
+
     @property
     def spec(self) -> Spec:
         return n.record(Spec, lib.tsbm_edits_spec, self)
@@ -112,6 +143,7 @@ class WorldOptions:
     budget_bytes: int = 0
     undo_bytes: int = 0
     most_work: int = 0
+    most_edit_bytes: int = 0
     starting_hash: int = 0
     workers: int = 0
     # Each gets the tile's 4096 exact posts as uint32, to fill in place or to keep. A height is
@@ -163,9 +195,16 @@ class World(n.Handle):
     @staticmethod
     def from_strokes(text: Union[Buffer, str], masks: Optional[Masks] = None,
                      find_mask: FindMask = None, bounds: Optional[Region] = None,
-                     options: WorldOptions = WorldOptions()) -> "World":
-        """The world that a whole stroke file makes. `bounds` stands in for its bounds line."""
-        return Replay(Edits.read(text, find_mask), masks or Masks(), bounds).window(None, options)
+                     options: WorldOptions = WorldOptions(), *,
+                     folder: Optional[Folder] = None) -> "World":
+        """The world that a whole stroke file makes. `bounds` stands in for its bounds line.
+
+        The text may include the files in `folder`, and name its pictures.
+        """
+        masks = masks or Masks()
+        edits = (Edits.read(text, find_mask) if folder is None
+                 else Edits.read_files(text, folder, masks, find_mask))
+        return Replay(edits, masks, bounds).window(None, options)
 
     def close(self) -> None:
         if self._as_parameter_:
@@ -182,6 +221,10 @@ class World(n.Handle):
 
     def layers(self) -> list[str]:
         return n.string(lib.tsbm_world_layers, self).split(" ")
+
+    def paths(self) -> list[PathReport]:
+        """Each path with a grade or a bank, in the replay that made this world."""
+        return n.records(PathReport, lib.tsbm_world_paths, self)
 
     def hash(self, region: Optional[Region] = None) -> int:
         if region is None:

@@ -120,6 +120,19 @@ constexpr auto ImportFile = WithoutCodecs, ImportTip = WithoutCodecs, OpenSet = 
 
 }  // namespace
 
+Result<BrushMask::Ptr> MaskOfFile([[maybe_unused]] const std::string& name,
+                                  std::span<const std::uint8_t> bytes,
+                                  [[maybe_unused]] const ImportSettings& settings) {
+  if (name.ends_with(".tsbm") || MaskShape::Of(bytes)) return BrushMask::Decode(bytes);
+#ifdef TSBM_WITH_IMAGE
+  Result<Image> image = ReadImage(bytes, {name, settings.raw_size, settings.big_endian});
+  const auto imported = image ? Import(std::move(image->pixels), settings.import) : image.error();
+  return imported ? MakeMask(imported->plane) : imported.error();
+#else
+  return WithoutCodecs().error();
+#endif
+}
+
 extern "C" {
 
 TSBM_API tsbm_status tsbm_masks_make(size_t budget_bytes, tsbm_masks** masks) {

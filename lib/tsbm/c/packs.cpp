@@ -5,6 +5,7 @@
 
 #include "tsbm/base/text.h"
 #include "tsbm/c/detail/call.h"
+#include "tsbm/import/colour.h"
 
 #ifdef TSBM_WITH_PACK
 #include "tsbm/pack/pack.h"
@@ -51,6 +52,13 @@ Status DescribeEntry(const auto& pack, std::size_t index, tsbm_mask_info* info) 
 Status FindInPack(const auto& pack, std::string_view name, std::uint64_t* hash) {
   std::string path(name);
   std::ranges::replace(path, '\\', '/');
+  // `tsbm pack` calls "map.png#ff0000" "map-ff0000". The mask "map" would be the wrong one.
+  if (const std::size_t mark = path.rfind('#'), dot = path.rfind('.', mark);
+      mark != path.npos && dot < mark) {
+    const std::string part = Lower(path.substr(mark + 1));
+    if (ImportOptions unused; ChoosePart(part, unused))
+      path = path.substr(0, dot) + '-' + part + path.substr(dot, mark - dot);
+  }
   auto entry = pack.Find(name);
   for (std::string_view tail = path; !entry && !tail.empty();) {
     entry = pack.Find(tail);

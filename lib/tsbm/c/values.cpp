@@ -1,9 +1,11 @@
 #include "tsbm/c/detail/values.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <iterator>
 
+#include "tsbm/base/text.h"
 #include "tsbm/terrain/edit/checks.h"
 
 namespace tsbm::detail::c {
@@ -17,6 +19,12 @@ std::string RealText(double value) {
 }
 
 double ToMetres(std::int64_t millimetres) { return static_cast<double>(millimetres) / 1000; }
+
+// The 20 m that was asked for, rather than the 20.00000003 m that is held.
+double LevelToC(const WorldSpec& spec, std::int64_t level) {
+  const std::int64_t whole = std::llround(spec.Metres(level) * 1000);
+  return spec.HasHeights() && spec.Level(whole) == level ? ToMetres(whole) : spec.Metres(level);
+}
 
 }  // namespace
 
@@ -99,6 +107,12 @@ WorldSpec Values::Spec(const tsbm_spec& given) {
                                              RealText(made.Metres(kPostMax))};
   }
   made.base = base;
+  if (Flag("has_sea", spec.has_sea))
+    made.sea = Height("sea", spec.sea, Measure::kLevel, made, true);
+  const std::string blended(spec.blended, std::ranges::find(spec.blended, '\0'));
+  if (status) status = SplitWords(blended, made.layers);
+  made.blended = static_cast<int>(made.layers.size());
+  if (status) status = CheckSpec(made);
   return made;
 }
 
@@ -167,14 +181,21 @@ EditPoint Values::Point(const tsbm_point& given, const EditBrush& brush, const W
 }
 
 tsbm_spec ToC(const WorldSpec& spec) {
-  double base = spec.Metres(spec.base);
-  // The 20 m that was asked for, rather than the 20.00000003 m that is held.
-  if (const std::int64_t whole = std::llround(base * 1000);
-      spec.HasHeights() && spec.Level(whole) == spec.base) {
-    base = ToMetres(whole);
+  tsbm_spec made{sizeof(tsbm_spec),
+                 ToMetres(spec.cell_mm),
+                 ToC(spec.bounds),
+                 ToMetres(spec.low_mm),
+                 ToMetres(spec.high_mm),
+                 LevelToC(spec, spec.base),
+                 spec.sea ? LevelToC(spec, *spec.sea) : 0,
+                 spec.sea.has_value(),
+                 {}};
+  std::string names;
+  if (spec.blended != 0) {
+    for (const std::string& layer : spec.DrawnLayers()) names += (names.empty() ? "" : " ") + layer;
   }
-  return {sizeof(tsbm_spec),     ToMetres(spec.cell_mm), ToC(spec.bounds),
-          ToMetres(spec.low_mm), ToMetres(spec.high_mm), base};
+  names.copy(made.blended, TSBM_BLENDED_BYTES - 1);
+  return made;
 }
 
 extern "C" TSBM_API tsbm_status tsbm_brush_init(tsbm_brush* brush, size_t size) {

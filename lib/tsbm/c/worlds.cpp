@@ -11,6 +11,7 @@ struct tsbm_world : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kWorl
   std::shared_ptr<const tsbm::BrushMaskRegistry> registry;
   std::optional<tsbm::World> world;
   std::vector<tsbm::WorldChange> changes;  // Taken from the world, but not yet given.
+  std::vector<tsbm::PathReport> paths;
   // A world that is stopped in the middle of its jobs loses the strokes that are live or on offer.
   // While there may be any, a failure of the job system does not stop it.
   bool may_show_strokes = false;
@@ -65,6 +66,7 @@ Result<WorldOptions> OptionsFor(tsbm_world* world, const tsbm_world_options* giv
   if (c.budget_bytes != 0) options.budget_bytes = c.budget_bytes;
   if (c.undo_bytes != 0) options.undo_bytes = c.undo_bytes;
   if (c.most_work != 0) options.most_work = c.most_work;
+  if (c.most_edit_bytes != 0) options.most_edit_bytes = c.most_edit_bytes;
   if (c.starting_hash != 0) options.starting_hash = c.starting_hash;
   if (c.load_tile) options.load_tile = TileCallback("load_tile", c.load_tile, c.user, world);
   if (c.store_tile) options.store_tile = TileCallback("store_tile", c.store_tile, c.user, world);
@@ -398,12 +400,26 @@ TSBM_API tsbm_status tsbm_replay_window(const tsbm_replay* replay, const tsbm_re
       __func__, {{"replay", replay}, {"options", options, options != nullptr}, {"world", world}},
       [&] {
         const PostRegion posts = window ? FromC(*window) : replay->replay->Spec().bounds;
-        return GiveWorld(replay->registry, options, world, [&](WorldOptions how) -> Result<World> {
-          auto replayed = replay->replay->Window(posts, std::move(how));
-          if (!replayed) return replayed.error();
-          return std::move(replayed->world);
-        });
+        std::vector<PathReport> paths;
+        Status given =
+            GiveWorld(replay->registry, options, world, [&](WorldOptions how) -> Result<World> {
+              auto replayed = replay->replay->Window(posts, std::move(how));
+              if (!replayed) return replayed.error();
+              paths = std::move(replayed->paths);
+              return std::move(replayed->world);
+            });
+        if (given) (*world)->paths = std::move(paths);
+        return given;
       });
+}
+
+TSBM_API tsbm_status tsbm_world_paths(const tsbm_world* world, tsbm_path_report* out,
+                                      size_t capacity, size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}}, [&] {
+    return Give(world->paths, out, capacity, count, [](const PathReport& path) {
+      return tsbm_path_report{path.line, path.length_m, path.grade, path.cut_m, path.fill_m};
+    });
+  });
 }
 
 }  // extern "C"

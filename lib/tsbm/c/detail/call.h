@@ -15,6 +15,7 @@
 #include <type_traits>
 
 #include "tsbm/base/result.h"
+#include "tsbm/import/options_file.h"
 #include "tsbm/mask/brush_mask_registry.h"
 #include "tsbm/tsbm.h"
 
@@ -138,6 +139,10 @@ class Callback {
 struct CallbackFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+/// From the bytes of a .tsbm file, or of a picture.
+Result<BrushMask::Ptr> MaskOfFile(const std::string& name, std::span<const std::uint8_t> bytes,
+                                  const ImportSettings& settings);
 
 /// For tsbm_findings.
 void SetFindings(std::string_view text);
