@@ -27,7 +27,8 @@ void CompareDab(const Report& report, const std::string& name, int posts, int si
   const Warp warp(brush, centre, masks);
   const PostRect rect = warp.rect;
   std::vector<std::uint32_t> ours(rect.Area());
-  const cv::Mat our_result(rect.rows, rect.cols, CV_32S, ours.data());
+  const cv::Mat our_result(static_cast<int>(rect.rows), static_cast<int>(rect.cols), CV_32S,
+                           ours.data());
   cv::Mat turned;
   cv::Mat theirs;
   cv::setNumThreads(1);

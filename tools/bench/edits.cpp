@@ -91,8 +91,9 @@ void CompareStroke(const Report& report, const std::string& name, EditMode mode)
   cv::Mat means;
   const auto theirs = [&](cv::Mat& heights) {
     for (std::int64_t x = 0; x <= edit.points[1].at.x_mm - first.x_mm; x += edit.spacing_mm) {
-      cv::Mat part = heights({static_cast<int>(warp.rect.col0 + x / kCell),
-                              static_cast<int>(warp.rect.row0), static_cast<int>(warp.rect.cols), static_cast<int>(warp.rect.rows)});
+      cv::Mat part =
+          heights({static_cast<int>(warp.rect.col0 + x / kCell), static_cast<int>(warp.rect.row0),
+                   static_cast<int>(warp.rect.cols), static_cast<int>(warp.rect.rows)});
       warp.Turn(texels, weights);
       cv::multiply(weights, falloff, weights);
       if (mode == EditMode::kRaise) {

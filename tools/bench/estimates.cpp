@@ -27,19 +27,22 @@ class OddEdits {
         "brush half-side={} {} ",
         Any(1, 1e5), Any(1, 1e5), mask_, Any(100, 1e6),
         OneOf({"amount=1m", "amount=1m zero=0.5", "mode=fill amount=ground+1m",
-               "mode=terrace step=3m", "layer=b amount=9%", "mode=set amount=ground bank=20", "mode=set amount=ground",
- fmt::format("mode=erode flow=a size={}m", Any(1, 999)), fmt::format("mode=smooth radius={}m", Any(1, 256))}));
+               "mode=terrace step=3m", "layer=b amount=9%", "mode=set amount=ground bank=20",
+               "mode=set amount=ground", fmt::format("mode=erode flow=a size={}m", Any(1, 999)),
+               fmt::format("mode=smooth radius={}m", Any(1, 256))}));
     for (const std::string& key :
          {"mask=" + mask_, fmt::format("jitter-position={}", Any(1, 1e8)),
           std::string("sampling=cubic"), std::string("jitter-angle=180 jitter-size=0.2"),
-          std::string("pile=no"), std::string("where=a"), fmt::format("noise={}", Any(1e3, 1e9)), fmt::format("warp={}", Any(1e2, 1e6)), std::string("falloff=none"), std::string("hardness=1"),
-          std::string("slope=9: slope-feather=20"),
+          std::string("pile=no"), std::string("where=a"), fmt::format("noise={}", Any(1e3, 1e9)),
+          fmt::format("warp={}", Any(1e2, 1e6)), std::string("falloff=none"),
+          std::string("hardness=1"), std::string("slope=9: slope-feather=20"),
           std::string("height=:9m height-feather=900m")}) {
       if (random_() % 4 == 0) text += key + " ";
     }
     const std::string spacing = fmt::format(" spacing={}", Any(1, 1e6));
-    const std::string line = OneOf({"stroke" + spacing, "stroke curve=yes" + spacing,
-                                    "scatter" + spacing, "path", "path curve=yes", "path grade=8%", "area", "area curve=yes"});
+    const std::string line =
+        OneOf({"stroke" + spacing, "stroke curve=yes" + spacing, "scatter" + spacing, "path",
+               "path curve=yes", "path grade=8%", "area", "area curve=yes"});
     text += "\n" + line;
     const double width = static_cast<double>(Any(1e3, 1e8));
     const double height = static_cast<double>(Any(1e3, 1e8));
@@ -84,7 +87,6 @@ void RunEstimates(const Report& report) {
     cli::Must(world.Apply(list->edits[1]));
     const double nanoseconds = static_cast<double>(std::clock() - start) * 1e9 / CLOCKS_PER_SEC;
     // An edit of under a millisecond harms no one, and is too short to time.
-    if (nanoseconds > 1e6 && nanoseconds > 1.8 * double(cost->work) && getenv("SHOW")) fmt::print("{:.1f} {:.0f}ms {}\n", nanoseconds / double(cost->work), nanoseconds / 1e6, text.substr(text.find("bounds"), 22) + text.substr(text.rfind("brush"), 240)); // TEMP
     if (nanoseconds > 1e6 || cost->work > 1'000'000)
       ratios.push_back(nanoseconds / static_cast<double>(cost->work));
   }

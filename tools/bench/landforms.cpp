@@ -30,7 +30,8 @@ namespace {
 class Landform {
  public:
   explicit Landform(const std::string& text)
-      : list_(cli::Must(ParseEdits(text))), world_(cli::Must(World::Make(list_.spec, masks_, {.undo_bytes = SIZE_MAX}))) {
+      : list_(cli::Must(ParseEdits(text))),
+        world_(cli::Must(World::Make(list_.spec, masks_, {.undo_bytes = SIZE_MAX}))) {
     cli::Must(world_.Apply(std::span(list_.edits).first(list_.edits.size() - 1)));
   }
 
@@ -63,8 +64,9 @@ double RootMeanSquare(const std::vector<float>& a, const std::vector<float>& b) 
 void CompareCoast(const Report& report, std::string_view name) {
 #ifdef TSBM_HAS_OPENCV
   std::vector<cv::Point> coast;
-  std::string text = "cell 1m\nheights 0m 400m\nbounds 0,0,4097x4097\nbrush amount=20m\narea all\n"
-                     "brush half-side=200m hardness=0 falloff=linear mode=set amount=300m\narea";
+  std::string text =
+      "cell 1m\nheights 0m 400m\nbounds 0,0,4097x4097\nbrush amount=20m\narea all\n"
+      "brush half-side=200m hardness=0 falloff=linear mode=set amount=300m\narea";
   for (int i = 0; i < 2000; ++i) {
     const double turn = 2 * std::numbers::pi * i / 2000;
     double radius = 1500;
@@ -104,18 +106,22 @@ void CompareCoast(const Report& report, std::string_view name) {
 // The two noises differ, so they are compared only in that both vary.
 void CompareNoise(const Report& report, std::string_view name) {
 #ifdef TSBM_HAS_LIBNOISE
-  Landform ours("cell 1m\nheights 0m 400m\nbounds 0,0,2049x2049\nbrush amount=100m noise=256m octaves=8\narea all");
+  Landform ours(
+      "cell 1m\nheights 0m 400m\nbounds 0,0,2049x2049\nbrush amount=100m noise=256m "
+      "octaves=8\narea all");
   noise::module::Perlin perlin;
   perlin.SetOctaveCount(8);
   std::vector<float> metres(std::size_t{2049} * 2049);
   const auto theirs = [&] {
     for (int row = 0, at = 0; row < 2049; ++row) {
-      for (int col = 0; col < 2049; ++col) metres[at++] = static_cast<float>(50 + 50 * perlin.GetValue(col / 256.0, row / 256.0, 0.5));
+      for (int col = 0; col < 2049; ++col)
+        metres[at++] = static_cast<float>(50 + 50 * perlin.GetValue(col / 256.0, row / 256.0, 0.5));
     }
   };
   const auto seconds = Race({[&] { return ours.Time(); }, [&] { return Seconds(theirs); }}, 3);
   const std::vector<float> level(metres.size(), 50);
-  RequireAgreement(std::min(RootMeanSquare(ours.Metres(), level), RootMeanSquare(metres, level)) > 10, name);
+  RequireAgreement(
+      std::min(RootMeanSquare(ours.Metres(), level), RootMeanSquare(metres, level)) > 10, name);
   report.Compare(name, "libnoise's Perlin", seconds[0], seconds[1]);
 #else
   report.Skip(name, "install libnoise-dev");
@@ -138,7 +144,8 @@ std::optional<std::string> PythonWithLandlab() {
 // both move the ground by metres. It takes most of a minute, so it runs once.
 void CompareErosion(const Report& report, std::string_view name) {
   const std::optional<std::string> python = PythonWithLandlab();
-  if (!python) return report.Skip(name, "micromamba create -p build/peers/landlab -c conda-forge landlab");
+  if (!python)
+    return report.Skip(name, "micromamba create -p build/peers/landlab -c conda-forge landlab");
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::tmpfile(), std::fclose);
   if (!file) throw cli::SystemFailure("make", "a temporary file", errno);
   const std::string path = "/dev/fd/" + std::to_string(fileno(file.get()));
@@ -147,12 +154,14 @@ void CompareErosion(const Report& report, std::string_view name) {
   double their_change = 0;
   std::ifstream(path) >> their_seconds >> their_change;
 
-  Landform ours("cell 4m\nheights 0m 1000m\nbounds 0,0,1025x1025\n"
-                "brush half-side=1900m hardness=0 falloff=linear amount=900m\ndab 2048m,2048m\n"
-                "brush mode=erode size=250m\narea all");
+  Landform ours(
+      "cell 4m\nheights 0m 1000m\nbounds 0,0,1025x1025\n"
+      "brush half-side=1900m hardness=0 falloff=linear amount=900m\ndab 2048m,2048m\n"
+      "brush mode=erode size=250m\narea all");
   const std::vector<float> cone = ours.Metres();
   const double seconds = Race({[&] { return ours.Time(); }}, 7).front();
-  for (const double change : {their_change, RootMeanSquare(ours.Metres(), cone)}) RequireAgreement(change > 2 && change < 50, name);
+  for (const double change : {their_change, RootMeanSquare(ours.Metres(), cone)})
+    RequireAgreement(change > 2 && change < 50, name);
   report.Compare(name, "Landlab", seconds, their_seconds);
 }
 

@@ -40,7 +40,8 @@ struct Warp {
     bare.MaskHash = 0;
     std::vector<std::uint32_t> weights(rect.Area());
     cli::Must(cli::Must(PreparedBrush::Make(bare, kCell, masks)).Dab(centre, rect, weights));
-    cv::Mat(rect.rows, rect.cols, CV_32S, weights.data()).convertTo(falloff, CV_16U);
+    cv::Mat(static_cast<int>(rect.rows), static_cast<int>(rect.cols), CV_32S, weights.data())
+        .convertTo(falloff, CV_16U);
 
     const BrushMask::Ptr mask = masks.Find(brush.MaskHash);
     const int side = mask->Side();

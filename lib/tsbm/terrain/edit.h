@@ -30,8 +30,7 @@ struct WorldSpec {
   int blended = 0;
   std::optional<std::int64_t> sea = {};  ///< A level, for previews. It changes no post.
 
-  /// Where a layer's posts start: at `base` for height, at 1 for the first blended layer, else at
-  /// 0.
+  /// Where a layer starts: at `base` for height, at 1 for the first blended layer, or else at 0.
   std::uint32_t BaseOf(std::string_view layer) const;
   /// The layers of the splat map, which are all but the zones.
   std::span<const std::string> DrawnLayers() const {
@@ -110,8 +109,7 @@ struct EditBrush {
   bool ridged = false;
   std::int64_t warp_mm = 0;
   std::int64_t warp_size_mm = 0;  ///< Or 0, for four times the warp.
-  std::string where =
-      {};  ///< Layers, with a space between them. One with a '-' before it is inverted.
+  std::string where = {};         ///< Layers, with spaces between. A '-' before one inverts it.
   Degrees bank = {};
   std::int64_t reach_mm = 100'000;  ///< Of a bank.
   std::int64_t size_mm = 0;         ///< For kErode, as are these two layers.
@@ -157,12 +155,10 @@ struct Edit {
   bool curve = false;
   std::int64_t line = 0;  ///< In a stroke file or a log, for errors. It is not compared or saved.
   std::int64_t brush_line = 0;  ///< Likewise, of its brush in a stroke file.
-  bool even =
-      false;  ///< Likewise: its text had grade=even, so it is among the paths that are reported.
+  bool even = false;            ///< Likewise: its text had grade=even, so it is reported.
   bool closed = false;
   std::optional<std::uint32_t> seed = {};
-  std::int32_t grade =
-      0;  ///< For a path: the steepest rise in millionths of the run, or kGradeFall.
+  std::int32_t grade = 0;  ///< A path's steepest, in millionths, or kGradeFall.
   /// For an area or a scatter: how the points divide into outlines, which count even-odd. An area
   /// with no parts is one outline.
   std::vector<EditPart> parts = {};

@@ -143,8 +143,8 @@ class World {
   /// Gives store_tile every tile that it has not seen as it is now. To go on later, keep Hash() for
   /// the next world's starting_hash, and Inventory() for its Resume.
   Result<void> StoreAll();
-  /// Learns which stored tiles an earlier world had changed, so that peers can be mended by them,
-  /// and one that is spoiled shows in the hash once it is loaded.
+  /// Learns which stored tiles an earlier world had changed, so that peers can be repaired from
+  /// them, and one that is spoiled shows in the hash once it is loaded.
   Result<void> Resume(std::span<const std::uint8_t> inventory);
 
  private:

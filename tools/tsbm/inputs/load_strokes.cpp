@@ -22,53 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t kWorkASecond = 1'000'000'000;
 
-// The files that are being read, from the outermost. The parser knows them by their names alone,
-// which differ on each lap of a circle through a link or "..".
-class IncludeChain {
- public:
-  IncludeChain(const std::string& path, std::string_view text) { Enter(path, text); }
-
-  // For each include line, in the order that the parser meets them.
-  std::string Read(const std::string& path) {
-    while (open_.size() > 1 && open_.back().includes_left == 0) open_.pop_back();
-    --open_.back().includes_left;
-    const auto again = std::ranges::find(open_, Identity(path), &Open::identity);
-    if (again != open_.end()) {
-      throw InputFailure(
-          {ErrorCode::kBadText,
-           fmt::format("{} is already being read, so the includes go in a circle; remove one",
-                       again->path)});
-    }
-    std::string text(AsText(ReadFile(path).bytes()));
-    Enter(path, text);
-    return text;
-  }
-
- private:
-  struct Open {
-    std::string path;
-    std::string identity;
-    std::int64_t includes_left = 0;
-  };
-
-  void Enter(const std::string& path, std::string_view text) {
-    open_.push_back({path, Identity(path)});
-    const Result<std::string> decoded = DecodeText(AsBytes(text));
-    if (!decoded) return;
-    std::vector<std::string> words;
-    bool goes_on = false;
-    for (LineReader lines(*decoded); !lines.AtEnd();) {
-      const auto line = lines.Next();
-      if (!line || !SplitWords(*line, words)) return;
-      if (!goes_on && !words.empty() && Lower(words.front()) == "include")
-        ++open_.back().includes_left;
-      goes_on = !words.empty() && words.back().ends_with('\\');
-    }
-  }
-
-  std::vector<Open> open_;
-};
-
 std::string ShellWord(std::string_view path) {
   std::string word = "'";
   for (const char c : path) word += c == '\'' ? "'\\''" : std::string(1, c);
@@ -179,12 +132,11 @@ void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
     };
   };
   std::optional<Failure> include_failure;
-  IncludeChain chain(path_, text);
   const auto include = [&](std::string_view name) -> Result<std::string> {
     const std::string file = fs::path(folder_) / name;
     try {
       included_files.insert(file);
-      return chain.Read(file);
+      return std::string(AsText(ReadFile(file).bytes()));
     } catch (...) {
       include_failure = CurrentFailure(file);
       return Error{ErrorCode::kBadValue,

@@ -1,6 +1,5 @@
 // The lines of a stroke file.
 #include <algorithm>
-
 #include <map>
 
 #include "tsbm/terrain/edit/settings.h"
@@ -22,6 +21,14 @@ struct NamedPart {
   std::vector<std::string> points;
 };
 
+// What an error is blamed on: a line of the first file, and then the place in any that it includes.
+struct Culprit {
+  std::int64_t line = 0;
+  std::string inside = {};
+
+  Error Blame(const Error& error) const { return {error.code, inside + error.message, line}; }
+};
+
 class Parser {
  public:
   Parser(const MaskLoader& load_mask, const ParseOptions& options)
@@ -31,28 +38,32 @@ class Parser {
   bool continues = false;  // The world exists, so the text may undo edits that it does not hold.
 
   Status Parse(std::string_view text) {
-    Status status = Lines(text);
+    Status status = Lines("", text);
     if (options_.slips != nullptr && units_.metres && spec_.HasHeights()) *options_.slips = slips_;
-    if (status) line_ = 0;
+    if (status) place_ = {};
+
     if (status) status = RequireCell();
     if (status) status = SetLevels();
     if (status) status = LoadUnusedMasks();
-    return status ? status : AtLine(status.error(), line_);
+    return status ? status : place_.Blame(status.error());
   }
 
  private:
-  // An error in an included file says where in it. Its `line_` is that of the outermost include.
-  Status Lines(std::string_view text) {
+  Status Lines(const std::string& path, std::string_view text) {
+    files_.push_back({path, text});
     const auto decoded =
         DecodeText({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
     Status status = decoded ? Status{} : decoded.error();
     std::vector<std::string> words;
     std::vector<std::string> more;
-    std::int64_t first = 0;
+    if (!status && !path.empty()) place_.inside = "in " + path + ": ";
+
     for (LineReader lines(decoded ? std::string_view(*decoded) : ""); status && !lines.AtEnd();) {
       const auto line = lines.Next();
-      if (words.empty()) first = lines.Number();
-      if (files_.empty()) line_ = first;
+      if (words.empty() && path.empty()) place_ = {lines.Number()};
+      if (words.empty() && !path.empty())
+        place_.inside = "in " + path + ":" + std::to_string(lines.Number()) + ": ";
+
       status = line ? SplitWords(*line, more) : line.error();
       const bool goes_on = !more.empty() && more.back().ends_with('\\');
       if (goes_on) more.back().pop_back();
@@ -63,23 +74,20 @@ class Parser {
       status = Line(Lower(words[0]), Words(words).subspan(1));
       words.clear();
       if (!units_.slip.empty())
-        slips_.push_back(
-            {ErrorCode::kBadValue, Inside(first) + std::exchange(units_.slip, {}), line_});
+        slips_.push_back(place_.Blame({ErrorCode::kBadValue, std::exchange(units_.slip, {})}));
     }
-    if (status) return status;
-    return Error{status.error().code, Inside(first) + status.error().message};
-  }
-
-  std::string Inside(std::int64_t line) const {
-    return files_.empty() ? "" : "in " + files_.back() + ":" + std::to_string(line) + ": ";
+    files_.pop_back();
+    return status;
   }
 
   // A path in the file being read, as seen from the first file.
   std::string FromFirstFile(std::string path) const {
-    if (files_.empty()) return path;
+    const std::string& file = files_.back().path;
+    if (file.empty()) return path;
+
     std::ranges::replace(path, '\\', '/');
     const bool absolute = path.starts_with('/') || (path.size() > 1 && path[1] == ':');
-    return absolute ? path : files_.back().substr(0, files_.back().rfind('/') + 1) + path;
+    return absolute ? path : file.substr(0, file.rfind('/') + 1) + path;
   }
 
   Status Line(const std::string& keyword, Words words) {
@@ -144,18 +152,18 @@ class Parser {
     if (words.size() != 1)
       return Misworded(keyword + " takes one amount, as in '" + keyword + " 20m'");
     values::NoteUnit(words.front(), true, {spec_, {}, &units_});
-    levels_.push_back({keyword, words.front(), line_});
+    levels_.push_back({keyword, words.front(), place_});
     return {};
   }
 
   // The base and the sea wait for the first brush, since they may come before the heights.
   Status SetLevels() {
-    for (const auto& [keyword, text, line] : std::exchange(levels_, {})) {
+    for (const auto& [keyword, text, place] : std::exchange(levels_, {})) {
       const EditBrush brush{.mode = EditMode::kMax};
       const auto level = values::Amount::Read(text, {spec_, brush});
       if (Status sound = level ? values::Amount::Check(*level, {spec_, brush}) : level.error();
           !sound) {
-        line_ = line;
+        place_ = place;
         return About(keyword, sound.error());
       }
       (keyword == "base" ? spec_.base : spec_.sea.emplace()) = level->first;
@@ -200,19 +208,18 @@ class Parser {
     std::ranges::replace(path, '\\', '/');
     path = FromFirstFile(path);
     while (path.starts_with("./")) path.erase(0, 2);
-    if (std::ranges::count(files_, path) != 0 || files_.size() == kMostIncludeDepth) {
+    if (files_.size() > kMostIncludeDepth) return TooMuch("includes go more than 32 deep");
+    const Result<std::string> text = options_.load_file(path);
+    if (!text) return text.error();
+    // A file is known by its text, since a link or ".." gives it another name on each lap.
+    if (std::ranges::count(files_, *text, &OpenFile::text) != 0) {
       return Misworded(Quoted(path) +
                        " is already being read, so the includes go in a circle; remove one");
     }
-    const Result<std::string> text = options_.load_file(path);
-    if (!text) return text.error();
     included_bytes_ += std::max<std::int64_t>(std::ssize(*text), kLeastBytesOfAFile);
     if (included_bytes_ > kMostIncludedBytes)
       return TooMuch("the includes pass the limit of 256 MiB, or 16384 files");
-    files_.push_back(path);
-    Status read = Lines(*text);
-    files_.pop_back();
-    return read;
+    return Lines(path, *text);
   }
 
   static Result<std::string> ShapeName(std::string_view word) {
@@ -261,9 +268,10 @@ class Parser {
       if (!ParseHash(mask)) mask = FromFirstFile(mask);
     }
     if (Status named = NameLayers(*brush, spec_); !named) return named;
-    brush_ = Edit{.brush = std::move(*brush), .brush_line = line_};
+    brush_ = Edit{.brush = std::move(*brush), .brush_line = place_.line};
+    brush_place_ = place_;
     loaded_by_ = nullptr;
-    unchecked_.push_back(*brush_);
+    unchecked_.emplace_back(brush_->brush, place_);
     return CheckBrushes();
   }
 
@@ -271,7 +279,7 @@ class Parser {
   Status LoadMasksBy(const MaskLoader& loader) {
     if (std::exchange(loaded_by_, &loader) == &loader) return {};
     Status loaded = LoadMasks(masks_, loader, brush_->brush);
-    if (!loaded) line_ = brush_->brush_line;
+    if (!loaded) place_ = brush_place_;
     return loaded;
   }
   Status LoadUnusedMasks() {
@@ -281,10 +289,10 @@ class Parser {
   // A brush may come before the cell, by which it is measured.
   Status CheckBrushes() {
     if (spec_.cell_mm == 0) return {};
-    for (const Edit& edit : std::exchange(unchecked_, {})) {
-      Status sound = CheckEditBrush(edit.brush, spec_);
+    for (const auto& [brush, place] : std::exchange(unchecked_, {})) {
+      Status sound = CheckEditBrush(brush, spec_);
       if (sound) continue;
-      line_ = edit.brush_line;
+      place_ = place;
       return sound;
     }
     return {};
@@ -301,7 +309,7 @@ class Parser {
     const std::string what = "a " + std::string(shape.name);
     Edit start = *brush_;
     start.kind = shape.kind;
-    start.line = line_;
+    start.line = place_.line;
     Settings settings;
     std::vector<std::string_view> places;
     for (const std::string& word : words) {
@@ -427,7 +435,7 @@ class Parser {
     if (named_points_ > kMostNamedPoints)
       return TooMuch("the uses of shapes pass the limit of 4,000,000 points");
     list.edits.insert(list.edits.end(), from.back(),
-                      {.kind = undo ? EditKind::kUndo : EditKind::kRedo, .line = line_});
+                      {.kind = undo ? EditKind::kUndo : EditKind::kRedo, .line = place_.line});
     (undo ? undone_ : done_).push_back(from.back());
     from.pop_back();
     return {};
@@ -436,14 +444,18 @@ class Parser {
   struct WaitingLevel {
     std::string keyword;
     std::string text;
-    std::int64_t line;
+    Culprit place;
+  };
+  struct OpenFile {
+    std::string path;  // Empty for the first.
+    std::string_view text;
   };
 
   const MaskLoader& load_mask_;
   const ParseOptions& options_;
   WorldSpec& spec_ = list.spec;
-  std::int64_t line_ = 0;           // The line that an error is blamed on.
-  std::vector<std::string> files_;  // Those being included, from the outermost.
+  Culprit place_;
+  std::vector<OpenFile> files_;  // From the outermost.
   std::int64_t included_bytes_ = 0;
   UnitsSeen units_;
   std::vector<Error> slips_;
@@ -452,9 +464,10 @@ class Parser {
   std::map<std::string, std::vector<NamedPart>> shapes_;
   std::int64_t named_points_ = 0;
   std::optional<Edit> brush_;  // An edit that has only the brush in hand.
+  Culprit brush_place_;
   std::vector<std::string> masks_;
   const MaskLoader* loaded_by_ = nullptr;
-  std::vector<Edit> unchecked_;
+  std::vector<std::pair<EditBrush, Culprit>> unchecked_;
   std::vector<std::size_t> done_;  // How many edits each line made.
   std::vector<std::size_t> undone_;
 };
