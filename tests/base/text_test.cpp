@@ -84,12 +84,17 @@ TEST_CASE("golden: the names of errors") {
 }
 
 TEST_CASE("lengths are exact millimetres") {
-  const std::pair<const char*, std::int64_t> good[] = {
-      {"500", 500},  {"500MM", 500},
-      {"50cm", 500}, {"0.5m", 500},
-      {".5m", 500},  {"-1.001m", -1001},
-      {"+2m", 2000}, {"1.5KM", 1'500'000}, {"1.2000m", 1200},
-      {"0.1cm", 1},  {"1000000000m", kMaxLengthMm}};
+  const std::pair<const char*, std::int64_t> good[] = {{"500", 500},
+                                                       {"500MM", 500},
+                                                       {"50cm", 500},
+                                                       {"0.5m", 500},
+                                                       {".5m", 500},
+                                                       {"-1.001m", -1001},
+                                                       {"+2m", 2000},
+                                                       {"1.5KM", 1'500'000},
+                                                       {"1.2000m", 1200},
+                                                       {"0.1cm", 1},
+                                                       {"1000000000m", kMaxLengthMm}};
   for (const auto& [text, millimetres] : good) {
     CHECK(*ParseLength(text) == millimetres);
     CHECK(*ParseLength(LengthText(millimetres)) == millimetres);

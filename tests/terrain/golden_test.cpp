@@ -59,14 +59,15 @@ TEST_CASE("golden: strokes in every mode, to the last bit of fraction") {
   CHECK(digest.Text() == "8cd017728c13966b");
 }
 
-TEST_CASE("golden: the sample island, on any number of threads") {
+TEST_CASE("golden: an island of stamps, on any number of threads") {
   BrushMaskRegistry masks;
   const auto load = [&](std::string_view path) -> Result<std::uint64_t> {
     const std::string file = ReadSample(path);
     const std::vector<std::uint8_t> bytes(file.begin(), file.end());
     return Must(masks.Add(Must(BrushMask::Decode(bytes))))->Hash();
   };
-  const EditList island = Must(ParseStrokes(ReadSample("island.strokes"), load));
+  const EditList island =
+      Must(ParseStrokes(ReadSample("../tests/frozen/samples1/island.strokes"), load));
   for (const int threads : {1, 3}) {
     Heightmap map = Must(Heightmap::Make(769, 513));
     REQUIRE(map.Sculpt(island, masks, {threads}));

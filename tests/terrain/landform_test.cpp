@@ -81,7 +81,7 @@ TEST_CASE("golden: random landforms of every kind") {
     digest.Add(shop.Edited(list).Hash());
     digest.Add(detail::ContentHash({}, EncodeLog(list)));
   }
-  CHECK(digest.Text() == "LANDFORMS");
+  CHECK(digest.Text() == "5e295d5f9844ab32");
 }
 
 TEST_CASE("blended layers sum to one, and any can be painted over any other") {

@@ -4,6 +4,8 @@ import fcntl
 import json
 import os
 import pty
+import re
+import shutil
 import struct
 import subprocess
 import tempfile
@@ -89,6 +91,17 @@ class ToolTest(unittest.TestCase):
 
     def mipfield(self, *words, **how):
         return self.call(BIN / "mipfield", *words, **how)
+
+    def replay_transcripts(self, page, wanted=lambda command: True):
+        """Runs a page's console blocks among the samples, and checks what each command prints."""
+        shutil.copytree(SAMPLES, self.dir, dirs_exist_ok=True,
+                        ignore=shutil.ignore_patterns("image.tsbm"))  # The README leaves it.
+        blocks = "".join(re.findall(r"(?s)```console\n(.*?)```", (ROOT / page).read_text()))
+        commands = re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks)
+        commands = [(command, shown) for command, shown in commands if wanted(command)]
+        self.assertTrue(commands)
+        for command, shown in commands:
+            self.assertEqual(self.call("bash", "-c", f"exec 2>&1; {command}").out, shown, command)
 
     def on_terminal(self, *command, env=None):
         """All that a command writes to a terminal of 80 by 24."""

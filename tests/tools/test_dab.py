@@ -55,7 +55,7 @@ class Dab(ToolTest):
         self.assertEqual(got["weights"], [int(word) for word in example.split()])
 
     def test_a_saved_dab_holds_the_weights_as_a_mask_would(self):
-        words = ["--half-side", "70", "--cell", "1", "--falloff", "linear", "--hardness", "0"]
+        words = ["--half-side", "70", "--cell", "1", "--falloff", "linear", "--hardness", "0%"]
         got = self.dab(*words, "-o", "d.r16", "--json").json
         samples = struct.unpack(f"<{141 * 141}H", self.read("d.r16"))
         self.assertEqual([u + (u >> 15) for u in samples],

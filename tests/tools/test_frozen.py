@@ -37,3 +37,19 @@ class Version2(ToolTest):
                                "-o", f"{name}.png", "--json").json
             self.assertEqual((result["hash"], result["exact_hash"]),
                              ("4c73fd019b82d0af", "b3a4a17d2998d0b0"))
+
+    def test_the_samples_of_the_first_releases(self):
+        for name, size, known in [("island", "769x513", "baba0f27aed9e39d"),
+                                  ("valley", "2049x2049", "c9a211a8ba57c118")]:
+            result = self.tsbm("sculpt", ROOT / f"tests/frozen/samples1/{name}.strokes",
+                               "--size", size, "-o", f"{name}.r16", "--json")
+            self.assertEqual(result.json["hash"], known)
+
+
+class Version3(ToolTest):
+    def test_landforms_and_their_log(self):
+        frozen = ROOT / "tests/frozen"
+        for name in ("landforms.strokes", "landforms.edits"):
+            result = self.tsbm("sculpt", frozen / "v3" / name, "--masks", frozen / "v1",
+                               "-o", f"{name}.png", "--json").json
+            self.assertEqual(result["exact_hash"], "88b3c1683efb31c5")

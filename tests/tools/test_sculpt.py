@@ -47,12 +47,12 @@ class Sculpt(ToolTest):
             self.sculpt(text, "--heightmap", "in.pgm", "-o", "out.r16")
             self.assertEqual(self.heights(), second_brush.sculpt(start, 23, strokes))
 
-    def test_the_island_is_the_same_in_every_format_and_on_every_path(self):
-        island = ["sculpt", SAMPLES / "island.strokes", "--size", "769x513", "--json"]
-        first = self.tsbm(*island, "-o", "i.png", "--preview", "shade.png", "-j", 1)
+    def test_the_islet_is_the_same_in_every_format_and_on_every_path(self):
+        islet = ["sculpt", SAMPLES / "islet.strokes", "--size", "769x513", "--json"]
+        first = self.tsbm(*islet, "-o", "i.png", "--preview", "shade.png", "-j", 1)
         self.assertEqual(first.err, "")
         self.assertEqual(struct.unpack(">IIB", self.read("shade.png")[16:25]), (769, 513, 8))
-        scalar = self.tsbm(*island, "-o", "i.r16", "-j", 3, env={"TSBM_SIMD": "off"})
+        scalar = self.tsbm(*islet, "-o", "i.r16", "-j", 3, env={"TSBM_SIMD": "off"})
         self.assertEqual(scalar.json["hash"], first.json["hash"])
         for source in ["i.png"], ["i.r16", "--raw-size", "769x513"]:
             again = self.sculpt(NOTHING, "--heightmap", *source, "-o", "out.pgm", "--json")

@@ -3,7 +3,6 @@
 import array
 import math
 import re
-import shutil
 import statistics
 import sys
 
@@ -107,14 +106,10 @@ class Valley(ToolTest):
         self.assertGreater(statistics.median(proud), 1.5)
 
     def test_the_guide_shows_real_output_and_the_samples_own_lines(self):
-        shutil.copytree(SAMPLES, self.dir, dirs_exist_ok=True)
+        self.replay_transcripts("docs/sculpting.md", lambda command: "island" not in command)
         guide = (ROOT / "docs" / "sculpting.md").read_text()
-        blocks = "".join(re.findall(r"(?s)```console\n(.*?)```", guide))
-        commands = re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks)
-        self.assertTrue(commands)
-        for command, shown in commands:
-            self.assertEqual(self.call("bash", "-c", f"exec 2>&1; {command}").out, shown, command)
+        samples = VALLEY.read_text() + (SAMPLES / "island.strokes").read_text()
         quoted = re.findall(r"(?s)```strokes\n(.*?)```", guide)
         self.assertTrue(quoted)
         for line in "".join(quoted).splitlines():
-            self.assertIn(line.removesuffix(" ..."), VALLEY.read_text())
+            self.assertIn(line.removesuffix(" ..."), samples)

@@ -237,12 +237,14 @@ Command SculptCommand() {
           "  base 20m\n"
           "  brush mask=masks/hill.tsbm half-side=90m amount=60m pile=no\n"
           "  stroke spacing=30m curve=yes 100m,100m 200m,80m 320m,200m\n"
-          "  brush half-side=500m layer=rock mode=set amount=100% slope=32:\n"
-          "  dab 256m,256m",
+          "  brush mode=erode size=40m\n"
+          "  area all\n"
+          "  brush layer=rock amount=100% slope=32:\n"
+          "  area all",
       .options = Options(*flags),
-      .examples = {"tsbm sculpt island.strokes --size 769x513 -o island.png --preview shade.png",
-                   "tsbm sculpt island.strokes --size 769x513 -o island.exr --range 0:800",
-                   "tsbm sculpt island.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.r16'"},
+      .examples = {"tsbm sculpt islet.strokes --size 769x513 -o islet.png --preview shade.png",
+                   "tsbm sculpt islet.strokes --size 769x513 -o islet.exr --range 0:800",
+                   "tsbm sculpt islet.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.r16'"},
       .run = [flags](const Operands& operands) { return Sculpt(*flags, operands); },
   };
 }

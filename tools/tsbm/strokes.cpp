@@ -133,8 +133,8 @@ Command StrokesCommand() {
                   Flag("--salvage", flags->salvage,
                        "Keep the whole records of a log that is cut or damaged"),
                   ForceFlag(flags->force), JsonFlag(flags->json)},
-      .examples = {"tsbm strokes island.strokes", "tsbm strokes island.strokes -o island.edits",
-                   "tsbm strokes island.edits --masks masks/ -o -"},
+      .examples = {"tsbm strokes islet.strokes", "tsbm strokes islet.strokes -o islet.edits",
+                   "tsbm strokes islet.edits --masks masks/ -o -"},
       .run = [flags](const Operands& operands) { return Strokes(*flags, operands); },
   };
 }

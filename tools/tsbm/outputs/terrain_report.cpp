@@ -209,7 +209,7 @@ void ReportSculpted(const Sculpted& sculpted, bool json) {
       paths.emplace(
           line,
           fmt::format(
-              "a path of {:.0f}m, with at most a {:.1f}% grade, {:.1f}m of cut and {:.1f}m of fill",
+              "a path of {:.0f}m, with up to {:.1f}% of grade, {:.1f}m of cut and {:.1f}m of fill",
               length_m, 100 * grade, cut_m, fill_m));
     }
   }
