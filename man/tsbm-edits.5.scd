@@ -27,8 +27,8 @@ The hash is that of *tsbm*(5). A tag also stands for a version: a body that chan
 form gets a new tag, and a tag that is not known is refused.
 
 ```
-0 stroke or dab    1 path    2 scatter    3 undo    4 redo
-16 a log's header    17 a saved tile    18 an inventory
+0 stroke or dab    1 path    2 scatter    3 undo    4 redo    5 area
+16 or 19 a log's header    17 a saved tile    18 an inventory
 ```
 
 The checksum catches accidents, and anyone can forge it. What it guards is still
@@ -42,8 +42,9 @@ the fault.
 
 After its tag, the header has a signed each for the cell, the column, row, width and
 height of the bounds, the low and high heights, and the base. Bounds or heights that are
-not set are zeros. A text for each layer that is named so far follows, to the end. A
-header has only one form, and any other is refused.
+not set are zeros. A text for each layer that is named so far follows, to the end. With
+blended layers or a sea the tag is 19, and two more signeds come before the texts: how
+many layers are blended, and the sea's level or -1. A header has only one form, and any other is refused.
 
 # EDITS
 
@@ -51,13 +52,15 @@ Undo and redo are their tags alone. The others go on:
 
 ```
 number    bit i says that value i is not its default
-signed    each such value, in order
+signed    each such value, in order; a text for 36, 40 and 41
 number    how many masks, or 0 for just the hash 0
 8 bytes   each mask's hash
 text      the layer, or nothing for height
 number    how many points
 1 byte    which points have which values
           the columns
+numbers   to the end, one for each outline of a named polygon:
+          twice its count of points, plus 1 if it is a curve
 ```
 
 The values are on the scales of *tsbm-strokes*(5), with yes as 1. The default is 0 where
@@ -73,11 +76,18 @@ none is given here.
  6 pile, 1            16 jitter-angle       26 lowest slope, -2^63
  7 curve              17 jitter-size        27 highest, 2^63 - 1
  8 strength, 2^16     18 jitter-position    28 slope-feather
- 9 falloff, 2         19 jitter-amount
+ 9 falloff, 2         19 jitter-amount      29 edge is inside
+
+30 noise              35 warp-size          40 flow
+31 octaves            36 where              41 deposit
+32 roughness, 2^15    37 bank               42 closed
+33 ridged             38 reach, 100000      43 the line's seed, -1
+34 warp               39 size               44 grade
 ```
 
-Modes count from 0 as raise, lower, set, max, fill, cut, smooth and terrace, and falloffs
-as none, linear and smooth.
+Modes count from 0 as raise, lower, set, max, fill, cut, smooth, terrace and erode, and
+falloffs as none, linear and smooth. *where* has a space between its layers. A grade is in
+millionths, or -1 for *fall*. An area with no points is the whole world.
 
 The columns are X, Y, strength, half-side, amount and dabs. An amount is doubled, with 1
 added if it is from the ground, and dabs=0 counts as not given. Every point has an X and

@@ -15,7 +15,8 @@ tsbm-sculpt - replay strokes or an edit log into heights and maps
 Both commands take a stroke file, which *tsbm-strokes*(5) describes, or an edit log,
 which *tsbm-edits*(5) does. An error names its line, or in a log, its record from 1.
 Both point out each edit that may take minutes, such as a stroke whose spacing has lost
-its unit; *sculpt* does so before it starts, and then goes on. In a file that has a
+its unit; *sculpt* does so before it starts, and then goes on. It refuses one of
+over an hour. In a file that has a
 *heights* line and uses units, they also point out a length with none, and such an
 amount under 1000.
 
@@ -39,7 +40,8 @@ Under a *heights* line, float and elevation files are metres, in and out, and ke
 fraction. A 16-bit file spans that line's range. Without the line, a heightmap is rounded
 to 16 bits, and floats run from 0 to 1 or over *--range*.
 
-It reports dabs that touched no post, and heights that did not fit. For those it replays
+For each path with a *grade* or a *bank* it gives the line, the length, and the greatest
+grade, cut and fill along the centre. It reports dabs that touched no post, and heights that did not fit. For those it replays
 again, to find the *heights* line that would hold them. Bare units, shares and 16-bit
 heightmaps stretch with that line, so it holds for amounts given as lengths.
 
@@ -89,8 +91,9 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 	floats run from 0 to 1.
 
 *--splat* _PNG_
-	Up to four layers as 8-bit RGBA that sums to 255, in the order first named. Later
-	layers cover earlier ones, and the first takes what is left. With *{n}* in the name
+	Up to four layers as 8-bit RGBA that sums to 255, in the order of the *layers* line.
+	Without that line, layers go in the order first named, later ones cover earlier ones,
+	and the first takes what is left. With *{n}* in the name
 	it writes four to a file, counted from 0, and the sum is across the files.
 
 *--normals* _PNG_
@@ -103,7 +106,8 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 	scale. A layer has a natural colour if a word of its name starts with a usual one,
 	such as grass, forest, field, dirt, mud, sand, gravel, rock, snow, ice, water, path
 	or road, and otherwise a bright one. Where none is painted the ground is bare,
-	unless the first layer is only named: then it lies under all. With neither
+	unless the first layer is only named: then it lies under all. Ground below a *sea*
+	line is blue, and zones are not drawn. With neither
 	*heights* nor layers the picture is gray.
 
 *--flip-y*
@@ -165,6 +169,10 @@ One record, or one for each tile, with its *x* and *y*.
 *dabs dabs_outside saturated_low saturated_high*
 	For a part, *dabs* are those that were computed, and none is outside.
 
+*paths*
+	For each path with a *grade* or a *bank* that the record depends on: *line length_m
+	grade cut_m fill_m*. The last three are the greatest, and a *grade* of 0.08 is 8%.
+
 *green*
 	With *--normals*: "up" or "down".
 
@@ -193,11 +201,11 @@ squares, and a unit of work is about a nanosecond.
 In the _samples_ folder of the source:
 
 ```
-tsbm strokes island.strokes -o island.edits
-tsbm sculpt island.edits --masks masks/ --size 769x513 -o island.r16
-tsbm sculpt island.strokes --size 769x513 --region 300,200,65x65 -o part.png
-tsbm sculpt island.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.png'
-tsbm sculpt island.strokes --size 769x513 --tiles 257 --only 2,0 -o 'tiles/{x}_{y}.png'
+tsbm strokes islet.strokes -o islet.edits
+tsbm sculpt islet.edits --masks masks/ --size 769x513 -o islet.r16
+tsbm sculpt islet.strokes --size 769x513 --region 300,200,65x65 -o part.png
+tsbm sculpt islet.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.png'
+tsbm sculpt islet.strokes --size 769x513 --tiles 257 --only 2,0 -o 'tiles/{x}_{y}.png'
 ```
 
 # SEE ALSO

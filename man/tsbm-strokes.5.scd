@@ -7,15 +7,22 @@ tsbm-strokes - edits that replay to the same terrain everywhere
 # SYNOPSIS
 
 ```
-cell 1m
-heights -50m 550m
-base 20m
-brush mask=ridge.png half-side=300m amount=200m pile=no jitter-angle=180
-stroke spacing=110m curve=yes 600m,400m 1000m,250m,strength=0.7 1400m,380m
-brush half-side=20m hardness=0.1 mode=cut amount=ground-6m
-path curve=yes 1000m,520m 1080m,800m,half-side=35m 900m,1100m,amount=12m
-brush half-side=1100m falloff=none layer=rock mode=set amount=100% slope=32:
-dab 1024m,1024m
+cell 4m
+heights -100m 1400m
+bounds 0,0,2049x2049
+base -40m
+layers grass rock sand
+shape coast curve=yes 1km,4km 3km,1km 6.5km,1.5km 7km,6km 3km,7km
+brush half-side=2.5km hardness=0 edge=inside amount=900m warp=300m
+area @coast
+brush mask=ridge.png half-side=600m amount=200m pile=no jitter-angle=180
+stroke spacing=400m curve=yes 3km,3km 4km,2.5km,strength=0.7 5km,3.5km
+brush mode=erode size=250m flow=streams
+area all
+brush half-side=4m mode=set amount=ground bank=35
+path grade=8% curve=yes 2km,4km 3km,5.8km 5km,6km
+brush layer=rock amount=100% slope=32:
+area all
 ```
 
 # DESCRIPTION
@@ -28,14 +35,15 @@ edge, and reading past the edge gives the edge's post.
 
 The file is UTF-8, or UTF-16 as PowerShell saves it, with any line endings. Blanks
 part the words of a line, except inside double quotes, straight or curly. Outside
-quotes, U+2212 is a minus. A *#* that starts a word starts a comment. Numbers have a
-decimal point, never a comma. All but the paths of masks may be in any letter case.
+quotes, U+2212 is a minus. A *#* that starts a word starts a comment, and a line
+that ends in \\ goes on. Numbers have a decimal point, never a comma. All but paths may
+be in any letter case.
 
 # VALUES
 
 _length_
-	A whole number of millimetres, written bare or with *mm*, *cm* or *m*: 500, 50cm
-	and 0.5m are the same.
+	A whole number of millimetres, written bare or with *mm*, *cm*, *m* or *km*: 500,
+	50cm and 0.5m are the same.
 
 _share_
 	From 0 to 1, or from 0% to 100%.
@@ -49,7 +57,7 @@ _amount_
 	For *set*, *fill* and *cut* it may be *ground*, *ground+*_rise_ or
 	*ground-*_rise_: the nearest post of the brush's layer, as it was before the edit.
 	A stroke reads it at its first point, a path at each point, and a scatter under
-	each dab. A point that gives its own amount reads it there.
+	each dab. An area takes the mean under its corners, or under 32 of them. A point that gives its own amount reads it there.
 
 _point_
 	X and Y, two lengths of either sign, with a comma and no space between them. After
@@ -59,6 +67,8 @@ _point_
 
 	On a stroke, *dabs*=_N_ lays _N_ more dabs on the point, as a resting pen does. No
 	other dab moves.
+
+	In an edit, *@*_NAME_ stands for the points of a *shape*.
 
 # LINES
 
@@ -73,39 +83,78 @@ _point_
 	start at 0.
 
 *bounds* _COL,ROW,WxH_
-	The world's edges, in posts, in place of *--size*. These three lines come before
-	the first brush.
+	The world's edges, in posts, in place of *--size*.
+
+*sea* _level_
+	Previews draw water up to this level. It changes no post.
+
+*layers* _name_...
+	These layers are weight-blended: at each post they sum to 1, and the first starts
+	at 1. What an edit adds to one, it takes from the others in proportion. What it
+	takes goes to them likewise, or if they are all 0, to the first. So any can be
+	painted over any other. They are the splat map, in this order. Any other layer is a
+	_zone_, which serves *where* and *--layer*, and is not drawn.
+
+	Without this line, every layer is drawn, and later ones cover earlier ones.
+
+The last five lines come before the first brush.
+
+*include* _file_
+	Reads that file's lines in place of this one. Its path, and the paths in it, are
+	relative to the file that has them. An error names both files.
+
+*shape* _NAME_ \[*curve*=*yes*] \[*closed*=*yes*] _point_...
+	Names the points, with those keys. A name that is given again gains a _part_. A
+	stroke or a path makes an edit of each part, and *undo* takes them back together.
+	An area or a scatter takes all the parts as outlines, and a place is within if an
+	odd number surround it, so a lake may hold an island.
+
+	Outlines ignore the points' own values. A brush on a layer ignores their amounts,
+	unless those are percentages, so one shape can both grade a road and paint it.
 
 *brush* _key_=_value_...
 	Replaces the brush. Nothing carries over from the one before.
 
-Each of the next four lines is one _edit_.
+Each of the next five lines is one _edit_. Any may have *seed*=_N_, which replaces the
+brush's. Chance then does not depend on where the edit is, so it can be moved unchanged.
 
 *dab* _point_
 	One dab, centred there.
 
-*stroke* *spacing*=_length_ \[*curve*=*yes*] _point_...
+*stroke* *spacing*=_length_ \[*curve*=*yes*] \[*closed*=*yes*] _point_...
 	A dab at the first point, and another after each _length_ along the way through
 	the points. The last point has a dab only if the spacing lands there. With
-	*curve*, the way passes through every point with no corner or loop.
+	*curve*, the way passes through every point with no corner or loop. With *closed*,
+	it goes on to the first point again.
 
-*path* \[*curve*=*yes*] \[*grade*=*even*] _point_...
+*path* \[*curve*=*yes*] \[*closed*=*yes*] \[*grade*=*even*|*fall*|_N_%] _point_...
 	One sweep with no dabs, for roads, ramps and rivers. A post is projected on each
 	segment, clamped to its ends, and _r_ is its distance over the half-side there.
 	The least _r_ wins, the earliest on a tie, and gives the strength and the amount.
 	The weight is the falloff at _r_, and *none* is 1 up to _r_ = 1. The brush's masks,
-	angle, jitter, *pile* and *zero* play no part.
+	angle, jitter and *pile* play no part.
 
 	With *grade*=*even*, an inner point that gives no amount takes one by its distance
 	along the way between the nearest that do, or the ends, so that a winding road
 	climbs evenly. Those two amounts cannot be *ground*.
 
+	The other grades need a brush with *amount*=*ground*, and any offset. With _N_%, the
+	level follows the ground under the whole way, smoothed, and is nowhere steeper than
+	that. With *fall* it never rises, and is nowhere above the ground plus the offset, so
+	a river drains. A point with its own amount _pins_ the level there. Pins that cannot
+	be joined are refused, with the grade that they need.
+
 	On a curve of three places or more, _r_ is the least over every place on the way.
 	That differs from a projection only where the half-side changes, and leaves no ribs.
 
-*scatter* *spacing*=_length_ _point_ _point_
+*area* \[*curve*=*yes*] _point_... | *@*_NAME_ | *all*
+	One sweep over a polygon, or over the whole world. It costs only the posts that are
+	computed, whatever its size. See *edge* and *mask*.
+
+*scatter* *spacing*=_length_ _point_ _point_ | *@*_NAME_
 	One dab at a chance place in each square of that side, counted from the first
-	corner toward the second. Those outside the rectangle are dropped.
+	corner toward the second. Those outside the rectangle are dropped. With a shape, the
+	squares fill the rectangle around it, and a dab is kept if its centre is within.
 
 *undo*, *redo*
 	Takes back the last edit in force, or restores the last one taken back. A new edit
@@ -114,10 +163,10 @@ Each of the next four lines is one _edit_.
 # BRUSH KEYS
 
 *half-side*=_length_
-	From the brush's centre to the middle of a side. Required.
+	From the brush's centre to the middle of a side. Required, except for an area.
 
 *amount*=_amount_
-	Required, except to smooth or terrace.
+	Required, except to smooth, terrace or erode.
 
 *mode*=_name_
 	With _w_ the weight times the strength and the filters, _a_ the amount and _h_ the
@@ -132,6 +181,7 @@ fill     h + max(a - h, 0) w     with ground+X, sits on any ground
 cut      h + min(a - h, 0) w
 smooth   h + (mean - h) w
 terrace  h + (T - h) w
+erode    h + (eroded - h) w
 ```
 
 *radius*=_length_
@@ -142,6 +192,38 @@ terrace  h + (T - h) w
 	For *terrace*, which needs a step of one unit or more. With _h_ / _step_ = _n_ + _f_, counted from 0 m,
 	_t_ = clamp((_f_ - 1/2) / _riser_ + 1/2, 0, 1) and _T_ = _step_ (_n_ + 3 _t_^2 - 2
 	_t_^3). The riser is 0.25 by default.
+
+*size*=_length_, *flow*=_layer_, *deposit*=_layer_
+	For *erode*, which needs a *heights* line and a size: about the spacing of the
+	largest valleys, up to 4096 cells. Its amount is a share, 50% by default, that says
+	how far erosion has gone. Water cuts branching valleys, what it carries settles on
+	gentle ground, and cliffs shed scree. The two layers are raised where water ran,
+	and where it left soil. A post depends on ground up to 16 sizes away; see
+	*tsbm-erosion*(5).
+
+*edge*=*outside*|*inside*
+	Where an area's falloff lies, with _d_ the distance from the outline. For *outside*,
+	the default, _r_ is 0 within, and _d_ / half-side beyond. For *inside*, _r_ is
+	max(0, 1 - _d_ / half-side) within, and nothing beyond is touched. The weight is the
+	falloff at _r_. With no half-side, the edge is hard.
+
+*bank*=_degrees_, *reach*=_length_
+	For *set*, *fill* and *cut* on a path or an area, in place of a falloff. The bed has
+	its level out to the half-side. Beyond it, ground moves only as far as it must to
+	lie within that slope, up to 85, of every part of the bed. Where two legs of a
+	hairpin are too close for that, the bank between them is steeper. Banks end at the
+	reach, 100 m by default, and ease out over its last quarter.
+
+*noise*=_length_, *octaves*=_N_, *roughness*=_share_, *ridged*=*yes*|*no*
+	Fractal noise from 0 to 1, fixed to the world, whose largest features are that far
+	across. It multiplies the weight as a mask does. Each octave is half as wide as the
+	last, and the roughness, 0.5 by default, times as high. There are up to 24, and they
+	stop at two cells. Ridged noise has sharp crests.
+
+*warp*=_length_, *warp-size*=_length_
+	Noise moves an area's outline or a path's way by up to the warp. Its features are
+	the size across, by default four times the warp. The same shape, seed and keys give
+	the same outline in any mode.
 
 *strength*=_share_
 	1 by default.
@@ -157,6 +239,11 @@ terrace  h + (T - h) w
 	mask or an image, relative to the stroke file, in double quotes if it has spaces.
 	By default, or with a hash of all zeros, there is no mask. If the key is repeated,
 	each dab picks one by chance.
+
+	An area stretches its mask over the rectangle around it, or over the world, so a
+	sketch can lie over the map. Its picture is imported with no padding.
+	_FILE_#_RRGGBB_ is where a picture has that colour, and _FILE_#red, #green, #blue or
+	#alpha is a channel.
 
 *angle*=_degrees_, *mirror*=*yes*|*no*
 	The mask's columns are reversed if it is mirrored. It is then turned from +X
@@ -174,20 +261,23 @@ terrace  h + (T - h) w
 	shows no facets. It takes several times as long.
 
 *zero*=_share_
-	For *raise* and *lower* with a mid-gray mask _M_, the gray that does nothing, up to
+	For *raise* and *lower* with a mid-gray mask or noise _M_, the gray that does nothing, up to
 	0.99. The weight is the falloff times (_M_ - _zero_) / (1 - _zero_), so darker
 	parts work the other way.
 
 *layer*=_name_
 	Works on that layer in place of *height*. A name is up to 32 bytes of letters,
 	digits, -, \_, full stops and any visible character that is not ASCII or a quote. A to Z are put in lower case. A
-	file may name 16.
+	file may name 32.
 
 *height*=_level_:_level_, *height-feather*=_rise_++
 *slope*=_degrees_:_degrees_, *slope-feather*=_degrees_
 	Filters, with either end optional: 1 inside, and falling linearly to 0 over the
 	feather outside. They read *height* as it was before the edit. Slope comes from
 	central differences, and needs a *heights* line.
+
+*where*=_layer_, *where*=-_layer_
+	A filter: that layer as it was before the edit, or 1 minus it. It may be repeated.
 
 *jitter-position*=_length_, *jitter-angle*=_degrees_
 	Moves each dab up to that far in any direction, or turns it up to that much either
@@ -200,11 +290,11 @@ terrace  h + (T - h) w
 *seed*=_N_
 	From 0, the default, to 2^32 - 1. Chance depends only on the seed, the stroke's
 	first point and the dab's number, or on a scatter's square. No other line disturbs
-	it.
+	it. Noise, warp and erosion depend on the seed and the place.
 
 # ACCURACY
 
-One dab or path leaves a post within 8 units of the formulas above, or within 1% of
+One dab, path or area leaves a post within 8 units of the formulas above, or within 1% of
 the change where a slope filter feathers. At full weight it is within 1/16 of a unit.
 The bound grows as *tsbm-dab*(5) says for a hardness between 0.9 and 1, and by
 1 / (2 - 2 _zero_) for a *zero* above 0.5. A post within 1/2^24 of the half-side, or
@@ -298,6 +388,9 @@ ground at X is in column (2 X + _cell_) // (2 _cell_), and likewise for Y.
 _S_ >> 20 over the spans from the point with _a_ to this one, and _L_ the same to the point
 with _b_. A log holds those amounts, and not the key.
 
+A closed way has its first point again at the end, and on a curve, P and Q go round
+with it. An outline is a closed way.
+
 ## Where dabs fall
 
 A stroke puts dab 0 on its first point, with that point's values, and sets _next_ = _spacing_ \* 2^20. Then, for
@@ -334,6 +427,8 @@ dab at origin + (+- below(spacing, 0), +- below(spacing, 1)),
 ## Chance
 
 This is modulo 2^64, with *xor* after the shift. A stroke's _origin_ is its first point.
+If the edit's line has a seed, the origin is (0, 0), and a scatter's square has the
+number _j_ \* 2^32 + _i_.
 
 ```
 mix(z):
@@ -362,10 +457,47 @@ strength  -= strength * below(jitter-amount, 7) >> 16
 A scatter's dab reads the ground under its centre after this, and every dab picks its
 mask's level by the half-side that is left.
 
+## Noise and warp
+
+*mix* and the sums inside it are modulo 2^64. Noise of a _size_ has an octave _k_ for 0,
+and for each _k_ under *octaves* with _size_ >> _k_ >= 2 _least_. For *noise*, _least_ is the
+cell and the _stream_ is 0.
+
+```
+spline(t): four weights, with u = 2^19 - t
+    w0 = (u^3 >> 38) // 6          w3 = (t^3 >> 38) // 6
+    w1 = (3 t^2 (t - 2^20) + 2^59 >> 38) // 6
+    w2 = 2^19 - w0 - w1 - w3
+
+own = mix(mix(mix(seed) + stream) + k)
+spacing = max(size >> k + 1, least)
+offset = (spacing * mix(not own) >> 64, spacing * mix(not own + 1) >> 64)
+height = 2^16 for k = 0, and then times(the last height, roughness)
+gain = height * 2^12 // (the sum of the heights if ridged,
+                         otherwise isqrt(the sum of their squares))
+lattice(i, j) = (mix(mix(own + j) + i), as signed, >> 48) * gain >> 15
+
+(i, j) = (X + offset) // spacing
+a = spline(round((Xx + offset x) mod spacing * 2^19 / spacing)); b for y
+octave = the sum over m, n from 0 to 3 of a[m] b[n] lattice(i + m, j + n)
+
+x = the sum of the octaves, or if ridged of their magnitudes, over 2^34,
+    rounded toward 0 and clamped to +-2^16
+N = (2^16 - x)^3 >> 32 if ridged; otherwise (x (3 * 2^32 - x^2) + 2^49) >> 34
+```
+
+A warp has two noises of its size, in streams 1 and 2, with 7 octaves, a roughness of
+2^15, and two cells as _least_:
+
+```
+v = (N1 - 2^15, N2 - 2^15)
+move(X) = X + scale(v, warp, max(isqrt(vx^2 + vy^2) + 1, 2^15))
+```
+
 ## A dab's weight
 
-*tsbm-dab*(5) gives _W_, from 0 to 2^16. With *zero*, and _W0_ the weight that the
-dab would have with no mask:
+*tsbm-dab*(5) gives _W_, from 0 to 2^16, which with noise becomes times(_W_, _N_). With
+*zero*, and _W0_ the weight that the dab would have with no mask or noise:
 
 ```
 W = round((W * 2^16 - W0 * zero) * round(2^40 / (2^16 - zero)) / 2^40)
@@ -438,6 +570,82 @@ F = 2^16 for none, or if 2^24 - r >= ring; otherwise
 w = times(F, at(strengths))         a = at(amounts)
 ```
 
+On a path or an area, noise and *zero* act on _w_ as they do on a dab's _W_.
+
+## An area's weight
+
+To _cut_ a segment by a length _p_ is to make _n_ = (len >> 20) // _p_ + 1 pieces of it, with
+corners at A + scale(B - A, _i_, _n_), each moved by any warp. An outline's _edges_ are its
+segments cut by 1024 cells, or with a warp by max(size >> 8, 2 cells) if that is less.
+
+An edge from A to B, with A the higher in the picture, _crosses_ a place X if
+Ay <= Xy < By and Ax + round((Bx - Ax) (Xy - Ay) / (By - Ay)) <= Xx. A post is within if
+an odd number cross it, or if _d_ <= 256. With O the first post of its tile of 64 by 64,
+(_i_, _j_) its place there, and _U_ the larger of the cell and the half-side plus any reach:
+
+```
+u = unit(B - A)                 q(a, b) = round(a * |b| * sign(b) / (U * 2^6))
+sx = q(cell, ux)                sy = q(cell, uy)
+past(V) = q((O - V)x, ux) + q((O - V)y, uy) + i sx + j sy
+aside = q((O - A)x, uy) - q((O - A)y, ux) + i sy - j sx
+d = the least over the edges of isqrt(max(-past(A), past(B), 0)^2 + aside^2)
+```
+
+That is _r_, with 2^24 to the half-side; for a half-side under a cell it is scaled to be
+so, rounding down. _F_ and _w_ are then a path's.
+
+An area's mask is read from the smallest level with at least as many samples a side as
+the rectangle has cells along its longer side, or else from level 0. The samples' outer
+edges lie on the rectangle, or half a cell outside the world's posts. Their weights
+have 19 bits, linear or from *spline*. The sample _M_ is rounded to 16 bits, and
+times(_N_, _M_ + (_M_ >> 15)) then acts as noise does.
+
+A warped path with no bank, *fall* or _N_% has its _d_ from such edges too, and its
+values from the way as it was drawn.
+
+## Grades and banks
+
+These cut the way by the cell. A _station_ stands at each corner, and the _run_ between two
+is len >> 12. Its _g_ is the ground there plus the brush's offset, where for *fall* the
+ground is the lowest of the four posts around.
+
+```
+smooth(g) = twice, the mean of R stations to either side, rounded down,
+    where R = clamp(4 half-side // cell, 8, 256), or what the nearer end leaves
+allowed = max(round(run * rise(grade in millionths) / 256000000) - 1, 0)
+over(g)   the lowest levels, nowhere under g, that step by at most that
+under(g)  the highest such levels nowhere over g
+
+N%:   clamp((over(smooth(g)) + under(smooth(g))) >> 1, over(pins), under(pins))
+fall: with m the least g so far, min(m, smooth(m), the last pin's level)
+```
+
+If a pin lies lower than *fall* would, the levels since the last pin sink by a share of
+the difference that grows with distance, but not below it. A graded path is then a path
+through its stations.
+
+With a bank, lengths are quarters of a millimetre. Each piece has a _level_ and a
+half-side at the place on it that is nearest to the post, and _b_ is the post's distance
+from there less that half-side. For an area there is one piece, and _b_ is at least 0.
+
+```
+slope = round(rise(1 m) * sine / cosine of the bank)
+z = round(b * slope / 4000)
+ease = 2^16 up to 3/4 of the reach, and 0 from the reach; between them, the
+       smooth F of round((reach - b) * 2^18 / reach)
+ceiling = level + z + times(max(h - level - z, 0), 2^16 - ease)
+floor   = level - z - times(max(level - z - h, 0), 2^16 - ease)
+```
+
+With C the lowest ceiling and F the highest floor of the pieces whose _ease_ is not 0,
+_a_ is (C + F) >> 1 if C < F, and otherwise _h_ clamped between them. _w_ is the strength.
+An area instead has _a_ = _h_ clamped to _level_ +- _z_, and _w_ = times(_ease_, _strength_).
+
+Beyond the bed, a piece's slope is raised, up to 12 in 1, for each station whose own
+bank's box meets the piece's bed. With _D_ the distance to it, _H_ the half-side, and _e_
+their difference in level less _z_ at _b_ = _H_, the slope is at least
+4000 _e_ // max(_D_ - 3 _H_ // 2, _H_ // 2 + 1).
+
 ## Filters
 
 With _h_ the heights before the edit, and a filter that is not set giving 2^16:
@@ -449,7 +657,10 @@ pass(v): d = the distance from v to the filter's range
 
 gx = |h[col + 1, row] - h[col - 1, row]| >> 1, and gy likewise
 slope = angle(max(rise(cell), 1), isqrt(gx^2 + gy^2))
-w = times(w, times(pass(h), pass(slope)))
+P = times(pass(h), pass(slope))
+for each where, with v = (its layer's post + 32767) // 65535:
+    P = times(P, v), or times(P, 2^16 - v)
+w = times(w, P)
 ```
 
 ## Modes
@@ -462,6 +673,7 @@ set:      h + times(a - h, w)
 fill:     h + times(max(a - h, 0), w)
 cut:      h + times(min(a - h, 0), w)
 smooth:   as set, with a = round(sum of the square / its count)
+erode:    as set, with the eroded height; as max, on flow and deposit
 terrace:  as set, with
     Z = level(0 m), or 0 with no heights line
     m = ((h - Z) * 2^16) mod step
@@ -474,6 +686,10 @@ terrace:  as set, with
 The result is clamped to 0 and _top_. With *pile*=*no*, it replaces the post only if
 it is farther than the post from what the post was before the edit. A 16-bit height is
 (_h_ + 2^15) >> 16.
+
+When a blended layer's post changes, the others share the _rest_, _top_ less that post.
+With _T_ their total, their running sums _s_ in order become round(_s_ \* _rest_ / _T_). If
+_T_ is 0, the first layer gets the rest.
 
 ## Hashes
 
@@ -495,11 +711,12 @@ world is at most 2^31 posts a side, and its heights lie within 16384 times their
 of 0 m. A line is at most 1 MiB, and a brush has at most 256 masks. Neighbouring
 points of a path or a curve are at most 1000 km apart along either axis, which is also
 the most *jitter-position*. A path's half-side is at most 100 km, and a scatter at most
-2^31 squares a side.
+2^31 squares a side. A warp or a reach is at most 100 km. Includes go 32 deep, and hold
+256 MiB in all, and the uses of shapes add up to at most 4,000,000 points.
 
 At most 10^7 dabs are computed for one window. Those that it does not depend on do not
 count, and a dab costs only the posts that it does depend on.
 
 # SEE ALSO
 
-*tsbm*(1), *tsbm*(5), *tsbm-dab*(5), *tsbm-edits*(5)
+*tsbm*(1), *tsbm*(5), *tsbm-dab*(5), *tsbm-edits*(5), *tsbm-erosion*(5)
