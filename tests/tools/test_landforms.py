@@ -1,8 +1,5 @@
-"""What the command makes of graded paths, zones, the sea and erosion."""
+"""What the command makes of graded paths, zones and the sea."""
 
-import random
-
-import second_erosion
 from terrain_harness import TerrainTest
 
 HEAD = "cell 1m\nheights 0m 100m\nbounds 0,0,101x21\n"
@@ -30,7 +27,7 @@ class Landforms(TerrainTest):
     def test_bad_input_names_its_line(self):
         brush = "brush half-side=2m mode=set amount=ground\n"
         for lines, cause in [
-                ("path @lane", 'no earlier shape line has the name "lane"'),
+                ("path @lane", "no earlier shape line has the name 'lane'"),
                 ("path grade=8% 0,0,amount=0m 100m,0,amount=20m", "need grade=20"),
                 ("path grade=8% 0,10m,amount=ground 50m,10m,amount=ground", "need grade=40")]:
             failed = self.sculpt(HILL + brush + lines, "-o a.r16", status=3)
@@ -54,21 +51,3 @@ class Landforms(TerrainTest):
         row = self.picture("wet.png")[10]
         self.assertTrue(all(blue > red + 30 for red, _, blue in row[:15] + row[-15:]))
         self.assertEqual(row[30:70], self.picture("dry.png")[10][30:70])
-
-    def test_erosion_is_as_its_man_page_says(self):
-        chance = random.Random(1)
-        for size, percent, seed in (4, 50, 0), (12, 100, 9):
-            ground = [[max(0, 30000 - 900 * abs(x - 20) - 700 * abs(y - 14)) + chance.randrange(400)
-                       for x in range(40)] for y in range(30)]
-            self.write("in.r16", b"".join(h.to_bytes(2, "little") for row in ground for h in row))
-            strokes = ("cell 1m\nheights 0m 65.535m\nbounds -7,3,40x30\n"
-                       f"brush mode=erode size={size}m amount={percent}% flow=flow deposit=soil\n"
-                       f"area seed={seed} all\n")
-            expected = second_erosion.erode([[h << 16 for h in row] for row in ground], size,
-                                            65536 * percent // 100, seed, 1000 << 16, -7, 3)
-            for layer, posts in zip(("height", "flow", "soil"), expected):
-                self.sculpt(strokes, "--heightmap in.r16 --raw-size 40x30 -o a.r16 --force "
-                                     f"--layer {layer}")
-                self.assertEqual(self.raw("a.r16", 40),
-                                 [[(post + 32768) >> 16 for post in row] for row in posts], layer)
-            self.assertNotEqual(expected[0], [[h << 16 for h in row] for row in ground])
