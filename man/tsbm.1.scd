@@ -494,7 +494,7 @@ tsbm info brushes.tsbmpack#2
 tsbm hash masks/ > hashes.txt
 tsbm hash --check hashes.txt
 tsbm show masks/ --shade -o sheet.png
-tsbm sculpt island.strokes --size 769x513 -o island.png
+tsbm sculpt islet.strokes --size 769x513 -o islet.png
 ```
 
 # SEE ALSO

@@ -42,7 +42,7 @@ inline void CheckEdits(const EditList& list, const BrushMaskRegistry& masks) {
       continue;
     }
     taken.edits.push_back(edit);
-    const auto promised = Region::Of((*CostOf(edit, taken.spec)).bounds);
+    const Region promised = CostOf(edit, taken.spec)->bounds;
     for (const auto& [layer, posts] : world->TakeChanges()) {
       Require(edit.points.empty() || promised.Contains(posts));
       window = {posts.col0, posts.row0, (posts.cols + 1) / 2, (posts.rows + 1) / 2};

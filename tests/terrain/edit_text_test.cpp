@@ -206,7 +206,17 @@ TEST_CASE("included files are read relative to the one that names them") {
   files["parts/b.strokes"] += "\ninclude a.strokes";
   CHECK(parse().error().line == 3);
   CHECK(parse().error().message.starts_with(
-      "in parts/a.strokes:1: in parts/b.strokes:3: 'parts/a.strokes' is already being read"));
+      "in parts/b.strokes:3: 'parts/a.strokes' is already being read"));
+  // A mask is loaded by the first edit that uses it, but the fault is its brush's.
+  files["parts/b.strokes"] = "\nbrush mask=m.png half-side=1 amount=1";
+  const auto no_mask = [](std::string_view) -> Result<std::uint64_t> {
+    return Error{ErrorCode::kUnknownName, "gone"};
+  };
+  const Error error = ParseEdits("cell 1\ninclude parts/b.strokes\ndab 0,0", no_mask,
+                                 {.load_file = [&](auto) { return files["parts/b.strokes"]; }})
+                          .error();
+  CHECK(error.line == 2);
+  CHECK(error.message.starts_with("in parts/b.strokes:2: "));
 }
 
 void CheckRefused(const std::string& text, std::int64_t line, const std::string& advice) {

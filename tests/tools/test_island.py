@@ -60,8 +60,8 @@ class Island(ToolTest):
             while front:
                 lake |= front
                 front = {other for post in front for other in around(post)
-                         if other not in lake and height(other) < 218.001}
-                self.assertEqual({round(height(post), 2) for post in front} - {218}, set())
+                         if other not in lake and height(other) < 217.001}
+                self.assertEqual({round(height(post), 2) for post in front} - {217}, set())
             self.assertGreater(len(lake) * CELL**2, 100_000)
 
         with self.subTest("the town is level"):

@@ -181,8 +181,9 @@ TSBM_API tsbm_status tsbm_pages_restore(tsbm_pages* pages, const void* bytes, si
   return Call(__func__, {{"pages", pages}, {"bytes", bytes, byte_count}}, [&]() -> Status {
     auto* heap = std::get_if<FirstFitHeap>(&pages->heap);
     if (heap == nullptr) return Lacks("be restored");
-    const auto limit = most_pages == 0 ? std::nullopt : std::optional(most_pages);
-    const RestoreResult result = heap->Restore(BytesAt(bytes, byte_count), limit);
+    const auto saved = BytesAt(bytes, byte_count);
+    const RestoreResult result =
+        most_pages == 0 ? heap->Restore(saved) : heap->Restore(saved, most_pages);
     if (result == RestoreResult::kRestored) return {};
     return Error{result == RestoreResult::kNotAHeap       ? ErrorCode::kBadMagic
                  : result == RestoreResult::kNewerVersion ? ErrorCode::kBadVersion
