@@ -44,10 +44,10 @@ int main(int argc, char** argv) {
   };
   const auto text = ReadFile(strokes);
   tsbm::EditList list = Must(tsbm::ParseEdits(std::string(text.begin(), text.end()), load_mask));
-  list.spec.bounds.cols = std::atoll(argv[2]);
-  list.spec.bounds.rows = std::atoll(argv[3]);
+  list.spec.bounds.cols = std::strtoll(argv[2], nullptr, 10);
+  list.spec.bounds.rows = std::strtoll(argv[3], nullptr, 10);
 
-  const tsbm::PostRegion bounds = list.spec.bounds;
+  const tsbm::Region bounds = list.spec.bounds;
   tsbm::World world = Must(Must(tsbm::Replay::Make(std::move(list), masks)).Window(bounds)).world;
   std::vector<std::uint16_t> heights(static_cast<std::size_t>(bounds.cols * bounds.rows));
   Must(world.Read(tsbm::kHeightLayer, bounds, heights));

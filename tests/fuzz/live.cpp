@@ -97,7 +97,7 @@ class Game {
   }
 
   template <typename Change>
-  void Both(Change change) {
+  void Both(const Change& change) {
     Require(!change(player_) == !change(plain_));
   }
 

@@ -61,10 +61,10 @@ TEST_CASE("pins that cannot be joined are refused with a grade that joins them")
 
 TEST_CASE("a river never rises, is nowhere above the ground plus its offset, and reaches its pin") {
   const Map hills(kHills);
+  const std::string way =
+      kHills + "brush half-side=2m mode=set amount=ground-2m\npath grade=fall 0,80m 159m,80m";
   for (const std::string pin : {"", ",amount=90m"}) {
-    const Map river(kHills +
-                    "brush half-side=2m mode=set amount=ground-2m\npath grade=fall 0,80m 159m,80m" +
-                    pin);
+    const Map river(way + pin);
     for (int col = 1; col < Map::kSide; ++col) {
       REQUIRE(river.At(col, 80) <= river.At(col - 1, 80));
       REQUIRE(river.At(col, 80) <= hills.At(col, 80) - 2 + 1e-3);
@@ -80,8 +80,10 @@ TEST_CASE("a bank cuts or fills only as far as its slope needs, beside a path or
   const double slope = std::tan(35 * std::numbers::pi / 180);
   for (const std::string mode : {"set", "cut", "fill"}) {
     for (const std::string line : {"path 30m,40m 120m,90m", "area 30m,40m 120m,90m 75m,65.001m"}) {
-      const Map map(kHills + "brush half-side=5m amount=125m bank=35 reach=30m mode=" + mode +
-                    "\n" + line);
+      const Map map((kHills + "brush half-side=5m amount=125m bank=35 reach=30m mode=")
+                        .append(mode)
+                        .append("\n")
+                        .append(line));
       CHECK(map.Error([&](Spot at) {
         const double ground = hills.At(static_cast<int>(at.real()), static_cast<int>(at.imag()));
         const double beyond = std::max(DistanceToSegment(at, {30, 40}, {120, 90}) - 5, 0.0);

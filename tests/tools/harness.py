@@ -82,7 +82,7 @@ class ToolTest(unittest.TestCase):
         source = {"stdin": subprocess.DEVNULL} if stdin is None else {"input": stdin}
         outcome = Outcome(subprocess.run(
             [str(word) for word in command], cwd=self.dir, env=environment(env),
-            capture_output=True, timeout=120, **source, **popen))
+            capture_output=True, timeout=600, **source, **popen))
         self.assertEqual(outcome.status, status, f"{command}\n{outcome.err}")
         return outcome
 

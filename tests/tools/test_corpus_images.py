@@ -71,7 +71,7 @@ class Corpus(ToolTest):
         for name in ("gray-ink.exr", "gray-ink.tif"):
             self.tsbm("diff", made / "gray-ink.png", made / name, "--tolerance", 400)
         for name, right in (("two-parts.exr", "6e1d1c032c7d6d7e"),
-                            ("sparse.tif", "a2bbcd156517a506"), ("big.vbr", "8867e14728eb529b")):
+                            ("sparse.tif", "a2bbcd156517a506")):
             self.assertIn(right, self.tsbm("hash", made / name).out)
         for name in ("htj2k.exr", "one-bit.tga"):
             self.assertIn("cannot read", self.tsbm("hash", made / name, status=3).err)

@@ -7,6 +7,7 @@ moment is left to chance.
 import fcntl
 import itertools
 import os
+import re
 import resource
 import shutil
 import signal
@@ -52,7 +53,7 @@ class Together(ToolTest):
             for nth in itertools.count(1):
                 self.restore()
                 status = subprocess.run(
-                    ["strace", "-o", "log", "-e", f"trace={call}", "-e",
+                    ["strace", "-y", "-o", "log", "-e", f"trace={call}", "-e",
                      f"inject={call}:{fault}:when={nth}", BIN / "tsbm", *line.split()],
                     cwd=self.dir, env=environment({"ASAN_OPTIONS": "detect_leaks=0"}),
                     capture_output=True, timeout=60,
@@ -60,7 +61,9 @@ class Together(ToolTest):
                 if self.read("log").count(b"(") < nth or status == 0 and "error" not in fault:
                     self.assertGreater(nth, 1, call)
                     break
-                yield status
+                # UBSan probes memory by writing it to a pipe of its own.
+                if not re.search(rb"write\((?![12]<)\d+<pipe.*INJECTED", self.read("log")):
+                    yield status
 
     def test_an_interrupted_run(self):
         for pair, name in (SCULPT, "SIGINT"), (ENCODE, "SIGTERM"):
@@ -118,7 +121,7 @@ class Together(ToolTest):
     def test_runs_that_race(self):
         old, new = self.sets(*SCULPT)
         # Slow renames make the runs meet in the middle of a swap.
-        slowly = ["strace", "-o", "/dev/null", "-e", "inject=/^rename:delay_exit=9000"]
+        slowly = ["strace", "-y", "-o", "/dev/null", "-e", "inject=/^rename:delay_exit=9000"]
         for attempt in range(6):
             if attempt % 2:
                 shutil.rmtree(self.dir / "out")

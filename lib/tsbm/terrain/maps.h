@@ -19,8 +19,9 @@ struct Relief {
 
   /// Past the edge, the edge's.
   std::uint32_t At(std::int64_t col, std::int64_t row) const {
-    return posts[std::clamp<std::int64_t>(row - region.row0, 0, region.rows - 1) * region.cols +
-                 std::clamp<std::int64_t>(col - region.col0, 0, region.cols - 1)];
+    col = std::clamp<std::int64_t>(col - region.col0, 0, region.cols - 1);
+    row = std::clamp<std::int64_t>(row - region.row0, 0, region.rows - 1);
+    return posts[static_cast<std::size_t>(row * region.cols + col)];
   }
   /// The slope toward +X and +Y, from central differences, which are one-sided at the edge.
   std::array<double, 2> GradientAt(std::int64_t col, std::int64_t row) const;

@@ -20,7 +20,8 @@ Status ReadKeys(std::span<const Key<Owner>> keys, const Settings& settings, Owne
   for (const auto& [name, text] : settings) {
     if (std::ranges::count(keys, name, &Key<Owner>::name) != 0) continue;
     for (const Key<Owner>& key : keys) others.append(others.empty() ? "" : ", ").append(key.name);
-    return Misworded(what + " has no key " + Quoted(name) + "; its keys are " + others);
+    return Misworded(
+        (what + " has no key " + Quoted(name)).append("; its keys are ").append(others));
   }
   for (const Key<Owner>& key : keys) {
     bool given = false;

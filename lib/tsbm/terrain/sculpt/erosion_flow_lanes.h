@@ -1,7 +1,7 @@
 // Included once for each width of vector, within a namespace that defines Shorts (the lanes),
 // Stored (their form in memory) and Part (the upper half of a product).
 
-inline constexpr std::int64_t kWidth = sizeof(Stored) / sizeof(std::int16_t);
+inline constexpr std::int64_t kWidth = sizeof(Stored) / 2;
 
 inline Shorts All(int value) { return Shorts{} + static_cast<std::int16_t>(value); }
 inline Shorts Least(Shorts a, Shorts b) { return a < b ? a : b; }

@@ -64,7 +64,7 @@ struct TiffRun {
 };
 
 struct TiffSampleKind {
-  SampleType type;
+  SampleType type = SampleType::kU8;
   /// Unsigned integers of up to 16 bits are not yet scaled, and 32-bit ones not yet converted.
   void (*copy)(const TiffRun& run);
   int bits = 0;  ///< If not 0, the depth that `copy` widens or narrows the samples to.
