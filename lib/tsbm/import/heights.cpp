@@ -17,7 +17,7 @@ namespace {
 // does not make sea of it. `lowest` is lowered to the whole file's lowest sample.
 detail::Voids SeaInCrop(const PixelView& whole, Channel channel, const detail::Voids& cropped,
                         Region crop, float& lowest) {
-  const Result<detail::Measured> all = detail::Measure(whole, channel);
+  const Result<detail::Measured> all = detail::MeasureChannel(whole, channel);
   if (!all) return detail::FindSea(cropped, SizeOf(crop));
   const detail::Voids sea = detail::FindSea(all->voids, whole.size);
   if (sea.count == 0) return {};
@@ -139,7 +139,7 @@ Result<Heights> ReadHeights(const PixelView& pixels, const ImportOptions& option
   if (!view) return view.error();
   const bool first_band = pixels.meaning.elevation && plain.channel == Channel::kGray;
   const Channel channel = first_band ? Channel::kRed : ChooseChannel(*view, plain.channel);
-  Result<detail::Measured> measured = detail::Measure(*view, channel);
+  Result<detail::Measured> measured = detail::MeasureChannel(*view, channel);
   if (!measured) return measured.error();
   const double stated = detail::IsPacked(channel) ? 0 : pixels.meaning.height_unit;
   const double unit = options.height_unit != 0 ? options.height_unit : stated != 0 ? stated : 1;

@@ -68,9 +68,9 @@ void detail::Voids::Blacken(Pixels& plane) const {
   });
 }
 
-Result<detail::Measured> detail::Measure(const PixelView& pixels, Channel channel) {
+Result<detail::Measured> detail::MeasureChannel(const PixelView& pixels, Channel channel) {
   if (const std::optional<Pixels> straight = Straightened(pixels))
-    return Measure(straight->View(), channel);
+    return MeasureChannel(straight->View(), channel);
   const SampleMeaning& meaning = pixels.meaning;
   const bool packed = IsPacked(channel);
   if (packed && (pixels.channels < 3 || pixels.type != SampleType::kU8)) {
@@ -191,7 +191,7 @@ Result<detail::Levels> detail::ExtractLevels(const PixelView& pixels, const Impo
   };
 
   Result<Measured> measured = Measured{};
-  if (own_units || (!mixed && may_have_voids())) measured = Measure(pixels, channel);
+  if (own_units || (!mixed && may_have_voids())) measured = MeasureChannel(pixels, channel);
   if (!measured) return measured.error();
   own_units |= floats && measured->voids.count != 0;
   if (own_units) {

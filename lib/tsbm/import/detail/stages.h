@@ -46,7 +46,7 @@ struct Measured {
   Voids voids;
 };
 /// For a packed or a colour channel. Refuses infinity, NaN that is no void, and voids alone.
-Result<Measured> Measure(const PixelView& pixels, Channel channel);
+Result<Measured> MeasureChannel(const PixelView& pixels, Channel channel);
 
 struct Levels : Extracted {
   Channel channel = Channel::kGray;  ///< The one that was read.

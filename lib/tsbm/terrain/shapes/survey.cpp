@@ -10,7 +10,7 @@
 namespace tsbm::detail {
 namespace {
 
-using Levels = std::vector<std::int64_t>;
+using Elevations = std::vector<std::int64_t>;
 constexpr std::int64_t kNoLevel = std::int64_t{1} << 60;
 
 class Grader {
@@ -59,15 +59,15 @@ class Grader {
 
   // The lowest line of the grade above the ground, and the highest below it, have a mean with the
   // least worst cut or fill. The same two lines through the pins then hold it in.
-  void Climb(const Levels& ground) const {
-    const Levels smooth = Smoothed(Smoothed(ground));
-    Levels pins_above(ground.size(), -kNoLevel);
-    Levels pins_below(ground.size(), kNoLevel);
+  void Climb(const Elevations& ground) const {
+    const Elevations smooth = Smoothed(Smoothed(ground));
+    Elevations pins_above(ground.size(), -kNoLevel);
+    Elevations pins_below(ground.size(), kNoLevel);
     for (std::size_t i = 0; i < ground.size(); ++i) {
       if (stations_[i].pinned) pins_above[i] = pins_below[i] = stations_[i].level;
     }
-    const Levels above = Envelope(smooth, 1), below = Envelope(smooth, -1);
-    const Levels least = Envelope(pins_above, 1), most = Envelope(pins_below, -1);
+    const Elevations above = Envelope(smooth, 1), below = Envelope(smooth, -1);
+    const Elevations least = Envelope(pins_above, 1), most = Envelope(pins_below, -1);
     for (std::size_t i = 0; i < ground.size(); ++i) {
       if (!stations_[i].pinned)
         stations_[i].level = std::min(std::max((above[i] + below[i]) >> 1, least[i]), most[i]);
@@ -75,9 +75,9 @@ class Grader {
   }
 
   // The lowest ground so far, smoothed downward. It sinks evenly toward a pin that is lower still.
-  Status Fall(Levels ground) const {
+  Status Fall(Elevations ground) const {
     for (std::size_t i = 1; i < ground.size(); ++i) ground[i] = std::min(ground[i], ground[i - 1]);
-    const Levels smooth = Smoothed(Smoothed(ground));
+    const Elevations smooth = Smoothed(Smoothed(ground));
     std::int64_t ceiling = kNoLevel;
     for (std::size_t i = 0, from = 0; i < ground.size(); ++i) {
       Station& station = stations_[i];
@@ -104,7 +104,7 @@ class Grader {
  private:
   // The lowest line of the grade that is nowhere below the levels, or for -1, the highest nowhere
   // above.
-  Levels Envelope(Levels levels, int way) const {
+  Elevations Envelope(Elevations levels, int way) const {
     const auto hold = [&](std::int64_t& level, std::int64_t neighbour, std::int64_t rise) {
       level = way * std::max(way * level, way * neighbour - rise);
     };
@@ -120,12 +120,12 @@ class Grader {
   }
 
   // The mean over as many stations to either side, which are fewer near an end.
-  Levels Smoothed(const Levels& levels) const {
+  Elevations Smoothed(const Elevations& levels) const {
     const auto radius = static_cast<std::size_t>(
         std::clamp<std::int64_t>(4 * edit_.brush.shape.HalfSide_mm / spec_.cell_mm, 8, 256));
-    Levels sums{0};
+    Elevations sums{0};
     for (const std::int64_t level : levels) sums.push_back(sums.back() + level);
-    Levels means(levels.size());
+    Elevations means(levels.size());
     for (std::size_t i = 0; i < levels.size(); ++i) {
       const std::size_t side = std::min({radius, i, levels.size() - 1 - i});
       means[i] =
@@ -144,7 +144,7 @@ class Grader {
   std::span<Station> stations_;
   const Edit& edit_;
   const WorldSpec& spec_;
-  Levels rises_;
+  Elevations rises_;
 };
 
 PathReport ReportOf(std::span<const Station> stations, const Edit& edit, const WorldSpec& spec) {
@@ -200,7 +200,7 @@ std::vector<Segment> Recut(const Way& way, const Edit& edit, std::int64_t cell_m
 std::vector<Station> Survey(const Way& way, std::span<const Segment> pieces, const Edit& edit,
                             const WorldSpec& spec, Sink& sink) {
   std::vector<Station> stations;
-  Levels ground;  // With the brush's offset.
+  Elevations ground;  // With the brush's offset.
   const auto add = [&](WorldPoint at, const Span& span, std::int64_t along, const Knot* knot) {
     Station station{
         at, stations.empty() ? 0 : stations.back().along + (Length(at - stations.back().at) >> 12),
