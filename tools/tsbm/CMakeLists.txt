@@ -4,12 +4,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp engines/*.cpp inputs/*.cpp outputs/*.c
 add_executable(tsbm_tool ${sources})
 tsbm_optimise_lightly(tsbm_tool)
 
-add_library(tsbm_render OBJECT
-  render/hillshade.cpp
-  render/lit_terrain.cpp
-  render/preview.cpp
-  render/terrain_maps.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS render/*.cpp)
+add_library(tsbm_render OBJECT ${sources})
 target_link_libraries(tsbm_render PRIVATE tsbm_cli)
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
 target_link_libraries(tsbm_tool PRIVATE tsbm_render tsbm_cli tsbm::terrain tsbm::pack)
