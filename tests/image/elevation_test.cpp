@@ -35,6 +35,21 @@ TEST_CASE("ASC: headers and numbers as programs write them") {
   CHECK(Elevation(wide, {.name = "a.asc"}) == "7 with 0 voids");
 }
 
+TEST_CASE("HGT and ASC: the place of the first sample") {
+  const auto first = [](const Blob& file, const char* name) {
+    const auto placement = ReadImage(file, {.name = name})->pixels.Meaning().placement;
+    return placement ? placement->At(0, 0) : std::pair(-1.0, -1.0);
+  };
+  CHECK(first(Blob(18), "a/S12W077.hgt") == std::pair(-77.0, -11.0));
+  CHECK(first(Blob(18), "x12y077.hgt") == std::pair(-1.0, -1.0));
+  const auto asc = [&](const std::string& place) {
+    return first(FileBuilder().Text("ncols 1 nrows 2 cellsize 10 " + place + " 1 2\n"), "a.asc");
+  };
+  CHECK(asc("xllcorner 100 yllcorner 200") == std::pair(105.0, 215.0));
+  CHECK(asc("xllcenter 100 yllcenter 200") == std::pair(100.0, 210.0));
+  CHECK(asc("") == std::pair(-1.0, -1.0));
+}
+
 TEST_CASE("Terragen: south first, in metres through its scale") {
   const auto start = [] { return FileBuilder().Text("TERRAGENTERRAIN SIZE").Little(2, {1, 0}); };
   const auto heights = [](FileBuilder file) {

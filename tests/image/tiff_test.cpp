@@ -153,6 +153,29 @@ TEST_CASE("TIFF: GeoTIFF's and GDAL's tags make it elevation") {
   CHECK(Elevation(Tiff({1, 2}, sparse, {9})) == "9 9 with 1 voids");
 }
 
+TEST_CASE("TiffHeader: each sample keeps its place, however the reader turns the grid") {
+  const GeoKeyTags utm{{{1, 1, 0, 2}, {1024, 0, 1, 1}, {3072, 0, 1, 32632}}, {0.5}, "a|"};
+  for (const std::array<double, 6>& transform : {std::array<double, 6>{100, 2, 0, 900, 0, -2},
+                                                 {100, -2, 0, 900, 0, -2},
+                                                 {100, 2, 0, 900, 0, 2},
+                                                 {100, -2, 0, 900, 0, 2},
+                                                 {100, 3, -4, 900, 4, 3}}) {
+    const Placement written{transform, utm};
+    Blob file = TiffHeader({3, 2}, SampleType::kU8, &written, /*in_metres=*/true);
+    file.insert(file.end(), {0, 1, 2, 3, 4, 5});
+    const Result<Image> image = ReadImage(file);
+    const PixelView read = image->pixels.View();
+    REQUIRE(read.meaning.placement);
+    CHECK(read.meaning.height_unit == 1);
+    CHECK(read.meaning.placement->system.keys == utm.keys);
+    for (int at = 0; at < 6; ++at) {
+      const auto [row, col] = std::div(read.Row<std::uint8_t>(0)[at], 3);
+      const auto [now_row, now_col] = std::div(at, 3);
+      CHECK(read.meaning.placement->At(now_col, now_row) == written.At(col, row));
+    }
+  }
+}
+
 TEST_CASE("WriteTiff: libtiff reads every type back") {
   const float floats[] = {0.5F, -2, 9, 1e9F, 3, 9};
   const std::uint16_t words[] = {258, 65535};

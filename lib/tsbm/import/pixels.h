@@ -4,12 +4,14 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <utility>
 
 #include "tsbm/base/buffer.h"
 #include "tsbm/base/region.h"
+#include "tsbm/import/placement.h"
 
 namespace tsbm {
 
@@ -75,6 +77,7 @@ struct SampleMeaning {
   double height_unit = 0;          ///< Metres in the unit of heights, or 0 if none is stated.
   bool height_unit_from_cell = false;  ///< The file states only the cell's, which heights share.
   std::optional<GridCell> cell{};
+  std::shared_ptr<const Placement> placement{};  ///< Of the samples as the reader gives them.
 };
 
 /// Someone else's pixels: top row first, channels interleaved, aligned for their type.

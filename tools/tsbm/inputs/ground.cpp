@@ -233,6 +233,11 @@ Ground ReadGround(const GroundFile& file, const GroundFlags& flags, const WorldS
   facts.notes = read.notes;
 
   Ground ground{std::make_shared<const Heights>(std::move(read))};
+  if (const auto& whole = pixels.meaning.placement) {
+    const Region crop = options.crop.value_or(Region{});
+    ground.placement = std::make_shared<const Placement>(
+        whole->From(static_cast<double>(crop.col0), static_cast<double>(crop.row0)));
+  }
   const Heights& heights = *ground.heights;
   const bool stretched = spec.HasHeights() && options.auto_range;
   if (stretched && heights.extent.low < heights.extent.high) {

@@ -19,6 +19,9 @@ struct Ground {
   std::shared_ptr<const Heights> heights;
   Range ends{0, 65535};  ///< The values of `heights` that stand for the lowest and highest post.
   bool bottom_up = false;
+  /// Where the samples of `heights` lie on the earth, if the file says. Their row 0 is the file's
+  /// top row, whatever `bottom_up` is.
+  std::shared_ptr<const Placement> placement{};
 
   /// The ends, widened by a 16-bit step. A height that strays no farther is only rounded.
   Range Held() const;

@@ -78,6 +78,8 @@ Pixels PlaceGrid(Pixels pixels, const GridFacts& facts) {
   }
   if (!facts.transform) return pixels;
   meaning.cell = CellOf(facts, pixels.Dimensions());
+  if (meaning.cell && facts.placed)
+    meaning.placement = std::make_shared<Placement>(Placement{*facts.transform, system.tags});
   const auto [x0, x_across, x_down, y0, y_across, y_down] = *facts.transform;
   if (x_down != 0 || y_across != 0) {  // A turned grid stays turned, but is not left mirrored.
     const bool mirrored = x_across * y_down > x_down * y_across;

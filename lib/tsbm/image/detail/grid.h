@@ -15,6 +15,7 @@ struct GridSystem {
   double metres = 1;         ///< In its horizontal unit.
   double height_metres = 0;  ///< In its vertical unit, or 0 if it has none.
   bool web_mercator = false;
+  GeoKeyTags tags{};  ///< The system itself, less any vertical part that is not in metres.
 };
 
 /// Each part is empty, or 0, unless it is stated.
@@ -25,6 +26,7 @@ struct GridFacts {
   double height_metres = 0;  ///< In the band's own unit, which outranks the system's.
   /// In GDAL's order: x is [0] + column * [1] + row * [2], and y is [3] + column * [4] + row * [5].
   std::optional<std::array<double, 6>> transform{};
+  bool placed = true;  ///< If not, the transform gives only the cell.
   std::optional<GridSystem> system{};
 
   bool DescribesSamples() const {
@@ -37,10 +39,16 @@ double MetresInUnit(std::string_view name);
 /// A declared void: a number, or infinity or NaN in any spelling. Nothing for no text.
 std::optional<double> ParseNoData(std::string_view text);
 
+/// How GeoTIFF's citation of a projection starts, if the rest of it is well-known text.
+inline constexpr std::string_view kWktCitation = "ESRI PE String = ";
+/// From well-known text of either version, or ArcInfo's lines of keys and values.
+std::optional<GridSystem> ParseGridSystem(std::string_view text);
+
 /// Adds what is stated beside the file. As in GDAL, NAME.aux.xml outranks the file itself, while a
 /// world file and a .prj only supply what it lacks.
 void AddSidecars(const ReadOptions& options, GridFacts& facts);
-/// Records the cell and the unit of heights, and turns the grid to start in the north-west.
+/// Records the cell, the place and the heights' unit, and turns the grid to start in the
+/// north-west.
 Pixels PlaceGrid(Pixels pixels, const GridFacts& facts);
 /// Makes voids of the pixels where a mask band, which has their size, is 0.
 Pixels WithMaskBand(Pixels pixels, const Pixels& mask);

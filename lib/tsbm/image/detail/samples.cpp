@@ -199,6 +199,16 @@ Pixels Upright(Pixels pixels, int orientation) {
     }
   }
   upright.Meaning() = pixels.Meaning();
+  if (auto& placement = upright.Meaning().placement) {
+    Placement turned = *placement;
+    if (transposed) {
+      std::swap(turned.transform[1], turned.transform[2]);
+      std::swap(turned.transform[4], turned.transform[5]);
+    }
+    placement = std::make_shared<Placement>(
+        turned.From(first_is_right ? size.width - 1 : 0, first_is_bottom ? size.height - 1 : 0,
+                    first_is_right ? -1 : 1, first_is_bottom ? -1 : 1));
+  }
   return upright;
 }
 

@@ -64,12 +64,38 @@ double LastWktUnit(std::string_view wkt) {
   return std::max(TakeSidecarNumber(wkt).value_or(0), 0.0);
 }
 
-// From well-known text of either version, or ArcInfo's lines of keys and values, in lower case.
-std::optional<GridSystem> ParseGridSystem(std::string_view text) {
+std::size_t FirstOfWords(std::string_view text, std::initializer_list<std::string_view> words) {
+  std::size_t at = kAbsent;
+  for (const std::string_view word : words) at = std::min(at, text.find(word));
+  return at;
+}
+
+// Keys that cite the system which `wkt` starts with. Empty if that is cut short or too long.
+GeoKeyTags CiteWkt(std::string_view wkt) {
+  std::string text(kWktCitation);
+  int depth = 0;
+  for (wkt = wkt.substr(0, 30000); !wkt.empty(); wkt.remove_prefix(1)) {
+    if (wkt.starts_with("&quot;")) {
+      text += '"';
+      wkt.remove_prefix(5);
+    } else if (wkt[0] > ' ' || (text.back() != ' ' && text.back() != ',')) {
+      text += wkt[0] > ' ' && wkt[0] != '|' ? wkt[0] : ' ';
+    }
+    depth += (wkt[0] == '[') - (wkt[0] == ']');
+    if (wkt[0] != ']' || depth != 0) continue;
+    text += '|';
+    const auto length = static_cast<std::uint16_t>(text.size());
+    // A model of the user's own, whose pixels are areas, and its citation.
+    return {
+        {{1, 1, 0, 3}, {1024, 0, 1, 32767}, {1025, 0, 1, 1}, {3073, 34737, length, 0}}, {}, text};
+  }
+  return {};
+}
+
+// `text` is in lower case.
+std::optional<GridSystem> ParseGridUnits(std::string_view text) {
   const auto first = [&](std::initializer_list<std::string_view> words) {
-    std::size_t at = kAbsent;
-    for (const std::string_view word : words) at = std::min(at, text.find(word));
-    return at;
+    return FirstOfWords(text, words);
   };
   GridSystem system;
   if (const std::size_t at = first({"vert_cs[", "vertcs[", "vertcrs["}); at != kAbsent) {
@@ -117,14 +143,22 @@ std::optional<std::array<double, 6>> ParseWorldFile(std::string text) {
                     y - (y_across + y_down) / 2, y_across, y_down};
 }
 
-void AddAuxXml(std::string_view xml, GridFacts& facts) {
+void AddAuxXml(std::string_view as_written, GridFacts& facts) {
+  const std::string lower = Lower(as_written);
+  const std::string_view xml = lower;
   if (xml.find("<pamdataset") != kAbsent && xml.find("</pamdataset") == kAbsent &&
       xml.find("<pamrasterband") != kAbsent) {
     throw Error{ErrorCode::kCorruptImage,
                 "the .aux.xml file beside it is cut short; restore or remove that"};
   }
-  if (const auto system = ParseGridSystem(ElementText(xml, "srs"))) facts.system = system;
-  if (const auto six = ParseSixNumbers(ElementText(xml, "geotransform"))) facts.transform = six;
+  if (const std::string_view srs = ElementText(xml, "srs"); !srs.empty()) {
+    const auto system = ParseGridSystem(as_written.substr(srs.data() - xml.data(), srs.size()));
+    if (system) facts.system = system;
+  }
+  if (const auto six = ParseSixNumbers(ElementText(xml, "geotransform"))) {
+    facts.transform = six;
+    facts.placed = true;
+  }
   const std::string_view band = ElementText(xml, "pamrasterband", "band=\"1\"");
   if (const auto no_data = ParseNoData(ElementText(band, "nodatavalue"))) facts.no_data = no_data;
   if (const Result<double> scale = ParseReal(ElementText(band, "scale"))) facts.scale = *scale;
@@ -135,12 +169,21 @@ void AddAuxXml(std::string_view xml, GridFacts& facts) {
 
 }  // namespace
 
+std::optional<GridSystem> ParseGridSystem(std::string_view text) {
+  const std::string lower = Lower(text);
+  std::optional<GridSystem> system = ParseGridUnits(lower);
+  const std::size_t horizontal =
+      FirstOfWords(lower, {"projcs[", "projcrs[", "geogcs[", "geogcrs[", "geodcrs["});
+  if (system && horizontal != kAbsent) system->tags = CiteWkt(text.substr(horizontal));
+  return system;
+}
+
 void AddSidecars(const ReadOptions& options, GridFacts& facts) {
   if (!options.read_beside) return;
   const std::string& name = options.name;
   const auto text_of = [&](const std::string& path) {
     const Result<std::string> text = DecodeText(options.read_beside(path).bytes());
-    return text ? Lower(*text) : std::string();
+    return text ? *text : std::string();
   };
   if (const std::size_t dot = name.find_last_of("./\\");
       dot != kAbsent && name[dot] == '.' && name.size() - dot > 2) {

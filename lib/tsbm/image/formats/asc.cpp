@@ -161,6 +161,7 @@ Pixels ReadAsc(Bytes file, const ReadOptions& options) {
     const double west = field("xllcorner", field("xllcenter", 0) - across / 2);
     const double south = field("yllcorner", field("yllcenter", 0) - down / 2);
     facts.transform = {west, across, 0, south + down * size.height, 0, -down};
+    facts.placed = header.contains("xllcorner") || header.contains("xllcenter");
   }
   return FinishGrid(std::move(pixels), facts, options);
 }

@@ -15,7 +15,8 @@ namespace {
 // A tile spans one degree, and is named for its south-west corner, as N35E138.hgt is.
 std::optional<std::pair<double, double>> HgtCentre(std::string_view path) {
   const std::string name = Lower(path.substr(path.find_last_of("/\\") + 1));
-  if (name.size() < 7) return std::nullopt;
+  if (name.size() < 7 || (name[0] != 'n' && name[0] != 's') || (name[3] != 'e' && name[3] != 'w'))
+    return std::nullopt;
   const auto latitude = ParseInteger(name.substr(1, 2), 0, 90);
   const auto longitude = ParseInteger(name.substr(4, 3), 0, 180);
   if (!latitude || !longitude) return std::nullopt;
@@ -49,10 +50,18 @@ Pixels ReadHgt(Bytes file, const ReadOptions& options) {
   pixels.Meaning().elevation = true;
   const double across = 1.0 / std::max(size.width - 1, 1);
   const double down = 1.0 / std::max(size.height - 1, 1);
-  pixels = FinishGrid(std::move(pixels), {.height_metres = 1}, options);
-  pixels.Meaning().cell = {across, down,  GridCell::Unit::kDegrees,
-                           1,      false, HgtCentre(options.name)};
-  return pixels;
+  const auto centre = HgtCentre(options.name);
+  const auto [east, north] = centre.value_or(std::pair(0.0, 0.0));
+  // A geographic model, whose pixels are areas, on WGS 84.
+  const GeoKeyTags wgs84{{{1, 1, 0, 3}, {1024, 0, 1, 2}, {1025, 0, 1, 1}, {2048, 0, 1, 4326}}};
+  // The outer samples are centred on the tile's edges.
+  return FinishGrid(
+      std::move(pixels),
+      {.height_metres = 1,
+       .transform = {{east - (1 + across) / 2, across, 0, north + (1 + down) / 2, 0, -down}},
+       .placed = centre.has_value(),
+       .system = GridSystem{.unit = GridCell::Unit::kDegrees, .tags = wgs84}},
+      options);
 }
 
 }  // namespace tsbm::detail

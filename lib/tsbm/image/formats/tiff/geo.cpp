@@ -67,6 +67,7 @@ class GeoKeys {
  public:
   enum Key : std::uint16_t {
     kModel = 1024,
+    kRasterType = 1025,
     kCitation = 1026,
     kGeographicSystem = 2048,
     kProjectedSystem = 3072,
@@ -90,9 +91,26 @@ class GeoKeys {
   double Real(Key key) const {
     return Has(key) && Find(key)[3] < reals_.size() ? reals_[Find(key)[3]] : 0;
   }
-  std::string Text(Key key) const {
+  std::string_view Text(Key key) const {
     if (!Has(key) || Find(key)[3] > text_.size()) return {};
-    return Lower(std::string_view(text_.data(), text_.size()).substr(Find(key)[3], Find(key)[2]));
+    return std::string_view(text_.data(), text_.size()).substr(Find(key)[3], Find(key)[2]);
+  }
+
+  // A copy for a file whose pixels are areas.
+  GeoKeyTags Tags(bool with_vertical) const {
+    GeoKeyTags tags{{{keys_[0], keys_[1], keys_[2], 0}},
+                    {reals_.begin(), reals_.end()},
+                    {text_.begin(), std::ranges::find(text_, '\0')}};
+    for (std::size_t at = 4; at + 4 <= keys_.size() && tags.keys.size() <= keys_[3]; at += 4) {
+      const std::uint16_t key = keys_[at];
+      if (key == kRasterType) {
+        tags.keys.push_back({key, 0, 1, 1});
+      } else if (keys_[at + 1] != kGeoKeys && (with_vertical || key < kVerticalSystem)) {
+        tags.keys.push_back({key, keys_[at + 1], keys_[at + 2], keys_[at + 3]});
+      }
+    }
+    tags.keys[0][3] = static_cast<std::uint16_t>(tags.keys.size() - 1);
+    return tags;
   }
 
  private:
@@ -150,6 +168,10 @@ std::optional<GridSystem> SystemOf(const GeoKeys& keys) {
   constexpr int kProjected = 1;
   constexpr int kGeographic = 2;
   const int model = keys.Code(GeoKeys::kModel);
+  if (const std::string_view wkt = keys.Text(GeoKeys::kProjectedCitation);
+      model == 32767 && wkt.starts_with(kWktCitation)) {
+    if (std::optional<GridSystem> cited = ParseGridSystem(wkt)) return cited;
+  }
   const bool projected = model == kProjected || keys.Has(GeoKeys::kProjectedSystem);
   const bool degrees =
       model == kGeographic || (model == 0 && !projected && keys.Has(GeoKeys::kGeographicSystem));
@@ -157,12 +179,13 @@ std::optional<GridSystem> SystemOf(const GeoKeys& keys) {
       !keys.Has(GeoKeys::kVerticalSystem) && !keys.Has(GeoKeys::kVerticalUnit))
     return std::nullopt;
   // A compound system is named "HORIZONTAL + VERTICAL".
-  const std::string name = keys.Text(GeoKeys::kCitation);
+  const std::string name = Lower(keys.Text(GeoKeys::kCitation));
   const std::size_t plus = std::min(name.find(" + "), name.size());
-  const std::string flat = name.substr(0, plus) + keys.Text(GeoKeys::kProjectedCitation);
+  const std::string flat = name.substr(0, plus) + Lower(keys.Text(GeoKeys::kProjectedCitation));
   GridSystem system{.height_metres = VerticalUnit(
-                        keys, name.substr(plus) + keys.Text(GeoKeys::kVerticalCitation)),
+                        keys, name.substr(plus) + Lower(keys.Text(GeoKeys::kVerticalCitation))),
                     .web_mercator = keys.Code(GeoKeys::kProjectedSystem) == 3857};
+  system.tags = keys.Tags(/*with_vertical=*/system.height_metres == 1);
   const double metres = HorizontalUnit(keys, flat);
   if (degrees || metres == 0) {
     system.unit = degrees ? GridCell::Unit::kDegrees : GridCell::Unit::kUnknown;
@@ -266,7 +289,11 @@ std::optional<GridFacts> ReadGeoTags(const TiffFile& file) {
     const bool tied = tie.size() >= 6;
     facts.transform = {tied ? tie[3] - tie[0] * steps[0] : 0, steps[0], 0,
                        tied ? tie[4] - tie[1] * down : 0,     0,        down};
+    facts.placed = tied;
   }
+  constexpr int kPixelIsPoint = 2;  // Then the tags place the centres of samples.
+  if (facts.transform && keys.Code(GeoKeys::kRasterType) == kPixelIsPoint)
+    facts.transform = Placement{*facts.transform}.From(-0.5, -0.5).transform;
   return facts;
 }
 
