@@ -29,6 +29,7 @@ Command MipsCommand();
 Command LevelForCommand();
 Command DabCommand();
 Command SculptCommand();
+Command ProbeCommand();
 Command StrokesCommand();
 Command TreeCommand();
 

@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
               HashCommand(),
               DiffCommand(),
               Under("Sculpt", SculptCommand()),
+              ProbeCommand(),
               StrokesCommand(),
               DabCommand(),
               Under("Plan for an engine", LevelForCommand()),

@@ -62,6 +62,8 @@ struct WorldOptions {
 
   Executor executor = {};                                ///< The posts do not depend on it.
   std::size_t most_edit_bytes = std::size_t{512} << 20;  ///< The same as most_work, for memory.
+  /// Called now and then while Apply works. An error stops the edit, and is what Apply returns.
+  std::function<Result<void>()> on_work = {};
 };
 
 struct WorldChange {

@@ -13,24 +13,6 @@ namespace {
 
 constexpr std::int64_t kMostWork = 360 * kDefaultMostWork;  // About an hour, for one edit.
 
-void LoadTile(const Ground& ground, const PostRegion& bounds, const TileKey& key,
-              std::span<std::uint32_t> posts) {
-  const PostRegion tile{key.x * kWorldTileSide, key.y * kWorldTileSide, kWorldTileSide,
-                        kWorldTileSide};
-  const PostRegion part = tile & bounds;
-  const double posts_a_value = kPostMax / (ground.ends.high - ground.ends.low);
-  for (std::int64_t row = part.row0; row < part.Bottom(); ++row) {
-    const auto y =
-        static_cast<int>(ground.bottom_up ? bounds.Bottom() - 1 - row : row - bounds.row0);
-    for (std::int64_t col = part.col0; col < part.Right(); ++col) {
-      const double value = ground.heights->At(static_cast<int>(col - bounds.col0), y);
-      const double post = (value - ground.ends.low) * posts_a_value;
-      posts[(row - tile.row0) * kWorldTileSide + (col - tile.col0)] =
-          static_cast<std::uint32_t>(std::clamp(post + 0.5, 0.0, double{kPostMax}));
-    }
-  }
-}
-
 // The least step of 1, 2 or 5 times a power of ten that is a fiftieth of the span.
 std::int64_t RoundStep(double span_mm) {
   for (std::int64_t power = 1;; power *= 10) {
@@ -66,26 +48,68 @@ Fit FitOf(const Terrain& terrain, std::span<const PostRegion> windows) {
 Terrain::Terrain(std::string path, EditList list, const BrushMaskRegistry& masks, Ground ground,
                  Executor threads)
     : path_(std::move(path)),
-      masks_(masks),
       replay_(Must(Replay::Make(std::move(list), masks), path_)),
       ground_(std::move(ground)),
       threads_(std::move(threads)) {}
 
-ReplayedWindow Terrain::Window(const PostRegion& window, const Replay::Progress& progress) const {
+Terrain Terrain::Draft(int every) const {
+  Terrain draft = *this;
+  draft.replay_ = Must(replay_.Draft(every), path_);
+  draft.every_ *= every;
+  return draft;
+}
+
+void Terrain::LoadTile(const TileKey& key, std::span<std::uint32_t> posts) const {
+  const PostRegion tile{key.x * kWorldTileSide, key.y * kWorldTileSide, kWorldTileSide,
+                        kWorldTileSide};
+  const PostRegion part = tile & Spec().bounds;
+  const auto [col0, row0, cols, rows] = real_bounds_;
+  const auto sample = [this](std::int64_t post, std::int64_t first, std::int64_t count) {
+    return static_cast<int>(std::clamp<std::int64_t>(post * every_ - first, 0, count - 1));
+  };
+  const double posts_a_value = kPostMax / (ground_.ends.high - ground_.ends.low);
+  for (std::int64_t row = part.row0; row < part.Bottom(); ++row) {
+    const int down = sample(row, row0, rows);
+    const int y = ground_.bottom_up ? static_cast<int>(rows) - 1 - down : down;
+    for (std::int64_t col = part.col0; col < part.Right(); ++col) {
+      const double post =
+          (ground_.heights->At(sample(col, col0, cols), y) - ground_.ends.low) * posts_a_value;
+      posts[(row - tile.row0) * kWorldTileSide + (col - tile.col0)] =
+          static_cast<std::uint32_t>(std::clamp(post + 0.5, 0.0, double{kPostMax}));
+    }
+  }
+}
+
+WorldOptions Terrain::Options() const {
   WorldOptions options{.most_work = kMostWork, .executor = threads_, .most_edit_bytes = SIZE_MAX};
   if (ground_.heights) {
     options.load_tile = [this](const TileKey& key, std::span<std::uint32_t> posts) {
-      if (key.layer == kHeightLayer) LoadTile(ground_, Spec().bounds, key, posts);
+      if (key.layer == kHeightLayer) LoadTile(key, posts);
       return Status{};
     };
   }
-  Result<ReplayedWindow> replayed = replay_.Window(window, std::move(options), progress);
+  return options;
+}
+
+ReplayedWindow Terrain::Window(const PostRegion& window, const Replay::Progress& progress,
+                               const WindowExtras& extras) const {
+  Result<ReplayedWindow> replayed = replay_.Window(window, Options(), progress, extras);
   if (!replayed && replayed.error().code == ErrorCode::kOverBudget) throw std::bad_alloc();
   ReplayedWindow made = Must(std::move(replayed), path_);
-  const auto [low, high] = ground_.Clipped(Spec().bounds, window);
+  const auto [low, high] = Clipped(window);
   made.saturated_low += low;
   made.saturated_high += high;
   return made;
+}
+
+WindowCost Terrain::CostOf(const PostRegion& window, int margin) const {
+  return Must(replay_.CostOf(window, Options(), margin), path_);
+}
+
+std::pair<std::int64_t, std::int64_t> Terrain::Clipped(const PostRegion& window) const {
+  const auto [col0, row0, cols, rows] = window;
+  const PostRegion real{col0 * every_, row0 * every_, cols * every_, rows * every_};
+  return ground_.Clipped(real_bounds_, real & real_bounds_);
 }
 
 // The margin is replayed apart, so that it adds nothing to the window's own counts.
@@ -113,13 +137,14 @@ Relief Terrain::ReliefAround(World& window, int margin) const {
 Terrain Terrain::Between(std::int64_t low_mm, std::int64_t high_mm) const {
   const WorldSpec& was = Spec();
   EditList list = WithHeights({was, {Edits().begin(), Edits().end()}}, low_mm, high_mm);
-  Ground ground = ground_;
+  Terrain other = *this;
+  other.replay_ = Must(Replay::Make(std::move(list), Masks()), path_);
   const auto value_at = [&](std::int64_t mm) {
     return std::lerp(ground_.ends.low, ground_.ends.high,
                      static_cast<double>(was.Level(mm)) / kPostMax);
   };
-  ground.ends = {value_at(low_mm), value_at(high_mm)};
-  return {path_, std::move(list), masks_, std::move(ground), threads_};
+  other.ground_.ends = {value_at(low_mm), value_at(high_mm)};
+  return other;
 }
 
 std::string Terrain::AdviceToFit(std::span<const PostRegion> windows) const {

@@ -24,7 +24,24 @@ class Terrain {
   const Ground& Start() const { return ground_; }
   const Executor& Threads() const { return threads_; }
 
-  ReplayedWindow Window(const PostRegion& window, const Replay::Progress& progress = {}) const;
+  const BrushMaskRegistry& Masks() const { return replay_.Masks(); }
+  const Replay& Replayer() const { return replay_; }
+
+  /// As Replay::Draft, with the heightmap's posts thinned to match.
+  Terrain Draft(int every) const;
+  /// 1, or for a draft, how many posts of the real terrain each of its own stands for along a side.
+  int Every() const { return every_; }
+  /// The posts of the real terrain, which the heightmap covers.
+  const PostRegion& RealBounds() const { return real_bounds_; }
+
+  /// For a world that starts on this ground. They must not outlive the terrain, or its move.
+  WorldOptions Options() const;
+  /// `progress` is called often, and may throw to stop the work.
+  ReplayedWindow Window(const PostRegion& window, const Replay::Progress& progress = {},
+                        const WindowExtras& extras = {}) const;
+  WindowCost CostOf(const PostRegion& window, int margin) const;
+  /// How many heights of the heightmap did not fit in a window: those too low, and those too high.
+  std::pair<std::int64_t, std::int64_t> Clipped(const PostRegion& window) const;
   /// A window's heights, with as much of a margin as the bounds allow.
   Relief ReliefAround(World& window, int margin) const;
   /// For a terrain with real heights, some of which did not fit in these windows: how to change the
@@ -35,11 +52,14 @@ class Terrain {
   /// The same heights, in metres, under another `heights` line.
   Terrain Between(std::int64_t low_mm, std::int64_t high_mm) const;
 
+  void LoadTile(const TileKey& key, std::span<std::uint32_t> posts) const;
+
   std::string path_;
-  const BrushMaskRegistry& masks_;
   Replay replay_;
   Ground ground_;
   Executor threads_;
+  int every_ = 1;
+  PostRegion real_bounds_ = Spec().bounds;
 };
 
 /// Calls `visit` with each band of rows of a region, from the top.

@@ -8,6 +8,7 @@
 
 #include "common/io/console.h"
 #include "inputs/operands.h"
+#include "outputs/probe.h"
 #include "tsbm/base/units.h"
 
 namespace tsbm::cli {
@@ -49,16 +50,9 @@ void NoteSaturation(const Terrain& terrain, const Layout& layout,
 }
 
 void NoteMisses(std::int64_t dabs, const WorldSpec& spec) {
-  const auto corner = [&](std::int64_t col, std::int64_t row) {
-    const double cell = static_cast<double>(spec.cell_mm);
-    return col == 0 && row == 0
-               ? "0,0"
-               : fmt::format("{:.12g}m,{:.12g}m", 1e-3 * static_cast<double>(col) * cell,
-                             1e-3 * static_cast<double>(row) * cell);
-  };
   const auto [col0, row0, cols, rows] = spec.bounds;
   Note(fmt::format("{} touched no post; the heightmap runs from {} to {}", Count(dabs, "dab"),
-                   corner(col0, row0), corner(col0 + cols - 1, row0 + rows - 1)));
+                   PlaceText(spec, col0, row0), PlaceText(spec, col0 + cols - 1, row0 + rows - 1)));
 }
 
 // Tiles that no ledger lists are not ours to remove, but an engine would import them too.

@@ -4,84 +4,15 @@
 #include <array>
 #include <cmath>
 
+#include "render/palette.h"
 #include "render/terrain_maps.h"
 
 namespace tsbm::cli {
 namespace {
 
-using Colour = std::array<float, 3>;
-
-constexpr std::uint32_t kBareGround = 0xb5ab98;
 constexpr Colour kSunlight = {1.30F, 1.18F, 0.98F};
 constexpr Colour kSkylight = {0.42F, 0.48F, 0.60F};
 constexpr float kSunTangent = 0.84F;  // 40 degrees up.
-
-struct Paint {
-  std::string_view words;
-  std::uint32_t colour;
-  bool level = false;  // It is lit as a level surface, whatever lies under it.
-};
-
-// The first whose word starts a word of a layer's name.
-constexpr Paint kPaints[] = {
-    {"water river lake sea ocean stream pond", 0x3f6f83, true},
-    {"snow", 0xeceff3},
-    {"ice glacier", 0xc4dfe8},
-    {"road asphalt tarmac street", 0x5b5958},
-    {"path track trail", 0xb59c74},
-    {"sand beach desert dune", 0xd8c595},
-    {"gravel scree pebble shingle", 0xa69f92},
-    {"rock stone cliff boulder granite", 0x857f78},
-    {"concrete paving site building", 0xbdbab2},
-    {"forest tree wood pine bush shrub", 0x3b5335},
-    {"field crop farm wheat dry heath", 0xaaa063},
-    {"moss marsh swamp", 0x5a6e3c},
-    {"grass meadow lawn pasture", 0x6c854b},
-    {"mud", 0x5f4c39},
-    {"dirt soil earth ground", 0x8d6f4d},
-    {"clay", 0xb0714c},
-    {"lava", 0xd9481c},
-};
-
-// For other names, by their place among the layers. None is like a paint above.
-constexpr std::uint32_t kOtherColours[] = {
-    0xc8553d, 0x7d5fb2, 0xe0b030, 0x2fa198, 0xd072a8, 0x4a6fd0, 0xe58538, 0x9cc93a,
-    0x8e2f4c, 0x6cc5e8, 0xb9a2e6, 0x2c3e78, 0xf0a896, 0x58d68c, 0xb030b8, 0xece670};
-
-Colour Linear(std::uint32_t srgb) {
-  const auto part = [srgb](int shift) {
-    const float value = static_cast<float>(srgb >> shift & 255) / 255;
-    return std::pow(value, 2.2F);
-  };
-  return {part(16), part(8), part(0)};
-}
-
-Paint PaintOf(std::span<const std::string> layers, std::size_t layer) {
-  std::string name = " " + layers[layer];
-  std::ranges::replace_if(name, [](char c) { return c == '-' || c == '_' || c == '.'; }, ' ');
-  for (const Paint& paint : kPaints) {
-    for (std::string_view rest = paint.words; !rest.empty();) {
-      const std::string_view word = rest.substr(0, rest.find(' '));
-      if (name.find(" " + std::string(word)) != name.npos) return paint;
-      rest.remove_prefix(std::min(word.size() + 1, rest.size()));
-    }
-  }
-  return {{}, kOtherColours[layer % std::size(kOtherColours)]};
-}
-
-// Layers that would look alike, such as rock1 and rock2, get darker and lighter shades in turn.
-std::vector<Colour> ColoursOf(std::span<const std::string> layers) {
-  std::vector<Colour> colours;
-  for (std::size_t layer = 0; layer < layers.size(); ++layer) {
-    const std::uint32_t srgb = PaintOf(layers, layer).colour;
-    int twins = 0;
-    for (std::size_t i = 0; i < layer; ++i) twins += PaintOf(layers, i).colour == srgb ? 1 : 0;
-    const float shade =
-        std::pow(twins % 2 == 1 ? 0.62F : 1.45F, std::ceil(0.5F * static_cast<float>(twins)));
-    for (float& part : colours.emplace_back(Linear(srgb))) part *= shade;
-  }
-  return colours;
-}
 
 // Bright colours roll off, so that sunlit snow keeps its shape.
 std::array<std::uint8_t, 8192> ToneCurve() {
@@ -174,12 +105,15 @@ Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
                   const Executor& threads) {
   const WorldSpec& spec = window.Spec();
   const std::span<const std::string> drawn = spec.DrawnLayers();
-  const std::vector<Colour> colours = ColoursOf(drawn);
-  std::vector<float> levels(colours.size());
-  for (std::size_t i = 0; i < colours.size(); ++i) levels[i] = PaintOf(drawn, i).level ? 1 : 0;
+  std::vector<Colour> colours;
+  std::vector<float> levels;
+  for (const Paint& paint : PaintsOf(drawn)) {
+    colours.push_back(paint.colour);
+    levels.push_back(paint.level ? 1 : 0);
+  }
   const Colour base = lighting.first_layer_is_base ? colours.front() : Linear(kBareGround);
-  const Colour shallows = Linear(0x4a9fa6);
-  const Colour deeps = Linear(0x1f4a70);
+  const Colour shallows = Linear(kShallowSea);
+  const Colour deeps = Linear(kDeepSea);
   static const auto tones = ToneCurve();
   const float sun_above = kSunTangent / std::hypot(1.0F, kSunTangent);
   const float sun_aside = sun_above / kSunTangent / std::sqrt(2.0F);

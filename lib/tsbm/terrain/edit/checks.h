@@ -15,6 +15,8 @@ inline constexpr std::int64_t kMostRanges = 16384;
 inline constexpr std::int64_t kMostLevel = kMostRanges * kPostMax;
 /// Between neighbouring points of a path or a curve, along either axis.
 inline constexpr std::int64_t kMostGapMm = 1'000'000'000;
+/// The largest cell on which a grade, a bank or a warp can be worked out.
+inline constexpr std::int64_t kMostSurveyedCell = 1'000'000;
 
 inline Error Meaningless(std::string message) { return {ErrorCode::kBadValue, std::move(message)}; }
 inline Error TooMuch(std::string message) { return {ErrorCode::kPastLimit, std::move(message)}; }

@@ -42,6 +42,11 @@ std::vector<Region> PlanPatches(const Level& level, const std::vector<Region>& r
   return patches;
 }
 
+// The ground under each sample is read twice: for its own level, and for the next finer one.
+double WorkASample(const Level& level) {
+  return 50 + 4 * level.steps + 2 * (1 << level.index) * std::min(1 << level.index, 4);
+}
+
 }  // namespace
 
 // From 0 at `low` to `share` / 256 of kPostMax at `high`. It rises fastest at first.
@@ -71,19 +76,25 @@ class Erosion::Pyramid {
 
   // Makes `regions` of a level known, after what they need of the coarser levels.
   Status Prepare(std::size_t index, const std::vector<Region>& regions, const Reader& read,
-                 const Executor& executor) {
+                 const Executor& executor, const Reporter& report) {
     const erosion::Level& level = levels_[index];
     const std::vector<Region> plan = erosion::PlanPatches(level, regions, blocks_[index]);
     if (index + 1 < levels_.size() && !plan.empty()) {
       std::vector<Region> sources(plan.size());
       std::transform(plan.begin(), plan.end(), sources.begin(),
                      [&](const Region& samples) { return level.CoarseSources(samples); });
-      if (Status status = Prepare(index + 1, sources, read, executor); !status) return status;
+      if (Status status = Prepare(index + 1, sources, read, executor, report); !status)
+        return status;
     }
     const auto workers = static_cast<std::size_t>(std::max(executor.workers, 1));
     for (std::size_t first = 0; first < plan.size(); first += workers) {
       const auto round = std::span(plan).subspan(first, std::min(workers, plan.size() - first));
       if (Status status = RunRound(index, round, read, executor); !status) return status;
+      double samples = 0;
+      for (const Region& patch : round) samples += static_cast<double>(level.Sources(patch).Area());
+      if (Status status = report ? report(samples * erosion::WorkASample(level)) : Status{};
+          !status)
+        return status;
     }
     return {};
   }
@@ -155,9 +166,7 @@ Erosion::Cost Erosion::CostOf(const ErosionSettings& settings, double cols, doub
     };
     cols = kept(cols, level.bounds.cols);
     rows = kept(rows, level.bounds.rows);
-    // Each sample is read twice: for its own level, and for the next finer one.
-    const double posts_each = 2 * (1 << level.index) * std::min(1 << level.index, 4);
-    cost.work += read(cols) * read(rows) * (50 + 4 * level.steps + posts_each);
+    cost.work += read(cols) * read(rows) * erosion::WorkASample(level);
     cost.bytes +=
         (cols + 2 * kBlockSide) * (rows + 2 * kBlockSide) * (sizeof(erosion::Sample) + 0.25);
     cols = (cols + margin) / 2 + 2 * erosion::kWarpReach + 1;
@@ -171,9 +180,9 @@ Erosion::Erosion(Erosion&&) noexcept = default;
 Erosion& Erosion::operator=(Erosion&&) noexcept = default;
 Erosion::~Erosion() = default;
 
-Status Erosion::Prepare(std::span<const Region> boxes, const Reader& read,
-                        const Executor& executor) {
-  return pyramid_->Prepare(0, {boxes.begin(), boxes.end()}, read, executor);
+Status Erosion::Prepare(std::span<const Region> boxes, const Reader& read, const Executor& executor,
+                        const Reporter& report) {
+  return pyramid_->Prepare(0, {boxes.begin(), boxes.end()}, read, executor, report);
 }
 
 void Erosion::Fill(Field field, const Region& box, std::uint32_t* out, std::size_t pitch) const {

@@ -47,9 +47,13 @@ class Erosion {
   Erosion& operator=(Erosion&&) noexcept;
   ~Erosion();
 
+  /// Is told of the work done since its last call, in the units of a Cost. An error stops the work.
+  using Reporter = std::function<Status(double work)>;
+
   /// Computes what `boxes` need and earlier calls have not. After an error from `read`, or an
   /// exception, it can be called again.
-  Status Prepare(std::span<const Region> boxes, const Reader& read, const Executor& executor);
+  Status Prepare(std::span<const Region> boxes, const Reader& read, const Executor& executor,
+                 const Reporter& report = {});
 
   enum class Field { kHeight, kFlow, kDeposit };
   /// Writes a field of a prepared box, from 0 to kPostMax, with `pitch` values from row to row.

@@ -9,7 +9,7 @@
 namespace tsbm::detail {
 namespace {
 
-using TilePosts = std::array<std::uint32_t, kWorldTilePosts>;
+using TwoTiles = std::array<std::uint32_t, 2 * kWorldTilePosts>;
 
 template <typename Change>
 void EachWeight(const Region& box, std::int32_t* weights, Change change) {
@@ -120,6 +120,40 @@ void Sculptor::Rebalance(const Piece& piece, const std::uint32_t* was) const {
   }
 }
 
+// Saturation outside the window is not counted, since not every post there is right.
+Saturation Sculptor::BlendHeights(Blending blending, const Patch& patch, const Region& box,
+                                  std::uint32_t* spare) const {
+  const auto blend = [&](const Patch& on, const Region& part) {
+    if (part.Empty()) return Saturation{};
+    return Blend(blending, on, {part.col0 - box.col0, part.row0 - box.row0, part.cols, part.rows});
+  };
+  const Region in = box & wanted_->window;
+  if (in.Empty()) {
+    blend(patch, box);
+    return {};
+  }
+  const std::int64_t count = (box.rows - 1) * kRow + box.cols;
+  if (tally != nullptr) std::copy_n(patch.posts, count, spare);
+  const Saturation all = blend(patch, in);
+  blend(patch, {box.col0, box.row0, box.cols, in.row0 - box.row0});
+  blend(patch, {box.col0, in.Bottom(), box.cols, box.Bottom() - in.Bottom()});
+  blend(patch, {box.col0, in.row0, in.col0 - box.col0, in.rows});
+  blend(patch, {in.Right(), in.row0, box.Right() - in.Right(), in.rows});
+  if (tally == nullptr || all.low + all.high == 0) return all;
+
+  // This is rare, so each part's share is found by blending a copy again.
+  Patch again = patch;
+  again.posts = spare + kWorldTilePosts;
+  for (std::size_t i = 0; i < tally->parts.size(); ++i) {
+    if (!in.Meets(tally->parts[i])) continue;
+    std::copy_n(spare, count, again.posts);
+    const auto [low, high] = blend(again, in & tally->parts[i]);
+    tally->low[i] += low;
+    tally->high[i] += high;
+  }
+  return all;
+}
+
 void Sculptor::Work(const Group& group, Bench& bench) const {
   // Filters are found once for all the pieces, unless those are few and far apart.
   const View* views = views_.data() + group.views;
@@ -151,7 +185,7 @@ void Sculptor::Work(const Group& group, Bench& bench) const {
     }
 
     Blending blending = mode.blending;
-    std::uint32_t* spare = bench.scratch.As<TilePosts>().data();
+    std::uint32_t* spare = bench.scratch.As<TwoTiles>().data();
     if (mode.find_amounts != nullptr) {
       mode.find_amounts(*stamp.brush, spec_, patch, bench.amounts);
       patch.amounts = bench.amounts;
@@ -166,23 +200,12 @@ void Sculptor::Work(const Group& group, Bench& bench) const {
       std::copy_n(patch.posts + row * patch.pitch, patch.cols, spare + row * kRow);
     }
 
-    const auto blend = [&](const Region& part) {
-      if (part.Empty()) return Saturation{};
-      return Blend(blending, patch,
-                   {part.col0 - box.col0, part.row0 - box.row0, part.cols, part.rows});
-    };
-    // Saturation outside the window is not counted, since not every post there is right.
-    const Region in = box & wanted_->window;
-    if (in.Empty() || !stamp.on_height) {
-      blend(box);
-      if (IsBlended()) Rebalance(piece, spare);
+    if (stamp.on_height) {
+      bench.saturation += BlendHeights(blending, patch, box, spare);
       continue;
     }
-    bench.saturation += blend(in);
-    blend({box.col0, box.row0, box.cols, in.row0 - box.row0});
-    blend({box.col0, in.Bottom(), box.cols, box.Bottom() - in.Bottom()});
-    blend({box.col0, in.row0, in.col0 - box.col0, in.rows});
-    blend({in.Right(), in.row0, box.Right() - in.Right(), in.rows});
+    Blend(blending, patch, {0, 0, box.cols, box.rows});
+    if (IsBlended()) Rebalance(piece, spare);
   }
 }
 

@@ -1,7 +1,6 @@
 #include "tsbm/terrain/sculpt/sculptor.h"
 
 #include <algorithm>
-
 #include <atomic>
 #include <cassert>
 #include <utility>
@@ -76,6 +75,7 @@ Status Sculptor::Apply(const Edit& edit, Shape& shape, const Wanted& wanted) {
   wanted_ = &wanted;
   alone_ = alone;
   reads_ = reads;
+  work_a_post_ = WorkAPost(brush);
   filters_ = Filters(brush, spec_, canvas_);
   noise_.reset();
   if (brush.noise_mm != 0) noise_ = Noise::Of(edit, spec_.cell_mm);
@@ -199,7 +199,11 @@ Status Sculptor::Erode() {
     }
     return {};
   };
-  return erosion_->Prepare(boxes, read, executor_);
+  const auto report = [&](double more) {
+    worked += more;
+    return on_work ? on_work() : Status{};
+  };
+  return erosion_->Prepare(boxes, read, executor_, report);
 }
 
 void Sculptor::InParallel(std::size_t count, const std::function<void(std::size_t, Bench&)>& work) {
@@ -288,10 +292,10 @@ Status Sculptor::Flush() {
   for (int worker = 0; worker < std::max(executor_.workers, 1); ++worker) {
     saturation += std::exchange(benches_[worker].saturation, {});
   }
+  worked += Real(posts_) * work_a_post_;
   Abandon();
   canvas_.Release();
-  if (on_batch) on_batch();
-  return {};
+  return on_work ? on_work() : Status{};
 }
 
 void Sculptor::Abandon() {

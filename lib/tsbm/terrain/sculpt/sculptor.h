@@ -2,6 +2,7 @@
 // by tile: a post meets its dabs in order, on whichever thread, while it is in the cache.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -29,6 +30,16 @@ class MaskShelf {
   std::map<std::uint64_t, BrushMask::Ptr> masks_;
 };
 
+/// Counts saturation apart for several parts of a window, which may overlap.
+struct SaturationTally {
+  explicit SaturationTally(std::span<const Region> all)
+      : parts(all), low(all.size()), high(all.size()) {}
+
+  std::span<const Region> parts;
+  std::vector<std::atomic<std::int64_t>> low;
+  std::vector<std::atomic<std::int64_t>> high;
+};
+
 class Sculptor final : Sink {
  public:
   /// It keeps references to all four.
@@ -47,8 +58,10 @@ class Sculptor final : Sink {
 
   /// Tiles are fetched, and nothing is done to them.
   bool rehearsing = false;
-  /// Called after each batch, on the caller's thread.
-  std::function<void()> on_batch;
+  /// Called after each batch and during erosion, on the caller's thread. An error stops the work.
+  std::function<Status()> on_work;
+  SaturationTally* tally = nullptr;          ///< Only for a canvas whose pitch is kRow.
+  double worked = 0;                         ///< So far, as an Estimate counts it.
   std::int64_t dabs = 0;                     ///< Those that touched a wanted post.
   Saturation saturation;                     ///< Of heights, within the wanted window.
   std::vector<PathReport>* paths = nullptr;  ///< If set, it gains the reports of paths.
@@ -115,6 +128,8 @@ class Sculptor final : Sink {
   void Work(const Group& group, Bench& bench) const;
   void WeighDab(const Stamp& stamp, const Region& box, Bench& bench) const;
   void WeighSweep(const Stamp& stamp, const Region& box, Patch& patch, Bench& bench) const;
+  Saturation BlendHeights(Blending blending, const Patch& patch, const Region& box,
+                          std::uint32_t* spare) const;
   void Rebalance(const Piece& piece, const std::uint32_t* was) const;
 
   const WorldSpec& spec_;
@@ -128,6 +143,7 @@ class Sculptor final : Sink {
   int layer_ = 0;
   bool alone_ = false;  // It needs more than its stamps hold, so shares no batch.
   Reads reads_;
+  double work_a_post_ = 0;
   Filters filters_;
   std::optional<Noise> noise_;
   std::optional<Erosion> erosion_;

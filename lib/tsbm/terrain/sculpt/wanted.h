@@ -45,6 +45,44 @@ class Wanted {
     return !ForEachPart(layer, box, [](TileId, const Region&) { return false; });
   }
 
+  /// Boxes that hold just the wanted posts of `box`. They are few, and some may overlap.
+  void FindParts(int layer, const Region& box, std::vector<Region>& parts) const {
+    parts.assign(box.Meets(window) ? 1 : 0, box & window);
+    // Makes the last two one, if they lie side by side or one above the other.
+    const auto join = [&parts] {
+      if (parts.size() < 2) return;
+      const Region b = parts.back();
+      Region& a = parts[parts.size() - 2];
+      if (a != Region::Between(a.col0, b.row0, b.col0, b.Bottom()) &&
+          a != Region::Between(b.col0, a.row0, b.Right(), b.row0))
+        return;
+      a = a | b;
+      parts.pop_back();
+    };
+    ForEachEntry(extra_, KeptUnder(layer), box, [&](TileId, const Region& wanted) {
+      const Region part = wanted & box;
+      if (part.Empty() || window.Contains(part)) return true;
+      if (!parts.empty() && part.row0 >= parts.back().Bottom()) join();
+      parts.push_back(part);
+      join();
+      return true;
+    });
+    join();
+  }
+
+  /// How many posts of `box` are wanted.
+  double PostsIn(int layer, const Region& box) const {
+    const auto count = [](const Region& posts) {
+      return static_cast<double>(posts.cols) * static_cast<double>(posts.rows);
+    };
+    double posts = count(box & window);
+    ForEachEntry(extra_, KeptUnder(layer), box, [&](TileId, const Region& wanted) {
+      posts += count(wanted & box) - count(wanted & box & window);
+      return true;
+    });
+    return posts;
+  }
+
   /// Stages count down from one call to the next.
   void Add(int layer, const Region& posts, std::size_t stage) {
     const Region box = posts.ClampedTo(bounds);

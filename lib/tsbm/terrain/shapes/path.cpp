@@ -205,7 +205,8 @@ Status CheckPath(const Edit& edit, const WorldSpec& spec) {
     if (edit.grade == kGradeFall && edit.closed)
       return Meaningless("a closed path cannot fall all the way round");
   }
-  if ((edit.grade != 0 || brush.bank != 0 || brush.warp_mm != 0) && spec.cell_mm > 1'000'000) {
+  if ((edit.grade != 0 || brush.bank != 0 || brush.warp_mm != 0) &&
+      spec.cell_mm > kMostSurveyedCell) {
     return TooMuch("a grade, a bank or a warp needs a cell of at most 1 km");
   }
   WorldPoint previous = edit.closed ? edit.points.back().at : edit.points.front().at;

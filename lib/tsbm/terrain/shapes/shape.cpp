@@ -75,18 +75,20 @@ static double LayersOf(const EditBrush& brush, const WorldSpec& spec) {
 
 // The unit of work is a post of a plain dab. The benchmark's world/estimate rows check these
 // figures.
+double WorkAPost(const EditBrush& brush) {
+  return 1 + ModeOf(brush).work + (brush.shape.MaskHash != 0 ? 1 : 0) + (brush.cubic ? 12 : 0) +
+         (brush.zero != 0 ? 3 : 0) + (brush.amount.ground ? 1 : 0) +
+         (brush.height.IsSet() ? 4 : 0) + (brush.slope.IsSet() ? 16 : 0) +
+         (brush.noise_mm != 0 ? 24 : 0) + Real(std::ssize(brush.where));
+}
+
 Estimate::Estimate(const Edit& edit, const WorldSpec& world, std::int64_t most)
     : brush(&edit.brush),
       spec(&world),
       bounds(world.bounds.Empty() ? Region{}.Grown(2 * kMaxLengthMm) : world.bounds),
       reads(edit, world),
-      most_work(most) {
-  work_a_post = 1 + ModeOf(*brush).work + (brush->shape.MaskHash != 0 ? 1 : 0) +
-                (brush->cubic ? 12 : 0) + (brush->zero != 0 ? 3 : 0) +
-                (brush->amount.ground ? 1 : 0) + (brush->height.IsSet() ? 4 : 0) +
-                (brush->slope.IsSet() ? 16 : 0) + (brush->noise_mm != 0 ? 24 : 0) +
-                Real(std::ssize(brush->where));
-}
+      work_a_post(WorkAPost(edit.brush)),
+      most_work(most) {}
 
 // Over the whole extent, or tile by tile if that is less.
 std::pair<double, double> Estimate::ModeCost() const {

@@ -85,6 +85,9 @@ struct Reads {
   bool before = false;  ///< It may change a post and then need it as it was before the edit.
 };
 
+/// What the brush takes for each post, whatever the shape, in the terms of EditCost.
+double WorkAPost(const EditBrush& brush);
+
 /// What an edit would take, in the terms of EditCost.
 struct Estimate {
   /// Only work within the spec's bounds counts, if it has any. It keeps pointers into both.

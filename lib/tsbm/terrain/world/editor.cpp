@@ -142,6 +142,8 @@ Status Editor::Carve(const Edit& edit) {
     sculptor.Abandon();
     tiles.RollBack(mark);
   });
+  if (options.on_work) sculptor.on_work = std::cref(options.on_work);
+  const Unless finally([&] { sculptor.on_work = nullptr; });  // A live stroke cannot stop half way.
   tiles.Release();
   Status status = sculptor.Apply(edit, everything_);
   if (status) status = sculptor.Flush();

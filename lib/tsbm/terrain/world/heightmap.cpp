@@ -161,10 +161,12 @@ Result<SculptReport> Heightmap::Sculpt(const EditList& edits, const BrushMaskReg
   const Executor executor = StartThreads(std::min({options.threads, tiles, 128}));
   const detail::Wanted everything(spec.bounds, spec.bounds);
   detail::Sculptor sculptor(spec, canvas, shelf, executor);
-  if (options.progress)
-    sculptor.on_batch = [&] {
+  if (options.progress) {
+    sculptor.on_work = [&] {
       options.progress(std::min(sculptor.dabs, report.dabs), report.dabs);
+      return Status{};
     };
+  }
 
   if (blank_ && spec.base != 0) std::ranges::fill(Exact(), static_cast<std::uint32_t>(spec.base));
   for (const Edit& edit : replay->Edits()) {

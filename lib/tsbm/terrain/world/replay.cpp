@@ -1,12 +1,12 @@
-// A window is planned from the last edit to the first, to learn which posts each edit must get
-// right for those after it, and then computed from first to last.
+// A window is planned from the last edit to the first, and then computed from first to last.
 #include "tsbm/terrain/replay.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "tsbm/terrain/shapes/dab.h"
 #include "tsbm/terrain/world/editor.h"
+#include "tsbm/terrain/world/planner.h"
 
 namespace tsbm {
 
@@ -18,143 +18,81 @@ struct Replay::Checked {
   detail::MaskShelf masks;
 };
 
+// An empty world for the window, and what must be done to it.
+struct Replay::Plan {
+  struct Step {
+    std::size_t edit;
+    double work;
+  };
+
+  detail::Wanted wanted;
+  std::unique_ptr<detail::Editor> editor = {};
+  std::vector<Step> steps = {};  // In order.
+  double work = 0;
+};
+
 namespace {
 
-// Each edit has two stages. What it reads as it was before is wanted only up to its start. What a
-// dab reads of the dabs before it is wanted all through it.
-std::size_t UpToStartOf(std::size_t edit) { return 2 * edit; }
-std::size_t UpToEndOf(std::size_t edit) { return 2 * edit + 1; }
-
-class Planner final : detail::Sink {
+// Counts dabs as the sculptor does, without laying them.
+class DabCounter final : public detail::Sink {
  public:
-  Planner(const WorldSpec& spec, detail::Canvas& canvas, detail::Wanted& wanted,
-          const WorldOptions& options)
-      : spec_(spec), canvas_(canvas), wanted_(wanted), options_(options) {
-    backward = true;
+  DabCounter(const WorldSpec& spec, const detail::MaskShelf& masks, const Region& region)
+      : spec_(spec), masks_(masks), region_(region) {
     has_ground = false;
   }
 
-  std::int64_t Dabs() const { return dabs_; }
-
-  // Returns whether the edit is needed, and wants what it then reads.
-  Result<bool> Plan(const Edit& edit, const detail::Estimate& whole, std::size_t number) {
-    edit_ = &edit;
-    filters_ = detail::Filters(edit.brush, spec_, canvas_);
-    own_layer_ = canvas_.LayerOf(edit.brush.layer);
-    number_ = number;
-    needed_ = false;
-    // The whole edit's work, if it is within the limit, spares counting each part.
-    counted_ = whole;
-    counted_->most_work = options_.most_work;
-    counts_work_ = counted_->IsOver();
-    counted_->work = counted_->tiles = 0;
-    counted_->extent = {};
-    for (const std::string_view layer : edit.brush.Layers()) {
-      layer_ = canvas_.LayerOf(layer);
-      if (!status || !wanted_.Meets(layer_, whole.extent)) continue;
-      Count(0, 0);
-      if (status) detail::ShapeOf(edit, spec_)->Lay(*this);
-    }
-    for (const auto& [read_layer, box] : earlier_)
-      wanted_.Add(read_layer, box, UpToStartOf(number));
-    earlier_.clear();
-    return status ? Result<bool>(needed_) : status.error();
+  bool Wants(const detail::Bunch& bunch) override { return bunch.box.Meets(region_); }
+  std::int64_t Ground(WorldPoint) override { return 0; }
+  void Add(const detail::Dab& dab) override {
+    const auto footprint =
+        detail::FootprintOf(dab.brush, spec_.cell_mm, masks_.Find(dab.brush.MaskHash));
+    if (detail::BoundsOf(footprint, dab.centre).Meets(region_)) ++dabs;
   }
+  void Cover(const Region&) override {}
+  const Region& WorldBounds() const override { return spec_.bounds; }
+
+  std::int64_t dabs = 0;
 
  private:
-  // There is no need to look at each dab if none matters, or if all lie well inside the window.
-  bool Wants(const detail::Bunch& bunch) override {
-    if (!wanted_.Meets(layer_, bunch.box)) return false;
-    if (bunch.dabs == 0 || !wanted_.window.Contains(bunch.box.Grown(counted_->reads.reach + 1)))
-      return true;
-    needed_ = true;
-    if (bunch.span != nullptr) AmountAt(*bunch.span, 0);
-    dabs_ += bunch.dabs;
-    Count(bunch.dabs, bunch.side);
-    return false;
-  }
-
-  const Region& WorldBounds() const override { return wanted_.bounds; }
-
-  std::int64_t Ground(WorldPoint at) override {
-    Read(layer_, detail::NearestPost(at, spec_.cell_mm));
-    return 0;
-  }
-
-  void Add(const detail::Dab& dab) override {
-    const std::int64_t reach = detail::DabReach(edit_->brush, dab.brush.HalfSide_mm);
-    const Region box = detail::Around(dab.centre, dab.centre, reach, spec_.cell_mm);
-    if (!wanted_.Meets(layer_, box)) return;
-    ++dabs_;
-    AmountAt(*dab.span, 0);
-    Cover(box);
-  }
-
-  void Cover(const Region& box) override {
-    needed_ = true;
-    const detail::Reads reads = counted_->reads;
-    const Region hull = box & wanted_.Hull();
-    if (counts_work_) counted_->extent = counted_->extent | hull;
-    Count(1, std::llround(std::sqrt(detail::Real(hull.cols) * detail::Real(hull.rows))));
-    if (!status || (reads.reach == 0 && !reads.filters)) return;
-    if (wanted_.window.Contains(box.Grown(reads.reach + 1).ClampedTo(wanted_.bounds))) return;
-
-    parts_.clear();
-    wanted_.ForEachPart(layer_, box, [&](detail::TileId, const Region& part) {
-      parts_.push_back(part);
-      return true;
-    });
-    for (const Region& part : parts_) {
-      for (const auto& input : filters_.Inputs()) Read(input.layer, part.Grown(input.reach));
-      if (reads.reach == 0) continue;
-      if (reads.piles) {
-        wanted_.Add(layer_, part.Grown(reads.reach), UpToEndOf(number_));
-      } else {
-        Read(own_layer_, part.Grown(reads.reach));
-      }
-    }
-  }
-
-  // Adds passes to the edit's work, and checks every limit.
-  void Count(std::int64_t passes, std::int64_t side) {
-    if (counts_work_) counted_->AddPasses(detail::Real(passes), detail::Real(side), 0);
-    counted_->dabs_inside = detail::Real(dabs_);
-    counted_->more_bytes = static_cast<double>(wanted_.ExtraTiles()) * kWorldTileBytes;
-    status = counted_->Check(options_.most_edit_bytes);
-  }
-
-  // Wants posts as they were before the edit.
-  void Read(int layer, const Region& posts) {
-    const Region box = posts.ClampedTo(wanted_.bounds);
-    if (wanted_.window.Contains(box)) return;
-    // Wide reads overlap so much that one box around them is less work.
-    if (!earlier_.empty() && earlier_.back().first == layer) {
-      Region& last = earlier_.back().second;
-      const auto area = [](const Region& r) { return detail::Real(r.cols) * detail::Real(r.rows); };
-      if (last.Contains(box) ||
-          (box.cols > 4 * kWorldTileSide && area(last | box) < area(last) + area(box) / 4)) {
-        last = last | box;
-        return;
-      }
-    }
-    earlier_.emplace_back(layer, box);
-  }
-
   const WorldSpec& spec_;
-  detail::Canvas& canvas_;
-  detail::Wanted& wanted_;
-  const WorldOptions& options_;
-  const Edit* edit_ = nullptr;
-  detail::Filters filters_;
-  int own_layer_ = 0;
-  int layer_ = 0;  // The one of the edit's layers that is being planned.
-  std::size_t number_ = 0;
-  bool needed_ = false;
-  bool counts_work_ = false;
-  std::optional<detail::Estimate> counted_;
-  std::int64_t dabs_ = 0;
-  std::vector<Region> parts_;
-  std::vector<std::pair<int, Region>> earlier_;
+  const detail::MaskShelf& masks_;
+  Region region_;
+};
+
+// Notes which edits change some posts, on any layer.
+class Watch {
+ public:
+  Watch(detail::Editor& editor, std::span<const Region> posts)
+      : lines(posts.size()), editor_(editor), posts_(posts), values_(posts.size()) {}
+
+  // Looks at those within `extent` again. Any change is put down to the line, unless that is 0.
+  Status Look(const Region& extent, std::int64_t line) {
+    for (std::size_t i = 0; i < posts_.size(); ++i) {
+      const Region& post = posts_[i];
+      if (!extent.Meets(post)) continue;
+      if (Status done = editor_.sculptor.Flush(); !done) return done;
+      Values now{};
+      for (int layer = 0; layer <= std::ssize(editor_.spec.layers); ++layer) {
+        const Region at = detail::TilesOf(post);
+        const auto tile = editor_.tiles.Read({layer, at.row0, at.col0}, false);
+        if (!tile) return tile.error();
+        now[layer] = (*tile)[detail::OffsetInTile(post.col0, post.row0, kWorldTileSide)];
+      }
+      const bool changed = std::exchange(values_[i], now) != now;
+      if (changed && line != 0 && (lines[i].empty() || lines[i].back() != line))
+        lines[i].push_back(line);
+    }
+    return {};
+  }
+
+  std::vector<std::vector<std::int64_t>> lines;
+
+ private:
+  using Values = std::array<std::uint32_t, kMaxLayers + 1>;
+
+  detail::Editor& editor_;
+  std::span<const Region> posts_;
+  std::vector<Values> values_;
 };
 
 }  // namespace
@@ -205,58 +143,105 @@ Result<Replay> Replay::Make(EditList list, const BrushMaskRegistry& masks) {
 
 const WorldSpec& Replay::Spec() const { return checked_->spec; }
 std::span<const Edit> Replay::Edits() const { return checked_->edits; }
+const BrushMaskRegistry& Replay::Masks() const { return checked_->registry; }
 
-Result<ReplayedWindow> Replay::Window(const Region& window, WorldOptions options,
-                                      const Progress& progress) const {
+Result<std::unique_ptr<Replay::Plan>> Replay::PlanFor(const Region& window, WorldOptions options,
+                                                      int margin) const {
   if (Status sound = CheckRegion(window); !sound) return sound.error();
-  detail::Wanted wanted(Spec().bounds, window, Spec().blended);
-  if (!wanted.bounds.Contains(wanted.window)) {
+  if (!Spec().bounds.Contains(window)) {
     return Error{ErrorCode::kBadValue, "the window does not lie within the world's bounds"};
   }
   WorldSpec spec = Spec();
-  spec.bounds = window;
-  auto made = detail::Editor::Make(std::move(spec), checked_->registry, std::move(options));
+  spec.bounds = window.Grown(std::max(margin, 0)) & Spec().bounds;
+  auto plan = std::make_unique<Plan>(Plan{{Spec().bounds, window, spec.blended}});
+  plan->wanted.Add(0, spec.bounds, SIZE_MAX);
+  auto made = detail::Editor::Make(std::move(spec), Masks(), std::move(options));
   if (!made) return made.error();
-  detail::Editor& editor = **made;
-  editor.masks = checked_->masks;
+  plan->editor = std::move(*made);
+  plan->editor->masks = checked_->masks;
 
-  const std::span<const Edit> edits = Edits();
-  std::vector<std::size_t> needed;
-  Planner planner(Spec(), editor.tiles, wanted, editor.options);
-  for (std::size_t i = edits.size(); i-- > 0;) {
-    const Edit& edit = edits[i];
+  detail::Planner planner(Spec(), plan->editor->tiles, plan->wanted, plan->editor->options);
+  for (std::size_t i = Edits().size(); i-- > 0;) {
     const detail::Estimate& whole = checked_->estimates[i];
-    if (!wanted.Hull().Meets(whole.extent)) continue;
-    const Result<bool> matters = planner.Plan(edit, whole, i);
-    if (!matters) return detail::AtLine(matters.error(), edit.line);
-    if (*matters) needed.push_back(i);
+    if (!plan->wanted.Hull().Meets(whole.extent)) continue;
+    const Result<double> work = planner.Plan(Edits()[i], whole, i);
+    if (!work) return detail::AtLine(work.error(), Edits()[i].line);
+    if (*work > 0) plan->steps.push_back({i, *work});
+    plan->work += *work;
   }
+  std::ranges::reverse(plan->steps);
+  return plan;
+}
 
-  // A sweep counts as a dab toward the progress.
+Result<WindowCost> Replay::CostOf(const Region& window, WorldOptions options, int margin) const {
+  const auto plan = PlanFor(window, std::move(options), margin);
+  if (!plan) return plan.error();
+  // One layer more than the world has, for tiles as they were before an edit.
+  const Region tiles = detail::TilesOf(window);
+  const double all = detail::Real(tiles.cols) * detail::Real(tiles.rows) *
+                         detail::Real(std::ssize(Spec().layers) + 2) +
+                     2 * static_cast<double>((*plan)->wanted.ExtraTiles());
+  return WindowCost{(*plan)->work + all * kWorldTilePosts, all * kWorldTileBytes};
+}
+
+std::int64_t Replay::DabsOn(const Region& region) const {
+  DabCounter counter(Spec(), checked_->masks, region);
+  for (std::size_t i = 0; i < Edits().size(); ++i) {
+    const detail::Estimate& whole = checked_->estimates[i];
+    if (whole.dabs > 0 && whole.extent.Meets(region))
+      detail::ShapeOf(Edits()[i], Spec())->Lay(counter);
+  }
+  return counter.dabs;
+}
+
+Result<ReplayedWindow> Replay::Window(const Region& window, WorldOptions options,
+                                      const Progress& progress, const WindowExtras& extras) const {
+  const auto planned = PlanFor(window, std::move(options), extras.margin);
+  if (!planned) return planned.error();
+  Plan& plan = **planned;
+  detail::Editor& editor = *plan.editor;
   detail::Sculptor& sculptor = editor.sculptor;
-  const std::int64_t total = planner.Dabs() + std::ssize(needed);
-  std::int64_t begun = 0;
+
   std::vector<PathReport> paths;
+  detail::SaturationTally tally(extras.tallied);
   sculptor.paths = &paths;
-  if (progress)
-    sculptor.on_batch = [&] { progress(std::min(sculptor.dabs + begun, total), total); };
-  for (auto i = needed.rbegin(); i != needed.rend(); ++i, ++begun) {
-    const Edit& edit = edits[*i];
-    wanted.Shrink(UpToStartOf(*i));
-    editor.tiles.journaling = checked_->estimates[*i].reads.before;
-    const Status done = sculptor.Apply(edit, wanted);
+  if (!extras.tallied.empty()) sculptor.tally = &tally;
+  double through = 0;  // The planned work, up to the end of the edit under way.
+  sculptor.on_work = [&] {
+    const auto whole = [](double work) { return std::llround(std::min(work, 0x1p62)); };
+    if (progress) progress(whole(std::min(sculptor.worked, through)), whole(plan.work));
+    return editor.options.on_work ? editor.options.on_work() : Status{};
+  };
+
+  Watch watch(editor, extras.watched);
+  if (Status seen = watch.Look(window, 0); !seen) return seen.error();
+  for (const auto& [number, work] : plan.steps) {
+    const Edit& edit = Edits()[number];
+    const detail::Estimate& whole = checked_->estimates[number];
+    plan.wanted.Shrink(detail::UpToStartOf(number));
+    editor.tiles.journaling = whole.reads.before;
+    sculptor.worked = std::exchange(through, through + work);
+    Status done = sculptor.Apply(edit, plan.wanted);
+    if (done) done = watch.Look(whole.extent & window, edit.line);
     if (!done) return detail::AtLine(done.error(), edit.line);
     if (editor.tiles.journaling) editor.tiles.Forget();
   }
   if (Status done = sculptor.Flush(); !done) return done.error();
-  sculptor.on_batch = nullptr;
+  sculptor.on_work = nullptr;
   sculptor.paths = nullptr;
+  sculptor.tally = nullptr;
   editor.tiles.journaling = true;
   editor.tiles.Settle();
   if (Status summed = editor.tiles.SumGround(); !summed) return summed.error();
   editor.DropHistory();
-  return ReplayedWindow{World(std::move(*made)), std::ssize(needed),       sculptor.dabs,
-                        sculptor.saturation.low, sculptor.saturation.high, std::move(paths)};
+
+  ReplayedWindow replayed{
+      World(std::move(plan.editor)), std::ssize(plan.steps),   sculptor.dabs,
+      sculptor.saturation.low,       sculptor.saturation.high, std::move(paths)};
+  for (std::size_t i = 0; i < extras.tallied.size(); ++i)
+    replayed.tallies.push_back({tally.low[i], tally.high[i]});
+  replayed.lines = std::move(watch.lines);
+  return replayed;
 }
 
 }  // namespace tsbm
