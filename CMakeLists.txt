@@ -12,6 +12,13 @@ option(TSBM_WITH_EXR "Read and write EXR, through OpenEXR" ON)
 option(TSBM_WITH_TIFF "Read TIFF, through libtiff" ON)
 option(TSBM_WITH_ZSTD "Write and load packs, through zstd" ON)
 option(TSBM_WITH_ZIP "Read zips and Krita bundles, through libzip" ON)
+if(PROJECT_IS_TOP_LEVEL AND TSBM_BUILD_TSBM AND NOT DEFINED TSBM_BUILD_GEO)
+  find_package(GDAL CONFIG QUIET)
+  if(GDAL_VERSION VERSION_GREATER_EQUAL 3.6)
+    set(has_gdal ON)
+  endif()
+endif()
+option(TSBM_BUILD_GEO "Build tsbm-geo, for tsbm ground and tsbm shapes; needs GDAL" ${has_gdal})
 include(CMakeDependentOption)
 cmake_dependent_option(TSBM_CODECS_ON_DEMAND
   "Let the tsbm command load OpenEXR, libtiff and libzip only for the files that need them" ON

@@ -32,6 +32,7 @@ endforeach()
 
 if(TSBM_BUILD_TSBM AND TSBM_BUILD_MIPFIELD)
   add_subdirectory(tools)
+  add_subdirectory(geo)
 endif()
 if(TSBM_BUILD_FUZZERS)
   add_subdirectory(fuzz)

@@ -155,8 +155,8 @@ class Cells(GroundTest):
         self.write("tiny.asc", asc(PLANE, "cellsize 0.0003", "xllcorner 7\nyllcorner 46"))
         self.write("degrees.tif", tiff(PLANE, tags=[keys(model=2)]))
         self.write("S35W071.hgt", struct.pack(">4h", 1, 2, 3, 4))
-        for name, cause in (("oblong.asc", "not square"), ("tiny.asc", "EPSG:32632"),
-                            ("degrees.tif", "degrees"), ("S35W071.hgt", "EPSG:32719")):
+        for name, cause in (("oblong.asc", "not square"), ("tiny.asc", "33m --input-crs EPSG:4326"),
+                            ("degrees.tif", "degrees"), ("S35W071.hgt", "tsbm ground")):
             self.assertRegex(self.refusal(name), cause + ".*--allow cell")
             self.gives([[1, 2, 3, 4]] if "hgt" in name else PLANE, name, "--allow", "cell")
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import shlex
 import shutil
 import subprocess
 import unittest
@@ -10,7 +9,7 @@ import unittest
 from ground_harness import HEIGHTS, HOLE, PLANE, GroundTest, filled
 
 PYTHON = "/usr/bin/python3"  # The system's, for which GDAL's module is installed.
-HAS_GDAL = (shutil.which("gdalwarp") and shutil.which(PYTHON)
+HAS_GDAL = (shutil.which("gdalinfo") and shutil.which(PYTHON)
             and subprocess.run([PYTHON, "-c", "import osgeo"], capture_output=True).returncode == 0)
 
 # Writes each case, and prints what GDAL then reads: the cell and the heights, in metres.
@@ -90,14 +89,6 @@ class Gdal(GroundTest):
                 self.gives(filled(metres, [tuple(void) for void in voids]), name,
                            strokes=f"cell {cell:.3f}m\n{HEIGHTS}")
 
-    def test_the_advised_warp_gives_a_grid_that_is_taken(self):
-        self.made({"degrees.tif": {"crs": "EPSG:4326", "transform": [7, 3e-4, 0, 46, 0, -3e-4]},
-                   "oblong.tif": {"transform": [400000, 10, 0, 5100000, 0, -20]},
-                   "web.tif": {"crs": "EPSG:3857", "transform": [0, 10, 0, 8399857.9, 0, -10]}})
+    def test_the_cell_of_web_mercator_is_on_the_ground(self):
+        self.made({"web.tif": {"crs": "EPSG:3857", "transform": [0, 10, 0, 8399857.9, 0, -10]}})
         self.has_cell("web.tif", 10 * math.cos(math.radians(60)))
-        for name, cell in ("degrees.tif", 33.3), ("oblong.tif", 10):
-            (command,) = self.advised(self.refusal(name), "gdalwarp")
-            self.call(*shlex.split(command), "-overwrite")
-            record = self.sculpt("square.tif", "--json", strokes=f"cell {cell}m\n{HEIGHTS}").json
-            self.assertAlmostEqual(record["min_m"], 200, delta=40)
-            self.assertAlmostEqual(record["max_m"], 1050, delta=40)

@@ -23,8 +23,10 @@ class Manual(ToolTest):
         return texts
 
     def run_example(self, line):
+        if re.match(" *tsbm (ground|shapes) ", line):
+            return  # They need GDAL and elevation files, so tests/geo/test_guide.py runs them.
         # Exit 1 is an answer, as when two masks differ.
-        return self.call("bash", "-c", f"{line}\ntest $? -le 1")
+        self.call("bash", "-c", f"{line}\ntest $? -le 1")
 
     def test_help_fits_and_ends_with_examples_that_work(self):
         for program in PROGRAMS:

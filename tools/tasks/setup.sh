@@ -11,8 +11,9 @@ tsbm_packages=("${mipfield_packages[@]}" libstb-dev libdeflate-dev libopenexr-de
   libtiff-dev libzip-dev libzstd-dev)
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash
   strace mono-mcs python3-numpy)
-# The tests that compare elevation with GDAL are skipped without these.
-gdal_packages=(gdal-bin python3-gdal)
+geo_packages=("${tsbm_packages[@]}" libgdal-dev)
+# The tests of ground and shapes, and those that compare with GDAL, are skipped without these.
+gdal_packages=(libgdal-dev gdal-bin python3-gdal)
 clang_packages=(clang-19 libclang-rt-19-dev)
 peer_packages=(libopencv-imgproc-dev libnoise-dev libpng-dev libvips-tools imagemagick netpbm time)
 
@@ -89,7 +90,7 @@ compile() {
 build_main() {
   local wanted=" $1 " flags=() part packages
   shift
-  for part in TSBM:tsbm MIPFIELD:mipfield TESTS:test; do
+  for part in TSBM:tsbm GEO:geo MIPFIELD:mipfield TESTS:test; do
     packages="${part#*:}_packages[@]"
     if [[ $wanted == *" ${part%:*} "* ]] || { has_apt && [[ -z $(missing "${!packages}") ]]; }; then
       flags+=("-DTSBM_BUILD_${part%:*}=ON")

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "geo/commands.h"
 
 int main(int argc, char** argv) {
   using namespace tsbm::cli;
@@ -24,6 +25,8 @@ int main(int argc, char** argv) {
               ProbeCommand(),
               StrokesCommand(),
               DabCommand(),
+              Under("Start from a real place", tsbm::geo::GroundCommand(tsbm::geo::HandOver{argv})),
+              tsbm::geo::ShapesCommand(tsbm::geo::HandOver{argv}),
               Under("Plan for an engine", LevelForCommand()),
               TreeCommand(),
           },

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "tsbm/base/text.h"
 #include "tsbm/import/detail/dispatch.h"
 #include "tsbm/import/detail/stages.h"
 
@@ -122,6 +123,24 @@ Heights Finish(Heights heights, const detail::Voids& voids, const PixelView& who
 Channel ForHeights(Channel wanted) { return wanted == Channel::kAuto ? Channel::kGray : wanted; }
 
 }  // namespace
+
+double MetresInUnit(std::string_view name) {
+  constexpr std::pair<std::string_view, double> kUnits[] = {
+      {" m meter meters metre metres ", 1},
+      {" ft foot feet intlfoot footintl internationalfoot internationalfeet ", kFoot},
+      {" usft ftus footus usfoot usfeet ussurveyfoot ussurveyfeet surveyfoot surveyfeet ",
+       kSurveyFoot},
+      {" km kilometer kilometers kilometre kilometres ", 1000},
+      {" dm decimeter decimeters decimetre decimetres ", 0.1},
+      {" cm centimeter centimeters centimetre centimetres ", 0.01},
+      {" mm millimeter millimeters millimetre millimetres ", 0.001}};
+  std::string letters = Lower(name);
+  std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
+  for (const auto& [names, metres] : kUnits) {
+    if (names.find(' ' + letters + ' ') != std::string_view::npos) return metres;
+  }
+  return 0;
+}
 
 bool HasOwnUnits(const PixelView& pixels, Channel channel) {
   return !detail::IsMixed(channel) &&

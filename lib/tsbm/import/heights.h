@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tsbm/base/result.h"
@@ -30,6 +31,9 @@ struct Heights {
     return sample * scale + offset;
   }
 };
+
+/// Metres in a unit such as "ft" or "US survey foot", or 0 for a name that is no length.
+double MetresInUnit(std::string_view name);
 
 /// Whether ReadHeights gives real heights: so for floats, elevation, packed RGB, and signed or
 /// 32-bit integers.

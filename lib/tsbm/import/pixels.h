@@ -51,8 +51,6 @@ struct GridCell {
   Unit unit = Unit::kLength;
   double metres = 1;    ///< On the ground, for one of that unit.
   bool skewed = false;  ///< Rows and columns do not meet at a right angle.
-  /// Where the file says, the middle of the grid in that unit: east, then north.
-  std::optional<std::pair<double, double>> centre{};
 };
 
 /// What a file says of its samples, beyond their values.

@@ -11,26 +11,6 @@
 namespace tsbm::cli {
 namespace {
 
-Result<double> ParseHeightUnit(std::string_view text) {
-  for (const double metres : {1.0, kFoot, kSurveyFoot}) {
-    if (Lower(text) == UnitText(metres)) return metres;
-  }
-  return Error{ErrorCode::kBadValue, Quoted(text) + " is not one of m, ft, us-ft"};
-}
-
-Status SetVoids(std::string_view text, GroundFlags& flags) {
-  flags.sea = Lower(text) == "nearest" ? SeaFill::kNearest : SeaFill::kLevel;
-  if (flags.sea == SeaFill::kNearest) return {};
-  const Result<std::int64_t> level = ParseLength(text);
-  // A bare length counts millimetres, which nobody means here.
-  if (!level || (*level != 0 && !Lower(text).ends_with('m'))) {
-    return Error{ErrorCode::kBadValue,
-                 Quoted(text) + " is not nearest, or a level with its unit, such as -5m"};
-  }
-  flags.sea_level_mm = *level;
-  return {};
-}
-
 // An options file is there to make masks. Only what says how to read the heights counts.
 ImportOptions OptionsForGround(const GroundFile& file, const GroundFlags& flags,
                                const WorldSpec& spec) {
@@ -193,11 +173,7 @@ std::vector<Option> GroundFlags::Options() {
           "these findings: clipped, cell, packed-rgb, swapped-bytes";
     }
   }
-  options.push_back(ParsedOption("--height-unit", "UNIT", height_unit, ParseHeightUnit,
-                                 "m, ft or us-ft, in place of the unit that the file states"));
-  options.push_back({"--voids", "nearest|LEVEL",
-                     "What fills wide voids at the edge, such as sea; by default the lowest height",
-                     [this](std::string_view text) { return SetVoids(text, *this); }});
+  options.insert(options.end(), {HeightUnitOption(), VoidsOption()});
   for (Option& option : options) option.group = "Heightmap options";
   return options;
 }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/cli/height_flags.h"
 #include "inputs/options.h"
 #include "tsbm/image/read_image.h"
 #include "tsbm/import/heights.h"
@@ -33,11 +34,8 @@ struct Ground {
 };
 
 /// The flags that say how to read a heightmap.
-struct GroundFlags {
+struct GroundFlags : HeightFlags {
   ImportFlags import;
-  double height_unit = 0;  ///< In metres, or 0 to follow the file.
-  SeaFill sea = SeaFill::kLowest;
-  std::int64_t sea_level_mm = 0;
 
   std::vector<Option> Options();
 };

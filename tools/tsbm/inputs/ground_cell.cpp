@@ -27,17 +27,17 @@ bool IsSquareLength(const GridCell& cell) {
          NearlyEqualCells(cell.across, cell.down);
 }
 
-// gdalwarp's options for square cells, as fine as the file's. Degrees go to their UTM zone.
-std::string WarpOptions(const GridCell& cell) {
-  if (cell.unit != GridCell::Unit::kDegrees)
-    return fmt::format("-tr {0:.4g} {0:.4g}", std::min(cell.across, cell.down));
-  std::string zone = "UTM-ZONE";
-  if (cell.centre && std::abs(cell.centre->first) <= 360) {
-    const int number = static_cast<int>((cell.centre->first + 540) / 6) % 60 + 1;
-    zone = std::to_string((cell.centre->second < 0 ? 32700 : 32600) + number);
-  }
+// The flags of `tsbm ground` for square cells, about as fine as the file's.
+std::string GroundAdvice(const GroundFile& file, const GridCell& cell) {
   constexpr double kMetresInDegree = 111'000;
-  return fmt::format("-t_srs EPSG:{0} -tr {1:.3g} {1:.3g}", zone, cell.down * kMetresInDegree);
+  const double metres = cell.unit == GridCell::Unit::kDegrees
+                            ? cell.down * kMetresInDegree
+                            : std::min(cell.across, cell.down) * cell.metres;
+  const std::string flags =
+      "--cell " + LengthText(CellMillimetres(metres > 5 ? std::round(metres) : metres));
+  const auto placement = file.image.pixels.View().meaning.placement;
+  if (placement && !placement->system.keys.empty()) return flags;
+  return flags + " --input-crs EPSG:" + (cell.unit == GridCell::Unit::kDegrees ? "4326" : "CODE");
 }
 
 }  // namespace
@@ -55,10 +55,9 @@ std::int64_t DefaultCell(const GroundFile& file) {
           : fmt::format("its cells are not square: they are {:g} by {:g}{}", cell->across,
                         cell->down, cell->skewed ? ", and skewed" : "");
   const std::string message = fmt::format(
-      "{}. Resample it, as 'gdalwarp {} -r bilinear -ot Float32 -dstnodata nan {} "
-      "square.tif' does, or give --allow cell and a cell line to take each sample "
-      "as one post",
-      cause, WarpOptions(*cell), file.path);
+      "{}. Resample it, as 'tsbm ground {} {} -o square.tif' does, or give --allow cell "
+      "and a cell line to take each sample as one post",
+      cause, file.path, GroundAdvice(file, *cell));
   throw InputFailure({ErrorCode::kBadValue, message}, file.path);
 }
 

@@ -30,7 +30,6 @@ std::optional<GridCell> CellOf(const GridFacts& facts, Size size) {
   const double y = y0 + (y_across * size.width + y_down * size.height) / 2;
   if (cell.across == 0 || cell.down == 0 || !std::isfinite(cell.across + cell.down + x + y))
     return std::nullopt;
-  cell.centre = {x, y};
   cell.skewed = std::abs(x_across * x_down + y_across * y_down) > cell.across * cell.down / 100;
   if (facts.system) {
     cell.unit = facts.system->unit;
@@ -42,24 +41,6 @@ std::optional<GridCell> CellOf(const GridFacts& facts, Size size) {
 }
 
 }  // namespace
-
-double MetresInUnit(std::string_view name) {
-  constexpr std::pair<std::string_view, double> kUnits[] = {
-      {" m meter meters metre metres ", 1},
-      {" ft foot feet intlfoot footintl internationalfoot internationalfeet ", kFoot},
-      {" usft ftus footus usfoot usfeet ussurveyfoot ussurveyfeet surveyfoot surveyfeet ",
-       kSurveyFoot},
-      {" km kilometer kilometers kilometre kilometres ", 1000},
-      {" dm decimeter decimeters decimetre decimetres ", 0.1},
-      {" cm centimeter centimeters centimetre centimetres ", 0.01},
-      {" mm millimeter millimeters millimetre millimetres ", 0.001}};
-  std::string letters = Lower(name);
-  std::erase_if(letters, [](char c) { return c < 'a' || c > 'z'; });
-  for (const auto& [names, metres] : kUnits) {
-    if (names.find(' ' + letters + ' ') != std::string_view::npos) return metres;
-  }
-  return 0;
-}
 
 std::optional<double> ParseNoData(std::string_view text) {
   if (text.empty()) return std::nullopt;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "tsbm/image/detail/codec.h"
+#include "tsbm/import/heights.h"
 
 namespace tsbm::detail {
 
@@ -34,8 +35,6 @@ struct GridFacts {
   }
 };
 
-/// Metres in a unit such as "ft" or "US survey foot", or 0 for a name that is no length.
-double MetresInUnit(std::string_view name);
 /// A declared void: a number, or infinity or NaN in any spelling. Nothing for no text.
 std::optional<double> ParseNoData(std::string_view text);
 
