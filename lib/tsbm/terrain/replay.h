@@ -76,6 +76,9 @@ class Replay {
   /// What Window would take, or its refusal. Windows that depend on much the same ground are
   /// cheaper as one.
   Result<WindowCost> CostOf(const Region& window, WorldOptions options = {}, int margin = 0) const;
+  /// The places in Edits() of those that the window depends on, in order.
+  Result<std::vector<std::size_t>> EditsOf(const Region& window, WorldOptions options = {},
+                                           int margin = 0) const;
   /// How many dabs touch a post of the region.
   std::int64_t DabsOn(const Region& region) const;
 

@@ -106,6 +106,10 @@ WindowCost Terrain::CostOf(const PostRegion& window, int margin) const {
   return Must(replay_.CostOf(window, Options(), margin), path_);
 }
 
+std::vector<std::size_t> Terrain::EditsOf(const PostRegion& window, int margin) const {
+  return Must(replay_.EditsOf(window, Options(), margin), path_);
+}
+
 std::pair<std::int64_t, std::int64_t> Terrain::Clipped(const PostRegion& window) const {
   const auto [col0, row0, cols, rows] = window;
   const PostRegion real{col0 * every_, row0 * every_, cols * every_, rows * every_};

@@ -40,6 +40,7 @@ class Terrain {
   ReplayedWindow Window(const PostRegion& window, const Replay::Progress& progress = {},
                         const WindowExtras& extras = {}) const;
   WindowCost CostOf(const PostRegion& window, int margin) const;
+  std::vector<std::size_t> EditsOf(const PostRegion& window, int margin = 0) const;
   /// How many heights of the heightmap did not fit in a window: those too low, and those too high.
   std::pair<std::int64_t, std::int64_t> Clipped(const PostRegion& window) const;
   /// A window's heights, with as much of a margin as the bounds allow.

@@ -184,6 +184,15 @@ Result<WindowCost> Replay::CostOf(const Region& window, WorldOptions options, in
   return WindowCost{(*plan)->work + all * kWorldTilePosts, all * kWorldTileBytes};
 }
 
+Result<std::vector<std::size_t>> Replay::EditsOf(const Region& window, WorldOptions options,
+                                                 int margin) const {
+  const auto plan = PlanFor(window, std::move(options), margin);
+  if (!plan) return plan.error();
+  std::vector<std::size_t> edits;
+  for (const Plan::Step& step : (*plan)->steps) edits.push_back(step.edit);
+  return edits;
+}
+
 std::int64_t Replay::DabsOn(const Region& region) const {
   DabCounter counter(Spec(), checked_->masks, region);
   for (std::size_t i = 0; i < Edits().size(); ++i) {
