@@ -73,15 +73,16 @@ no data, and *crs* is a code or PROJ's text.
 
 ## Resampling
 
-Going finer, posts are interpolated by a cubic that passes through the samples. Going
-coarser, they are averaged: with that cubic's weights, widened to the cell, and from four
+Going finer, posts are interpolated by a cubic that passes through the samples, and may
+overshoot a little beside a cliff. Going coarser, they are averaged: with that cubic's weights, widened to the cell, and from four
 samples to a cell, with equal weights.
 
 Tiles whose samples line up are read as one grid, and where they overlap the later wins.
 Otherwise the finer input wins. The coarser fills in around it, and over 8 of its own samples
 is raised or lowered to meet it.
 
-Colour pictures are refused. Among several files, the quality layers that come with
+Colour pictures are refused, as are ESRI grids that mix decimal points with commas or are cut
+short. Among several files, the quality layers that come with
 downloads are left out: names that end in \_num, \_edm, \_flm, \_hem, \_wbm, \_msk or \_stk.
 
 ## Where there is no data

@@ -64,6 +64,14 @@ class Joining(GeoTest):
         self.assertIn("longitudes 179.958 to -179.958",
                       self.refusal("ground west.tif east.tif --centre 5S,170E --size 1km --cell 9m"))
 
+    def test_a_grid_of_the_whole_globe_has_no_edge(self):
+        def swell(lon, lat):
+            return 400 * np.sin(np.radians(lon) * 8) + lat
+        for west, edge in (-180, 180), (0, 0):
+            self.tile("globe.tif", west, 90, 1, (360, 180), surface=swell)
+            self.is_close(self.ground(f"globe.tif --centre 40,{edge} --size 400km --cell 9km"), swell)
+        self.assertIn("choose a part", self.refusal("ground globe.tif --cell 9km"))
+
     def test_poles(self):
         def tilted(lon, lat):
             return 2800 + 9000 * (90 + lat) * np.sin(np.radians(lon))
@@ -223,6 +231,9 @@ class Refusals(GeoTest):
         self.write("cut.tif", self.read("a.tif")[:5000])
         gdal.Translate(str(self.dir / "photo.tif"), str(self.dir / "a.tif"),
                        options="-b 1 -b 1 -b 1 -ot Byte -co PHOTOMETRIC=RGB")
+        header = "ncols 3000\nnrows 2\nxllcorner 423000\nyllcorner 5150000\ncellsize 1\n"
+        self.write("commas.asc", header + "998.5 " * 2000 + "1,200 " + "998.5 " * 3999)
+        self.write("cut.asc", header + "1300.25 " * 5999 + "13")
         gdal.BuildVRT(str(self.dir / "a.vrt"), [str(self.dir / self.tile("gone.tif", 8, 47, 1e-3, 9))])
         (self.dir / "gone.tif").unlink()
         cases = {
@@ -233,6 +244,8 @@ class Refusals(GeoTest):
             "bare.asc": "bare.asc: it has no coordinate system",
             "cut.tif --centre 46.1,8.5 --size 1km": "cut.tif: cannot read it",
             "photo.tif": "colour picture",
+            f"commas.asc --input-crs {UTM}": "may mark thousands",
+            f"cut.asc --input-crs {UTM}": "cut short",
         }
         for words, cause in cases.items():
             self.assertIn(cause, self.refusal(f"ground {words} --cell 10m"))

@@ -2,6 +2,8 @@
 
 #include <cpl_conv.h>
 
+#include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <new>
 #include <utility>
@@ -57,6 +59,11 @@ void CheckGdal(bool succeeded, std::string_view action, const std::string& path)
   const std::string reason = first_error.empty() ? "it seems damaged" : first_error;
   throw cli::InputFailure({ErrorCode::kCorruptImage, fmt::format("cannot {}: {}", action, reason)},
                           path);
+}
+
+int CPL_STDCALL ShowProgress(double done, const char*, void* progress) {
+  static_cast<cli::Progress*>(progress)->Update(std::llround(100 * std::max(done, 0.0)), 100);
+  return TRUE;
 }
 
 std::vector<std::string> TakeList(char** list) {

@@ -37,6 +37,13 @@ void ClearGdalError();
 /// since ClearGdalError. Also throws if a file has named anything on the network.
 void CheckGdal(bool succeeded, std::string_view action, const std::string& path = {});
 
+/// Such as "GTiff".
+inline std::string_view DriverOf(const Dataset& dataset) {
+  return GDALGetDriverShortName(GDALGetDatasetDriver(dataset.get()));
+}
+/// For GDAL to call with the share that is done, and the address of a cli::Progress.
+int CPL_STDCALL ShowProgress(double done, const char*, void* progress);
+
 /// Copies and frees one of GDAL's lists.
 std::vector<std::string> TakeList(char** list);
 /// Copies and frees one of GDAL's strings.

@@ -16,13 +16,10 @@ void SaveGeoTiff(Heights& heights, const Grid& grid, const GroundOptions& option
   GDALSetRasterUnitType(GDALGetRasterBand(plain.get(), 1), "metre");
   const char* how[] = {"COMPRESS=DEFLATE", "PREDICTOR=3", "ZLEVEL=1", "BLOCKYSIZE=16", nullptr};
   cli::Progress progress("writing");
-  const GDALProgressFunc tick = [](double done, const char*, void* bar) {
-    static_cast<cli::Progress*>(bar)->Update(std::llround(100 * done), 100);
-    return 1;
-  };
   ClearGdalError();
-  const bool made = Dataset(GDALCreateCopy(GDALGetDriverByName("GTiff"), kPath, plain.get(), TRUE,
-                                           const_cast<char**>(how), tick, &progress)) != nullptr;
+  const bool made =
+      Dataset(GDALCreateCopy(GDALGetDriverByName("GTiff"), kPath, plain.get(), TRUE,
+                             const_cast<char**>(how), ShowProgress, &progress)) != nullptr;
   CheckGdal(made, "make the GeoTIFF", options.output);
   // GDAL writes what the tags cannot hold into a second file.
   if (VSIStatBufL status; VSIStatL("/vsimem/ground.tif.aux.xml", &status) == 0)

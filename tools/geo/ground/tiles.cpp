@@ -4,6 +4,7 @@
 #include <map>
 
 #include "common/io/console.h"
+#include "geo/ground/esri_check.h"
 #include "tsbm/import/heights.h"
 
 namespace tsbm::geo {
@@ -130,6 +131,7 @@ std::vector<Tile> FindTiles(const cli::Operands& files, const GroundOptions& opt
   std::vector<Tile> tiles;
   std::vector<Crs> systems;
   std::map<std::string, std::vector<std::string>> notes;  // The files that each holds for.
+  cli::Progress progress("opening");
   ForEachDataset(files, Kind::kRaster, [&](const Source& source, const Dataset& dataset) {
     std::string unfit = WhyNotHeights(dataset.get());
     if (source.named && !unfit.empty()) throw Refusal(unfit, source.name);
@@ -148,6 +150,9 @@ std::vector<Tile> FindTiles(const cli::Operands& files, const GroundOptions& opt
         options.height_unit != 0 ? options.height_unit : HeightUnit(dataset.get(), crs, note);
     if (!note.empty()) notes[note].push_back(source.name);
     GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
+    if (DriverOf(dataset) == "AAIGrid")
+      CheckEsriGrid(source, GDALGetRasterNoDataValue(band, nullptr));
+    progress.Update(tiles.size(), std::max(files.size(), tiles.size() + 1));
     tiles.push_back({source, crs, *Affine::Of(dataset.get()), GDALGetRasterXSize(dataset.get()),
                      GDALGetRasterYSize(dataset.get()), unit * GDALGetRasterScale(band, nullptr),
                      unit * GDALGetRasterOffset(band, nullptr)});

@@ -40,7 +40,7 @@ Marks FindSea(const Resampled& ground, const std::vector<Tile>& tiles, const Gri
   if (!AnyMarked(seeds)) return seeds;
   const Marks open = OpenVoids(ground.cover);
   for (std::size_t at = 0; at < seeds.size(); ++at)
-    seeds[at] &= ground.cover[at] != kOutside ? open[at] : 0;
+    seeds[at] = ground.cover[at] != kOutside ? seeds[at] & open[at] : 0;
   if (look_around && AnyMarked(seeds)) {
     const double margin = std::min(kSamplesAround * ground.spacing, 50e3);
     const Box box = grid.Extent().Grown(margin, margin);

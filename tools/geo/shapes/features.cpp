@@ -125,8 +125,7 @@ class MapReader {
 
   void ForEachFeature(const Dataset& dataset, bool only_near,
                       const std::function<void(OGRFeatureH, const Layer&)>& visit) {
-    const bool gpx =
-        std::string_view(GDALGetDriverShortName(GDALGetDatasetDriver(dataset.get()))) == "GPX";
+    const bool gpx = DriverOf(dataset) == "GPX";
     std::vector<std::pair<OGRLayerH, Layer>> layers;
     for (int i = 0; i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
       OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
@@ -158,14 +157,10 @@ class MapReader {
     ClearGdalError();
     // OpenStreetMap's layers are mixed in one stream, and must be read as they come.
     if (GDALDatasetTestCapability(dataset.get(), ODsCRandomLayerRead) != 0) {
-      const GDALProgressFunc tick = [](double done, const char*, void* bar) {
-        static_cast<cli::Progress*>(bar)->Update(std::llround(100 * std::max(done, 0.0)), 100);
-        return 1;
-      };
       for (bool more = true; more;) {
         OGRLayerH from = nullptr;
         const Feature feature(
-            GDALDatasetGetNextFeature(dataset.get(), &from, nullptr, tick, &progress));
+            GDALDatasetGetNextFeature(dataset.get(), &from, nullptr, ShowProgress, &progress));
         more = take(feature, from);
       }
       return;
