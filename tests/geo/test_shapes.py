@@ -82,10 +82,10 @@ class Shapes(GeoTest):
         with zipfile.ZipFile(self.dir / "a.zip", "w") as archive:
             for ending in "shp", "shx", "dbf", "prj":
                 archive.write(self.dir / f"a.{ending}", f"roads/a.{ending}")
-        nodes = "".join(f'<node id="{i + 1}" lon="{x:.7f}" lat="{y:.7f}"/>'
+        nodes = "".join(f'<node id="{3 - i}" lon="{x:.7f}" lat="{y:.7f}"/>'
                         for i, (x, y) in enumerate(self.placed(way)))
         self.write("a.osm", f'<?xml version="1.0"?><osm version="0.6">{nodes}<way id="1">'
-                   '<nd ref="1"/><nd ref="2"/><nd ref="3"/><tag k="name" v="Way"/>'
+                   '<nd ref="3"/><nd ref="2"/><nd ref="1"/><tag k="name" v="Way"/>'
                    '<tag k="highway" v="path"/><tag k="ref" v="B 12"/></way></osm>')
         before = self.files()
         for name in "map.geojson", "a.gpx", "a.kml", "a.zip", "a.gpkg", "a.gml", "a.osm":
@@ -133,6 +133,16 @@ class Shapes(GeoTest):
         self.assertEqual(heights.min(), 1)
         self.assertEqual((heights[:, :100] == 2).sum(), 60 * 60 - 100 + 30 * 30 - 100)
         self.assertEqual(heights[30, [125, 155]].tolist(), [2, 2])
+
+    def test_untidy_files(self):
+        way = self.placed([(100, 200), (900, 1500)])
+        self.geojson(("open", "Polygon", [[(7.9, 46.4), (8.2, 46.4), (7.9, 46.7)]]),
+                     ("way", "MultiLineString", [[(7, 46.5)], way]))
+        self.assertEqual(list(self.shapes("map.geojson")), ["open", "way"])
+        points = "".join(f'<trkpt lon="{x}" lat="{y}"/>' for x, y in way)
+        self.write("run.gpx", '<gpx version="1.1"><trk><trkseg><trkpt lon="9" lat="47"/></trkseg>'
+                   f'<trkseg/><trkseg>{points}</trkseg></trk></gpx>')
+        self.assertEqual(len(self.shapes("run.gpx")["run"]), 1)
 
     def test_the_date_line(self):
         self.centre_on(-16.5, 180)

@@ -133,7 +133,8 @@ Points Transform::operator()(Points points) const {
 Box Transform::operator()(const Box& box) const {
   Points mesh = (*this)(box.Mesh());
   const double middle = mesh[mesh.size() / 2].x;
-  for (Point& point : mesh) point.x = Unwrapped(point.x, middle, turn_);
+  for (Point& point : mesh)
+    point.x = std::isfinite(middle) ? Unwrapped(point.x, middle, turn_) : point.x;
   return Box::Around(mesh);
 }
 

@@ -26,6 +26,7 @@ struct Box {
   double Height() const { return high.y - low.y; }
   Point Middle() const { return {(low.x + high.x) / 2, (low.y + high.y) / 2}; }
   Box Grown(double x, double y) const { return {{low.x - x, low.y - y}, {high.x + x, high.y + y}}; }
+  Box Transposed() const { return {{low.y, low.x}, {high.y, high.x}}; }
   bool Meets(const Box& b) const {
     return low.x <= b.high.x && b.low.x <= high.x && low.y <= b.high.y && b.low.y <= high.y;
   }

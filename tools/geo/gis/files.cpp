@@ -101,11 +101,15 @@ Dataset Source::Open(Kind kind) const {
   };
   ClearGdalError();
   Dataset dataset = open(kind, "WRITE_GFS=NO");  // Or GML would leave a file beside itself.
+  // A grid may open in spite of a flaw in its tags. A VRT may open without some of its sources.
+  if (dataset && kind == Kind::kRaster && DriverOf(dataset) != "VRT") ClearGdalError();
   CheckGdal(true, "read it", name);
   if (dataset) return dataset;
   const bool raster = kind == Kind::kRaster;
   std::string message = fmt::format("it is damaged, or in no format of local {} that GDAL reads",
                                     raster ? "elevation" : "lines and polygons");
+  if (EndsInAny(path, {".hgt", ".hgt.gz"}))
+    message = "it is cut short, or has lost the name that gives its place, such as N46E007.hgt";
   if (open(raster ? Kind::kVector : Kind::kRaster)) {
     message = raster ? "it holds map features, and no grid of heights; give it to 'tsbm shapes'"
                      : "it is a grid, and has no lines or polygons; give it to 'tsbm ground'";

@@ -20,7 +20,10 @@ bool out_of_memory = false;
 
 void CPL_STDCALL KeepFirstError(CPLErr level, CPLErrorNum number, const char* message) {
   if (level < CE_Failure || !first_error.empty()) return;
+  // GEOS says this of a ring that is not closed, or a line of one point. Both are common.
+  if (std::string_view(message).starts_with("IllegalArgumentException")) return;
   first_error = message;
+  std::ranges::replace(first_error, '\n', ' ');
   out_of_memory = number == CPLE_OutOfMemory;
 }
 
@@ -34,6 +37,7 @@ void StartGdal() {
   CPLSetConfigOption("GTIFF_REPORT_COMPD_CS", "YES");          // It holds the unit of heights.
   CPLSetConfigOption("GDAL_NUM_THREADS", "1");                 // The error above has no lock.
   CPLSetConfigOption("OSM_MAX_TMPFILE_SIZE", "8");  // Megabytes of nodes, before they go to disk.
+  CPLSetConfigOption("OSM_USE_CUSTOM_INDEXING", "NO");  // It needs the nodes in order.
   // Each window of an input is read once, so a cache would only hold what lies beside it.
   GDALSetCacheMax64(4 << 20);
   ForbidSockets();

@@ -2,35 +2,23 @@
 
 #include <fmt/ranges.h>
 
-#include <bit>
 #include <filesystem>
 #include <set>
 
 #include "common/io/console.h"
 #include "geo/gis/files.h"
+#include "geo/shapes/layers.h"
 #include "geo/shapes/names.h"
 #include "geo/shapes/projector.h"
 
 namespace tsbm::geo {
 namespace {
 
-using Feature = Owned<OGRFeatureH, OGR_F_Destroy>;
-
-Box BoxOf(const OGREnvelope& envelope) {
-  return {{envelope.MinX, envelope.MinY}, {envelope.MaxX, envelope.MaxY}};
-}
-
-// OpenStreetMap's rarer tags share one field, as "key"=>"value" pairs.
-std::string FieldOf(OGRFeatureH feature, const std::string& field) {
-  if (const int index = OGR_F_GetFieldIndex(feature, field.c_str()); index >= 0)
-    return OGR_F_GetFieldAsString(feature, index);
-  const int others = OGR_F_GetFieldIndex(feature, "other_tags");
-  const std::string_view tags = others >= 0 ? OGR_F_GetFieldAsString(feature, others) : "";
-  const std::string key = '"' + field + "\"=>\"";
-  const std::size_t at = tags.find(key);
-  if (at == tags.npos) return {};
-  const std::string_view value = tags.substr(at + key.size());
-  return std::string(value.substr(0, value.find("\",\"")));
+std::string NameOfFile(const std::string& file) {
+  std::filesystem::path stem = std::filesystem::path(file).stem();
+  if (stem.extension() == ".osm" || file.ends_with(".gz")) stem = stem.stem();
+  const std::string name = ShapeName(stem.string());
+  return name.empty() ? "shape" : name;
 }
 
 // Reads one dataset.
@@ -38,143 +26,67 @@ class MapReader {
  public:
   MapReader(const Source& source, const Frame& frame, const ShapesOptions& options,
             std::map<std::string, Features>& all)
-      : source_(source), frame_(frame), options_(options), all_(all) {
-    std::filesystem::path path = std::filesystem::path(source.name).stem();
-    if (path.extension() == ".osm" || source.name.ends_with(".gz")) path = path.stem();
-    file_name_ = ShapeName(path.string());
-    if (file_name_.empty()) file_name_ = "shape";
-  }
+      : source_(source), frame_(frame), options_(options), all_(all) {}
 
   // Returns whether any line or polygon lies on the ground.
-  bool Read(const Dataset& dataset) {
-    ForEachFeature(dataset, /*only_near=*/true, [&](OGRFeatureH feature, const Layer& layer) {
-      std::string name =
-          ShapeName(FieldOf(feature, options_.name_field.empty() ? "name" : options_.name_field));
-      if (name.empty()) name = file_name_;
-      Add(OGR_F_GetGeometryRef(feature), layer.projector, name);
+  bool Read(const Dataset& dataset, const std::vector<Layer>& layers) {
+    const std::string field = options_.name_field.empty() ? "name" : options_.name_field;
+    const std::string file_name = NameOfFile(source_.name);
+    std::vector<Projector> projectors;
+    projectors.reserve(layers.size());
+    for (const Layer& layer : layers)
+      projectors.emplace_back(layer.crs, frame_, options_.swap_axes);
+    extents_.resize(layers.size());
+    ForEachFeature(dataset, layers, source_.name, [&](OGRFeatureH feature, std::size_t layer) {
+      OGRGeometryH geometry = OGR_F_GetGeometryRef(feature);
+      const Box box = BoxOf(geometry);
+      const bool near = projectors[layer].Reaches(box);
+      if (OGR_G_GetDimension(geometry) != 0) {
+        extents_[layer] =
+            Box::Around({extents_[layer].low, extents_[layer].high, box.low, box.high});
+        fits_swapped_ |= !near && projectors[layer].Reaches(box.Transposed());
+      }
+      if (!near) return;
+      const std::string name = ShapeName(FieldOf(feature, field));
+      Add(geometry, projectors[layer], name.empty() ? file_name : name);
     });
+    if (found_ && points_ != 0) {
+      cli::NoteAbout(source_.name, fmt::format("left out {}; only lines and polygons become shapes",
+                                               cli::Count(points_, "point")));
+    }
     return found_;
   }
 
-  // For a dataset of which Read found nothing. Throws if its coordinates are plainly misread.
-  std::string WhyNothing() {
-    Points places;
-    bool fits_swapped = false;
-    bool not_degrees = false;
-    ForEachFeature(
-        source_.Open(Kind::kVector), /*only_near=*/false,
-        [&](OGRFeatureH feature, const Layer& layer) {
-          OGRGeometryH geometry = OGR_F_GetGeometryRef(feature);
-          if (OGR_G_GetDimension(geometry) == 0) return;
-          OGREnvelope envelope;
-          OGR_G_GetEnvelope(geometry, &envelope);
-          const Box box = BoxOf(envelope);
-          const Box swapped{{box.low.y, box.low.x}, {box.high.y, box.high.x}};
-          fits_swapped |= layer.projector.Reaches(swapped) && !layer.projector.Reaches(box);
-          not_degrees |= layer.crs.IsGeographic() && !CanBeDegrees(box) && !CanBeDegrees(swapped);
-          const Points corners = layer.to_degrees(Points{box.low, box.high});
-          places.insert(places.end(), corners.begin(), corners.end());
-          const Box so_far = Box::Around(places);
-          places = {so_far.low, so_far.high};
-        });
-    if (fits_swapped) {
+  // After Read has found nothing. Throws if the coordinates are plainly misread.
+  std::string WhyNothing(const std::vector<Layer>& layers) const {
+    if (fits_swapped_) {
       throw Refusal(fmt::format("its latitudes and longitudes seem swapped, since it reaches the "
                                 "ground only that way; {} --swap-axes",
                                 options_.swap_axes ? "leave out" : "give"),
                     source_.name);
     }
-    if (not_degrees) {
-      throw Refusal(
-          "its coordinates are not degrees, and it names no other coordinate system; name that, as "
-          "in --input-crs EPSG:27700",
-          source_.name);
+    Points corners;
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      if (extents_[i].Empty()) continue;
+      const Crs& crs = layers[i].crs;
+      if (crs.IsGeographic() && !CanBeDegrees(extents_[i]) &&
+          !CanBeDegrees(extents_[i].Transposed())) {
+        throw Refusal(
+            "its coordinates are not degrees, and it names no other coordinate system; name that, "
+            "as in --input-crs EPSG:27700",
+            source_.name);
+      }
+      const Box degrees = Transform(
+          crs, crs.Degrees())(options_.swap_axes ? extents_[i].Transposed() : extents_[i]);
+      corners.insert(corners.end(), {degrees.low, degrees.high});
     }
-    if (places.empty()) return "it has no lines or polygons, and points are left out";
-    return fmt::format(
-        "nothing in it lies on the ground: it covers {}, and the ground covers {}",
-        DegreesText(Box::Around(places)),
-        DegreesText(Transform(frame_.crs, frame_.crs.Degrees())(frame_.InCrs(frame_.posts))));
+    if (corners.empty()) return "it has no lines or polygons, and points are left out";
+    const Box ground = Transform(frame_.crs, frame_.crs.Degrees())(frame_.InCrs(frame_.posts));
+    return fmt::format("nothing in it lies on the ground: it covers {}, and the ground covers {}",
+                       DegreesText(Box::Around(corners)), DegreesText(ground));
   }
-
-  std::size_t PointCount() const { return points_; }
-  const std::set<std::string>& Fields() const { return fields_; }
 
  private:
-  struct Layer {
-    Crs crs;
-    Projector projector;
-    Transform to_degrees;
-  };
-
-  Crs CrsOfLayer(OGRLayerH layer) const {
-    const std::optional<Crs> stated = Crs::Of(OGR_L_GetSpatialRef(layer));
-    const std::optional<Crs> given = Crs::Parse(options_.input_crs, "--input-crs");
-    // GeoJSON that names no system counts as degrees, whatever it holds.
-    if (OGREnvelope extent;
-        given && (!stated ||
-                  (stated->IsGeographic() && OGR_L_GetExtent(layer, &extent, TRUE) == OGRERR_NONE &&
-                   !CanBeDegrees(BoxOf(extent))))) {
-      return *given;
-    }
-    if (stated) return *stated;
-    throw Refusal(
-        "it has no coordinate system; put its .prj file beside it, or name the system, as in "
-        "--input-crs EPSG:4326",
-        source_.name);
-  }
-
-  void ForEachFeature(const Dataset& dataset, bool only_near,
-                      const std::function<void(OGRFeatureH, const Layer&)>& visit) {
-    const bool gpx = DriverOf(dataset) == "GPX";
-    std::vector<std::pair<OGRLayerH, Layer>> layers;
-    for (int i = 0; i < GDALDatasetGetLayerCount(dataset.get()); ++i) {
-      OGRLayerH layer = GDALDatasetGetLayer(dataset.get(), i);
-      // GPX gives the points of its tracks and routes a second time.
-      if (OGR_L_GetGeomType(layer) == wkbNone ||
-          (gpx && std::string_view(OGR_L_GetName(layer)).ends_with("_points")))
-        continue;
-      const Crs crs = CrsOfLayer(layer);
-      layers.emplace_back(layer,
-                          Layer{crs, {crs, frame_, options_.swap_axes}, {crs, crs.Degrees()}});
-      if (const auto box = layers.back().second.projector.Filter(); box && only_near)
-        OGR_L_SetSpatialFilterRect(layer, box->low.x, box->low.y, box->high.x, box->high.y);
-      OGRFeatureDefnH table = OGR_L_GetLayerDefn(layer);
-      for (int field = 0; field < OGR_FD_GetFieldCount(table); ++field)
-        fields_.insert(Lower(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(table, field))));
-    }
-
-    cli::Progress progress(cli::Printable(source_.name));
-    const auto take = [&](const Feature& feature, OGRLayerH from) {
-      CheckGdal(true, "read it", source_.name);
-      const auto layer =
-          std::ranges::find(layers, from, [](const auto& each) { return each.first; });
-      OGRGeometryH geometry = feature ? OGR_F_GetGeometryRef(feature.get()) : nullptr;
-      if (geometry != nullptr && OGR_G_IsEmpty(geometry) == 0 && layer != layers.end())
-        visit(feature.get(), layer->second);
-      ClearGdalError();
-      return feature != nullptr;
-    };
-    ClearGdalError();
-    // OpenStreetMap's layers are mixed in one stream, and must be read as they come.
-    if (GDALDatasetTestCapability(dataset.get(), ODsCRandomLayerRead) != 0) {
-      for (bool more = true; more;) {
-        OGRLayerH from = nullptr;
-        const Feature feature(
-            GDALDatasetGetNextFeature(dataset.get(), &from, nullptr, ShowProgress, &progress));
-        more = take(feature, from);
-      }
-      return;
-    }
-    for (const auto& each : layers) {
-      OGRLayerH layer = each.first;
-      const std::int64_t total =
-          OGR_L_GetFeatureCount(layer, FALSE);  // Or -1, if that is not known.
-      OGR_L_ResetReading(layer);
-      for (std::int64_t done = 1; take(Feature(OGR_L_GetNextFeature(layer)), layer); ++done)
-        progress.Update(done, total > 0 ? total : std::bit_ceil(static_cast<std::uint64_t>(done)));
-    }
-  }
-
   void Add(OGRGeometryH geometry, const Projector& project, const std::string& name) {
     const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(geometry));
     const int parts = OGR_G_GetGeometryCount(geometry);
@@ -205,33 +117,30 @@ class MapReader {
   const Frame& frame_;
   const ShapesOptions& options_;
   std::map<std::string, Features>& all_;
-  std::string file_name_;
-  std::set<std::string> fields_;
+  std::vector<Box> extents_;  // Of each layer's lines and polygons.
   std::size_t points_ = 0;
   bool found_ = false;
+  bool fits_swapped_ = false;
 };
 
 }  // namespace
 
 std::map<std::string, Features> ReadFeatures(const cli::Operands& files, const Frame& frame,
                                              const ShapesOptions& options) {
+  const std::optional<Crs> given = Crs::Parse(options.input_crs, "--input-crs");
   std::map<std::string, Features> all;
   std::set<std::string> fields;
   std::vector<cli::Failure> empty;
   bool found = false;
   ForEachDataset(files, Kind::kVector, [&](const Source& source, const Dataset& dataset) {
+    const std::vector<Layer> layers = LayersOf(dataset, given, source.name);
+    for (const Layer& layer : layers) fields.insert(layer.fields.begin(), layer.fields.end());
     MapReader reader(source, frame, options, all);
-    if (reader.Read(dataset)) {
+    if (reader.Read(dataset, layers)) {
       found = true;
-      if (reader.PointCount() != 0) {
-        cli::NoteAbout(source.name,
-                       fmt::format("left out {}; only lines and polygons become shapes",
-                                   cli::Count(reader.PointCount(), "point")));
-      }
     } else {
-      empty.push_back(Refusal(reader.WhyNothing(), source.name));
+      empty.push_back(Refusal(reader.WhyNothing(layers), source.name));
     }
-    fields.insert(reader.Fields().begin(), reader.Fields().end());
   });
   for (const cli::Failure& failure : empty) {
     if (!found && &failure == &empty.back()) throw cli::Failure(failure);

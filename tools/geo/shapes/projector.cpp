@@ -6,13 +6,12 @@
 namespace tsbm::geo {
 namespace {
 
-Box Transposed(const Box& box) { return {{box.low.y, box.low.x}, {box.high.y, box.high.x}}; }
-
 std::vector<Points> Clipped(const Points& points, const Box& box, bool is_ring) {
   std::vector<Points> parts =
       is_ring ? std::vector<Points>{ClipRing(points, box)} : ClipLine(points, box);
   std::erase_if(parts, [](const Points& part) {
-    return std::ranges::count(part, part.empty() ? Point{} : part[0]) == std::ssize(part);
+    const Box extent = Box::Around(part);
+    return part.empty() || extent.low == extent.high;
   });
   return parts;
 }
@@ -67,18 +66,10 @@ std::vector<Points> Projector::operator()(Points points, bool is_ring) const {
 }
 
 bool Projector::Reaches(Box box) const {
-  if (swapped_) box = Transposed(box);
+  if (swapped_) box = box.Transposed();
+  if (turn_ != 0 && box.Width() > turn_ / 2) box = box.Grown(turn_, 0);  // Over the date line.
   const double shift = Unwrapped(box.Middle().x, near_.Middle().x, turn_) - box.Middle().x;
   return near_.Meets({{box.low.x + shift, box.low.y}, {box.high.x + shift, box.high.y}});
-}
-
-std::optional<Box> Projector::Filter() const {
-  // A line that crosses the date line has a box that lies everywhere else.
-  const double farthest = std::max(-near_.low.x, near_.high.x);
-  if (near_.Empty() || (turn_ != 0 && farthest > 0.45 * turn_)) return std::nullopt;
-  Box box = near_;
-  if (turn_ != 0 && box.low.x < 0) box.high.x += turn_;  // Some files count from 0 to 360.
-  return swapped_ ? Transposed(box) : box;
 }
 
 }  // namespace tsbm::geo

@@ -16,8 +16,6 @@ class Projector {
   std::vector<Points> operator()(Points points, bool is_ring) const;
   /// Whether a box of the layer's points may reach the frame.
   bool Reaches(Box box) const;
-  /// A box of the layer's points that holds all that does, if one can.
-  std::optional<Box> Filter() const;
 
  private:
   const Frame& frame_;
