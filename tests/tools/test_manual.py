@@ -25,6 +25,8 @@ class Manual(ToolTest):
     def run_example(self, line):
         if re.match(" *tsbm (ground|shapes) ", line):
             return  # They need GDAL and elevation files, so tests/geo/test_guide.py runs them.
+        if re.match(" *tsbm view ", line):
+            return  # It runs until it is interrupted, so test_view.py runs it.
         # Exit 1 is an answer, as when two masks differ.
         self.call("bash", "-c", f"{line}\ntest $? -le 1")
 

@@ -19,6 +19,6 @@ target_include_directories(tsbm_cli PUBLIC ${PROJECT_SOURCE_DIR}/tools)
 target_include_directories(tsbm_cli SYSTEM PRIVATE ${TSBM_XXHASH_INCLUDE_DIR})
 target_link_libraries(tsbm_cli
   PUBLIC tsbm::base tsbm::pages fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE CLI11::CLI11)
+  PRIVATE CLI11::CLI11 ${CMAKE_DL_LIBS})
 set_source_files_properties(cli/command.cpp PROPERTIES
   COMPILE_DEFINITIONS TSBM_VERSION="${PROJECT_VERSION}")

@@ -1,10 +1,10 @@
 find_path(TSBM_STB_FONT_DIR stb_easy_font.h PATH_SUFFIXES stb REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp engines/*.cpp inputs/*.cpp outputs/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp engines/*.cpp inputs/*.cpp outputs/*.cpp view/*.cpp)
 add_executable(tsbm_tool ${sources})
 tsbm_optimise_lightly(tsbm_tool)
 
-file(GLOB sources CONFIGURE_DEPENDS render/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS render/*.cpp view/tiles/*.cpp)
 add_library(tsbm_render OBJECT ${sources})
 target_link_libraries(tsbm_render PRIVATE tsbm_cli)
 target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
@@ -14,6 +14,8 @@ foreach(target tsbm_tool tsbm_render)
   # Metres become posts here, and must do so alike on every processor.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-ffp-contract=off>)
 endforeach()
+
+add_subdirectory(view)
 
 if(TARGET tsbm_image_on_demand)
   target_link_libraries(tsbm_tool PRIVATE tsbm_image_on_demand)

@@ -32,5 +32,6 @@ Command SculptCommand();
 Command ProbeCommand();
 Command StrokesCommand();
 Command TreeCommand();
+Command ViewCommand();
 
 }  // namespace tsbm::cli

@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
               DiffCommand(),
               Under("Sculpt", SculptCommand()),
               ProbeCommand(),
+              ViewCommand(),
               StrokesCommand(),
               DabCommand(),
               Under("Start from a real place", tsbm::geo::GroundCommand(tsbm::geo::HandOver{argv})),

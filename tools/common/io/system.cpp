@@ -1,9 +1,12 @@
 #include "common/io/system.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <spawn.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #ifdef __linux__
@@ -16,9 +19,12 @@
 #include <csignal>
 #include <cstdlib>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "common/cli/failure.h"
+
+extern char** environ;  // NOLINT(readability-redundant-declaration): not every system declares it.
 
 namespace tsbm::cli {
 namespace {
@@ -193,5 +199,39 @@ HeldSignals::~HeldSignals() {
 }
 
 bool HeldSignals::Pending() { return pending_signal != 0; }
+
+bool OpenInBrowser(const std::string& url) {
+#ifdef __APPLE__
+  std::string opener = "open";
+#else
+  std::string opener = "xdg-open";
+#endif
+  std::string address = url;
+  char* const words[] = {opener.data(), address.data(), nullptr};
+  // The browser gets none of our streams, and a group of its own so that Ctrl-C leaves it open.
+  posix_spawn_file_actions_t streams;
+  posix_spawn_file_actions_init(&streams);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    posix_spawn_file_actions_addopen(&streams, stream, "/dev/null", O_RDWR, 0);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, words[0], &streams, &attributes, words, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&streams);
+  if (error == 0) std::thread([child] { waitpid(child, nullptr, 0); }).detach();
+  return error == 0;
+}
+
+void* ModuleSymbol(const std::string& folder, const std::string& file, const char* symbol) {
+  std::filesystem::path place = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  if (!std::filesystem::exists(place / file)) place /= folder;
+  void* module = dlopen((place / file).c_str(), RTLD_LAZY);
+  if (void* found = module != nullptr ? dlsym(module, symbol) : nullptr) return found;
+  throw Failure{Exit::kSystem, "system",
+                std::string("a module does not load (") + dlerror() + "); install tsbm whole"};
+}
 
 }  // namespace tsbm::cli

@@ -76,4 +76,11 @@ class HeldSignals {
   std::vector<int> held_;
 };
 
+/// Asks the desktop to show an address, and returns at once. False if nothing can be asked.
+bool OpenInBrowser(const std::string& url);
+
+/// A symbol of a module that stays loaded. The module is beside the program, or else in `folder`,
+/// which is relative to the program's. Throws Failure.
+void* ModuleSymbol(const std::string& folder, const std::string& file, const char* symbol);
+
 }  // namespace tsbm::cli

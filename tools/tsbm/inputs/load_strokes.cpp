@@ -28,15 +28,21 @@ std::string ShellWord(std::string_view path) {
   return word + "'";
 }
 
+struct ShelvedMask {
+  BrushMask::Ptr mask;
+  std::string path;
+};
+
 // A sketch that is stretched over an area may well be white at its border.
-std::uint64_t Keep(const LoadedMask& mask, bool stretched, StrokeFile& file) {
+ShelvedMask Shelve(const LoadedMask& mask, bool stretched, const std::string& key, Shelf& shelf) {
   MaskFacts facts = mask.facts;
   std::erase_if(facts.findings, [&](const Finding& finding) {
     return stretched && finding.code == FindingCode::kInverted;
   });
   Announce(facts);
-  file.mask_files.insert(FileOf(mask.facts.path));
-  return Must(file.masks.Add(Must(MakeMask(mask.plane))), mask.facts.path)->Hash();
+  ShelvedMask made{Must(MakeMask(mask.plane)), facts.path};
+  shelf.Keep(key, facts.path, made);
+  return made;
 }
 
 // Nothing, for an edit that is quick, or slow for good reason and not for long.
@@ -66,14 +72,17 @@ Option MasksOption(std::vector<std::string>& sources) {
 }
 
 StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, bool salvage,
-                       std::int64_t cell_mm)
-    : path_(std::move(path)),
+                       std::int64_t cell_mm, Shelf* shelf)
+    : shelf_(shelf != nullptr ? *shelf : own_shelf_),
+      path_(std::move(path)),
       folder_(fs::path(path_).parent_path()),
       sources_(std::move(mask_sources)) {
   if (folder_.empty()) folder_ = ".";
+  shelf_.Watch(path_);
   for (const std::string& source : sources_) {
     std::error_code problem;
     if (!fs::exists(fs::status(FileOf(source), problem))) {
+      shelf_.Watch(source);
       throw SystemFailure("read", source, problem.value());
     }
   }
@@ -100,20 +109,29 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
   salvaged = true;
 }
 
+std::uint64_t StrokeFile::Add(const BrushMask::Ptr& mask, const std::string& path) {
+  mask_files.insert(FileOf(path));
+  return Must(masks.Add(mask), path)->Hash();
+}
+
 void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
   std::map<std::pair<std::string, bool>, std::uint64_t> by_path;
   const auto load = [&](const std::string& name, bool stretched) -> Result<std::uint64_t> {
     if (const auto known = by_path.find({name, stretched}); known != by_path.end())
       return known->second;
     const std::string file = fs::path(folder_) / Respelled(name, folder_);
+    shelf_.WatchPicture(file);
     if (!NamesAFile(file) && name.find_first_not_of("0123456789abcdefABCDEF") == name.npos) {
       return Error{ErrorCode::kBadValue,
                    Quoted(name) + " is neither a file nor a hash of 16 hex digits"};
     }
     std::uint64_t& hash = by_path[{Identity(file), stretched}];
     if (hash == 0) {
-      hash = Keep(LoadMask(file, stretched ? ImportFlags::Stretching() : ImportFlags()), stretched,
-                  *this);
+      const std::string key = (stretched ? "stretched " : "padded ") + file;
+      const auto* kept = shelf_.Find<ShelvedMask>(key);
+      const ImportFlags flags = stretched ? ImportFlags::Stretching() : ImportFlags();
+      hash =
+          Add(kept ? kept->mask : Shelve(LoadMask(file, flags), stretched, key, shelf_).mask, file);
       if (!PartOf(file).empty())
         mask_commands[hash] =
             "tsbm encode " + ShellWord(file) + (stretched ? " --fit stretch" : "");
@@ -136,6 +154,7 @@ void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
     const std::string file = fs::path(folder_) / name;
     try {
       included_files.insert(file);
+      shelf_.Watch(file);
       return std::string(AsText(ReadFile(file).bytes()));
     } catch (...) {
       include_failure = CurrentFailure(file);
@@ -143,7 +162,6 @@ void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
                    fmt::format("include {}: {}", name, include_failure->message)};
     }
   };
-  std::vector<Error> slips;
   auto parsed = ParseEdits(text, loader(false), {cell_mm, &slips, include, loader(true)});
   constexpr std::size_t kMostNotes = 3;
   for (const Error& slip : std::span(slips).first(std::min(slips.size(), kMostNotes))) {
@@ -173,17 +191,39 @@ void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
   list = Must(std::move(parsed), path_);
 }
 
+// Wherever a mask that is named by its hash may yet turn up.
+void StrokeFile::WatchForMasks() {
+  std::error_code unreadable;
+  shelf_.Watch(folder_);
+  for (const auto& entry : fs::directory_iterator(folder_, unreadable)) {
+    if (HasMaskExtension(entry.path())) shelf_.Watch(entry.path());
+  }
+  for (const std::string& source : sources_) {
+    shelf_.Watch(FileOf(source));
+    for (fs::recursive_directory_iterator entry(source, unreadable), end; entry != end;
+         entry.increment(unreadable)) {
+      shelf_.Watch(entry->path());
+    }
+  }
+}
+
 std::optional<Failure> StrokeFile::FindMasksOf(std::span<const Edit> edits) {
   std::set<std::uint64_t> wanted;
   std::set<std::uint64_t> of_areas;
   for (const Edit& edit : edits) {
     for (const std::uint64_t hash : edit.Masks()) {
-      if (!masks.Find(hash)) wanted.insert(hash);
+      if (masks.Find(hash)) continue;
+      const auto* kept = shelf_.Find<ShelvedMask>(HashText(hash));
+      if (kept != nullptr) Add(kept->mask, kept->path);
+      if (kept == nullptr) wanted.insert(hash);
       if (edit.kind == EditKind::kArea) of_areas.insert(hash);
     }
   }
-  FindMasks(sources_, folder_, wanted,
-            [&](const LoadedMask& mask) { Keep(mask, of_areas.contains(mask.facts.hash), *this); });
+  FindMasks(sources_, folder_, wanted, [&](const LoadedMask& mask) {
+    const std::uint64_t hash = mask.facts.hash;
+    Add(Shelve(mask, of_areas.contains(hash), HashText(hash), shelf_).mask, mask.facts.path);
+  });
+  if (!wanted.empty()) WatchForMasks();
 
   for (const Edit& edit : edits) {
     for (const std::uint64_t hash : edit.Masks()) {

@@ -23,6 +23,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::mutex folder_options_mutex;
+std::map<fs::path, std::vector<std::string>> folder_options;
+
 bool IsThere(const fs::path& path) {
   std::error_code absent;
   return fs::exists(fs::symlink_status(path, absent));
@@ -31,10 +34,8 @@ bool IsThere(const fs::path& path) {
 // The options files that hold for a folder, from the farthest. A link counts as being where it
 // stands.
 std::vector<std::string> FolderOptionsFiles(const fs::path& folder) {
-  static std::mutex mutex;
-  static std::map<fs::path, std::vector<std::string>> known;
-  const std::lock_guard lock(mutex);
-  const auto [entry, is_new] = known.try_emplace(folder);
+  const std::lock_guard lock(folder_options_mutex);
+  const auto [entry, is_new] = folder_options.try_emplace(folder);
   std::vector<std::string>& files = entry->second;
   if (!is_new) return files;
   fs::path whole;
@@ -165,6 +166,11 @@ Settings ImportFlags::For(const std::string& path, bool folders) const {
   ChoosePart(part, settings.import);
   settings.any_given = settings_.any_given;
   return settings;
+}
+
+void ForgetOptionsFiles() {
+  const std::lock_guard lock(folder_options_mutex);
+  folder_options.clear();
 }
 
 bool Settings::Allows(FindingCode code) const { return std::ranges::count(allowed, code) != 0; }

@@ -28,6 +28,8 @@ const std::string& OnlyOperand(const Operands& operands, std::string_view what);
 std::string SizeText(Size size);
 
 inline constexpr std::string_view kOptionsFileSuffix = ".tsbm-options";
+/// Makes ImportFlags look through the folders again, since options files may have come or gone.
+void ForgetOptionsFiles();
 
 /// What one picture is imported with.
 struct Settings : ImportSettings {

@@ -190,6 +190,11 @@ std::shared_ptr<const Set> OpenSet(const std::string& path) {
   return open_sets[path] = std::make_shared<const Set>(std::move(*set));
 }
 
+void ForgetSets() {
+  const std::lock_guard lock(sets_mutex);
+  open_sets.clear();
+}
+
 ByteBuffer TakeFile(const std::string& path) {
   std::unique_lock lock(sets_mutex);
   auto drained = drained_pipes.extract(path);

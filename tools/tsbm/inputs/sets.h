@@ -33,6 +33,8 @@ struct Set : BrushSet {
 
 /// Null if the file is no set, or is not there. Each is opened once, and any thread may ask.
 std::shared_ptr<const Set> OpenSet(const std::string& path);
+/// Makes OpenSet read each file again, since it may have changed.
+void ForgetSets();
 /// ReadFile, for a file that may be a pipe which OpenSet has already drained.
 ByteBuffer TakeFile(const std::string& path);
 
