@@ -12,7 +12,7 @@
 namespace tsbm {
 namespace {
 
-void AppendLittle(std::vector<std::uint8_t>& bytes, std::uint64_t value, int count) {
+void AppendToTiff(std::vector<std::uint8_t>& bytes, std::uint64_t value, int count) {
   for (int i = 0; i < count; ++i) bytes.push_back(static_cast<std::uint8_t>(value >> 8 * i));
 }
 
@@ -25,21 +25,21 @@ class TiffDirectory {
 
   void AddOne(int tag, int twin) {
     entries_[tag] = entries_[twin] = {kFraction, 1, values_.size(), true};
-    AppendLittle(values_, 1, 4);
-    AppendLittle(values_, 1, 4);
+    AppendToTiff(values_, 1, 4);
+    AppendToTiff(values_, 1, 4);
   }
 
   void AddReals(int tag, const std::vector<double>& reals) {
     if (reals.empty()) return;
     entries_[tag] = {kDouble, reals.size(), values_.size(), true};
-    for (const double real : reals) AppendLittle(values_, std::bit_cast<std::uint64_t>(real), 8);
+    for (const double real : reals) AppendToTiff(values_, std::bit_cast<std::uint64_t>(real), 8);
   }
 
   void AddKeys(int tag, const GeoKeyTags& system) {
     if (system.keys.empty()) return;
     entries_[tag] = {kShort, 4 * system.keys.size(), values_.size(), true};
     for (const auto& key : system.keys) {
-      for (const std::uint16_t number : key) AppendLittle(values_, number, 2);
+      for (const std::uint16_t number : key) AppendToTiff(values_, number, 2);
     }
   }
 
@@ -56,12 +56,12 @@ class TiffDirectory {
     entries_[start_tag] = {kLong, 1, values_.size(), true};
     const std::size_t values_at = 8 + 2 + 12 * entries_.size() + 4 + 2;
     std::vector<std::uint8_t> file{'I', 'I', 42, 0, 8, 0, 0, 0};
-    AppendLittle(file, entries_.size(), 2);
+    AppendToTiff(file, entries_.size(), 2);
     for (const auto& [tag, entry] : entries_) {
-      AppendLittle(file, tag, 2);
-      AppendLittle(file, entry.type, 2);
-      AppendLittle(file, entry.count, 4);
-      AppendLittle(file, entry.value + (entry.is_offset ? values_at : 0), 4);
+      AppendToTiff(file, tag, 2);
+      AppendToTiff(file, entry.type, 2);
+      AppendToTiff(file, entry.count, 4);
+      AppendToTiff(file, entry.value + (entry.is_offset ? values_at : 0), 4);
     }
     file.resize(values_at);
     file.insert(file.end(), values_.begin(), values_.end());
