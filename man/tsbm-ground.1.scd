@@ -77,9 +77,9 @@ Going finer, posts are interpolated by a cubic that passes through the samples, 
 overshoot a little beside a cliff. Going coarser, they are averaged: with that cubic's weights, widened to the cell, and from four
 samples to a cell, with equal weights.
 
-Tiles whose samples line up are read as one grid, and where they overlap the later wins.
-Otherwise the finer input wins. The coarser fills in around it, and over 8 of its own samples
-is raised or lowered to meet it.
+Tiles of one format whose samples line up are read as one grid. Where other inputs overlap,
+the finer wins, or of two alike, the later. The other fills in around it, and over 8 of its
+own samples is raised or lowered to meet it.
 
 Colour pictures are refused, as are ESRI grids that mix decimal points with commas or are cut
 short. Among several files, the quality layers that come with

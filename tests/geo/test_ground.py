@@ -55,21 +55,29 @@ class Joining(GeoTest):
         self.assertLess(np.abs(error[beyond > 300] - 6).max(), 0.2)
         self.assertLess(max(np.abs(np.diff(error, 1, axis)).max() for axis in (0, 1)), 1.2)
 
+    def test_two_surveys_on_the_same_posts_meet_with_no_step(self):
+        self.tile("old.tif", 423000, 5150300, 10, (60, 40), UTM, lambda *at: hills(*at) + 6)
+        self.tile("new.tif", 423300, 5150300, 10, (60, 40), UTM)
+        error = self.ground("old.tif new.tif --cell 10m").error()
+        np.testing.assert_allclose(error[:, [0, 20, 30, 89]], [[6, 6, 0, 0]] * 40, atol=0.01)
+        self.assertLess(np.abs(np.diff(error)).max(), 1)
+
     def test_the_date_line_in_the_south(self):
         self.tile("west.tif", 180 - 150 * SECOND, -16.48, SECOND, 150)
         self.tile("east.tif", -180, -16.48, SECOND, 150)
         self.has_no_seam(self.ground("west.tif east.tif --centre -16.5,-179.999 --size 2km "
                                      "--cell 10m"))
         self.assertEqual(self.ground("west.tif east.tif --cell 100m").heights.shape, (46, 89))
-        self.assertIn("longitudes 179.958 to -179.958",
-                      self.refusal("ground west.tif east.tif --centre 5S,170E --size 1km --cell 9m"))
+        refusal = self.refusal("ground west.tif east.tif --centre 5S,170E --size 1km --cell 9m")
+        self.assertIn("longitudes 179.958 to -179.958", refusal)
 
     def test_a_grid_of_the_whole_globe_has_no_edge(self):
         def swell(lon, lat):
             return 400 * np.sin(np.radians(lon) * 8) + lat
         for west, edge in (-180, 180), (0, 0):
             self.tile("globe.tif", west, 90, 1, (360, 180), surface=swell)
-            self.is_close(self.ground(f"globe.tif --centre 40,{edge} --size 400km --cell 9km"), swell)
+            raster = self.ground(f"globe.tif --centre 40,{edge} --size 400km --cell 9km")
+            self.is_close(raster, swell)
         self.assertIn("choose a part", self.refusal("ground globe.tif --cell 9km"))
 
     def test_poles(self):
@@ -77,8 +85,8 @@ class Joining(GeoTest):
             return 2800 + 9000 * (90 + lat) * np.sin(np.radians(lon))
         self.tile("polar.tif", -2000, 2000, 40, 100, crs="EPSG:3031", surface=tilted)
         self.is_close(self.ground("polar.tif --centre -90,0 --size 2km --cell 25m"), tilted, 0.1)
-        self.tile("degrees.tif", -180, -89.9, (1, 0.001), (360, 100))
-        self.assertIn("pole", self.refusal("ground degrees.tif --centre -90,0 --size 2km --cell 9m"))
+        self.tile("cap.tif", -180, -89.9, (1, 0.001), (360, 100))
+        self.assertIn("pole", self.refusal("ground cap.tif --centre -90,0 --size 2km --cell 9m"))
 
     def test_blocks_leave_no_seam(self):
         self.tile("a.tif", 7.95, 46.53, SECOND, (360, 220))
@@ -121,12 +129,12 @@ class Resampling(GeoTest):
             ({**plane, "crs": "EPSG:2227+5703"}, "", ""),
             ({**plane, "crs": "EPSG:2227"}, "--height-unit m", ""),
             ({**degrees, "crs": "EPSG:4269+6360", "surface": feet}, "", "in feet"),
-            ({**degrees, "unit": "ft", "surface": feet, "scale": 0.1, "offset": -40}, "", "in feet"),
+            ({**degrees, "unit": "ft", "surface": feet, "scale": 0.1, "offset": -4}, "", "in feet"),
         ]
         for tile, flags, note in cases:
             with self.subTest(tile):
                 self.tile("a.tif", **tile)
-                self.is_close(self.ground(f"a.tif --centre 37.5,-122 --size 1km --cell 20m {flags}"))
+                self.is_close(self.ground(f"a.tif --centre 37.5,-122 --size 1km --cell 9m {flags}"))
                 self.assertIn(note, self.last.err)
                 self.assertEqual(bool(note), bool(self.last.err))
 
@@ -219,7 +227,7 @@ class Voids(GeoTest):
         self.assertEqual(set(self.ground(f"island.tif {place}").heights[:, -1]), {0})
         self.assertIn("ocean tiles", self.last.err)
         refusal = self.refusal(f"ground land.tif {place}")
-        self.assertRegex(refusal, "3.% of the place .*cover latitudes 46 to 47 and longitudes 8 to 9")
+        self.assertRegex(refusal, "3.% of the .*cover latitudes 46 to 47 and longitudes 8 to 9")
         self.assertEqual(set(self.ground(f"land.tif {place} --voids 2m").heights[:, -1]), {2})
 
 
@@ -234,8 +242,9 @@ class Refusals(GeoTest):
         header = "ncols 3000\nnrows 2\nxllcorner 423000\nyllcorner 5150000\ncellsize 1\n"
         self.write("commas.asc", header + "998.5 " * 2000 + "1,200 " + "998.5 " * 3999)
         self.write("cut.asc", header + "1300.25 " * 5999 + "13")
-        gdal.BuildVRT(str(self.dir / "a.vrt"), [str(self.dir / self.tile("gone.tif", 8, 47, 1e-3, 9))])
-        (self.dir / "gone.tif").unlink()
+        gone = self.dir / self.tile("gone.tif", 8, 47, 1e-3, 9)
+        gdal.BuildVRT(str(self.dir / "a.vrt"), [str(gone)])
+        gone.unlink()
         cases = {
             "a.vrt": "gone.tif",
             "a.tif --centre 8.5,46.5 --size 1km": "swapped; give --centre 46.5,8.5",

@@ -57,7 +57,8 @@ class Offline(GeoTest):
             self.assertIn(f"names {self.url}/a.tif, and only local",
                           self.stays_offline("ground", "a.vrt"))
         # netCDF has a client of its own, which only the kernel can stop.
-        for source in f'NETCDF:"{self.url}/a.nc":z', f"/vsizip//vsicurl_streaming/{self.url}/a.zip/a":
+        for source in (f'NETCDF:"{self.url}/a.nc":z',
+                       f"/vsizip//vsicurl_streaming/{self.url}/a.zip/a.tif"):
             self.write("b.vrt", GRID.format(source))
             self.stays_offline("ground", "b.vrt")
         with zipfile.ZipFile(self.dir / "a.zip", "w") as archive:

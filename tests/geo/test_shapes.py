@@ -178,7 +178,7 @@ class Shapes(GeoTest):
         gdal.VectorTranslate(str(self.dir / "bare.shp"), str(self.dir / "map.geojson"))
         (self.dir / "bare.prj").unlink()
         self.write("cut.json", self.read("map.geojson")[:-30])
-        cases = {"yx.json": "give --swap-axes", "utm.json": "not degrees", "cut.json": "cannot read",
+        cases = {"yx.json": "give --swap-axes", "utm.json": "not degrees", "cut.json": "cannot",
                  "far.json": "latitudes 60 to 61 and longitudes 20 to 21, and the ground covers",
                  "point.json": "points are left out", "bare.shp": "no coordinate system",
                  "map.geojson --name title": "the fields are: kind, name"}

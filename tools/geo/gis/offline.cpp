@@ -3,6 +3,7 @@
 #include <cpl_conv.h>
 #include <cpl_http.h>
 #include <cpl_vsi.h>
+#include <cpl_vsi_virtual.h>
 
 #ifdef __linux__
 #include <linux/filter.h>
@@ -47,7 +48,11 @@ void ReplaceRemoteFileSystems() {
     RememberRemote(name);
     return -1;
   };
-  for (const std::string& prefix : prefixes) VSIInstallPluginHandler(prefix.c_str(), calls.get());
+  for (const std::string& prefix : prefixes) {
+    // GDAL 3.6 would lose the one that is replaced, which a leak checker reports.
+    calls->pUserData = VSIFileManager::GetHandler(prefix.c_str());
+    VSIInstallPluginHandler(prefix.c_str(), calls.get());
+  }
 }
 
 CPLHTTPResult* RefuseFetch(const char* url, CSLConstList options, GDALProgressFunc, void*,

@@ -41,9 +41,16 @@ bool Mosaic::Add(const Tile& tile, const Affine& affine) {
     if (!(off < 0.01)) return false;
   }
   if (std::hypot(corner.x, corner.y) > 1e12 || tile.crs != System()) return false;
-  pieces_.push_back(
-      {&tile, {std::llround(corner.x), std::llround(corner.y), tile.cols, tile.rows}});
-  bounds_ = bounds_ | pieces_.back().place;
+  const Region place{std::llround(corner.x), std::llround(corner.y), tile.cols, tile.rows};
+  // The tiles of one survey share at most a narrow rim. Another survey may disagree with them.
+  constexpr std::int64_t kWidestRim = 16;
+  for (const Piece& piece : pieces_) {
+    const Region shared = piece.place & place;
+    if (std::min(shared.cols, shared.rows) > kWidestRim || piece.tile->format != tile.format)
+      return false;
+  }
+  pieces_.push_back({&tile, place});
+  bounds_ = bounds_ | place;
   return true;
 }
 

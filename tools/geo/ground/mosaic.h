@@ -1,4 +1,4 @@
-// Tiles whose samples line up, read as one grid so that no seam shows. Everything throws Failure.
+// Tiles of one survey, whose samples line up, read as one grid. Everything throws Failure.
 #pragma once
 
 #include <vector>

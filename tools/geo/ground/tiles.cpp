@@ -155,7 +155,9 @@ std::vector<Tile> FindTiles(const cli::Operands& files, const GroundOptions& opt
     progress.Update(tiles.size(), std::max(files.size(), tiles.size() + 1));
     tiles.push_back({source, crs, *Affine::Of(dataset.get()), GDALGetRasterXSize(dataset.get()),
                      GDALGetRasterYSize(dataset.get()), unit * GDALGetRasterScale(band, nullptr),
-                     unit * GDALGetRasterOffset(band, nullptr)});
+                     unit * GDALGetRasterOffset(band, nullptr),
+                     fmt::format("{} {}", DriverOf(dataset),
+                                 GDALGetDataTypeName(GDALGetRasterDataType(band)))});
     if (crs.IsGeographic() && !CanBeDegrees(tiles.back().Extent()))
       throw Refusal("its coordinate system is in degrees, but its coordinates are not",
                     source.name);

@@ -18,6 +18,7 @@ struct Tile {
   int rows = 0;
   double scale = 1;  ///< Metres are a sample times this, plus the offset.
   double offset = 0;
+  std::string format;  ///< With the type of its samples. Tiles of one survey share it.
 
   Box Samples() const { return {{0, 0}, {1.0 * cols, 1.0 * rows}}; }
   /// In its own coordinates.

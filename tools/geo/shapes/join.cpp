@@ -17,7 +17,7 @@ struct End {
   Point outward;  // Of length 1.
 };
 
-End EndOf(auto first, auto last, double tolerance) {
+End EndOf(const auto& first, const auto& last, double tolerance) {
   const auto distance = [&](Point point) {
     return std::hypot(first->x - point.x, first->y - point.y);
   };
