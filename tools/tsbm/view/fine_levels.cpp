@@ -53,7 +53,9 @@ void FineLevels::Follow(const std::shared_ptr<const Save>& save) {
     unchanged_ = CommonEdits(save->Exact().Edits(), save_->Exact().Edits());
     for (auto& [id, cached] : cache_) cached.ready = false;
   } else {
-    *this = {};
+    unchanged_ = 0;
+    cache_.clear();
+    checkpoints_.clear();
   }
   save_ = save;
 }
@@ -93,11 +95,16 @@ void FineLevels::Make(int level, const Region& tiles, const OnWork& on_work) {
   Trim();
 }
 
-// The edits after a checkpoint must be local, or they would need more than it holds.
+// The edits after a checkpoint must be local, or they would need more than it holds. It comes as
+// early as that allows, so that changes to any of them spare the slow ones before.
 World FineLevels::Compute(const std::shared_ptr<const Terrain>& terrain, const Region& window,
                           const OnWork& on_work) {
   const auto progress = [&](std::int64_t done, std::int64_t total) {
     on_work(static_cast<double>(done) / static_cast<double>(std::max<std::int64_t>(total, 1)), 0);
+  };
+  const auto counted = [&](ReplayedWindow made) {
+    edits_run_ += made.edits;
+    return std::move(made.world);
   };
   const std::span<const Edit> edits = terrain->Edits();
   const std::size_t local =
@@ -108,15 +115,16 @@ World FineLevels::Compute(const std::shared_ptr<const Terrain>& terrain, const R
            old.edits.size() >= local && CommonEdits(old.edits, edits) == old.edits.size();
   });
   if (from == checkpoints_.end()) {
-    const std::span first = edits.first(std::clamp(unchanged_, local, edits.size()));
-    if (first.empty()) return terrain->Window(window, progress).world;
-    World world = Must(ReplayOf(first, *terrain).Window(held, terrain->Options(), progress)).world;
+    const std::span first = edits.first(local != 0 ? local : std::min(unchanged_, edits.size()));
+    if (first.empty()) return counted(terrain->Window(window, progress));
+    World world =
+        counted(Must(ReplayOf(first, *terrain).Window(held, terrain->Options(), progress)));
     if (checkpoints_.size() == kMostCheckpoints) checkpoints_.pop_back();
     from = checkpoints_.insert(checkpoints_.begin(), {save_, terrain, first, std::move(world)});
   }
   auto rest = RunOn(from->world, *terrain, edits.subspan(from->edits.size()), window,
                     [&](std::int64_t, std::int64_t) { on_work(1, 0); });
-  return rest ? std::move(rest->world) : terrain->Window(window, progress).world;
+  return counted(rest ? std::move(*rest) : terrain->Window(window, progress));
 }
 
 void FineLevels::Trim() {

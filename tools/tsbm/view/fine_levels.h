@@ -16,6 +16,7 @@ class FineLevels {
   /// Makes a rectangle of tiles ready. Those that the last saves could not reach cost nothing.
   void Make(int level, const Region& tiles, const OnWork& on_work);
   ViewTiles Ready() const;
+  std::int64_t EditsRun() const { return edits_run_; }
 
  private:
   struct Cached {
@@ -32,13 +33,15 @@ class FineLevels {
     World world;
   };
 
-  World Compute(const std::shared_ptr<const Terrain>& terrain, const Region& window, const OnWork& on_work);
+  World Compute(const std::shared_ptr<const Terrain>& terrain, const Region& window,
+                const OnWork& on_work);
   void Trim();
 
   std::shared_ptr<const Save> save_;
   std::size_t unchanged_ = 0;  // How many edits came before the first that the last save changed.
   std::map<ViewTileId, Cached> cache_;
   std::uint64_t clock_ = 0;
+  std::int64_t edits_run_ = 0;
   std::list<Checkpoint> checkpoints_;  // Newest first.
 };
 

@@ -125,7 +125,7 @@ class Router {
     return {200, file->MediaType(), std::string(file->text)};
   }
 
-  // The record of `tsbm probe --json`, and the text of its lines. A later probe cancels it.
+  // The record of `tsbm probe --json`, and the text of its lines. A later probe or save cancels it.
   HttpReply AnswerProbe(WorldPoint at) {
     const std::uint64_t number = ++probes_;
     const std::shared_ptr<const Save> save = board_->Shown();
@@ -133,7 +133,7 @@ class Router {
     Json record;
     try {
       record = Probe(save->Exact(), at, [&](std::int64_t, std::int64_t) {
-        if (probes_ != number) throw UsageFailure("another place was asked for");
+        if (probes_ != number || board_->Shown() != save) throw UsageFailure("Cancelled.");
       });
     } catch (const Failure& failure) {
       return JsonReply({{"error", Printable(failure.message)}});

@@ -15,6 +15,7 @@ constexpr milliseconds kBetweenLooks{15};
 constexpr milliseconds kErrorGrace{200};
 // If the exact posts come this soon, a draft before them would only flicker.
 constexpr milliseconds kDraftDelay{150};
+constexpr milliseconds kSlowDraft{40};  // After one, they cannot come that soon.
 constexpr milliseconds kBetweenProgress{100};
 
 struct Superseded {};
@@ -94,7 +95,8 @@ void Session::Reload() {
 void Session::Compute() {
   const std::shared_ptr<const Save> save = pending_;
   const int quickest = static_cast<int>(save->levels.size()) - 1;
-  const Clock::time_point draft_due = Clock::now() + kDraftDelay;
+  const Clock::time_point began = Clock::now();
+  Clock::time_point draft_due = began + kDraftDelay;
   const ViewTiles* draft = nullptr;
   const OnWork on_work = [&](double share, std::int64_t line) {
     if (SawSave()) throw Superseded();
@@ -109,6 +111,7 @@ void Session::Compute() {
   } catch (const Failure&) {
     draft = nullptr;  // It may be only the draft's coarse ground that an edit does not suit.
   }
+  if (Clock::now() - began > kSlowDraft) draft_due = began;
   try {
     good_tiles_ = whole_.Follow(save, save->whole, on_work);
   } catch (const Superseded&) {
@@ -120,6 +123,7 @@ void Session::Compute() {
   }
   good_ = std::exchange(pending_, nullptr);
   fine_.Follow(good_);
+  PostEditsRun();
   board_.Show(good_, good_->whole, good_tiles_);
 }
 
@@ -130,6 +134,7 @@ void Session::Refine(const Sheet& sheet) {
         if (SawSave() || board_.Wanted() != sheet) throw Superseded();
         PostProgress("refine", share, line);
       });
+      PostEditsRun();
       board_.ShowFine(fine_.Ready());
     }
   } catch (const Superseded&) {
@@ -146,6 +151,9 @@ void Session::PostProgress(const char* task, double share, std::int64_t line) {
   next_progress_ = Clock::now() + kBetweenProgress;
   board_.Post("busy", {{"task", task}, {"share", share}, {"line", line}});
 }
+
+// In all, and apart from the quick draft. It shows what a save cost, on a machine of any speed.
+void Session::PostEditsRun() { board_.Post("edits_run", whole_.EditsRun() + fine_.EditsRun()); }
 
 void Session::PostFailure(const Failure& failure) {
   Report(failure, /*json=*/false);

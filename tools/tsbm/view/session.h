@@ -28,6 +28,7 @@ class Session {
   void Refine(const Sheet& sheet);
   bool SawSave();
   void PostProgress(const char* task, double share, std::int64_t line);
+  void PostEditsRun();
   void PostFailure(const Failure& failure);
 
   std::string path_;

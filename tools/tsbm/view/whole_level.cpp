@@ -82,6 +82,7 @@ void WholeLevel::Apply(const Terrain& terrain, const Edit& edit,
   if (cancelled_) std::rethrow_exception(std::exchange(cancelled_, nullptr));
   if (!done) throw InputFailure({done.error().code, done.error().message, edit.line});
   applied_.push_back(edit);
+  ++edits_run_;
 }
 
 }  // namespace tsbm::cli

@@ -18,6 +18,8 @@ class WholeLevel {
   const ViewTiles& Follow(const std::shared_ptr<const Save>& save, int level,
                           const OnWork& on_work);
 
+  std::int64_t EditsRun() const { return edits_run_; }
+
  private:
   bool Rewind(const Save& save, const Terrain& terrain);
   void Restart(const std::shared_ptr<const Save>& save, int level);
@@ -29,6 +31,7 @@ class WholeLevel {
   std::optional<BrushMaskRegistry> masks_;
   std::optional<World> world_;
   std::vector<Edit> applied_;
+  std::int64_t edits_run_ = 0;
   std::function<void()> between_;
   std::exception_ptr cancelled_;
 

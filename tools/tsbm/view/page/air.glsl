@@ -4,7 +4,7 @@ uniform float hazeLength;
 uniform float horizon;  // How far the sea or the plain goes.
 uniform vec2 wavePhase;
 
-const vec3 SUNLIGHT = vec3(2.45, 2.1, 1.6);
+const vec3 SUNLIGHT = vec3(2.25, 1.97, 1.56);
 const vec3 SKYLIGHT = vec3(0.36, 0.47, 0.68);
 const vec3 SHALLOWS = vec3(0.035, 0.27, 0.27);
 const vec3 DEEPS = vec3(0.006, 0.052, 0.115);

@@ -29,7 +29,7 @@ void main() {
   } else if (edge < 1.0) {
     vec2 shaded = place.xy + 0.012 * worldSize() * sun.xy;
     float away = distance(shaded, clamp(shaded, world.xy, world.zw)) / worldSize();
-    colour = throughHaze(vec3(0.2, 0.235, 0.28) * (1.0 - 0.6 * exp(-28.0 * away)), place);
+    colour = throughHaze(vec3(0.085, 0.115, 0.16) * (1.0 - 0.6 * exp(-28.0 * away)), place);
   }
   if (edge > 0.0) colour = mix(colour, cloudy(ray, max(above, 0.0)), edge);
   pixel = vec4(onScreen(colour), 1.0);

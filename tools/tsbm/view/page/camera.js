@@ -181,9 +181,10 @@ export class Camera {
   home() {
     const [left, top, right, bottom] = this.land.box;
     const [low, high] = this.land.range;
-    const [x, y, z] = [(left + right) / 2, (top + bottom) / 2, low + 0.2 * (high - low)];
     // A coast can fill the view, but a block's corners should be in it.
-    const room = this.above ? 1.4 : this.land.sea === null ? 1.35 : 0.98;
+    const [room, sunk] = this.above ? [1.4, 0] : this.land.sea === null ? [1.36, 0.05] : [0.98, 0];
+    const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+    const z = low + 0.2 * (high - low) - sunk * this.land.size;
     const distance = room * Math.max(this.land.size, 1.5 * (high - low));
     this.#aim({ x, y, z, distance, yaw: this.#nearest(this.above ? 0 : -0.3), pitch: USUAL_PITCH });
   }

@@ -111,12 +111,12 @@ void main() {
   vec3 body = 0.75 * albedo;
   if (flooded > 0.0) {
     // Toward the world's edge it deepens, to meet the open sea.
-    float open = 1.0 - smoothstep(0.0, 0.06 * worldSize(), within(world, place.xy));
-    depth = max(depth, 0.0) * (1.0 + 8.0 * open) + 200.0 * pow(open, 6.0);
+    float open = 1.0 - smoothstep(0.0, 0.04 * worldSize(), within(world, place.xy));
+    depth = max(depth, 0.0);
     vec3 water = mix(DEEPS, SHALLOWS, exp(-depth / 14.0));
-    body = mix(water, albedo, max(0.7 * exp(-depth / 2.5), 0.5 * reading * (1.0 - open)));
+    body = mix(water, albedo, max(0.7 * exp(-depth / 2.5), 0.5 * reading));
     float surf = exp(-depth / 0.35) * noise((place.xy + wavePhase) / (2.0 * nearFrame.z)).x;
-    body = mix(body, vec3(0.8), 0.5 * surf * (1.0 - wet));
+    body = mix(mix(body, vec3(0.8), 0.5 * surf * (1.0 - wet)), DEEPS, open);
     wet = max(wet, flooded);
   }
   if (wet > 0.02) colour = mix(colour, waterColour(body, place, across, sunShare), wet);
@@ -125,7 +125,7 @@ void main() {
   float squares = gridCover(place.xy);
   if (wall > 1e-3 * nearFrame.z) {
     facet *= sign(dot(facet, eye - place));
-    vec3 earth = mix(vec3(0.1, 0.075, 0.055), vec3(0.2, 0.16, 0.12), exp(-40.0 * wall / worldSize()));
+    vec3 earth = mix(vec3(0.075, 0.06, 0.04), vec3(0.16, 0.13, 0.085), exp(-40.0 * wall / worldSize()));
     colour = lit(earth, facet, 0.7, 1.0);
     contour = squares = 0.0;
   }

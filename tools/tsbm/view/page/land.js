@@ -5,7 +5,7 @@ import { getPlanes, unlessLost } from "./link.js";
 import { boxOf, clamp, Sheet, TILE } from "./sheet.js";
 
 /** @import { Tiles, World } from "./link.js" */
-/** @import { Vector } from "./camera.js" */
+/** @import { Lens, Vector } from "./camera.js" */
 
 const FINE_TILES = 4; // Across a fine sheet.
 const FINE_SHEETS = 4;
@@ -110,11 +110,15 @@ export class Land {
     const at = (/** @type {number} */ t) => from.map((start, axis) => start + t * direction[axis]);
     const isUnder = (/** @type {number[]} */ [x, y, z]) => z <= this.surface(x, y);
     if (near > far || isUnder(at(near))) return null;
+    const entry = near;
     let after = near;
     while (!isUnder(at(after))) {
       if (after >= far) return null;
       near = after;
-      after = Math.min(far, after + Math.max(this.shown[0].cell / 2, after / 1000));
+      after = Math.min(
+        far,
+        after + Math.max(this.shown[0].cell / 2, Math.min(after, far - entry) / 500),
+      );
     }
     for (let i = 0; i < 24; i++) {
       const middle = (near + after) / 2;
@@ -136,11 +140,34 @@ export class Land {
     this.#fetchAll();
   }
 
-  /** @param {{x: number, y: number, pixel: number}} focus `pixel` is in metres. */
-  lookAt(focus) {
+  /**
+   * Detail goes to the middle of the ground in view, where the nearest counts most.
+   * @param {Lens} lens
+   */
+  lookThrough(lens) {
+    if (this.#latest?.whole === 0) return;
+    const sum = { x: 0, y: 0, pixel: 0, weight: 0 };
+    for (let i = 0; i < 12; i++) {
+      const pixel = [
+        ((i % 3) + 1) * (lens.width / 4),
+        (Math.floor(i / 3) + 0.5) * (lens.height / 4),
+      ];
+      const hit = this.pick(lens.eye, lens.ray(pixel[0], pixel[1]));
+      if (!hit) continue;
+      const away = Math.hypot(...hit.map((at, axis) => at - lens.eye[axis]));
+      const weight = away ** -2;
+      sum.x += weight * hit[0];
+      sum.y += weight * hit[1];
+      sum.pixel += (weight * away) / lens.focal;
+      sum.weight += weight;
+    }
     const before = this.#wanted();
-    this.#focus = focus;
-    if (!same(before, this.#wanted())) this.#fetchAll();
+    const { x, y, pixel, weight } =
+      sum.weight > 0 ? sum : { ...lens.pose, pixel: lens.pixel, weight: 1 };
+    this.#focus = { x: x / weight, y: y / weight, pixel: pixel / weight };
+    if (same(before, this.#wanted())) return;
+    this.#hide((sheet) => !this.#needs(sheet.tiles.level));
+    this.#fetchAll();
   }
 
   /** @returns {Tiles[]} The whole world, and then from the finest. */
@@ -159,22 +186,24 @@ export class Land {
     };
     const wanted = [around(world.level, Infinity)];
     if (world.level !== world.whole) return wanted;
-    // A cell of the finest is one or two pixels.
-    const finest = Math.max(0, Math.ceil(Math.log2(this.#focus.pixel / world.levels[0].cell)));
+    // A cell of the finest is about a pixel.
+    const finest = Math.max(0, Math.round(Math.log2(this.#focus.pixel / world.levels[0].cell)));
     for (let level = finest; level < Math.min(world.whole, finest + FINE_SHEETS); level++) {
       wanted.push(around(level, FINE_TILES));
     }
     return wanted;
   }
 
+  /** @param {number} level */
+  #needs(level) {
+    return this.#wanted().some((tiles) => tiles.level === level);
+  }
+
   /** @param {Tiles} tiles */
   #has(tiles) {
     const sheet = this.#sheets.get(tiles.level);
-    return (
-      same(sheet?.tiles, tiles) &&
-      sheet?.version === this.#latest?.version &&
-      sheet?.layer === this.layer
-    );
+    if (!sheet || !this.shown.includes(sheet) || !same(sheet.tiles, tiles)) return false;
+    return sheet.version === this.#latest?.version && sheet.layer === this.layer;
   }
 
   /** One request at a time. When the server is not ready, its next delivery starts this again. */
@@ -206,10 +235,13 @@ export class Land {
     if (!planes) return false;
 
     const reshaped = !same(world.levels, this.world?.levels);
-    const needed = [tiles, ...this.#wanted()].map((each) => each.level);
     for (const [level, sheet] of this.#sheets) {
       const moved = level === tiles.level && !same(sheet.tiles, tiles);
-      const passed = tiles.level <= world.whole && level < world.whole && !needed.includes(level);
+      const passed =
+        world.level === world.whole &&
+        level < world.whole &&
+        level !== tiles.level &&
+        !this.#needs(level);
       if (!reshaped && !moved && !passed) continue;
       sheet.dispose();
       this.#sheets.delete(level);
@@ -221,7 +253,8 @@ export class Land {
     sheet.version = world.version;
     sheet.layer = layer;
 
-    if (world.version !== this.world?.version) setTimeout(() => this.#dropStale(), STALE_MS);
+    if (world.version !== this.world?.version)
+      setTimeout(() => this.#hide((old) => old.version !== this.world?.version), STALE_MS);
     const rescale = reshaped || this.world?.real;
     this.world = world;
     const standsIn = (/** @type {Sheet} */ old) =>
@@ -235,10 +268,11 @@ export class Land {
     return true;
   }
 
-  #dropStale() {
-    const fresh = this.shown.filter((sheet) => sheet.version === this.world?.version);
-    if (fresh.length === this.shown.length) return;
-    this.shown = fresh;
+  /** @param {(sheet: Sheet) => boolean} unfit It is asked only of fine sheets. */
+  #hide(unfit) {
+    const rest = this.shown.filter((sheet) => sheet === this.base || !unfit(sheet));
+    if (rest.length === this.shown.length) return;
+    this.shown = rest;
     this.onChange();
   }
 }

@@ -59,7 +59,7 @@ export class ProbeCard {
     write(
       "probe-facts",
       typeof height_m === "number" && world.real
-        ? `Height ${numberText(height_m, 2)} m · slope ${numberText(slope ?? 0, 1)}°`
+        ? `Height ${height_m.toFixed(2)} m · slope ${slope?.toFixed(1)}°`
         : `Height ${numberText(probe.units, 1)} units, or ${heightText(probe.units / 65535, false)}`,
     );
     const layers = world.layers

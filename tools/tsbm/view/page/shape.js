@@ -1,5 +1,6 @@
 // Turns clicks into a `shape` line.
 
+import { plus } from "./camera.js";
 import { element, input, pointText, write } from "./text.js";
 
 /** @import { Lens } from "./camera.js" */
@@ -9,24 +10,41 @@ import { element, input, pointText, write } from "./text.js";
 const STEPS = 24; // That a leg is drawn in, so that it follows the ground.
 const COLUMNS = 96;
 
+/** @type {(a: number[], b: number[], times: number) => number[]} */
+const toward = (a, b, times) => a.map((at, axis) => at + times * (b[axis] - at));
+
 /**
- * Places along the way through the points. A curve is Catmull-Rom's, as in a stroke file.
- * @type {(points: number[][], curve: boolean, closed: boolean) => number[][]}
+ * A curve's control point on the way from `at` to `next`, as tsbm-strokes(5) has it.
+ * @type {(before: number[], at: number[], next: number[]) => number[]}
  */
+function handle(before, at, next) {
+  const [back, on] = [before, next].map(([x, y]) => Math.hypot(x - at[0], y - at[1]) || 1e-9);
+  const mean = at.map((here, axis) => (here - before[axis]) / back + (next[axis] - here) / on);
+  const reach = Math.sqrt(on * Math.min(back, on)) / 3 / (Math.hypot(...mean) || 1);
+  return plus(at, mean, reach);
+}
+
+/** @type {(points: number[][], curve: boolean, closed: boolean) => number[][]} */
 function wayThrough(points, curve, closed) {
-  const count = points.length;
-  const point = (/** @type {number} */ i) =>
-    points[closed ? (i + count) % count : Math.min(Math.max(i, 0), count - 1)];
-  const legs = closed ? count : count - 1;
-  return Array.from({ length: count < 2 ? 0 : legs * STEPS + 1 }, (_, step) => {
-    const leg = Math.floor(step / STEPS);
-    const t = step / STEPS - leg;
-    return [0, 1].map((axis) => {
-      const [a, b, c, d] = [-1, 0, 1, 2].map((offset) => point(leg + offset)[axis]);
-      if (!curve) return b + t * (c - b);
-      return b + (t / 2) * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
-    });
-  });
+  const knots = closed ? [...points.slice(-1), ...points, ...points.slice(0, 2)] : points;
+  const way = [];
+  for (let i = Number(closed); i + 1 + Number(closed) < knots.length; i++) {
+    const [before, from, to, after] = [-1, 0, 1, 2].map((offset) => knots[i + offset]);
+    const first = curve && before ? handle(before, from, to) : null;
+    const second = curve && after ? handle(after, to, from) : null;
+    const controls = [
+      from,
+      first ?? toward(from, second ?? to, 0.5),
+      second ?? toward(to, first ?? from, 0.5),
+      to,
+    ];
+    for (let step = 0; step <= STEPS; step++) {
+      let row = controls;
+      while (row.length > 1) row = row.slice(1).map((at, j) => toward(row[j], at, step / STEPS));
+      way.push(row[0]);
+    }
+  }
+  return way;
 }
 
 export class ShapeCard {

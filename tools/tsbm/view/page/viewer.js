@@ -24,6 +24,7 @@ export class Viewer {
   #started = false;
   #scheduled = false;
   #stale = false; // Whether the picture must be drawn again, and not only what lies over it.
+  #arrivedAt = "";
   #addressTimer = 0;
 
   /**
@@ -99,9 +100,10 @@ export class Viewer {
   /** Asks for detail where the camera has come to, and keeps its pose in the address. */
   #arrive() {
     const { lens } = this.camera;
-    const middle = this.land.pick(lens.eye, lens.forward) ?? lens.target;
-    const away = Math.hypot(...middle.map((at, axis) => at - lens.eye[axis]));
-    this.land.lookAt({ x: middle[0], y: middle[1], pixel: away / lens.focal });
+    const view = `${this.camera.text} ${lens.width} ${lens.height} ${this.land.box}`;
+    if (view === this.#arrivedAt) return;
+    this.#arrivedAt = view;
+    this.land.lookThrough(lens);
     clearTimeout(this.#addressTimer);
     this.#addressTimer = setTimeout(
       () => history.replaceState(null, "", `#${this.camera.text}`),
