@@ -8,6 +8,7 @@ import select
 import shutil
 import subprocess
 import tempfile
+import time
 
 from file_formats import read_png
 
@@ -16,7 +17,6 @@ NAMES = (os.environ.get("TSBM_CHROMIUM"), "chromium-headless-shell", "chromium",
 CHROMIUM = next(filter(None, map(shutil.which, filter(None, NAMES))), None)
 PATIENCE = 180  # Seconds. It is only there so that a test which fails also ends.
 
-# Looks at each frame, and every so often for a page that draws nothing.
 UNTIL = """new Promise((done) => {
   const look = () => { const value = (%s); value ? done(value) : setTimeout(look, 5); };
   look();
@@ -69,9 +69,9 @@ class Browser:
         shutil.rmtree(self.profile.name, ignore_errors=True)
         self.profile.cleanup()
 
-    def receive(self):
+    def receive(self, deadline):
         while b"\0" not in self.unread:
-            ready, _, _ = select.select([self.answers], [], [], PATIENCE)
+            ready, _, _ = select.select([self.answers], [], [], max(deadline - time.monotonic(), 0))
             more = os.read(self.answers, 1 << 20) if ready else b""
             if not more:
                 raise AssertionError(f"no answer from the browser; it said {self.complaints}")
@@ -83,7 +83,8 @@ class Browser:
         self.sent += 1
         order = {"id": self.sent, "method": method, "params": params, **self.session}
         os.write(self.orders, json.dumps(order).encode() + b"\0")
-        while (message := self.receive()).get("id") != self.sent:
+        deadline = time.monotonic() + PATIENCE
+        while (message := self.receive(deadline)).get("id") != self.sent:
             self.note(message.get("method"), message.get("params"))
         if "error" in message:
             raise AssertionError(f"{method}: {message['error']}")

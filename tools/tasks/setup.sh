@@ -14,6 +14,7 @@ test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 
 geo_packages=("${tsbm_packages[@]}" libgdal-dev)
 # The tests of ground and shapes, and those that compare with GDAL, are skipped without these.
 gdal_packages=(libgdal-dev gdal-bin python3-gdal)
+browser_packages=(chromium-headless-shell)
 clang_packages=(clang-19 libclang-rt-19-dev)
 peer_packages=(libopencv-imgproc-dev libnoise-dev libpng-dev libvips-tools imagemagick netpbm time)
 
