@@ -48,16 +48,13 @@ std::int64_t LengthOf(std::int64_t x, std::int64_t y) {
 }
 
 std::uint32_t AngleOf(std::int64_t x, std::int64_t y) {
-  // A least-squares fit to atan(t) / t in powers of t^2, from the highest.
-  constexpr std::int64_t kFit[] = {-2'704'563,  14'694'193,  -37'844'775,  65'624'972,
-                                   -94'957'942, 136'323'363, -227'829'097, 683'564'761};
   const std::int64_t across = std::abs(x);
   const std::int64_t down = std::abs(y);
   if (across == 0 && down == 0) return 0;
   const std::int64_t t = RoundRatio(std::min(across, down), 1 << 30, std::max(across, down));
   const std::int64_t t_squared = t * t >> 30;
   std::int64_t sum = 0;
-  for (const std::int64_t term : kFit) sum = term + (sum * t_squared >> 30);
+  for (const std::int64_t term : kAngleFit) sum = term + (sum * t_squared >> 30);
   auto angle = static_cast<std::uint32_t>((sum * t + (1 << 29)) >> 30);
   if (down > across) angle = kQuarterTurn - angle;
   if (x < 0) angle = 2 * kQuarterTurn - angle;

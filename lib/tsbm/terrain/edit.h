@@ -188,6 +188,8 @@ struct PathReport {
   double grade = 0;  ///< Rise over run.
   double cut_m = 0;
   double fill_m = 0;
+
+  friend bool operator==(const PathReport&, const PathReport&) = default;
 };
 
 inline constexpr std::int64_t kDefaultMostWork = 10'000'000'000;  ///< About ten seconds.

@@ -65,5 +65,9 @@ class Heightmap {
 
 /// The hash that names width * height rounded heights, so that two machines can compare results.
 std::uint64_t HeightmapHash(int width, int height, std::span<const std::uint16_t> heights);
+/// The same, for heights that `produce` hands to a sink in order, some at a time.
+using HeightSink = std::function<void(std::span<const std::uint16_t>)>;
+std::uint64_t HeightmapHash(int width, int height,
+                            const std::function<void(const HeightSink&)>& produce);
 
 }  // namespace tsbm

@@ -41,7 +41,7 @@ struct WindowExtras {
 
 struct WindowCost {
   double work = 0;   ///< As EditCost counts it, with all that the window depends on.
-  double bytes = 0;  ///< Of its tiles, from above.
+  double bytes = 0;  ///< An estimate of its memory, from above.
 };
 
 /// Edits that have been checked, with `undo` and `redo` carried out. It never changes, so several
@@ -91,6 +91,10 @@ class Replay {
 
   std::shared_ptr<const Checked> checked_;
 };
+
+/// The posts of a draft that lie in a region of the real terrain, or if none does, the one before
+/// it.
+Region DraftRegion(const Region& posts, int every);
 
 /// The edits in force: the list without `undo` and `redo`, and without what they took back. Refuses
 /// an undo or a redo with nothing to act on (kCannotUndo).

@@ -151,6 +151,7 @@ class World {
 
  private:
   friend class Replay;
+  friend class WorldView;
   explicit World(std::unique_ptr<detail::Editor> editor);
 
   std::unique_ptr<detail::Editor> editor_;

@@ -42,13 +42,30 @@ constexpr std::int64_t RoundShift(std::int64_t value, int bits) {
   return (value + (std::int64_t{1} << (bits - 1)) - (value < 0 ? 1 : 0)) >> bits;
 }
 
+/// RoundRatio, below, for many values from 0 up.
+class Ratio {
+ public:
+  Ratio() = default;
+  Ratio(std::int64_t times, std::int64_t over)
+      : times_(times),
+        over_(over),
+        rough_(static_cast<double>(times) / static_cast<double>(over)) {}
+
+  std::int64_t Of(std::int64_t value) const {
+    const auto guess = static_cast<std::int64_t>(static_cast<double>(value) * rough_);
+    return guess + (CrossDifference(value, times_, guess, over_) > (over_ - 1) >> 1 ? 1 : 0);
+  }
+
+ private:
+  std::int64_t times_ = 0;
+  std::int64_t over_ = 1;
+  double rough_ = 0;
+};
+
 /// value * times / over to the nearest, with halves away from 0. Needs times >= 0, 0 < over < 2^62
 /// and an answer within 2^48.
 inline std::int64_t RoundRatio(std::int64_t value, std::int64_t times, std::int64_t over) {
-  const std::int64_t size = value < 0 ? -value : value;
-  const double ratio = static_cast<double>(times) / static_cast<double>(over);
-  auto answer = static_cast<std::int64_t>(static_cast<double>(size) * ratio);
-  answer += CrossDifference(size, times, answer, over) >= (over + 1) / 2 ? 1 : 0;
+  const std::int64_t answer = Ratio(times, over).Of(value < 0 ? -value : value);
   return value < 0 ? -answer : answer;
 }
 
@@ -67,6 +84,10 @@ inline std::int64_t FloorRoot(std::uint64_t value) {
 
 /// The length of (x, y) with 20 bits of fraction, rounded down. Each is within 2^41.
 std::int64_t LengthOf(std::int64_t x, std::int64_t y);
+
+/// A least-squares fit to atan(t) / t in powers of t^2, from the highest, with 2^32 to a turn.
+inline constexpr std::int64_t kAngleFit[] = {-2'704'563,  14'694'193,  -37'844'775,  65'624'972,
+                                             -94'957'942, 136'323'363, -227'829'097, 683'564'761};
 
 /// The angle of (x, y), or 0 for none, with 2^32 to a turn. It is within 40 units, and exact at
 /// each eighth of a turn.

@@ -190,22 +190,29 @@ void WeighBilinear(const Footprint& shape, const Terms& terms, RowRange rows, St
 struct Window {
   Lanes first;
   Lanes share[4];
+  bool at_border;
 };
 
-inline Lanes SixthOfCube(Lanes f) { return (MultiplyHigh(f * f, f) + 3) * 43691 >> 18; }
+// (cube + 3) / 6, in steps that keep it to a signed half, which is quicker to multiply.
+inline Lanes SixthOfCube(Lanes square, Lanes f) {
+  return (DotHalves((MultiplyHigh(square, f) + 1) >> 1, 21845) + 2 * 21845) >> 16;
+}
 
 // `place` has 16 bits of fraction.
 inline Window WindowAt(Lanes place, int side) {
   const Lanes f = place & 65535;
-  Lanes a = IfLess(f, 1, 10923, SixthOfCube(65536 - f));  // 65536 squared wraps round.
-  Lanes b = (87382 - MultiplyHigh(f * f, 131072 - f)) >> 1;
-  Lanes d = SixthOfCube(f);
+  const Lanes square = f * f;
+  // The square of 65536 - f, which wraps round if f is 0.
+  Lanes a = IfLess(f, 1, 10923, SixthOfCube(square - (f << 17), 65536 - f));
+  Lanes b = (87382 - MultiplyHigh(square, 131072 - f)) >> 1;
+  Lanes d = SixthOfCube(square, f);
   Lanes c = 65536 - a - b - d;
   const Lanes wanted = ShiftSigned(place, 16) - 1;
   const Lanes first = Clamp(wanted, side - 4);
   const Lanes moved = first - wanted;
+  const bool at_border = Any(moved);
   // Within the square it moves two texels at most. The border takes the shares of those past it.
-  for (int step = 0; step < 2 && Any(moved); ++step) {
+  for (int step = 0; at_border && step < 2; ++step) {
     a = IfLess(step, moved, a + b, a);
     b = IfLess(step, moved, c, b);
     c = IfLess(step, moved, d, c);
@@ -215,16 +222,47 @@ inline Window WindowAt(Lanes place, int side) {
     b = IfLess(moved, -step, a, b);
     a = IfLess(moved, -step, 0, a);
   }
-  return {first, {a, b, c, d}};
+  return {first, {a, b, c, d}, at_border};
 }
 
-inline Lanes AlongFour(const std::uint16_t* texels, const uint32_t* index, const Lanes* share) {
-  const LanePair pairs = Unzip(Gather<std::uint64_t>(texels, index),
-                               Gather<std::uint64_t>(texels, index + kLanes / 2));
-  return ((pairs.even & 65535) * share[0] + (pairs.even >> 16) * share[1] + 32768 +
-          ((pairs.odd & 65535) * share[2] + (pairs.odd >> 16) * share[3])) >>
-         16;
+// `along` takes a row's first two texels and its last two, as halves, and gives them blended.
+template <typename Along>
+inline Lanes DownFour(const std::uint16_t* texels, int side, const uint32_t* index,
+                      const Window& down, Along along) {
+  Lanes sample = 0;
+  TSBM_UNROLL
+  for (int j = 0; j < 4; ++j) {
+    const std::uint16_t* row = texels + j * side;
+    const LanePair pairs =
+        Unzip(Gather<std::uint64_t>(row, index), Gather<std::uint64_t>(row, index + kLanes / 2));
+    sample = sample + (along(pairs.even, pairs.odd) >> 16) * down.share[j];
+  }
+  return sample;
 }
+
+struct AlongBorder {
+  Lanes operator()(Lanes left, Lanes right) const {
+    return (left & 65535) * share[0] + (left >> 16) * share[1] + 32768 +
+           ((right & 65535) * share[2] + (right >> 16) * share[3]);
+  }
+
+  const Lanes* share;
+};
+
+// The same with signed halves, which are quicker to multiply. Texels are taken less 2^15, and so
+// are the two middle shares. The four shares then sum to 0, so only the second needs putting right.
+struct AlongInside {
+  explicit AlongInside(const Lanes* share)
+      : first((share[0] + (share[1] << 16)) ^ 0x80000000),
+        last((share[2] + (share[3] << 16)) ^ 0x8000) {}
+
+  Lanes operator()(Lanes left, Lanes right) const {
+    return DotHalves(left ^ 0x80008000, first) + DotHalves(right ^ 0x80008000, last) +
+           (((left >> 16) + (right & 65535) + 1) << 15);
+  }
+
+  Lanes first, last;
+};
 
 void WeighSpline(const Footprint& shape, const Terms& terms, RowRange all, Strip& strip) {
   constexpr int kBatch = 8;
@@ -243,11 +281,11 @@ void WeighSpline(const Footprint& shape, const Terms& terms, RowRange all, Strip
       Store(strip.index[i], (down[i].first << shape.side_bits) + across[i].first);
     }
     for (int i = 0; i < count; ++i) {
-      Lanes sample = 0;
-      for (int j = 0; j < 4; ++j) {
-        const Lanes along = AlongFour(shape.texels + j * side, strip.index[i], across[i].share);
-        sample = sample + along * down[i].share[j];
-      }
+      const Lanes* shares = across[i].share;
+      const Lanes sample =
+          across[i].at_border
+              ? DownFour(shape.texels, side, strip.index[i], down[i], AlongBorder{shares})
+              : DownFour(shape.texels, side, strip.index[i], down[i], AlongInside(shares));
       Put(strip.weights + (begin + i) * strip.pitch, Weight(strip.falloff[begin + i], sample),
           strip.cols);
     }

@@ -40,4 +40,28 @@ void View::CopyRow(std::int64_t y, std::int64_t x0, std::int64_t x1, std::uint32
   std::fill_n(row, x1 - x, *post(part.Right() - 1));
 }
 
+void View::Copy(const Region& posts, std::uint32_t* out, std::size_t pitch) const {
+  if (!box_.Contains(posts)) {
+    for (std::int64_t row = 0; row < posts.rows; ++row)
+      CopyRow(posts.row0 + row, posts.col0, posts.Right(), out + row * pitch);
+    return;
+  }
+  const Region tiles = TilesOf(box_);
+  ForEachTile(0, posts, [&](TileId id) {
+    const Region part = posts & id.Posts();
+    const std::uint32_t* from =
+        (*pool_)[first_ + (id.y - tiles.row0) * tiles.cols + id.x - tiles.col0] +
+        OffsetInTile(part.col0, part.row0, pitch_);
+    std::uint32_t* to = out + (part.row0 - posts.row0) * pitch + (part.col0 - posts.col0);
+    for (std::int64_t row = 0; row < part.rows; ++row) {
+      if (part.cols == 1) {
+        to[row * pitch] = from[row * pitch_];
+      } else {
+        std::copy_n(from + row * pitch_, part.cols, to + row * pitch);
+      }
+    }
+    return true;
+  });
+}
+
 }  // namespace tsbm::detail

@@ -1,6 +1,7 @@
 // The posts that edits work on, tile by tile, and a view across several tiles.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "tsbm/terrain/shapes/grid.h"
@@ -14,6 +15,10 @@ class Canvas {
     std::uint32_t* posts = nullptr;
     /// If set, `posts` is new memory, which the caller fills from this tile before any other use.
     const std::uint32_t* unfilled = nullptr;
+
+    void Fill() const {
+      if (unfilled != nullptr) std::copy_n(unfilled, kWorldTilePosts, posts);
+    }
   };
 
   virtual Result<Target> Write(TileId id, const Region& posts) = 0;
@@ -37,6 +42,8 @@ class View {
   static Result<View> Of(Canvas& canvas, int layer, bool before, const Region& box,
                          const Region& bounds, std::vector<const std::uint32_t*>& pool);
   void CopyRow(std::int64_t y, std::int64_t x0, std::int64_t x1, std::uint32_t* row) const;
+  /// The same for a rectangle, into rows `pitch` apart.
+  void Copy(const Region& posts, std::uint32_t* out, std::size_t pitch) const;
 
  private:
   Region box_;

@@ -22,12 +22,22 @@ void EachWeight(const Region& box, std::int32_t* weights, Change change) {
   });
 }
 
-// Makes the gray at `zero` do nothing, given a weight with the mask and noise, and one without.
-auto Centring(std::int64_t zero) {
-  return [zero, gain = RoundRatio(1, std::int64_t{1} << 40, kShareOne - zero)](std::int64_t masked,
-                                                                               std::int64_t bare) {
-    return RoundShift(((masked << 16) - bare * zero) * gain, 40);
-  };
+// Makes the gray at `zero` do nothing, given weights with the mask and noise, and those without.
+void Centre(const Region& box, std::int64_t zero, const std::int32_t* masked,
+            const std::int32_t* bare, std::int32_t* weights) {
+  if (zero == kShareOne / 2)  // The same as below, and the usual case.
+    return EachWeight(box, weights,
+                      [=](std::int32_t, int at) { return 2 * masked[at] - bare[at]; });
+  const std::int64_t gain = RoundRatio(1, std::int64_t{1} << 40, kShareOne - zero);
+  EachWeight(box, weights, [=](std::int32_t, int at) {
+    return RoundShift(((std::int64_t{masked[at]} << 16) - bare[at] * zero) * gain, 40);
+  });
+}
+
+// TimesShare for a weight of either sign, in 32 bits.
+std::int32_t TimesSigned(std::int32_t weight, std::uint32_t share) {
+  return static_cast<std::int32_t>(static_cast<std::uint32_t>(weight >> 16) * share +
+                                   (((weight & 65535) * share + 32768) >> 16));
 }
 
 }  // namespace
@@ -44,24 +54,23 @@ void Sculptor::WeighDab(const Stamp& stamp, const Region& box, Bench& bench) con
   if (noise_) {
     noise_->Fill(box, bench.scratch, bench.grain);
     EachWeight(box, bench.weights,
-               [=](std::int64_t weight, int at) { return TimesShare(weight, grain[at]); });
+               [=](std::int32_t weight, int at) { return TimesUnit(weight, grain[at]); });
   }
-
-  const std::uint32_t strength = stamp.strength;
   if (stamp.brush->zero != 0) {
     constexpr std::uint16_t kWhiteTexel = 65535;
     Footprint bare = stamp.footprint;
     bare.texels = &kWhiteTexel;
     bare.side_bits = 0;
     weigh(bare, bench.grain);
-    EachWeight(box, bench.weights,
-               [=, centre = Centring(stamp.brush->zero)](std::int64_t weight, int at) {
-                 return TimesShare(centre(weight, grain[at]), strength);
-               });
-  } else if (strength != kShareOne) {
-    EachWeight(box, bench.weights,
-               [=](std::uint32_t weight, int) { return (weight * strength + 32768) >> 16; });
+    Centre(box, stamp.brush->zero, bench.weights, grain, bench.weights);
   }
+  const std::uint32_t strength = stamp.strength;
+  if (strength == kShareOne) return;
+  if (stamp.brush->zero != 0)
+    return EachWeight(box, bench.weights,
+                      [=](std::int32_t weight, int) { return TimesSigned(weight, strength); });
+  EachWeight(box, bench.weights,
+             [=](std::uint32_t weight, int) { return (weight * strength + 32768) >> 16; });
 }
 
 void Sculptor::WeighSweep(const Stamp& stamp, const Region& box, Patch& patch, Bench& bench) const {
@@ -79,33 +88,34 @@ void Sculptor::WeighSweep(const Stamp& stamp, const Region& box, Patch& patch, B
   patch.amount = amount.value_or(0);
   patch.amounts = amount ? nullptr : bench.amounts;
   patch.is_signed = brush.zero != 0 && (noise_ || mask != nullptr);
-  const std::int32_t* grain = bench.grain;
-  if (patch.is_signed) {
-    EachWeight(box, bench.weights, [=, centre = Centring(brush.zero)](std::int64_t weight, int at) {
-      return centre(TimesShare(weight, grain[at]), weight);
-    });
-  } else if (noise_ || mask != nullptr) {
-    EachWeight(box, bench.weights,
-               [=](std::int64_t weight, int at) { return TimesShare(weight, grain[at]); });
-  }
+  if (!noise_ && mask == nullptr) return;
+  const std::int32_t* other = patch.is_signed ? bench.weights : bench.grain;
+  EachWeight(box, patch.is_signed ? bench.grain : bench.weights,
+             [=](std::int32_t one, int at) { return TimesUnit(one, other[at]); });
+  if (patch.is_signed) Centre(box, brush.zero, bench.grain, bench.weights, bench.weights);
 }
 
 // The other blended layers share what this one leaves, as they shared the rest before. It is their
 // running sum that is rounded, so that nothing is lost.
-void Sculptor::Rebalance(const Piece& piece, const std::uint32_t* was) const {
+void Sculptor::Rebalance(const Group& group, const Region& box, const std::uint32_t* was) const {
   std::uint32_t* others[kMaxLayers];
-  const auto all = std::span(blended_).subspan(piece.blended, spec_.blended);
-  const std::span held(
-      others, std::ranges::copy_if(all, others, [](auto* tile) { return tile != nullptr; }).out);
-  for (std::int64_t row = 0; row < piece.box.rows; ++row) {
-    const std::size_t first = OffsetInTile(piece.box.col0, piece.box.row0 + row, canvas_.Pitch());
-    for (std::size_t col = 0, at = first; std::cmp_less(col, piece.box.cols); ++col, ++at) {
-      if (piece.tile[at] == was[row * kRow + col]) continue;
-      const std::uint32_t left = kPostMax - piece.tile[at];
+  std::size_t count = 0;
+  const auto all = std::span(blended_).subspan(group.blended, spec_.blended);
+  for (const Canvas::Target& other : all) {
+    if (other.posts != nullptr) others[count++] = other.posts;
+  }
+  const std::span held(others, count);
+  std::uint32_t* tile = group.target.posts;
+  for (std::int64_t row = 0; row < box.rows; ++row) {
+    const std::size_t first = OffsetInTile(box.col0, box.row0 + row, canvas_.Pitch());
+    if (std::equal(tile + first, tile + first + box.cols, was + row * kRow)) continue;
+    for (std::size_t col = 0, at = first; std::cmp_less(col, box.cols); ++col, ++at) {
+      if (tile[at] == was[row * kRow + col]) continue;
+      const std::uint32_t left = kPostMax - tile[at];
       std::int64_t total = 0;
       for (const std::uint32_t* other : held) total += other[at];
       if (total == 0) {
-        (layer_ == 1 ? piece.tile : all.front())[at] += left;
+        (layer_ == 1 ? tile : all.front().posts)[at] += left;
         continue;
       }
       std::int64_t sum = 0;
@@ -154,34 +164,55 @@ Saturation Sculptor::BlendHeights(Blending blending, const Patch& patch, const R
   return all;
 }
 
+// Filters are found once for all the pieces, unless those are few and far apart.
+void Sculptor::FindShares(Group& group) const {
+  const auto find = [&](const Region& box) {
+    return filters_.Find(&views_[group.views], box,
+                         group.shares + OffsetInTile(box.col0, box.row0, kRow));
+  };
+  if (group.posts >= group.box.cols * group.box.rows) {
+    const Filters::Passed passed = find(group.box);
+    group.box = passed.box;
+    if (passed.all) group.shares = nullptr;
+    return;
+  }
+  group.box = {};
+  for (std::size_t i = group.begin; i < group.end; ++i)
+    group.box = group.box | find(pieces_[i].box).box;
+}
+
 void Sculptor::Work(const Group& group, Bench& bench) const {
-  // Filters are found once for all the pieces, unless those are few and far apart.
-  const View* views = views_.data() + group.views;
-  const bool shared_filter = group.posts >= group.box.cols * group.box.rows;
-  if (reads_.filters && shared_filter) filters_.Find(views, group.box, bench.filter);
+  if (group.box.Empty()) return;
+  group.target.Fill();
+  for (int other = 0; IsBlended() && other < spec_.blended; ++other)
+    blended_[group.blended + other].Fill();
   for (const Piece& piece : std::span(pieces_).subspan(group.begin, group.end - group.begin)) {
-    if (piece.unfilled) std::copy_n(piece.unfilled, kWorldTilePosts, piece.tile);
+    const Region box = piece.box & group.box;
+    if (box.Empty()) continue;
     const Stamp& stamp = stamps_[piece.stamp];
-    const Region& box = piece.box;
     const std::size_t first = OffsetInTile(box.col0, box.row0, canvas_.Pitch());
     const Mode& mode = ModeOf(*stamp.brush);
-    Patch patch{.posts = piece.tile + first,
-                .before = piece.before ? piece.before + first : nullptr,
+    Patch patch{.posts = group.target.posts + first,
+                .before = group.before ? group.before + first : nullptr,
                 .pitch = canvas_.Pitch(),
                 .weights = bench.weights,
                 .amount = stamp.amount,
-                .levels = levels_.data() + piece.levels,
                 .levels_pitch = piece.levels_pitch,
                 .is_signed = stamp.brush->zero != 0,
                 .cols = static_cast<int>(box.cols),
                 .rows = static_cast<int>(box.rows)};
+    if (piece.levels_pitch != 0) {
+      patch.levels = &levels_[piece.levels + (box.row0 - piece.box.row0) * piece.levels_pitch +
+                              (box.col0 - piece.box.col0)];
+    }
     stamp.sweep != nullptr ? WeighSweep(stamp, box, patch, bench) : WeighDab(stamp, box, bench);
-    if (reads_.filters) {
-      std::int32_t* shares =
-          bench.filter + (box.row0 - group.box.row0) * kRow + (box.col0 - group.box.col0);
-      if (!shared_filter) filters_.Find(views, box, shares);
-      EachWeight(box, bench.weights,
-                 [=](std::int64_t weight, int at) { return TimesShare(weight, shares[at]); });
+    if (group.shares != nullptr) {
+      const std::int32_t* shares = group.shares + OffsetInTile(box.col0, box.row0, kRow);
+      patch.is_signed
+          ? EachWeight(box, bench.weights,
+                       [=](std::int32_t weight, int at) { return TimesSigned(weight, shares[at]); })
+          : EachWeight(box, bench.weights,
+                       [=](std::int32_t weight, int at) { return TimesUnit(weight, shares[at]); });
     }
 
     Blending blending = mode.blending;
@@ -205,7 +236,7 @@ void Sculptor::Work(const Group& group, Bench& bench) const {
       continue;
     }
     Blend(blending, patch, {0, 0, box.cols, box.rows});
-    if (IsBlended()) Rebalance(piece, spare);
+    if (IsBlended()) Rebalance(group, box, spare);
   }
 }
 

@@ -3,12 +3,17 @@
 #include <algorithm>
 #include <atomic>
 #include <cassert>
+#include <tuple>
 #include <utility>
 
 namespace tsbm::detail {
 namespace {
 
 constexpr std::size_t kBatchPieces = 1024;
+// Filters are found once for each tile of a batch, so dabs that have them make larger batches.
+constexpr std::size_t kFilteredBatchPieces = 1 << 16;
+constexpr std::size_t kFilteredTilesAWorker =
+    48;  // At a time, so that their shares stay in the cache.
 constexpr std::int64_t kPostsWorthSharing = 20'000;  // Waking a thread costs about as much.
 
 // Whether a round brush surely gives the box no weight.
@@ -145,37 +150,19 @@ void Sculptor::Cover(const Region& box) {
   });
 }
 
-Status Sculptor::AddPiece(TileId tile, const Region& box) {
-  const Stamp stamp = stamps_.back();
+bool Sculptor::IsFull() const {
   // A dab that piles up must find all its levels before it changes a post.
-  if (pieces_.size() >= kBatchPieces && (reads_.reach == 0 || !reads_.piles)) {
+  if (reads_.reach != 0) return !reads_.piles && pieces_.size() >= kBatchPieces;
+  return pieces_.size() >= (reads_.filters ? kFilteredBatchPieces : kBatchPieces);
+}
+
+Status Sculptor::AddPiece(TileId tile, const Region& box) {
+  if (IsFull()) {
+    const Stamp stamp = stamps_.back();
     if (Status done = Flush(); !done) return done;
     stamps_.push_back(stamp);
   }
-  const auto fill = [](const Canvas::Target& target) {
-    if (target.unfilled != nullptr) std::copy_n(target.unfilled, kWorldTilePosts, target.posts);
-    return target.posts;
-  };
-  const auto target = canvas_.Write(tile, box);
-  if (!target) return target.error();
-  // Filling is left to the worker, unless there will be none, or levels are read first.
-  const bool now = rehearsing || reads_.reach != 0;
-  Piece piece{now ? fill(*target) : target->posts, stamps_.size() - 1, box,
-              now ? nullptr : target->unfilled};
-  if (!reads_.piles && stamp.sweep == nullptr) {
-    const auto before = canvas_.Read(tile, true);
-    if (!before) return before.error();
-    piece.before = *before;
-  }
-  piece.blended = blended_.size();
-  for (TileId other{1, tile.y, tile.x}; IsBlended() && other.layer <= spec_.blended;
-       ++other.layer) {
-    const bool idle = other.layer == layer_ || canvas_.IsZero(other);
-    const auto written = idle ? Canvas::Target{} : canvas_.Write(other, box);
-    if (!written) return written.error();
-    blended_.push_back(fill(*written));
-  }
-  pieces_.push_back(piece);
+  pieces_.push_back({tile, stamps_.size() - 1, box});
   posts_ += box.cols * box.rows;
   return {};
 }
@@ -193,10 +180,7 @@ Status Sculptor::Erode() {
   for (const Piece& piece : pieces_) boxes.push_back(piece.box);
   const auto read = [&](const Region& posts, std::span<std::uint32_t> heights) -> Status {
     if (Status viewed = AddView(0, true, posts); !viewed) return viewed;
-    for (std::int64_t row = 0; row < posts.rows; ++row) {
-      views_.back().CopyRow(posts.row0 + row, posts.col0, posts.Right(),
-                            &heights[row * posts.cols]);
-    }
+    views_.back().Copy(posts, heights.data(), posts.cols);
     return {};
   };
   const auto report = [&](double more) {
@@ -262,6 +246,49 @@ Status Sculptor::FindAllLevels() {
   return {};
 }
 
+// Narrows each group to the posts that the filters let through.
+Status Sculptor::Filter(std::span<Group> groups) {
+  shares_.resize(std::max(shares_.size(), groups.size() * kWorldTilePosts));
+  for (Group& group : groups) {
+    group.views = views_.size();
+    group.shares = &shares_[(&group - groups.data()) * kWorldTilePosts];
+    for (const Filters::Input& input : filters_.Inputs()) {
+      if (Status viewed = AddView(input.layer, true, group.box.Grown(input.reach)); !viewed)
+        return viewed;
+    }
+  }
+  InParallel(groups.size(), [&](std::size_t i, Bench&) { FindShares(groups[i]); });
+  return {};
+}
+
+// Gets the tiles that a group writes. New ones are left for its worker to fill, if it will have
+// one.
+Status Sculptor::Fetch(Group& group) {
+  const TileId tile = pieces_[group.begin].tile;
+  const auto write = [&](TileId id) {
+    auto target = canvas_.Write(id, group.box);
+    if (target && rehearsing) target->Fill();
+    return target;
+  };
+  const auto target = write(tile);
+  if (!target) return target.error();
+  group.target = *target;
+  if (!reads_.piles && stamps_.front().sweep == nullptr) {
+    const auto before = canvas_.Read(tile, true);
+    if (!before) return before.error();
+    group.before = *before;
+  }
+  group.blended = blended_.size();
+  for (TileId other{1, tile.y, tile.x}; IsBlended() && other.layer <= spec_.blended;
+       ++other.layer) {
+    const bool idle = other.layer == layer_ || canvas_.IsZero(other);
+    const auto written = idle ? Canvas::Target{} : write(other);
+    if (!written) return written.error();
+    blended_.push_back(*written);
+  }
+  return {};
+}
+
 Status Sculptor::Flush() {
   if (pieces_.empty()) {
     Abandon();
@@ -270,8 +297,9 @@ Status Sculptor::Flush() {
   if (reads_.reach != 0) {
     if (Status found = field_ ? Erode() : FindAllLevels(); !found) return found;
   }
-  std::ranges::sort(pieces_, {}, [](const Piece& piece) {
-    return std::pair(reinterpret_cast<std::uintptr_t>(piece.tile), piece.stamp);
+  std::ranges::sort(pieces_, [](const Piece& a, const Piece& b) {
+    return std::tie(a.tile.y, a.tile.x, a.tile.layer, a.stamp) <
+           std::tie(b.tile.y, b.tile.x, b.tile.layer, b.stamp);
   });
   groups_.clear();
   for (std::size_t i = 0; i < pieces_.size(); ++i) {
@@ -280,22 +308,24 @@ Status Sculptor::Flush() {
     groups_.back().box = groups_.back().box | pieces_[i].box;
     groups_.back().posts += pieces_[i].box.cols * pieces_[i].box.rows;
   }
-  for (std::size_t i = 0; reads_.filters && i < groups_.size(); ++i) {
-    groups_[i].views = views_.size();
-    for (const Filters::Input& input : filters_.Inputs()) {
-      if (Status viewed = AddView(input.layer, true, groups_[i].box.Grown(input.reach)); !viewed)
-        return viewed;
-    }
-  }
-  InParallel(groups_.size(), [this](std::size_t i, Bench& bench) { Work(groups_[i], bench); });
 
-  for (int worker = 0; worker < std::max(executor_.workers, 1); ++worker) {
-    saturation += std::exchange(benches_[worker].saturation, {});
+  const int workers = std::max(executor_.workers, 1);
+  const std::size_t round = reads_.filters ? kFilteredTilesAWorker * workers : groups_.size();
+  for (std::size_t first = 0; first < groups_.size(); first += round) {
+    const auto groups = std::span(groups_).subspan(first, std::min(round, groups_.size() - first));
+    if (Status found = reads_.filters ? Filter(groups) : Status{}; !found) return found;
+    for (Group& group : groups) {
+      if (Status there = group.box.Empty() ? Status{} : Fetch(group); !there) return there;
+      worked += Real(group.posts) * work_a_post_;
+    }
+    InParallel(groups.size(), [&](std::size_t i, Bench& bench) { Work(groups[i], bench); });
+    for (int worker = 0; worker < workers; ++worker)
+      saturation += std::exchange(benches_[worker].saturation, {});
+    canvas_.Release();
+    if (Status go_on = on_work ? on_work() : Status{}; !go_on) return go_on;
   }
-  worked += Real(posts_) * work_a_post_;
   Abandon();
-  canvas_.Release();
-  return on_work ? on_work() : Status{};
+  return {};
 }
 
 void Sculptor::Abandon() {

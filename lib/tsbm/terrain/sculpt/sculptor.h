@@ -80,17 +80,14 @@ class Sculptor final : Sink {
 
   // What a stamp does to one tile.
   struct Piece {
-    std::uint32_t* tile = nullptr;
+    TileId tile;
     std::size_t stamp = 0;
     Region box;
-    const std::uint32_t* unfilled = nullptr;
-    const std::uint32_t* before = nullptr;
     std::size_t levels = 0;  // Where those of its first post are.
     std::size_t levels_pitch = 0;
-    std::size_t blended = 0;  // Where the tiles of the blended layers are.
   };
 
-  // Pieces that one worker does together.
+  // Pieces that one worker does together: those of a tile, or those whose levels it finds.
   struct Group {
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -98,12 +95,16 @@ class Sculptor final : Sink {
     std::size_t views = 0;  // Where its own start.
     std::size_t levels = 0;
     std::int64_t posts = 0;
+    std::int32_t* shares = nullptr;  // From the filters, for a whole tile. Null if all posts pass.
+    Canvas::Target target = {};
+    const std::uint32_t* before = nullptr;
+    std::size_t blended = 0;  // Where the tiles of the other blended layers are.
   };
 
   // A worker's own memory.
   struct alignas(64) Bench {
     std::int32_t weights[kWorldTilePosts];
-    std::int32_t filter[kWorldTilePosts];
+
     std::int32_t grain[kWorldTilePosts];
     std::int64_t amounts[kWorldTilePosts];
     Scratch scratch;
@@ -118,6 +119,9 @@ class Sculptor final : Sink {
   const Region& WorldBounds() const override { return wanted_->bounds; }
   void Report(const PathReport& report) override;
   Status AddPiece(TileId tile, const Region& box);
+  bool IsFull() const;
+  Status Filter(std::span<Group> groups);
+  Status Fetch(Group& group);
   Status AddView(int layer, bool before, const Region& box);
   Status FindAllLevels();
   Status Erode();
@@ -125,12 +129,13 @@ class Sculptor final : Sink {
   bool IsBlended() const { return layer_ >= 1 && layer_ <= spec_.blended; }
 
   // In pieces.cpp, on any thread: from a piece to its posts.
+  void FindShares(Group& group) const;
   void Work(const Group& group, Bench& bench) const;
   void WeighDab(const Stamp& stamp, const Region& box, Bench& bench) const;
   void WeighSweep(const Stamp& stamp, const Region& box, Patch& patch, Bench& bench) const;
   Saturation BlendHeights(Blending blending, const Patch& patch, const Region& box,
                           std::uint32_t* spare) const;
-  void Rebalance(const Piece& piece, const std::uint32_t* was) const;
+  void Rebalance(const Group& group, const Region& box, const std::uint32_t* was) const;
 
   const WorldSpec& spec_;
   Canvas& canvas_;
@@ -159,7 +164,8 @@ class Sculptor final : Sink {
   std::int64_t posts_ = 0;
   std::vector<View> views_;
   std::vector<const std::uint32_t*> viewed_;
-  std::vector<std::uint32_t*> blended_;  // Null for a tile that stays at zero.
+  std::vector<Canvas::Target> blended_;  // Null for a tile that stays at zero.
+  std::vector<std::int32_t> shares_;
   std::vector<std::uint32_t> levels_;
   std::unique_ptr<Bench[]> benches_;  // One a worker.
 };

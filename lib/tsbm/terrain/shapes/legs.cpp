@@ -74,10 +74,11 @@ inline Claim ClaimOnLine(const Leg& s, const Leg& next, std::int64_t px, std::in
   if (forward >= 0 && forward <= s.length) {
     const std::int64_t growth = s.half_side[1] - s.half_side[0];
     const bool varies = forward != 0 && (s.graded || growth != 0);
-    const std::int64_t along = varies ? RoundRatio(forward, kWholeWay, s.length) : 0;
+    const std::int64_t along = varies ? s.per_length.Of(forward) : 0;
     const std::int64_t half = (s.half_side[0] << 30) + growth * along;
     const std::int64_t sideways = std::abs(px * s.uy - py * s.ux);
-    return sideways > 2 * half ? Claim{} : Claim{RoundRatio(sideways, kRim, half), along};
+    if (sideways > 2 * half) return {};
+    return {(growth == 0 ? s.per_half : Ratio(kRim, half)).Of(sideways), along};
   }
   const int end = forward < 0 ? 0 : 1;
   const std::int64_t dx = px - end * (s.to.x_mm - s.from.x_mm);
@@ -147,6 +148,8 @@ Leg& Legs::Add(const Segment& run, const Span& span, std::int64_t length) {
     segment.half_side[end] = span.HalfSideAt(along);
     segment.strength[end] = span.StrengthAt(along);
   }
+  segment.per_length = {kWholeWay, std::max<std::int64_t>(segment.length, 1)};
+  segment.per_half = {kRim, segment.half_side[0] << 30};
   segment.box = Around(run.from, run.to, std::ranges::max(segment.half_side), cell_);
   if (curved_) {
     const std::int64_t growth = span.to.half_side - span.from.half_side;

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "tsbm/brush/detail/exact_math.h"
 #include "tsbm/terrain/shapes/shape.h"
 
 namespace tsbm::detail {
@@ -20,7 +21,9 @@ struct Leg {
   std::int64_t half_side[2] = {};
   std::int64_t strength[2] = {};
   std::int64_t amount[2] = {};
-  bool graded = false;  // The strength or the amount changes along it.
+  Ratio per_length = {};  // To Q30.
+  Ratio per_half = {};    // To r, where the half-side does not change.
+  bool graded = false;    // The strength or the amount changes along it.
   // Whether a post behind its start, or beyond its end, may be nearer to it than to its
   // neighbour.
   bool cap[2] = {true, true};

@@ -45,6 +45,19 @@ std::int64_t Sink::AmountAt(const Span& span, std::int64_t along) {
   return span.Between(at(span.from), at(span.to), along);
 }
 
+// Whether the brush is filtered by a layer that it changes. A blended layer changes all the others.
+static bool ChangesItsWhere(const EditBrush& brush, const WorldSpec& spec) {
+  const auto is_blended = [&](std::string_view layer) {
+    return spec.blended != 0 && std::ranges::count(spec.DrawnLayers(), layer) != 0;
+  };
+  for (std::string_view rest = brush.where; !rest.empty();) {
+    std::string_view layer = TakeWord(rest);
+    if (layer.starts_with('-')) layer.remove_prefix(1);
+    if (layer == brush.layer || (is_blended(layer) && is_blended(brush.layer))) return true;
+  }
+  return false;
+}
+
 Reads::Reads(const Edit& edit, const WorldSpec& spec) {
   const EditBrush& brush = edit.brush;
   const Mode& mode = ModeOf(brush);
@@ -58,8 +71,7 @@ Reads::Reads(const Edit& edit, const WorldSpec& spec) {
 
   piles = has_dabs && brush.pile && mode.erosion == nullptr;
   // A sweep reads all its ground before it changes a post.
-  before = (on_heights && brush.layer == kHeightLayer) ||
-           (!brush.where.empty() && brush.layer != kHeightLayer) ||
+  before = (on_heights && brush.layer == kHeightLayer) || ChangesItsWhere(brush, spec) ||
            (has_dabs ? !piles || ground : reach != 0);
 }
 

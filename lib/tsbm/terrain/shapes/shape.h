@@ -166,6 +166,10 @@ void ApplyFalloff(const Brush& brush, std::int32_t* values, std::int64_t count);
 inline std::int64_t TimesShare(std::int64_t value, std::int64_t share) {
   return (value * share + 32768) >> 16;
 }
+/// The same for two values from 0 to 65536, in 32 bits.
+inline std::int32_t TimesUnit(std::uint32_t value, std::uint32_t share) {
+  return static_cast<std::int32_t>(((value * share + 32768) >> 16) + (value & share & kShareOne));
+}
 inline double Real(std::int64_t value) { return static_cast<double>(value); }
 
 }  // namespace tsbm::detail

@@ -8,13 +8,6 @@
 namespace tsbm {
 namespace {
 
-Region EveryNthPost(const Region& posts, int every) {
-  const auto next = [every](std::int64_t at) { return detail::FloorDivide(at - 1, every) + 1; };
-  return Region::Between(std::min(next(posts.col0), next(posts.Right()) - 1),
-                         std::min(next(posts.row0), next(posts.Bottom()) - 1), next(posts.Right()),
-                         next(posts.Bottom()));
-}
-
 bool ShowsOnCell(const EditBrush& brush, std::int64_t cell_mm) {
   if (brush.mode == EditMode::kSmooth) return 2 * brush.radius_mm > cell_mm;
   return brush.mode != EditMode::kErode || brush.size_mm >= cell_mm;
@@ -32,6 +25,13 @@ void EnlargeScatter(Edit& edit, std::int64_t cell_mm) {
 
 }  // namespace
 
+Region DraftRegion(const Region& posts, int every) {
+  const auto next = [every](std::int64_t at) { return detail::FloorDivide(at - 1, every) + 1; };
+  return Region::Between(std::min(next(posts.col0), next(posts.Right()) - 1),
+                         std::min(next(posts.row0), next(posts.Bottom()) - 1), next(posts.Right()),
+                         next(posts.Bottom()));
+}
+
 Result<Replay> Replay::Draft(int every) const {
   if (every < 1 || Spec().cell_mm > kMaxLengthMm / every) {
     return Error{ErrorCode::kBadValue, "a draft takes every Nth post, for an N from 1 to " +
@@ -40,7 +40,7 @@ Result<Replay> Replay::Draft(int every) const {
   if (every == 1) return *this;
   EditList draft{Spec()};
   const std::int64_t cell_mm = draft.spec.cell_mm *= every;
-  draft.spec.bounds = EveryNthPost(Spec().bounds, every);
+  draft.spec.bounds = DraftRegion(Spec().bounds, every);
   for (const Edit& exact : Edits()) {
     if (!ShowsOnCell(exact.brush, cell_mm)) continue;
     Edit& edit = draft.edits.emplace_back(exact);

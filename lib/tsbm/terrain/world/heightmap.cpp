@@ -196,10 +196,15 @@ void Heightmap::Round(std::span<std::uint16_t> heights) const {
 
 std::uint64_t HeightmapHash(int width, int height, std::span<const std::uint16_t> heights) {
   assert(heights.size() == static_cast<std::size_t>(width) * height);
+  return HeightmapHash(width, height, [heights](const HeightSink& sink) { sink(heights); });
+}
+
+std::uint64_t HeightmapHash(int width, int height,
+                            const std::function<void(const HeightSink&)>& produce) {
   std::uint8_t header[8];
   detail::StoreLittle<std::uint32_t>(header, width);
   detail::StoreLittle<std::uint32_t>(header + 4, height);
-  return detail::ContentHash(header, heights);
+  return detail::ContentHash(header, produce);
 }
 
 }  // namespace tsbm

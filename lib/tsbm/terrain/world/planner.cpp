@@ -41,13 +41,17 @@ Result<double> Planner::Plan(const Edit& edit, const Estimate& whole, std::size_
   return status ? Result<double>(Work()) : status.error();
 }
 
-double Planner::Work() const {
+double Planner::Work() {
   constexpr double kPerPass = 1024;
   if (passes_ == 0) return 0;
+  // Each window traces the whole of the shape again.
+ const double work = kPerPass * (passes_ + counted_->segments) + posts_ * counted_->work_a_post;
   const auto mode_cost = ModeOf(edit_->brush).cost;
+  if (mode_cost == nullptr) return work;
   const double side = std::sqrt(posts_ / Real(std::ssize(edit_->brush.Layers())));
-  return kPerPass * passes_ + posts_ * counted_->work_a_post +
-         (mode_cost != nullptr ? mode_cost(edit_->brush, spec_, side, side).first : 0);
+  const auto [more, bytes] = mode_cost(edit_->brush, spec_, side, side);
+  mode_bytes_ = std::max(mode_bytes_, bytes);
+  return work + more;
 }
 
 // There is no need to look at each dab if none matters, or if all lie well inside the window.

@@ -26,6 +26,9 @@ class Planner final : Sink {
   /// none.
   Result<double> Plan(const Edit& edit, const Estimate& whole, std::size_t number);
 
+  /// The most that the mode of any edit so far will take.
+  double ModeBytes() const { return mode_bytes_; }
+
  private:
   bool Wants(const Bunch& bunch) override;
   const Region& WorldBounds() const override { return wanted_.bounds; }
@@ -34,13 +37,14 @@ class Planner final : Sink {
   void Cover(const Region& box) override;
   void Count(std::int64_t passes, std::int64_t side);
   void Read(int layer, const Region& posts);
-  double Work() const;
+  double Work();
 
   const WorldSpec& spec_;
   Canvas& canvas_;
   Wanted& wanted_;
   const WorldOptions& options_;
   std::int64_t dabs_ = 0;
+  double mode_bytes_ = 0;
 
   // The edit under way.
   const Edit* edit_ = nullptr;

@@ -29,6 +29,7 @@ struct Replay::Plan {
   std::unique_ptr<detail::Editor> editor = {};
   std::vector<Step> steps = {};  // In order.
   double work = 0;
+  double mode_bytes = 0;
 };
 
 namespace {
@@ -170,6 +171,7 @@ Result<std::unique_ptr<Replay::Plan>> Replay::PlanFor(const Region& window, Worl
     plan->work += *work;
   }
   std::ranges::reverse(plan->steps);
+  plan->mode_bytes = planner.ModeBytes();
   return plan;
 }
 
@@ -181,7 +183,8 @@ Result<WindowCost> Replay::CostOf(const Region& window, WorldOptions options, in
   const double all = detail::Real(tiles.cols) * detail::Real(tiles.rows) *
                          detail::Real(std::ssize(Spec().layers) + 2) +
                      2 * static_cast<double>((*plan)->wanted.ExtraTiles());
-  return WindowCost{(*plan)->work + all * kWorldTilePosts, all * kWorldTileBytes};
+  return WindowCost{(*plan)->work + all * kWorldTilePosts,
+                    (*plan)->mode_bytes + all * kWorldTileBytes};
 }
 
 Result<std::vector<std::size_t>> Replay::EditsOf(const Region& window, WorldOptions options,
@@ -227,6 +230,8 @@ Result<ReplayedWindow> Replay::Window(const Region& window, WorldOptions options
   for (const auto& [number, work] : plan.steps) {
     const Edit& edit = Edits()[number];
     const detail::Estimate& whole = checked_->estimates[number];
+    // The work that is waiting must not get into this edit's journal.
+    if (Status done = whole.reads.before ? sculptor.Flush() : Status{}; !done) return done.error();
     plan.wanted.Shrink(detail::UpToStartOf(number));
     editor.tiles.journaling = whole.reads.before;
     sculptor.worked = std::exchange(through, through + work);

@@ -242,6 +242,11 @@ bool Tiles::IsZero(TileId id) const {
          (found == slots_.end() || found->second.now.posts == nullptr);
 }
 
+bool Tiles::IsAtBase(TileId id) const {
+  const auto found = slots_.find(id);
+  return found == slots_.end() || (found->second.now.hash == 0 && found->second.unhashed.Empty());
+}
+
 Result<Canvas::Target> Tiles::Write(TileId id, const Region& posts) {
   const auto fetched = Fetch(id);
   if (!fetched) return fetched.error();

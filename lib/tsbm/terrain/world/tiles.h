@@ -65,6 +65,8 @@ class Tiles final : public Canvas {
   Result<Target> Write(TileId id, const Region& posts) override;
   Result<const std::uint32_t*> Read(TileId id, bool before) override;
   bool IsZero(TileId id) const override;
+  /// Whether a tile that has been read is known to be all at its base.
+  bool IsAtBase(TileId id) const;
   void Release() override { epoch_ += holding ? 0 : 1; }
   std::size_t Pitch() const override { return kWorldTileSide; }
 

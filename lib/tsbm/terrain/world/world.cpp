@@ -52,14 +52,19 @@ Status ReadPosts(detail::Editor& editor, std::string_view layer, const Region& r
     const auto view =
         detail::View::Of(editor.tiles, id.layer, false, part, editor.spec.bounds, pool);
     if (!view) return static_cast<bool>(status = view.error());
-    std::uint32_t row[kWorldTileSide];
-    detail::Vectorised([&] {
-      for (std::int64_t y = part.row0; y < part.Bottom(); ++y) {
-        view->CopyRow(y, part.col0, part.Right(), row);
-        std::transform(row, row + part.cols,
-                       &out[(y - region.row0) * pitch + (part.col0 - region.col0)], convert);
-      }
-    });
+    Post* first = &out[(part.row0 - region.row0) * pitch + (part.col0 - region.col0)];
+    if constexpr (std::same_as<Post, std::uint32_t>) {
+      view->Copy(part, first, pitch);
+    } else {
+      std::uint32_t exact[kWorldTilePosts];
+      view->Copy(part, exact, detail::kRow);
+      detail::Vectorised([&] {
+        for (std::int64_t y = 0; y < part.rows; ++y) {
+          const std::uint32_t* row = exact + y * detail::kRow;
+          std::transform(row, row + part.cols, first + y * pitch, convert);
+        }
+      });
+    }
     return true;
   });
   return status;
