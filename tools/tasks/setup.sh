@@ -7,7 +7,7 @@ cores=$(getconf _NPROCESSORS_ONLN)
 
 # As Debian 12 names them.
 mipfield_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev)
-tsbm_packages=("${mipfield_packages[@]}" libstb-dev libdeflate-dev libopenexr-dev
+tsbm_packages=("${mipfield_packages[@]}" libstb-dev libdeflate-dev libisal-dev libopenexr-dev
   libtiff-dev libzip-dev libzstd-dev libcpp-httplib-dev pkgconf)
 test_packages=("${tsbm_packages[@]}" doctest-dev libpng-dev libjpeg-dev python3 scdoc xxhash
   strace mono-mcs python3-numpy)

@@ -1,4 +1,6 @@
 find_path(TSBM_STB_FONT_DIR stb_easy_font.h PATH_SUFFIXES stb REQUIRED)
+find_path(TSBM_ISAL_INCLUDE_DIR isa-l/igzip_lib.h REQUIRED)
+find_library(TSBM_ISAL_LIBRARY NAMES isal isa-l REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp engines/*.cpp inputs/*.cpp outputs/*.cpp view/*.cpp)
 add_executable(tsbm_tool ${sources})
@@ -6,8 +8,11 @@ tsbm_optimise_lightly(tsbm_tool)
 
 file(GLOB sources CONFIGURE_DEPENDS render/*.cpp view/tiles/*.cpp)
 add_library(tsbm_render OBJECT ${sources})
-target_link_libraries(tsbm_render PRIVATE tsbm_cli)
-target_include_directories(tsbm_tool SYSTEM PRIVATE ${TSBM_STB_FONT_DIR})
+target_link_libraries(tsbm_render PRIVATE tsbm_cli ${TSBM_ISAL_LIBRARY})
+target_include_directories(tsbm_render SYSTEM PRIVATE ${TSBM_STB_FONT_DIR} ${TSBM_ISAL_INCLUDE_DIR})
+# Otherwise loops with a root or a comparison are not vectorised. Neither changes a result.
+target_compile_options(tsbm_render PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-math-errno;-fno-trapping-math>")
 target_link_libraries(tsbm_tool PRIVATE tsbm_render tsbm_cli tsbm::terrain tsbm::pack)
 foreach(target tsbm_tool tsbm_render)
   target_include_directories(${target} PRIVATE .)

@@ -49,7 +49,9 @@ Exit ProbePlaces(const ProbeFlags& flags, const Operands& operands) {
   if (operands.size() < 2) throw UsageFailure("give a stroke file and a place, such as 120m,1.5km");
   std::vector<WorldPoint> places(operands.size() - 1);
   std::transform(operands.begin() + 1, operands.end(), places.begin(), ParsePlace);
-  const Scene scene(operands.front(), flags.scene, flags.jobs);
+  SceneFlags given = flags.scene;
+  const std::string path = given.StrokesIn(operands.front());
+  const Scene scene(path, given, flags.jobs);
   Progress bar("Probing");
   const auto progress = [&](std::int64_t done, std::int64_t total) { bar.Update(done, total); };
   for (Json& record : Probe(scene.GetTerrain(), places, progress)) {

@@ -19,6 +19,8 @@ struct SculptFlags {
   SceneFlags scene;
   std::optional<PostRegion> region;
   int tiles = 0;
+  int draft = 1;
+  Overlays overlays;
   std::set<std::pair<std::int64_t, std::int64_t>> only;  // Y and then X, in the order of tiles.
   std::string output;
   std::string layer = std::string(kHeightLayer);
@@ -40,6 +42,13 @@ void CheckUsage(const SculptFlags& flags) {
     throw UsageFailure(
         "--for writes the heights, and the layers beside them; give -o, not --layer");
   }
+  if (flags.engine && flags.draft != 1) {
+    throw UsageFailure(
+        "a draft is only approximate, so it is not for an engine; leave out --draft or --for");
+  }
+  if (flags.preview.empty() && (flags.overlays.contours_mm != 0 || flags.overlays.grid_mm != 0)) {
+    throw UsageFailure("--contours and --grid are drawn on the preview; give --preview FILE");
+  }
   if (!flags.only.empty() && flags.tiles == 0) {
     throw UsageFailure("--only picks tiles of a grid; give --tiles too, as when they were made");
   }
@@ -57,18 +66,24 @@ void CheckUsage(const SculptFlags& flags) {
   }
 }
 
-void CheckWindow(const Layout& layout, const PostRegion& bounds) {
-  const auto [col0, row0, cols, rows] = layout.window;
-  if (col0 < bounds.col0 || col0 + cols > bounds.col0 + bounds.cols || row0 < bounds.row0 ||
-      row0 + rows > bounds.row0 + bounds.rows) {
+// --region counts real posts, also in a draft.
+PostRegion WindowOf(const SculptFlags& flags, const Terrain& terrain) {
+  if (!flags.region) return terrain.Spec().bounds;
+  if (!terrain.RealBounds().Contains(*flags.region)) {
     throw UsageFailure(fmt::format("--region {} must lie within the world, which is {}",
-                                   RegionText(layout.window), RegionText(bounds)));
+                                   RegionText(*flags.region), RegionText(terrain.RealBounds())));
   }
+  return DraftRegion(*flags.region, terrain.Every()).ClampedTo(terrain.Spec().bounds);
+}
+
+void CheckSize(const Layout& layout) {
+  const auto [col0, row0, cols, rows] = layout.window;
   if (layout.tile_side == 0 && std::max(cols, rows) > kMaxImageSide) {
-    throw InputFailure({ErrorCode::kPastLimit,
-                        fmt::format("{}x{} is past the limit of {} a side for one file; write a "
-                                    "part with --region, or all with --tiles",
-                                    cols, rows, kMaxImageSide)});
+    throw InputFailure(
+        {ErrorCode::kPastLimit,
+         fmt::format("{}x{} is past the limit of {} a side for one file; write a "
+                     "part with --region, all with --tiles, or an overview with --draft",
+                     cols, rows, kMaxImageSide)});
   }
 }
 
@@ -111,6 +126,12 @@ void AddOutputs(const SculptFlags& flags, const WorldSpec& spec, const std::stri
                                    fmt::join(spec.layers, ", ")));
   }
   if (!flags.normals.empty() && !spec.HasHeights()) throw NeedsHeights("--normals", path);
+  if (flags.overlays.contours_mm != 0 && !spec.HasHeights()) throw NeedsHeights("--contours", path);
+  if (flags.overlays.grid_mm != 0 && flags.overlays.grid_mm / 4 < spec.cell_mm) {
+    throw UsageFailure(
+        fmt::format("a --grid under {}, which is four pixels, would cover the picture",
+                    LengthText(4 * spec.cell_mm)));
+  }
   if (flags.engine && !spec.HasHeights()) throw NeedsHeights("--for", path);
   if (!flags.splat.empty() && layers == 0) {
     throw UsageFailure("--splat needs layers; paint some, with brushes that have layer=NAME");
@@ -139,16 +160,17 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   const std::string& path = OnlyOperand(operands, "a stroke file");
   CheckUsage(flags);
   const Scene scene(path, flags.scene, flags.jobs);
-  const Terrain& terrain = scene.GetTerrain();
+  const Terrain terrain = scene.GetTerrain().Draft(flags.draft);
 
-  Layout layout{.window = flags.region.value_or(terrain.Spec().bounds),
+  Layout layout{.window = WindowOf(flags, terrain),
                 .tile_side = flags.tiles,
                 .from_bottom = flags.scene.flip_y && !flags.engine,
                 .layer = Lower(flags.layer),
-                .floats = scene.Floats()};
+                .floats = scene.Floats(),
+                .overlays = flags.overlays};
   if (layout.layer != kHeightLayer) layout.floats = {};
   if (flags.engine) layout.floats = MetresOf(terrain.Spec());
-  CheckWindow(layout, terrain.Spec().bounds);
+  CheckSize(layout);
 
   WorldSpec asked = terrain.Spec();
   asked.bounds = layout.window;
@@ -157,19 +179,8 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   TerrainSet files(layout, terrain.Spec(), scene.Files(), !flags.only.empty(), flags.force);
   const EditCost cost = PointOutCost(path, terrain.Edits(), asked);
 
-  Sculpted sculpted{path, terrain, layout, flags.engine, cost.sure_dabs};
-  std::vector<TileFacts>& tiles = sculpted.tiles;
-  for (Progress bar("Sculpting"); tiles.size() < chosen.size();) {
-    const std::int64_t tile = chosen[tiles.size()];
-    const auto progress = [&](std::int64_t done, std::int64_t total) {
-      bar.Update(tiles.size() * total + done, chosen.size() * total);
-    };
-    const auto sink = [&](const Output& output, std::vector<std::uint8_t> bytes) {
-      files.Add(output, tile, std::move(bytes));
-    };
-    progress(0, 1);
-    tiles.push_back(MakeTile(terrain, layout, tile, progress, sink));
-  }
+  const Sculpted sculpted{path,         terrain,        layout,
+                          flags.engine, cost.sure_dabs, MakeTiles(terrain, layout, chosen, files)};
   files.Commit();
 
   if (flags.scene.IsBigEndian() && Extension(flags.output).starts_with(".r")) {
@@ -177,6 +188,12 @@ Exit Sculpt(const SculptFlags& flags, const Operands& operands) {
   }
   ReportSculpted(sculpted, flags.json);
   return Exit::kDone;
+}
+
+// A bare length counts millimetres in a stroke file, which nobody means here.
+Result<std::int64_t> ParseSpacing(std::string_view text) {
+  if (!Lower(text).ends_with('m')) return NotA(text, "a length with its unit, such as 50m");
+  return ParsePositiveLength(text);
 }
 
 Option OnlyOption(SculptFlags& flags) {
@@ -199,11 +216,17 @@ std::vector<Option> Options(SculptFlags& flags) {
                  "16-bit .png, .pgm, .r16 or .raw, or float .exr, .tif or .r32"),
       TextOption("--layer", "NAME", flags.layer, "The layer that -o writes, in place of height"),
       TextOption("--preview", "PNG", flags.preview, "Save a shaded picture, with the layers"),
+      ParsedOption("--contours", "LENGTH", flags.overlays.contours_mm, ParseSpacing,
+                   "Draw contours this far apart on the preview"),
+      ParsedOption("--grid", "LENGTH", flags.overlays.grid_mm, ParseSpacing,
+                   "Draw a grid of this size on the preview, labelled in metres"),
       TextOption("--splat", "PNG", flags.splat,
                  "Save the layers as RGBA that sums to 255; with {n} in the name, four to a file"),
       TextOption("--normals", "PNG", flags.normals, "Save a normal map, with green up"),
       ParsedOption("--region", "COL,ROW,WxH", flags.region, ParseRegion,
                    "Compute only these posts, just as they are in the whole"),
+      ParsedOption("--draft", "N", flags.draft, IntegerFrom(1, 1 << 30),
+                   "Compute every Nth post, approximately, in about 1/N^2 of the time"),
       ParsedOption("--tiles", "N", flags.tiles, IntegerFrom(2, kMaxImageSide),
                    "Write tiles of N by N posts that share their edges, with {x} and {y} in each "
                    "name"),
@@ -242,9 +265,11 @@ Command SculptCommand() {
           "  brush layer=rock amount=100% slope=32:\n"
           "  area all",
       .options = Options(*flags),
-      .examples = {"tsbm sculpt islet.strokes --size 769x513 -o islet.png --preview shade.png",
-                   "tsbm sculpt islet.strokes --size 769x513 -o islet.exr --range 0:800",
-                   "tsbm sculpt islet.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.r16'"},
+      .examples =
+          {"tsbm sculpt islet.strokes --size 769x513 -o islet.png --preview shade.png",
+           "tsbm sculpt island.strokes --draft 4 --preview map.png --contours 50m --grid 1km",
+           "tsbm sculpt islet.strokes --size 769x513 -o islet.exr --range 0:800",
+           "tsbm sculpt islet.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.r16'"},
       .run = [flags](const Operands& operands) { return Sculpt(*flags, operands); },
   };
 }

@@ -1,10 +1,9 @@
-#include <stb_easy_font.h>
-
 #include <bit>
 #include <cmath>
 #include <filesystem>
 
 #include "commands.h"
+#include "render/lettering.h"
 #include "render/preview.h"
 
 namespace tsbm::cli {
@@ -72,7 +71,7 @@ std::string Drawable(std::string_view text) {
 // Drops letters from the middle, since names in a set tend to differ at the end.
 std::string Shortened(const std::string& text, int width) {
   std::string shown = text;
-  for (std::size_t kept = text.size(); stb_easy_font_width(shown.data()) > width && kept > 0;) {
+  for (std::size_t kept = text.size(); WidthOfText(shown) > width && kept > 0;) {
     --kept;
     shown = text.substr(0, kept / 2) + "..." + text.substr(text.size() - (kept + 1) / 2);
   }
@@ -134,23 +133,11 @@ class ContactSheet {
   static constexpr int kGap = 12;
   static constexpr int kLineHeight = 11;
 
-  void Label(std::string text, int col, int row, std::uint8_t gray) {
-    // The font gives each letter as rectangles, of four corners each, clockwise from the top left.
-    struct Corner {
-      float x, y, z;
-      std::uint32_t colour;
-    };
-    constexpr std::size_t kMostCornersInALetter = 64;
-    text = Shortened(text, picture_.width / text_scale_);
-    std::vector<Corner> corners(text.size() * kMostCornersInALetter);
-    const int rectangles = stb_easy_font_print(0, 0, text.data(), nullptr, corners.data(),
-                                               static_cast<int>(corners.size() * sizeof(Corner)));
-    const auto scaled = [this](float length) { return static_cast<int>(length) * text_scale_; };
-    for (int i = 0; i < rectangles; ++i) {
-      const Corner& from = corners[4 * i];
-      const Corner& to = corners[4 * i + 2];
-      Paste(Blank({scaled(to.x - from.x), scaled(to.y - from.y)}, gray).View(), sheet_,
-            col + scaled(from.x), row + scaled(from.y));
+  void Label(const std::string& text, int col, int row, std::uint8_t gray) {
+    for (const Region& ink :
+         InkOfText(Shortened(text, picture_.width / text_scale_), text_scale_)) {
+      Paste(Blank(SizeOf(ink), gray).View(), sheet_, col + static_cast<int>(ink.col0),
+            row + static_cast<int>(ink.row0));
     }
   }
 

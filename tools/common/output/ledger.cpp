@@ -4,6 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "common/io/console.h"
@@ -55,24 +56,26 @@ std::optional<std::string> PercentDecoded(std::string_view text) {
 
 }  // namespace
 
-std::uint64_t Checksum(Pieces pieces) {
+std::uint64_t Checksum(const std::function<void(const ByteSink&)>& produce) {
   XXH3_state_t state{};
   XXH3_64bits_reset(&state);
-  for (const ByteSpan piece : pieces) XXH3_64bits_update(&state, piece.data(), piece.size());
+  produce([&](ByteSpan bytes) { XXH3_64bits_update(&state, bytes.data(), bytes.size()); });
   return XXH3_64bits_digest(&state);
+}
+
+std::uint64_t Checksum(Pieces pieces) {
+  return Checksum([pieces](const ByteSink& sink) { std::ranges::for_each(pieces, sink); });
 }
 
 std::optional<std::uint64_t> FileChecksum(const std::filesystem::path& path) try {
   std::error_code missing;
   if (!std::filesystem::is_regular_file(path, missing)) return std::nullopt;
-  const File file = File::Open(path);
-  XXH3_state_t state{};
-  XXH3_64bits_reset(&state);
-  ByteBuffer chunk(std::size_t{1} << 16);
-  while (const std::size_t got = file.Read({chunk.data(), chunk.size()})) {
-    XXH3_64bits_update(&state, chunk.data(), got);
-  }
-  return XXH3_64bits_digest(&state);
+  return Checksum([&path](const ByteSink& sink) {
+    const File file = File::Open(path);
+    ByteBuffer chunk(std::size_t{1} << 16);
+    while (const std::size_t got = file.Read({chunk.data(), chunk.size()}))
+      sink({chunk.data(), got});
+  });
 } catch (const Failure&) {
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -27,6 +28,9 @@ struct LedgerEntry {
 
 /// The hash that a ledger lists for a file: XXH3-64 with seed 0, as `xxhsum -H3` prints it.
 std::uint64_t Checksum(Pieces pieces);
+/// The same, of bytes that `produce` hands to a sink in order.
+using ByteSink = std::function<void(ByteSpan)>;
+std::uint64_t Checksum(const std::function<void(const ByteSink&)>& produce);
 /// Nothing if the path is not a plain file that can be read.
 std::optional<std::uint64_t> FileChecksum(const std::filesystem::path& path);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <numeric>
 
 #include "common/io/console.h"
 #include "common/output/names.h"
@@ -31,11 +32,12 @@ void FindLedgers(const fs::path& folder, int depth, std::set<fs::path>& found) {
 
 }  // namespace
 
-OutputSet::Item OutputSet::ItemFor(const std::string& path, Pieces pieces, const Author& author) {
-  Item item{path, {}, author};
+OutputSet::Item OutputSet::ItemFor(const std::string& path, std::uint64_t hash,
+                                   const Author& author) {
+  Item item{path, {}, author, hash};
   if (IsStream(path)) return item;
   item.target = TargetOf(path);
-  item.hash = Checksum(pieces);
+
   // A link may lead elsewhere next time, and the file that it leads to now is not stale then.
   std::error_code missing;
   if (fs::is_symlink(path, missing)) item.author.origin.clear();
@@ -64,6 +66,7 @@ bool OutputSet::NeedsWriting(const Item& item, const Ledger& ledger) {
 
 // Commit checks again. This check spares the rest of a long run, and fails one input of a batch.
 void OutputSet::CheckEarly(const Item& item) {
+  if (item.target.empty()) return;
   const fs::path folder = item.target.parent_path();
   std::error_code missing;
   if (!make_folders_ && !fs::is_directory(folder, missing)) {
@@ -89,68 +92,90 @@ void OutputSet::CheckEarly(const Item& item) {
   }
 }
 
-void OutputSet::Claim(const Item& item) {
-  if (item.target.empty()) return;
-  if (!targets_.insert(item.target).second) throw SharedOutput(item.path);
-  written_folders_.insert(item.target.parent_path());
+void OutputSet::Claim(Item item) {
+  const std::lock_guard lock(mutex_);
+  if (spool_failure_) throw Failure(*spool_failure_);
+  if (!item.target.empty()) {
+    if (!targets_.insert(item.target).second) throw SharedOutput(item.path);
+    written_folders_.insert(item.target.parent_path());
+  }
+  items_.push_back(std::move(item));
 }
 
-void OutputSet::Spool(Item& item, Pieces pieces) try {
+Spooled OutputSet::Spool(const std::string& path, Pieces pieces) {
+  const std::lock_guard lock(mutex_);
   if (spool_failure_) throw Failure(*spool_failure_);
-  if (!spool_) {
-    fs::path folder = item.target.empty() ? fs::temp_directory_path() : item.target.parent_path();
-    for (std::error_code missing; !fs::exists(folder, missing);) folder = folder.parent_path();
-    spool_.emplace(File::Temporary(folder, item.path));
+  try {
+    if (!spool_) {
+      fs::path folder = IsStream(path) ? fs::temp_directory_path() : TargetOf(path).parent_path();
+      for (std::error_code missing; !fs::exists(folder, missing);) folder = folder.parent_path();
+      spool_.emplace(File::Temporary(folder, path));
+    }
+    Spooled part{spooled_};
+    spool_->Seek(spooled_);
+    for (const ByteSpan piece : pieces) {
+      spool_->Write(piece);
+      part.size += piece.size();
+    }
+    spooled_ += part.size;
+    return part;
+  } catch (Failure& failure) {
+    failure.path = path;
+    spool_failure_ = failure;  // A full disk stops the whole run.
+    throw;
   }
-  item.offset = spooled_;
-  for (const ByteSpan piece : pieces) {
-    spool_->Write(piece);
-    item.size += piece.size();
-  }
-  spooled_ += item.size;
-} catch (Failure& failure) {
-  failure.path = item.path;
-  if (!spool_failure_) spool_failure_ = failure;  // A full disk stops the whole run.
 }
 
 void OutputSet::Add(const std::string& path, Pieces pieces, const Author& author,
                     std::shared_ptr<const void> keeper) {
-  Item item = ItemFor(path, pieces, author);
-  if (!item.target.empty()) CheckEarly(item);
-  const std::lock_guard lock(mutex_);
-  Claim(item);
+  Item item = ItemFor(path, Checksum(pieces), author);
+  CheckEarly(item);
   if (keeper) {
     item.pieces = pieces;
     item.keeper = std::move(keeper);
   } else {
-    Spool(item, pieces);
+    item.spooled = {Spool(path, pieces)};
   }
-  if (spool_failure_) throw Failure(*spool_failure_);
-  items_.push_back(std::move(item));
+  Claim(std::move(item));
+}
+
+void OutputSet::AddSpooled(const std::string& path, std::vector<Spooled> parts,
+                           const Author& author) {
+  Item item = ItemFor(path, 0, author);
+  item.spooled = std::move(parts);
+  item.hash = Checksum([&](const ByteSink& sink) {
+    const std::lock_guard lock(mutex_);
+    Pour(item, sink);
+  });
+  CheckEarly(item);
+  Claim(std::move(item));
 }
 
 void OutputSet::Keep(const std::string& path, Pieces pieces, const Author& author) {
-  Item item = ItemFor(path, pieces, author);
-  const std::lock_guard lock(mutex_);
-  Claim(item);
-  if (!item.target.empty()) items_.push_back(std::move(item));
+  if (!IsStream(path)) Claim(ItemFor(path, Checksum(pieces), author));
+}
+
+void OutputSet::Pour(const Item& item, const ByteSink& sink) const {
+  constexpr std::uint64_t kChunk = 1 << 18;
+  std::ranges::for_each(item.pieces, sink);
+  ByteBuffer chunk(item.spooled.empty() ? 0 : kChunk);
+  for (auto [offset, left] : item.spooled) {
+    spool_->Seek(offset);
+    while (left > 0) {
+      const std::span part(chunk.data(), std::min(left, kChunk));
+      if (spool_->Read(part) != part.size()) throw SystemFailure("write", item.path, EIO);
+      sink(part);
+      left -= part.size();
+    }
+  }
 }
 
 void OutputSet::Fill(const Item& item, const File& file) const {
-  for (const ByteSpan piece : item.pieces) file.Write(piece);
-  if (item.keeper) return;
-  if (!item.offset) {
+  if (!item.keeper && item.spooled.empty()) {
     throw Failure{Exit::kSystem, "io",
                   "another program changed it during this run; run the command again", item.path};
   }
-  spool_->Seek(*item.offset);
-  ByteBuffer chunk(std::min<std::uint64_t>(item.size, 1 << 20));
-  for (std::uint64_t left = item.size; left > 0;) {
-    const std::span part(chunk.data(), std::min<std::uint64_t>(left, chunk.size()));
-    if (spool_->Read(part) != part.size()) throw SystemFailure("write", item.path, EIO);
-    file.Write(part);
-    left -= part.size();
-  }
+  Pour(item, [&file](ByteSpan bytes) { file.Write(bytes); });
 }
 
 void OutputSet::Search(const fs::path& folder, int depth) {
@@ -232,6 +257,16 @@ bool OutputSet::SwapIn() {
   Ledgers after = before;
   const std::set<fs::path> thinned = RemoveStale(*swap, after);
   bool changed = false;
+  // How much of the spool the items before each one need, and standard output, which comes last.
+  std::vector<std::uint64_t> still_needed(items_.size() + 1);
+  for (std::size_t i = 0; i < items_.size(); ++i) {
+    for (const auto [offset, size] : items_[i].spooled) {
+      std::uint64_t& end = still_needed[items_[i].path == "-" ? 0 : i + 1];
+      end = std::max(end, offset + size);
+    }
+  }
+  std::partial_sum(still_needed.begin(), still_needed.end(), still_needed.begin(),
+                   std::ranges::max);
   Progress bar("Writing");
   // From the last, so that the spool gives the disk back as fast as the files take it.
   for (std::size_t done = 0; done < items_.size(); bar.Update(++done, items_.size())) {
@@ -242,7 +277,7 @@ bool OutputSet::SwapIn() {
       swap->Put(item.target, item.path, [&](const File& file) { Fill(item, file); });
       changed = true;
     }
-    if (item.offset) spool_->Truncate(*item.offset);
+    if (!item.spooled.empty()) spool_->Truncate(still_needed[items_.size() - 1 - done]);
     if (item.author.maker.empty()) continue;
     LedgerEntry& entry = after[folder][item.target.filename()];
     // Making the same bytes does not take a file over from another kind of output.
@@ -280,8 +315,7 @@ bool OutputSet::Commit() {
   }
   const bool changed = SwapIn();
   for (const Item& item : items_) {
-    if (item.path != "-") continue;
-    for (const ByteSpan piece : item.pieces) Write(AsText(piece));
+    if (item.path == "-") Pour(item, [](ByteSpan bytes) { Write(AsText(bytes)); });
   }
   return changed || streamed;
 }

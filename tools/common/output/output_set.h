@@ -39,16 +39,25 @@ struct EarlierOutput {
   LedgerEntry entry;
 };
 
+/// Bytes that wait in a run's temporary file.
+struct Spooled {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
 /// The outputs of one run. Nothing on the disk changes until Commit.
 class OutputSet {
  public:
   explicit OutputSet(bool make_folders = false) : make_folders_(make_folders) {}
 
   /// Refuses a file that is in the way. With a `keeper`, which keeps the pieces alive, they stay in
-  /// memory; otherwise they wait in a temporary file. Standard output needs a keeper. Any thread
-  /// may call this, and Keep.
+  /// memory; otherwise they wait in a temporary file. Any thread may call this, and the next three.
   void Add(const std::string& path, Pieces pieces, const Author& author,
            std::shared_ptr<const void> keeper = {});
+  /// For a file too large to hold: its parts are put aside as they are made, in any order, and then
+  /// added together in the order of the file.
+  Spooled Spool(const std::string& path, Pieces pieces);
+  void AddSpooled(const std::string& path, std::vector<Spooled> parts, const Author& author);
   /// Counts a file that already holds the pieces as an output, without the cost of a copy.
   void Keep(const std::string& path, Pieces pieces, const Author& author);
 
@@ -74,16 +83,15 @@ class OutputSet {
     std::uint64_t hash = 0;
     std::vector<ByteSpan> pieces{};
     std::shared_ptr<const void> keeper{};
-    std::optional<std::uint64_t> offset{};  // In the spool.
-    std::uint64_t size = 0;
+    std::vector<Spooled> spooled{};
   };
   using Ledgers = std::map<std::filesystem::path, Ledger>;
 
-  static Item ItemFor(const std::string& path, Pieces pieces, const Author& author);
+  static Item ItemFor(const std::string& path, std::uint64_t hash, const Author& author);
   static bool NeedsWriting(const Item& item, const Ledger& ledger);
   void CheckEarly(const Item& item);
-  void Claim(const Item& item);
-  void Spool(Item& item, Pieces pieces);
+  void Claim(Item item);
+  void Pour(const Item& item, const ByteSink& sink) const;
   void Fill(const Item& item, const File& file) const;
   std::set<std::filesystem::path> Folders() const;
   std::vector<EarlierOutput> StaleIn(const Ledgers& ledgers) const;

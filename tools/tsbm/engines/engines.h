@@ -4,7 +4,9 @@
 #include <string>
 
 #include "common/io/json.h"
-#include "outputs/terrain_files.h"
+#include "inputs/ground.h"
+#include "outputs/layout.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 

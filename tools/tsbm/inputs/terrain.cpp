@@ -2,16 +2,39 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "common/io/console.h"
 #include "inputs/load.h"
-#include "outputs/terrain_files.h"
+#include "render/terrain_maps.h"
 #include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 namespace {
 
 constexpr std::int64_t kMostWork = 360 * kDefaultMostWork;  // About an hour, for one edit.
+
+// Memory for one world's tiles. It comes in large blocks, which the system maps much more quickly.
+class TilePool {
+ public:
+  void* Take() {
+    if (free_ != nullptr) return std::exchange(free_, *static_cast<void**>(free_));
+    if (blocks_.empty() || used_ + kStride > blocks_.back().size()) {
+      blocks_.emplace_back(std::size_t{1} << std::min<std::size_t>(18 + 3 * blocks_.size(), 24));
+      used_ = 0;
+    }
+    return blocks_.back().data() + std::exchange(used_, used_ + kStride);
+  }
+  void GiveBack(void* tile) { *static_cast<void**>(tile) = std::exchange(free_, tile); }
+
+ private:
+  // Staggered, so that the same post of several tiles does not share a line of the cache.
+  static constexpr std::size_t kStride = kWorldTileBytes + 64;
+
+  std::vector<ByteBuffer> blocks_;
+  std::size_t used_ = 0;
+  void* free_ = nullptr;
+};
 
 // The least step of 1, 2 or 5 times a power of ten that is a fiftieth of the span.
 std::int64_t RoundStep(double span_mm) {
@@ -34,11 +57,9 @@ Fit FitOf(const Terrain& terrain, std::span<const PostRegion> windows) {
     ReplayedWindow replayed = terrain.Window(window);
     fit.too_low |= replayed.saturated_low > 0;
     fit.too_high |= replayed.saturated_high > 0;
-    ForEachBand(window, [&](const PostRegion& band) {
-      const auto [low, high] = std::ranges::minmax(PostsOf(replayed.world, kHeightLayer, band));
-      fit.metres = {std::min(fit.metres.low, terrain.Spec().Metres(low)),
-                    std::max(fit.metres.high, terrain.Spec().Metres(high))};
-    });
+    const auto [low, high] = ExtremesOf(Must(WorldView::Of(replayed.world, window)), 0, window);
+    fit.metres = {std::min(fit.metres.low, terrain.Spec().Metres(low)),
+                  std::max(fit.metres.high, terrain.Spec().Metres(high))};
   }
   return fit;
 }
@@ -82,6 +103,9 @@ void Terrain::LoadTile(const TileKey& key, std::span<std::uint32_t> posts) const
 
 WorldOptions Terrain::Options() const {
   WorldOptions options{.most_work = kMostWork, .executor = threads_, .most_edit_bytes = SIZE_MAX};
+  const auto pool = std::make_shared<TilePool>();
+  options.allocate_tile = [pool] { return pool->Take(); };
+  options.free_tile = [pool](void* tile) { pool->GiveBack(tile); };
   if (ground_.heights) {
     options.load_tile = [this](const TileKey& key, std::span<std::uint32_t> posts) {
       if (key.layer == kHeightLayer) LoadTile(key, posts);
@@ -99,6 +123,10 @@ ReplayedWindow Terrain::Window(const PostRegion& window, const Replay::Progress&
   const auto [low, high] = Clipped(window);
   made.saturated_low += low;
   made.saturated_high += high;
+  for (std::size_t i = 0; i < made.tallies.size(); ++i) {
+    const auto [too_low, too_high] = Clipped(extras.tallied[i]);
+    made.tallies[i] = {made.tallies[i][0] + too_low, made.tallies[i][1] + too_high};
+  }
   return made;
 }
 
@@ -114,28 +142,6 @@ std::pair<std::int64_t, std::int64_t> Terrain::Clipped(const PostRegion& window)
   const auto [col0, row0, cols, rows] = window;
   const PostRegion real{col0 * every_, row0 * every_, cols * every_, rows * every_};
   return ground_.Clipped(real_bounds_, real & real_bounds_);
-}
-
-// The margin is replayed apart, so that it adds nothing to the window's own counts.
-Relief Terrain::ReliefAround(World& window, int margin) const {
-  const PostRegion in = window.Spec().bounds;
-  const Region all = in.Grown(margin) & Spec().bounds;
-  Relief relief{all, std::vector<std::uint32_t>(all.Area()), CellsAPost(Spec())};
-  const auto copy = [&](World& world) {
-    const PostRegion part = world.Spec().bounds;
-    const std::size_t first = (part.row0 - all.row0) * all.cols + (part.col0 - all.col0);
-    Must(world.Read(kHeightLayer, part, std::span(relief.posts).subspan(first), all.cols));
-  };
-  copy(window);
-  for (const PostRegion& side : {PostRegion{all.col0, all.row0, all.cols, in.row0 - all.row0},
-                                 {all.col0, in.Bottom(), all.cols, all.Bottom() - in.Bottom()},
-                                 {all.col0, in.row0, in.col0 - all.col0, in.rows},
-                                 {in.Right(), in.row0, all.Right() - in.Right(), in.rows}}) {
-    if (side.Empty()) continue;
-    ReplayedWindow replayed = Window(side);
-    copy(replayed.world);
-  }
-  return relief;
 }
 
 Terrain Terrain::Between(std::int64_t low_mm, std::int64_t high_mm) const {

@@ -34,17 +34,14 @@ class Terrain {
   /// The posts of the real terrain, which the heightmap covers.
   const PostRegion& RealBounds() const { return real_bounds_; }
 
-  /// For a world that starts on this ground. They must not outlive the terrain, or its move.
+  /// For one world that starts on this ground. They must not outlive the terrain, or its move.
   WorldOptions Options() const;
   /// `progress` is called often, and may throw to stop the work.
   ReplayedWindow Window(const PostRegion& window, const Replay::Progress& progress = {},
                         const WindowExtras& extras = {}) const;
   WindowCost CostOf(const PostRegion& window, int margin) const;
   std::vector<std::size_t> EditsOf(const PostRegion& window, int margin = 0) const;
-  /// How many heights of the heightmap did not fit in a window: those too low, and those too high.
-  std::pair<std::int64_t, std::int64_t> Clipped(const PostRegion& window) const;
-  /// A window's heights, with as much of a margin as the bounds allow.
-  Relief ReliefAround(World& window, int margin) const;
+
   /// For a terrain with real heights, some of which did not fit in these windows: how to change the
   /// file so that all do. It is found by replaying them under wider heights.
   std::string AdviceToFit(std::span<const PostRegion> windows) const;
@@ -53,6 +50,8 @@ class Terrain {
   /// The same heights, in metres, under another `heights` line.
   Terrain Between(std::int64_t low_mm, std::int64_t high_mm) const;
 
+  /// How many heights of the heightmap did not fit in a window: those too low, and those too high.
+  std::pair<std::int64_t, std::int64_t> Clipped(const PostRegion& window) const;
   void LoadTile(const TileKey& key, std::span<std::uint32_t> posts) const;
 
   std::string path_;
@@ -62,15 +61,6 @@ class Terrain {
   int every_ = 1;
   PostRegion real_bounds_ = Spec().bounds;
 };
-
-/// Calls `visit` with each band of rows of a region, from the top.
-template <typename Visit>
-void ForEachBand(const PostRegion& region, Visit visit) {
-  for (std::int64_t done = 0; done < region.rows; done += kWorldTileSide) {
-    visit(PostRegion{region.col0, region.row0 + done, region.cols,
-                     std::min<std::int64_t>(kWorldTileSide, region.rows - done)});
-  }
-}
 
 /// A layer's exact posts.
 std::vector<std::uint32_t> PostsOf(World& world, std::string_view layer, const PostRegion& region);

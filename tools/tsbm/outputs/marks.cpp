@@ -7,6 +7,7 @@
 
 #include "common/io/files.h"
 #include "common/io/system.h"
+#include "render/png_strips.h"
 #include "tsbm/image/read_image.h"
 #include "tsbm/image/write_image.h"
 
@@ -18,24 +19,18 @@ namespace fs = std::filesystem;
 // A PNG's mark is a text chunk straight after its header, and so travels with it.
 constexpr std::size_t kPngHeaderBytes = 33;
 
-std::string PngMark(std::string_view maker) {
-  const auto big_endian = [](std::size_t n) {
-    return fmt::format("{:c}{:c}{:c}{:c}", char(n >> 24), char(n >> 16), char(n >> 8), char(n));
-  };
-  const std::string chunk = fmt::format("tEXtSoftware{}tsbm {}", '\0', maker);
-  std::uint32_t crc = ~0U;
-  for (const std::uint8_t byte : AsBytes(chunk)) {
-    crc ^= byte;
-    for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc & 1) * 0xEDB88320;
-  }
-  return big_endian(chunk.size() - 4) + chunk + big_endian(~crc);
+std::vector<std::uint8_t> PngMark(std::string_view maker) {
+  return PngChunk("tEXt", AsBytes(fmt::format("Software{}tsbm {}", '\0', maker)));
 }
 
-// An editor may keep the chunk, but it would not compress the pixels just as we do.
+// An editor may keep the mark. But it would break a seal, and in a file with none, it would not
+// compress the pixels just as we do.
 bool IsUnchangedPng(const std::string& path, std::string_view maker) {
-  const std::string mark = PngMark(maker);
-  if (!AsText(ReadStart(path, kPngHeaderBytes + mark.size()).bytes()).ends_with(mark)) return false;
+  const std::vector<std::uint8_t> mark = PngMark(maker);
+  const std::size_t start = kPngHeaderBytes + mark.size();
+  if (!AsText(ReadStart(path, start).bytes()).ends_with(AsText(mark))) return false;
   const ByteBuffer file = ReadFile(path);
+  if (IsSealedPng(file.bytes().subspan(std::min(start, file.size())))) return true;
   const Result<Image> image = ReadImage(file.bytes());
   if (!image) return false;
   auto again = WritePng(image->pixels.View());
@@ -54,7 +49,7 @@ bool HasCurrentAttribute(const std::string& path, std::string_view maker) {
 }  // namespace
 
 void MarkPng(std::vector<std::uint8_t>& png, std::string_view maker) {
-  const std::string mark = PngMark(maker);
+  const std::vector<std::uint8_t> mark = PngMark(maker);
   png.insert(png.begin() + kPngHeaderBytes, mark.begin(), mark.end());
 }
 

@@ -10,7 +10,7 @@
 
 namespace tsbm::cli {
 
-/// Adds a text chunk that names the maker to the bytes of a PNG.
+/// Adds a text chunk that names the maker to the bytes of a PNG, or of its start.
 void MarkPng(std::vector<std::uint8_t>& png, std::string_view maker);
 /// Whether the file has this maker's mark, and has not been changed since it got it.
 bool HasMark(const std::string& path, std::string_view maker);

@@ -14,21 +14,17 @@
 namespace tsbm::cli {
 namespace {
 
-void NoteSaturation(const Terrain& terrain, const Layout& layout,
-                    const std::vector<TileFacts>& tiles) {
+void NoteSaturation(const Terrain& terrain, const MadeTiles& made) {
   const bool on_reading = terrain.Start().Overflows();
   std::int64_t low = 0;
   std::int64_t high = 0;
-  std::vector<PostRegion> windows;
-  for (const TileFacts& facts : tiles) {
+  for (const TileFacts& facts : made.tiles) {
     low += facts.saturated_low;
     high += facts.saturated_high;
-    if (on_reading || facts.saturated_low + facts.saturated_high > 0)
-      windows.push_back(layout.PostsOfTile(facts.tile));
   }
   const WorldSpec& spec = terrain.Spec();
   if (spec.HasHeights()) {
-    if (windows.empty()) return;
+    if (!on_reading && low + high == 0) return;
     std::vector<std::string> where;
     if (on_reading) where.emplace_back("on reading the heightmap");
     if (low > 0)
@@ -36,7 +32,7 @@ void NoteSaturation(const Terrain& terrain, const Layout& layout,
     if (high > 0)
       where.push_back(fmt::format("at {}, {}", LengthText(spec.high_mm), Count(high, "time")));
     Note(fmt::format("heights saturated {}; {}", fmt::join(where, ", and "),
-                     terrain.AdviceToFit(windows)));
+                     terrain.AdviceToFit(made.saturated)));
     return;
   }
   if (high > 0) {
@@ -69,8 +65,13 @@ void NoteOlderTiles(const Layout& layout) {
 
 int Units(std::uint32_t post) { return static_cast<int>((post + 32768) >> 16); }
 
-Json TileRecord(const std::string& path, const WorldSpec& spec, const Layout& layout,
+Json TileRecord(const std::string& path, const Terrain& terrain, const Layout& layout,
                 std::int64_t tile, const TileFacts& facts, std::int64_t outside) {
+  const WorldSpec& spec = terrain.Spec();
+  const std::int64_t every = terrain.Every();
+  const auto [col0, row0, cols, rows] = layout.PostsOfTile(tile);
+  const PostRegion real{col0 * every, row0 * every, (cols - 1) * every + 1, (rows - 1) * every + 1};
+
   Json record = {{"path", path},
                  {"output", layout.NameOf(layout.outputs.back(), tile)},
                  {"hash", HashText(facts.hash)},
@@ -85,7 +86,7 @@ Json TileRecord(const std::string& path, const WorldSpec& spec, const Layout& la
                  {"exact_hash", HashText(facts.exact_hash)},
                  {"layers", spec.layers},
                  {"outputs", Json::array()},
-                 {"region", RegionText(layout.PostsOfTile(tile))},
+                 {"region", RegionText(real)},
                  {"paths", Json::array()}};
   for (const auto& [line, length_m, grade, cut_m, fill_m] : facts.paths) {
     record["paths"].push_back({{"line", line},
@@ -102,6 +103,7 @@ Json TileRecord(const std::string& path, const WorldSpec& spec, const Layout& la
     record["min_m"] = spec.Metres(facts.lowest);
     record["max_m"] = spec.Metres(facts.highest);
   }
+  if (every != 1) record["draft"] = every;
   if (layout.tile_side != 0) {
     record["x"] = tile % layout.TilesAcross();
     record["y"] = tile / layout.TilesAcross();
@@ -157,10 +159,10 @@ std::vector<std::string> DialogLines(const Sculpted& sculpted) {
   const auto dialog = [&](std::int64_t tile) {
     return DialogFor(*sculpted.engine, sculpted.terrain.Spec(), layout, tile);
   };
-  const std::int64_t first_tile = sculpted.tiles.front().tile;
+  const std::int64_t first_tile = sculpted.made.tiles.front().tile;
   const Dialog first = dialog(first_tile);
   std::vector<std::string> lines = {"In " + first.title + ":"};
-  for (const TileFacts& facts : sculpted.tiles) {
+  for (const TileFacts& facts : sculpted.made.tiles) {
     const std::int64_t tile = facts.tile;
     const Json fields = dialog(tile).fields;
     for (const auto& field : fields.items()) {
@@ -175,11 +177,13 @@ std::vector<std::string> DialogLines(const Sculpted& sculpted) {
 }  // namespace
 
 void ReportSculpted(const Sculpted& sculpted, bool json) {
-  const auto& [path, terrain, layout, engine, all_dabs, tiles] = sculpted;
+  const auto& [path, terrain, layout, engine, all_dabs, made] = sculpted;
+  const std::vector<TileFacts>& tiles = made.tiles;
   const WorldSpec& spec = terrain.Spec();
-  NoteSaturation(terrain, layout, tiles);
+  NoteSaturation(terrain, made);
   NoteOlderTiles(layout);
-  const bool whole = layout.TileCount() == 1 && layout.window == spec.bounds;
+  const bool whole =
+      layout.TileCount() == 1 && layout.window == spec.bounds && terrain.Every() == 1;
   const std::int64_t outside = whole ? std::max<std::int64_t>(all_dabs - tiles.front().dabs, 0) : 0;
   if (outside > 0) NoteMisses(outside, spec);
 
@@ -188,10 +192,13 @@ void ReportSculpted(const Sculpted& sculpted, bool json) {
   for (const TileFacts& facts : tiles) {
     const std::int64_t tile = facts.tile;
     if (!json) {
-      say(TileLine(spec, layout, tile, facts, outside));
+      say(TileLine(spec, layout, tile, facts, outside) +
+          (terrain.Every() == 1
+               ? ""
+               : fmt::format(", a draft with a cell of {}", LengthText(spec.cell_mm))));
       continue;
     }
-    Json record = TileRecord(path, spec, layout, tile, facts, outside);
+    Json record = TileRecord(path, terrain, layout, tile, facts, outside);
     if (engine) record["import"] = DialogFor(*engine, spec, layout, tile).fields;
     PrintJson(std::move(record));
   }

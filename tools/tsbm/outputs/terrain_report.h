@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engines/engines.h"
+#include "outputs/terrain_files.h"
 
 namespace tsbm::cli {
 
@@ -15,7 +16,7 @@ struct Sculpted {
   const Layout& layout;
   std::optional<Engine> engine;
   std::int64_t all_dabs = 0;  ///< The sure ones, as CostOf counts them.
-  std::vector<TileFacts> tiles;
+  MadeTiles made;
 };
 
 /// Notes on standard error, and then a line or a record for each tile.

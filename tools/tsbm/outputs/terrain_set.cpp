@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <memory>
-#include <utility>
 
 #include "common/io/console.h"
 #include "common/output/names.h"
+#include "tsbm/base/units.h"
 
 namespace tsbm::cli {
 
@@ -94,7 +93,7 @@ bool TerrainSet::IsSuperseded(const EarlierOutput& file) const {
   return same_name && !only_ && !inputs_.contains(file.path);
 }
 
-void TerrainSet::Add(const Output& output, std::int64_t tile, std::vector<std::uint8_t> bytes) {
+Author TerrainSet::AuthorOf(const Output& output) const {
   Author author = MarkedAuthor(output.Maker(), force_);
   if (!IsStream(output.given)) author.origin = PlaceOf(output.given);
   author.grid = grid_;
@@ -107,10 +106,7 @@ void TerrainSet::Add(const Output& output, std::int64_t tile, std::vector<std::u
                            "world, leave out --region and give --only X,Y");
     };
   }
-  if (output.format == PlaneFormat::kPng) MarkPng(bytes, author.maker);
-  const auto kept = std::make_shared<std::vector<std::uint8_t>>(std::move(bytes));
-  files_.Add(layout_.NameOf(output, tile), {*kept}, author,
-             layout_.tile_side == 0 ? kept : nullptr);
+  return author;
 }
 
 void TerrainSet::Commit() {

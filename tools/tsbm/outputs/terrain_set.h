@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "common/output/output_set.h"
-#include "outputs/terrain_files.h"
+#include "outputs/layout.h"
 
 namespace tsbm::cli {
 
@@ -20,7 +20,8 @@ class TerrainSet {
   TerrainSet(const Layout& layout, const WorldSpec& spec, const std::set<std::string>& inputs,
              bool only, bool force);
 
-  void Add(const Output& output, std::int64_t tile, std::vector<std::uint8_t> bytes);
+  OutputSet& Files() { return files_; }
+  Author AuthorOf(const Output& output) const;
   void Commit();
 
  private:

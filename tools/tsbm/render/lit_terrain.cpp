@@ -1,10 +1,11 @@
 // The preview: a warm sun that casts shadows, and a blue sky that hollows see less of. Colours are
-// mixed and lit in linear light.
+// mixed and lit in linear light. Each step is a plain loop along a row, so that it is vectorised.
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
-#include "render/palette.h"
 #include "render/terrain_maps.h"
 
 namespace tsbm::cli {
@@ -13,6 +14,30 @@ namespace {
 constexpr Colour kSunlight = {1.30F, 1.18F, 0.98F};
 constexpr Colour kSkylight = {0.42F, 0.48F, 0.60F};
 constexpr float kSunTangent = 0.84F;  // 40 degrees up.
+// How many posts toward the sun the horizon is looked for.
+constexpr int kSunSteps[] = {1,  2,  3,  4,  5,  6,  8,  10, 12, 14, 17,  20,
+                             24, 28, 33, 39, 46, 54, 63, 73, 85, 98, 112, kLightReach};
+constexpr int kStretch =
+    256;  // Of a row, which is taken through every step while it is in the cache.
+
+using Floats = std::array<float, kStretch>;
+
+// Unlike std::min and std::max, these become one vector instruction.
+float AtMost(float value, float most) { return value < most ? value : most; }
+float AtLeast(float value, float least) { return value > least ? value : least; }
+
+// About exp(-x), for x from 0.
+float Fade(float x) {
+  const float root = 1 + x * (0.25F + x * (1 / 32.0F + x * (1 / 384.0F)));
+  return 1 / (root * root * (root * root));
+}
+
+// Vectors convert only signed integers, so posts are halved.
+std::int32_t HalfPost(std::uint32_t post) { return static_cast<std::int32_t>(post >> 1); }
+
+const std::uint32_t* PostIn(const Relief& relief, std::int64_t col, std::int64_t row) {
+  return &relief.posts[(row - relief.region.row0) * relief.region.cols + col - relief.region.col0];
+}
 
 // Bright colours roll off, so that sunlit snow keeps its shape.
 std::array<std::uint8_t, 8192> ToneCurve() {
@@ -25,153 +50,198 @@ std::array<std::uint8_t, 8192> ToneCurve() {
   return curve;
 }
 
-// For each post of a row, its share of the sun, from the highest ground that it sees that way.
-std::vector<float> SunOn(const Relief& relief, const PostRegion& row, const Lighting& lighting) {
-  const auto [col0, row0, cols, rows] = relief.region;
-  const std::int64_t x0 = row.col0 - col0;
-  const std::uint32_t* here = &relief.posts[(row.row0 - row0) * cols];
-  std::vector<float> sun(row.cols, 0);  // At first, the tangent of that horizon.
-  for (std::int64_t step = 1; step <= kLightReach; ++step) {
-    const std::int64_t y = row.row0 - row0 + (lighting.from_last_row ? step : -step);
-    if (y < 0 || y >= rows) break;
-    const std::uint32_t* there = &relief.posts[y * cols];
-    const auto tangent =
-        static_cast<float>(std::sqrt(2.0) * relief.cells_a_post / static_cast<double>(step));
-    for (std::int64_t x = std::max(x0, step), end = x0 + row.cols; x < end; ++x) {
-      const auto rise = static_cast<int>(there[x - step] >> 1) - static_cast<int>(here[x] >> 1);
-      sun[x - x0] = std::max(sun[x - x0], static_cast<float>(rise) * tangent);
-    }
+// For each post of a stretch, its share of the sun, from the highest ground that it sees that way.
+Floats SunOn(const Relief& relief, const Region& stretch, const Lighting& lighting) {
+  const auto count = static_cast<int>(stretch.cols);
+  const std::uint32_t* posts = PostIn(relief, stretch.col0, stretch.row0);
+  std::array<std::int32_t, kStretch> here{};
+  std::transform(posts, posts + count, here.begin(), HalfPost);
+  Floats sun{};  // At first, the tangent of that horizon.
+  for (const int step : kSunSteps) {
+    const std::int64_t row = stretch.row0 + (lighting.from_last_row ? step : -step);
+    const auto first = static_cast<int>(
+        std::clamp<std::int64_t>(relief.region.col0 + step - stretch.col0, 0, count));
+    if (row < relief.region.row0 || row >= relief.region.Bottom() || first == count) break;
+    const std::uint32_t* there = PostIn(relief, stretch.col0 + first - step, row);
+    const auto tangent = static_cast<float>(std::sqrt(2.0) * relief.cells_a_post / step);
+    for (int x = first; x < count; ++x)
+      sun[x] = AtLeast(static_cast<float>(HalfPost(there[x - first]) - here[x]) * tangent, sun[x]);
   }
-  for (float& share : sun) share = std::clamp(0.5F + (kSunTangent - share) / 0.45F, 0.0F, 1.0F);
+  for (float& share : sun)
+    share = AtMost(AtLeast(0.5F + (kSunTangent - share) * (1 / 0.45F), 0), 1);
   return sun;
 }
 
-// The share of the sky that the posts of a band see. A post sees less the farther it lies below
-// the mean of the ground around it, near and far.
-class Sky {
+// Darkens the posts that lie below the mean of a square around them. Sums of its columns slide down
+// from row to row, and a running sum goes along them.
+class Hollows {
  public:
-  Sky(const Relief& relief, const PostRegion& band)
+  // Dropping `shift` bits keeps the sum of a square under 2^31.
+  Hollows(const Relief& relief, const Region& posts, int radius, int shift)
       : relief_(relief),
-        top_(std::max(band.row0 - kRadii.back(), relief.region.row0)),
-        bottom_(std::min(band.row0 + band.rows + kRadii.back(),
-                         relief.region.row0 + relief.region.rows)),
-        pitch_(relief.region.cols + 1),
-        sums_((bottom_ - top_ + 1) * pitch_) {
-    for (std::int64_t y = 0; y < bottom_ - top_; ++y) {
-      const std::uint32_t* posts = &relief.posts[(top_ + y - relief.region.row0) * (pitch_ - 1)];
-      std::int64_t along = 0;
-      for (std::int64_t x = 1; x < pitch_; ++x) {
-        along += posts[x - 1];
-        sums_[(y + 1) * pitch_ + x] = sums_[y * pitch_ + x] + along;
-      }
-    }
-  }
+        posts_(posts),
+        read_(posts.Grown(radius) & relief.region),
+        radius_(radius),
+        shift_(shift),
+        top_(read_.row0),
+        bottom_(read_.row0),
+        columns_(read_.cols),
+        running_(read_.cols + 1) {}
 
-  float At(std::int64_t col, std::int64_t row) const {
-    const std::int64_t x = col - relief_.region.col0;
-    const std::int64_t here = relief_.At(col, row);
-    float sky = 1;
-    for (const std::int64_t radius : kRadii) {
-      // The square stays centred at the world's edge, or a plain slope would darken there.
-      const std::int64_t across = std::min({radius, x, pitch_ - 2 - x});
-      const std::int64_t down = std::min({radius, row - top_, bottom_ - 1 - row});
-      const std::int64_t* above = &sums_[(row - down - top_) * pitch_ + x];
-      const std::int64_t* below = above + (2 * down + 1) * pitch_;
-      const std::int64_t count = (2 * across + 1) * (2 * down + 1);
-      const std::int64_t depth =
-          below[across + 1] - below[-across] - above[across + 1] + above[-across] - here * count;
-      const auto tangent =
-          static_cast<float>(static_cast<double>(depth) * 3 * relief_.cells_a_post /
-                             static_cast<double>(count * radius));
-      sky -= 0.3F * std::max(tangent, 0.0F) / (1 + std::abs(tangent));
+  // Rows come in order.
+  void Darken(std::int64_t row, float* sky) {
+    // The square stays centred at the world's edge, or a plain slope would darken there.
+    const Region& world = relief_.region;
+    const std::int64_t down =
+        std::min<std::int64_t>({radius_, row - world.row0, world.Bottom() - 1 - row});
+    for (; bottom_ <= row + down; ++bottom_) Slide(bottom_, std::plus<>());
+    for (; top_ < row - down; ++top_) Slide(top_, std::minus<>());
+    std::partial_sum(columns_.begin(), columns_.end(), running_.begin() + 1);
+
+    const std::uint32_t* here = PostIn(relief_, posts_.col0, row);
+    const std::uint32_t* sums = &running_[posts_.col0 - read_.col0];
+    const auto steepness = static_cast<float>(6 * relief_.cells_a_post / radius_);
+    const auto darken = [&](std::int64_t from, std::int64_t to, std::int64_t across) {
+      const float to_mean = static_cast<float>(1 << (shift_ - 1)) /
+                            static_cast<float>((2 * across + 1) * (2 * down + 1));
+      for (std::int64_t x = from; x < to; ++x) {
+        const auto sum = static_cast<std::int32_t>(sums[x + across + 1] - sums[x - across]);
+        const float depth =
+            static_cast<float>(sum) * to_mean - static_cast<float>(HalfPost(here[x]));
+        const float tangent = AtLeast(depth * steepness, 0);
+        sky[x] -= 0.3F * tangent / (1 + tangent);
+      }
+    };
+    for (std::int64_t x = 0, end = 0; x < posts_.cols; x = end) {
+      const std::int64_t to_right = world.Right() - 1 - (posts_.col0 + x);
+      const std::int64_t across =
+          std::min<std::int64_t>({radius_, posts_.col0 + x - world.col0, to_right});
+      end = across < radius_ ? x + 1 : std::min(x + to_right - radius_ + 1, posts_.cols);
+      darken(x, end, across);
     }
-    return sky;
   }
 
  private:
-  static constexpr std::array<std::int64_t, 3> kRadii = {4, 16, 64};
+  template <typename Change>
+  void Slide(std::int64_t row, Change change) {
+    std::transform(columns_.begin(), columns_.end(), PostIn(relief_, read_.col0, row),
+                   columns_.begin(),
+                   [change, shift = shift_](std::uint32_t sum, std::uint32_t post) {
+                     return change(sum, post >> shift);
+                   });
+  }
 
   const Relief& relief_;
-
-  std::int64_t top_;
+  Region posts_;
+  Region read_;
+  int radius_;
+  int shift_;
+  std::int64_t top_;  // The rows from here up to the bottom are in the sums.
   std::int64_t bottom_;
-  std::int64_t pitch_;
-  std::vector<std::int64_t> sums_;  // Of the posts above and to the left.
+  std::vector<std::uint32_t> columns_;
+  std::vector<std::uint32_t> running_;  // It may wrap round.
 };
+
+// Red, green and blue, and how far each post is lit as if it were level.
+using Surface = std::array<Floats, 4>;
+
+Surface SurfaceOf(const WorldView& view, const Region& stretch, const Lighting& lighting) {
+  // Blended layers add up to the whole. Others each cover what lies under them.
+  const float covers = view.Spec().blended != 0 ? 0 : 1;
+  Surface surface{};
+  for (int c = 0; c < 3; ++c) surface[c].fill(covers * lighting.base[c]);
+  for (int layer = 1; layer <= std::ssize(lighting.paints); ++layer) {
+    const Paint& paint = lighting.paints[layer - 1];
+    const std::array<float, 4> own = {paint.colour[0], paint.colour[1], paint.colour[2],
+                                      paint.level ? 1.0F : 0.0F};
+    for (std::int64_t first = 0, count = 0; first < stretch.cols; first += count) {
+      const std::span<const std::uint32_t> run =
+          view.Run(layer, stretch.col0 + first, stretch.row0);
+      count = std::min(std::ssize(run), stretch.cols - first);
+      if (view.IsBlank(layer, stretch.col0 + first, stretch.row0)) continue;
+      for (std::int64_t x = 0; x < count; ++x) {
+        const float weight = static_cast<float>(HalfPost(run[x])) * (2.0F / float{kPostMax});
+        const float kept = 1 - covers * weight;
+        for (int c = 0; c < 4; ++c)
+          surface[c][first + x] = surface[c][first + x] * kept + own[c] * weight;
+      }
+    }
+  }
+  return surface;
+}
+
+void Flood(const std::uint32_t* posts, int count, std::int64_t sea, float metres_a_post,
+           Surface& surface) {
+  static const Colour shallows = Linear(kShallowSea);
+  static const Colour deeps = Linear(kDeepSea);
+  const auto level = static_cast<std::uint32_t>(std::clamp<std::int64_t>(sea, 0, kPostMax));
+  if (std::none_of(posts, posts + count, [level](std::uint32_t post) { return post < level; }))
+    return;
+  const Colour near = shallows;
+  const Colour far = deeps;
+  for (int x = 0; x < count; ++x) {
+    const float metres =
+        AtLeast(static_cast<float>(HalfPost(level) - HalfPost(posts[x])), 0) * 2 * metres_a_post;
+    const float wet = posts[x] < level ? 1 : 0;
+    const float deep = 1 - Fade(AtMost(metres, 1000) * (1 / 16.0F));
+    const float hidden = wet * (1 - 0.55F * Fade(AtMost(metres, 1000) * (1 / 3.0F)));
+    for (int c = 0; c < 3; ++c)
+      surface[c][x] += (near[c] + (far[c] - near[c]) * deep - surface[c][x]) * hidden;
+    surface[3][x] += (1.25F * hidden - surface[3][x]) * wet;
+  }
+}
 
 }  // namespace
 
-Pixels LitTerrain(const Relief& relief, World& window, const Lighting& lighting,
-                  const Executor& threads) {
-  const WorldSpec& spec = window.Spec();
-  const std::span<const std::string> drawn = spec.DrawnLayers();
-  std::vector<Colour> colours;
-  std::vector<float> levels;
-  for (const Paint& paint : PaintsOf(drawn)) {
-    colours.push_back(paint.colour);
-    levels.push_back(paint.level ? 1 : 0);
-  }
-  const Colour base = lighting.first_layer_is_base ? colours.front() : Linear(kBareGround);
-  const Colour shallows = Linear(kShallowSea);
-  const Colour deeps = Linear(kDeepSea);
+Pixels LitTerrain(const WorldView& view, const Relief& relief, const Lighting& lighting,
+                  const Region& posts) {
   static const auto tones = ToneCurve();
+  const WorldSpec& spec = view.Spec();
   const float sun_above = kSunTangent / std::hypot(1.0F, kSunTangent);
   const float sun_aside = sun_above / kSunTangent / std::sqrt(2.0F);
+  const float sun_down = lighting.from_last_row ? -sun_aside : sun_aside;
+  const auto metres_a_post =
+      static_cast<float>(static_cast<double>(spec.cell_mm) * relief.cells_a_post / 1000);
 
-  Pixels picture(SizeOf(spec.bounds), 3, SampleType::kU8);
-  ForEachBand(spec.bounds, [&](const PostRegion& band) {
-    std::vector<std::vector<std::uint32_t>> layers;
-    layers.reserve(drawn.size());
-    for (const std::string& layer : drawn) layers.push_back(PostsOf(window, layer, band));
-    const Sky skies(relief, band);
-    const auto draw_row = [&](std::int64_t y) {
-      const std::int64_t row = band.row0 + y;
-      const std::vector<float> suns = SunOn(relief, {band.col0, row, band.cols, 1}, lighting);
-      std::uint8_t* out = &picture.Bytes()[(row - spec.bounds.row0) * band.cols * 3];
-      for (std::int64_t x = 0; x < band.cols; ++x) {
-        Colour colour = base;
-        float level = 0;
-        float so_far = 0;  // Blended layers take their shares of what has been laid so far.
-        for (std::size_t i = 0; i < layers.size(); ++i) {
-          const auto weight = static_cast<float>(layers[i][y * band.cols + x]);
-          so_far += weight;
-          const float cover =
-              weight / (spec.blended != 0 ? std::max(so_far, 1.0F) : float{kPostMax});
-          for (int c = 0; c < 3; ++c) colour[c] += (colours[i][c] - colour[c]) * cover;
-          level += (levels[i] - level) * cover;
-        }
-        if (const std::int64_t under = spec.sea.value_or(0) - relief.At(band.col0 + x, row);
-            under > 0) {
-          const auto metres =
-              static_cast<float>(static_cast<double>(under) * static_cast<double>(spec.cell_mm) *
-                                 relief.cells_a_post / 1000);
-          const float deep = 1 - std::exp(-metres / 16);
-          const float hidden = 1 - 0.55F * std::exp(-metres / 3);
-          for (int c = 0; c < 3; ++c)
-            colour[c] = std::lerp(colour[c], std::lerp(shallows[c], deeps[c], deep), hidden);
-          level = 1.25F * hidden;
-        }
-        const auto gradient = relief.GradientAt(band.col0 + x, row);
-        const double scale = 1 - 0.8F * level;
-        const auto right = static_cast<float>(gradient[0] * scale);
-        const auto down = static_cast<float>(gradient[1] * scale);
-        const float facing = sun_aside * (lighting.from_last_row ? right - down : right + down);
-        const float lambert = (facing + sun_above) / std::sqrt(right * right + down * down + 1);
-        const float open = skies.At(band.col0 + x, row);
-        const float sun = suns[x] * std::max(lambert, 0.0F) * (0.6F + 0.4F * open);
+  Pixels picture(SizeOf(posts), 3, SampleType::kU8);
+  std::uint8_t* out = picture.Bytes().data();
+  std::array hollows = {Hollows(relief, posts, 4, 8), Hollows(relief, posts, 16, 12),
+                        Hollows(relief, posts, 64, 16)};
+  std::vector<float> open(posts.cols);
+  for (std::int64_t row = posts.row0; row < posts.Bottom(); ++row) {
+    std::ranges::fill(open, 1.0F);
+    for (Hollows& each : hollows) each.Darken(row, open.data());
+    for (std::int64_t first = 0; first < posts.cols; first += kStretch) {
+      const auto count = static_cast<int>(std::min<std::int64_t>(kStretch, posts.cols - first));
+      const Region stretch{posts.col0 + first, row, count, 1};
+      Surface surface = SurfaceOf(view, stretch, lighting);
+      if (spec.sea)
+        Flood(PostIn(relief, stretch.col0, row), count, *spec.sea, metres_a_post, surface);
+      const Floats suns = SunOn(relief, stretch, lighting);
+      double across[kStretch];
+      double along[kStretch];
+      relief.GradientsAlong(stretch.col0, row, std::span(across, count), std::span(along, count));
+      const float* skies = &open[first];
+      std::int32_t lit[3][kStretch];
+      for (int x = 0; x < count; ++x) {
+        const float scale = 1 - 0.8F * surface[3][x];
+        const float right = static_cast<float>(across[x]) * scale;
+        const float down = static_cast<float>(along[x]) * scale;
+        const float lambert = (sun_aside * right + sun_down * down + sun_above) /
+                              std::sqrt(right * right + down * down + 1);
+        const float sun = suns[x] * AtLeast(lambert, 0) * (0.6F + 0.4F * skies[x]);
         // The sky is brightest toward the sun, so that ground in shadow keeps its shape.
-        const float sky =
-            open * (0.12F + 0.88F * std::min(std::exp(2.2F * (lambert - 0.3F)), 1.0F));
+        const float sky = skies[x] * (0.12F + 0.88F * Fade(AtLeast(2.2F * (0.3F - lambert), 0)));
         for (int c = 0; c < 3; ++c) {
-          const float lit = colour[c] * (kSunlight[c] * sun + kSkylight[c] * sky);
-          *out++ = tones[static_cast<std::size_t>(std::clamp(lit * 4096, 0.0F, 8191.0F))];
+          const float light = surface[c][x] * (kSunlight[c] * sun + kSkylight[c] * sky);
+          lit[c][x] = static_cast<std::int32_t>(AtMost(AtLeast(light * 4096, 0), 8191));
         }
       }
-    };
-    threads.Run(threads.workers, [&](int worker) {
-      for (std::int64_t y = worker; y < band.rows; y += threads.workers) draw_row(y);
-    });
-  });
+      for (int x = 0; x < count; ++x) {
+        for (const std::int32_t* channel : lit) *out++ = tones[channel[x]];
+      }
+    }
+  }
   return picture;
 }
 
