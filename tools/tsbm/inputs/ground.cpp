@@ -132,6 +132,13 @@ void RefuseDistortion(const Ground& ground, const GroundFile& file, const Ground
 
 }  // namespace
 
+std::optional<Placement> Ground::PlacementOfPosts(const PostRegion& bounds, int every) const {
+  if (!placement) return std::nullopt;
+  const std::int64_t row = bottom_up ? bounds.Bottom() - 1 : -bounds.row0;
+  return placement->From(static_cast<double>(-bounds.col0), static_cast<double>(row), every,
+                         bottom_up ? -every : every);
+}
+
 Range Ground::Held() const {
   const double step = (ends.high - ends.low) / 65535;
   // A float in a file may lie just beyond the end that it was rounded from.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,6 +25,9 @@ struct Ground {
   /// top row, whatever `bottom_up` is.
   std::shared_ptr<const Placement> placement{};
 
+  /// The same for the posts of a world with these bounds, or for a draft of every so many: its
+  /// sample (col, row) is that post.
+  std::optional<Placement> PlacementOfPosts(const PostRegion& bounds, int every) const;
   /// The ends, widened by a 16-bit step. A height that strays no farther is only rounded.
   Range Held() const;
   /// Whether any height lies beyond those.

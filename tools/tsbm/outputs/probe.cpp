@@ -46,6 +46,15 @@ Json RecordOf(World& world, const PostRegion& post, const std::vector<std::int64
   return record;
 }
 
+void AddPlaceOnEarth(Json& record, const Terrain& terrain, const PostRegion& post) {
+  const auto placement = terrain.Start().PlacementOfPosts(terrain.RealBounds(), terrain.Every());
+  if (!placement) return;
+  const auto [east, north] =
+      placement->At(static_cast<double>(post.col0), static_cast<double>(post.row0));
+  record["easting"] = east;
+  record["northing"] = north;
+}
+
 }  // namespace
 
 std::vector<Json> Probe(const Terrain& terrain, std::span<const WorldPoint> places,
@@ -69,8 +78,10 @@ std::vector<Json> Probe(const Terrain& terrain, std::span<const WorldPoint> plac
     }
     const auto watched = std::span(posts).subspan(first, end - first);
     ReplayedWindow replayed = terrain.Window(window, progress, {.margin = 1, .watched = watched});
-    for (std::size_t i = 0; i < watched.size(); ++i)
+    for (std::size_t i = 0; i < watched.size(); ++i) {
       records.push_back(RecordOf(replayed.world, watched[i], replayed.lines[i]));
+      AddPlaceOnEarth(records.back(), terrain, watched[i]);
+    }
   }
   return records;
 }

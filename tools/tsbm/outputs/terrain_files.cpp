@@ -99,6 +99,23 @@ class TileMaker {
     return batch;
   }
 
+  // What precedes the rows of a TIFF: with the heightmap's place on the earth, if it has one.
+  std::vector<std::uint8_t> TiffStart(const Frame& frame, const Output& output) const {
+    const Size size = frame.FileSize();
+    const auto world = terrain_.Start().PlacementOfPosts(terrain_.RealBounds(), terrain_.Every());
+    if (!world) return TiffHeader(size, SampleType::kF32, nullptr);
+    // Padding lies beyond the row that is farthest from the first tile.
+    const PostRegion& posts = frame.Posts();
+    const std::int64_t top = layout_.from_bottom ? posts.Bottom() - size.height : posts.row0;
+    const std::int64_t first = output.bottom_up ? top + size.height - 1 : top;
+    const Placement placement = world->From(
+        static_cast<double>(posts.col0), static_cast<double>(first), 1, output.bottom_up ? -1 : 1);
+    const Range metres = MetresOf(terrain_.Spec());
+    const bool in_metres = terrain_.Spec().HasHeights() && layout_.layer == kHeightLayer &&
+                           layout_.floats.low == metres.low && layout_.floats.high == metres.high;
+    return TiffHeader(size, SampleType::kF32, &placement, in_metres);
+  }
+
   // Starts in the batch under way, where the tile is number `index`, and goes on through its bands.
   void MakeTile(std::int64_t tile, std::size_t index) {
     const PostRegion posts = layout_.PostsOfTile(tile);
@@ -108,7 +125,7 @@ class TileMaker {
     files.reserve(layout_.outputs.size());
     for (const Output& output : layout_.outputs) {
       files.emplace_back(files_.Files(), layout_.NameOf(output, tile), output.format,
-                         frame.FileSize(), TiffHeader(frame.FileSize(), SampleType::kF32, nullptr));
+                         frame.FileSize(), TiffStart(frame, output));
     }
     facts.hash =
         HeightmapHash(frame.FileSize().width, frame.FileSize().height, [&](const HeightSink& hash) {
