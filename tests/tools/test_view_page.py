@@ -132,7 +132,7 @@ class Page(ViewTest):
         self.assertEqual([self.seen(500, 500), self.seen(650, 600)], ["red", "white"])
         self.page.resize(720, HEIGHT)  # So that the message lies beside the middle.
         self.edit(MAP + "dab 500m\n", "error")
-        self.assertRegex(self.page.text("#error"), r"(?s)^map.strokes, line 13\n.*\ndab 500m$")
+        self.assertRegex(self.page.text("#error"), r"^map.strokes, line 13\n+dab 500m\n+.*500m")
         self.assertEqual(name_of(self.page.colour(360, 195)), "red")
         self.page.resize(WIDTH, HEIGHT)
         self.edit(MAP + "brush half-side=80m mode=set amount=-50m\ndab 500m,500m\n")
@@ -152,7 +152,7 @@ class Page(ViewTest):
         plain = [self.light(600, 500), self.light(500, 700)]
         page.press("g", "c")
         self.assertIn("Contours every 20 m\nGrid every 200 m",
-                      page.run("document.querySelector('#spacings').textContent"))
+                      page.text("#spacings"))
         ruled = [self.light(600, 500), self.light(500, 700)]
         self.assertGreater(ruled[0], plain[0] + 30)
         self.assertEqual(ruled[1], plain[1])  # Level ground at 20 m is not one wide contour.

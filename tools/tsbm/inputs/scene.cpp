@@ -64,7 +64,7 @@ std::pair<std::int64_t, std::string> LikelyCell(const std::optional<GridCell>& c
   const bool square = !cell->skewed && std::abs(cell->across - cell->down) <= cell->down / 100;
   if (degrees || !square) {
     return {mm, fmt::format("its cells are {} but are drawn as squares of {}, so distances and "
-                            "slopes are not true",
+                            "slopes are not true; 'tsbm ground' makes a grid where they are",
                             degrees ? "in degrees" : "not square", LengthText(mm))};
   }
   const bool unnamed = cell->unit == GridCell::Unit::kUnknown;

@@ -21,7 +21,7 @@ vec3 noise(vec2 place) {
 }
 
 vec3 hazeColour(vec3 ray) {
-  float sunward = pow(0.5 + 0.5 * dot(ray, sun), 4.0);
+  float sunward = pow(max(0.5 + 0.5 * dot(ray, sun), 0.0), 4.0);
   return mix(vec3(0.5, 0.64, 0.84), vec3(1.15, 1.0, 0.82), sunward);
 }
 
@@ -57,7 +57,7 @@ vec3 waterColour(vec3 body, vec3 place, float pixel, float sunShare) {
   vec3 ray = normalize(place - eye);
   vec3 normal = normalize(vec3(0.035 * (1.0 - 0.7 * mapness) * ripples(place.xy, pixel), 1.0));
   vec3 mirrored = reflect(ray, normal);
-  float fresnel = 0.02 + 0.6 * pow(1.0 - max(-dot(ray, normal), 0.0), 5.0);
+  float fresnel = 0.02 + 0.6 * pow(clamp(1.0 + dot(ray, normal), 0.0, 1.0), 5.0);
   float toSun = max(dot(mirrored, sun), 0.0);
   float glitter = 0.7 * pow(toSun, 260.0) + 0.05 * pow(toSun, 14.0);
   vec3 lit = body * (SUNLIGHT * max(dot(normal, sun), 0.0) * mix(0.3, 1.0, sunShare) + SKYLIGHT);

@@ -11,7 +11,7 @@ vec3 cloudy(vec3 ray, float above) {
     at = mat2(1.7, 1.2, -1.2, 1.7) * at + 7.0;
   }
   float cover = 0.6 * smoothstep(0.5, 0.8, cloud) * smoothstep(0.0, 0.1, above);
-  return mix(skyColour(ray, above), vec3(1.05, 1.0, 0.96), cover);
+  return mix(skyColour(ray, above), vec3(1.3, 1.3, 1.32), cover);
 }
 
 void main() {

@@ -44,7 +44,7 @@ export class Lens {
     this.up = plus([0, 0, Math.cos(pitch)], this.ahead, Math.sin(pitch));
     this.range = pose.distance * away;
     this.eye = plus(this.target, this.forward, -this.range);
-    this.focal = (away * Math.min(height, width / 1.2)) / (2 * TAN_HALF_VIEW);
+    this.focal = (away * Math.min(height, width / 1.4)) / (2 * TAN_HALF_VIEW);
     /** In metres, at the target. */
     this.pixel = this.range / this.focal;
   }

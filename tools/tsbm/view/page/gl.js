@@ -41,7 +41,8 @@ export class Program {
    * @param {string[]} fragment
    */
   static async load(gl, vertex, fragment) {
-    const head = "#version 300 es\nprecision highp float;\nprecision highp sampler2D;\n";
+    const precise = ["float", "int", "sampler2D"].map((type) => `precision highp ${type};\n`);
+    const head = `#version 300 es\n${precise.join("")}`;
     const join = async (/** @type {string[]} */ names) =>
       head + (await Promise.all(names.map((name) => getText(`${name}.glsl`)))).join("\n");
     return new Program(gl, await Promise.all([join(vertex), join(fragment)]));

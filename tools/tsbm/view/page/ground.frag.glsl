@@ -99,7 +99,7 @@ void main() {
   if (showsHeight == 1.0) albedo = 0.8 * ramp(HEIGHTS, (z - zRange.x) / (zRange.y - zRange.x + 1e-6));
   if (showsSlope == 1.0) albedo = 0.6 * ramp(SLOPES, degrees(atan(length(ground.relief.xy) * metresAHeight)) / 60.0);
   if (showsLayer == 1.0) albedo = 0.8 * linear(mix(vec3(140), vec3(255, 61, 139), ground.shares.z));
-  // An overlay is there to be read, so no shadow or water may hide it.
+  // An overlay is there to be read, so no shadow or lake may hide it.
   float reading = max(showsSlope, showsLayer);
   float sunShare = mix(ground.shares.x, 1.0, max(reading, 0.5 * mapness));
   vec3 colour = lit(albedo, normal, sunShare, ground.shares.y);
@@ -114,7 +114,7 @@ void main() {
     float open = 1.0 - smoothstep(0.0, 0.04 * worldSize(), within(world, place.xy));
     depth = max(depth, 0.0);
     vec3 water = mix(DEEPS, SHALLOWS, exp(-depth / 14.0));
-    body = mix(water, albedo, max(0.7 * exp(-depth / 2.5), 0.5 * reading));
+    body = mix(water, albedo, 0.7 * exp(-depth / 2.5));
     float surf = exp(-depth / 0.35) * noise((place.xy + wavePhase) / (2.0 * nearFrame.z)).x;
     body = mix(mix(body, vec3(0.8), 0.5 * surf * (1.0 - wet)), DEEPS, open);
     wet = max(wet, flooded);
@@ -122,6 +122,8 @@ void main() {
   if (wet > 0.02) colour = mix(colour, waterColour(body, place, across, sunShare), wet);
 
   float contour = contours.x == 0.0 ? 0.0 : ruled((ground.relief.z + contours.y) / contours.x);
+  // A line at the very bottom would only trace the last bit of each slope.
+  if (hasSea == 0.0 && z < zRange.x + 0.05 * contours.x * zScale) contour = 0.0;
   float squares = gridCover(place.xy);
   if (wall > 1e-3 * nearFrame.z) {
     facet *= sign(dot(facet, eye - place));

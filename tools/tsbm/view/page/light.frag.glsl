@@ -35,7 +35,7 @@ void main() {
   }
 
   float hidden = 0.0;
-  float growth = pow(30.0 * farFrame.z / cell, 1.0 / float(SKY_STEPS - 1));
+  float growth = pow(30.0 * min(farFrame.z / cell, 16.0), 1.0 / float(SKY_STEPS - 1));
   for (int i = 0; i < SKY_DIRECTIONS; i++) {
     float highest = 0.0;
     float away = 3.0 * cell;

@@ -28,8 +28,8 @@ float surfaceOf(float height) { return max(height * zScale, floorZ); }
 
 // From 0 to 1, for whole numbers.
 float random(vec2 cell) {
-  highp uvec2 bits = uvec2(ivec2(cell));
-  highp uint mixed = bits.x * 0x9e3779b1u ^ bits.y * 0x85ebca77u;
+  uvec2 bits = uvec2(ivec2(cell));
+  uint mixed = bits.x * 0x9e3779b1u ^ bits.y * 0x85ebca77u;
   mixed = (mixed ^ mixed >> 15) * 0x2c1b3c6du;
   return float((mixed ^ mixed >> 13) >> 8 & 0xffffu) / 65535.0;
 }

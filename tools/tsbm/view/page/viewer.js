@@ -38,7 +38,7 @@ export class Viewer {
     this.camera = new Camera(canvas, this.land, () => this.#redraw());
     this.probe = new ProbeCard();
     this.shape = new ShapeCard(() => this.#refresh());
-    element("legend").toggleAttribute("open", innerWidth >= 700 && innerHeight >= 500);
+    element("legend-list").toggleAttribute("open", innerWidth >= 700 && innerHeight >= 500);
   }
 
   /** @param {State?} state Null if the connection is lost. */
