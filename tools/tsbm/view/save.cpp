@@ -22,7 +22,9 @@ Save::Save(const std::string& path, const SceneFlags& flags, int jobs, Shelf& sh
   if (!path.empty() && !scene.IsLog()) lines = LinesOfFile(path);
   levels.push_back(Exact().Spec());
   const Replay unedited = Must(Replay::Make({levels[0]}, Exact().Masks()), path);
-  const auto add_level = [&] { levels.push_back(Must(unedited.Draft(1 << levels.size()), path).Spec()); };
+  const auto add_level = [&] {
+    levels.push_back(Must(unedited.Draft(1 << levels.size()), path).Spec());
+  };
   for (; LongerSide(levels.back()) > kWidestWhole; ++whole) add_level();
   // Even a small world gets a draft, since its edits may be slow.
   const std::int64_t widest =

@@ -10,7 +10,7 @@
 namespace tsbm::cli {
 namespace {
 
-constexpr int kLinearSteps = 4095;
+constexpr int kLinearSteps = 4096;
 constexpr int kTilesAtOnce = 8;
 
 // A tile as the world gives it. Only one thread may read a world, but any may encode this.
@@ -19,12 +19,14 @@ struct RawTile {
   std::vector<std::vector<std::uint16_t>> layers;
 };
 
-int StepOf(float light) { return std::min(static_cast<int>(light * kLinearSteps + 0.5F), kLinearSteps); }
+int StepOf(float light) {
+  return std::min(static_cast<int>(light * kLinearSteps), kLinearSteps - 1);
+}
 
-std::array<std::uint8_t, kLinearSteps + 1> SrgbOfLinear() {
-  std::array<std::uint8_t, kLinearSteps + 1> table{};
-  for (int i = 0; i <= kLinearSteps; ++i) {
-    const double light = 1.0 * i / kLinearSteps;
+std::array<std::uint8_t, kLinearSteps> SrgbOfLinear() {
+  std::array<std::uint8_t, kLinearSteps> table{};
+  for (int i = 0; i < kLinearSteps; ++i) {
+    const double light = (i + 0.5) / kLinearSteps;
     const double value =
         light < 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
     table[i] = static_cast<std::uint8_t>(std::lround(255 * value));
