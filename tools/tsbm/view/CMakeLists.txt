@@ -1,17 +1,14 @@
 # What `tsbm view` needs besides its sources: a server, and the page.
 
-# Debian's cpp-httplib is a library, whose flags are in its .pc file. Elsewhere it is one header.
-find_package(PkgConfig QUIET)
-if(PKG_CONFIG_FOUND)
-  pkg_check_modules(TSBM_HTTPLIB QUIET IMPORTED_TARGET GLOBAL cpp-httplib)
-endif()
-find_package(httplib CONFIG QUIET)
-if(TARGET httplib::httplib)
-  set(httplib httplib::httplib)
-elseif(TSBM_HTTPLIB_FOUND)
+# cpp-httplib is one header, and we need none of its options. But Debian splits it into a header and
+# a library, which must be used with the flags of its .pc file.
+find_path(TSBM_HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+file(STRINGS ${TSBM_HTTPLIB_INCLUDE_DIR}/httplib.h header_only REGEX "^inline Server::Server")
+set(httplib "")
+if(NOT header_only)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(TSBM_HTTPLIB REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
   set(httplib PkgConfig::TSBM_HTTPLIB)
-else()
-  message(FATAL_ERROR "The tsbm command needs cpp-httplib: install libcpp-httplib-dev and pkgconf")
 endif()
 
 # That library brings OpenSSL, which would slow the start of every command. So it goes in a module.
@@ -30,6 +27,7 @@ else()
   target_link_libraries(tsbm_tool PRIVATE tsbm_http)
 endif()
 target_compile_features(tsbm_http PRIVATE cxx_std_20)
+target_include_directories(tsbm_http SYSTEM PRIVATE ${TSBM_HTTPLIB_INCLUDE_DIR})
 target_link_libraries(tsbm_http PRIVATE ${httplib} Threads::Threads)
 tsbm_optimise_lightly(tsbm_http)
 
