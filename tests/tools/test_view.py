@@ -11,7 +11,7 @@ import struct
 from file_formats import cone, mask, png
 from harness import ROOT, SAMPLES
 from terrain_harness import HEAD, WORLD
-from view_harness import Server, ViewTest
+from view_harness import ENDLESS, Server, ViewTest
 
 HILL = "brush half-side=20m amount={}m\ndab 60m,40m\n"
 SMALL = HEAD + "bounds 0,0,71x45\n"
@@ -25,8 +25,6 @@ dab 0m,50m
 brush layer=rock amount=100% slope=20: slope-feather=10
 area all
 """
-# Many minutes of work, which is too fine for a draft to show.
-ENDLESS = "brush mode=smooth radius=2m half-side=300m\nstroke spacing=1mm 200m,300m 600m,300m\n"
 
 
 class Served(ViewTest):

@@ -5,7 +5,7 @@ import re
 import unittest
 
 from browser import CHROMIUM, Browser
-from view_harness import ViewTest
+from view_harness import ENDLESS, ViewTest
 
 WIDTH, HEIGHT = 480, 360
 MIDDLE = (WIDTH // 2, HEIGHT // 2)
@@ -138,6 +138,15 @@ class Page(ViewTest):
         self.edit(MAP + "brush half-side=80m mode=set amount=-50m\ndab 500m,500m\n")
         self.assertEqual([self.page.text("#error"), self.seen(500, 500)], ["", "blue"])
 
+    def test_a_draft_shows_until_the_exact_posts_come(self):
+        wide = MAP.replace("cell 10m", "cell 2m").replace("101x101", "410x410")
+        self.open(wide)
+        self.edit(wide + LAVA + ENDLESS, "draft")
+        self.assertEqual(self.seen(500, 500), "red")
+        self.edit(wide)
+        self.assertEqual([self.page.text("#status"), self.seen(500, 500)],
+                         ["Exact · 2 m cells", "green"])
+
     def test_overlays_and_shadows(self):
         page = self.page
         self.open(MAP)
@@ -207,6 +216,10 @@ class Page(ViewTest):
         across = [name_of(self.page.colour(MIDDLE[0] + 10 * metres, MIDDLE[1] + 12))
                   for metres in (-3.2, -1, 1, 3.2)]
         self.assertEqual(across, ["green", "red", "red", "green"])
+        self.edit(self.read("map.strokes").decode().replace("amount=1m", "amount=2m"))
+        self.assertEqual(self.under(MIDDLE)[:3], [x, y, 2])
+        self.page.press("h")
+        self.assertEqual(self.page.text("#status"), "4 m cells · zoom in for more")
 
     def test_it_draws_only_when_something_changes_and_says_when_the_server_has_gone(self):
         self.open(MAP)

@@ -14,6 +14,8 @@ from urllib.parse import urlencode, urlsplit
 from harness import BIN, ToolTest, environment
 
 PATIENCE = 180  # Seconds. It is only there so that a test which fails also ends.
+# Many minutes of work, which is too fine for a draft of a 2 m cell to show.
+ENDLESS = "brush mode=smooth radius=2m half-side=300m\nstroke spacing=1mm 200m,300m 600m,300m\n"
 
 
 class Server:
