@@ -12,7 +12,8 @@ tsbm-view - show a terrain in 3D in the browser, and follow each save
 
 Prints the address of a page, opens it in the browser, and runs until it is interrupted.
 _FILE_ is a stroke file, an edit log, or a heightmap alone. Nothing is written. The page is
-part of the command and needs no network. It needs a browser with WebGL2.
+part of the command and needs no network. It needs a browser with WebGL2. Without a
+graphics card a frame may take seconds, and the picture is coarse while the camera moves.
 
 The page follows every save of _FILE_, its includes, its masks and its heightmap, also by
 editors that save by renaming. The camera stays where it is. If the exact posts take more

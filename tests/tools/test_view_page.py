@@ -7,7 +7,7 @@ import unittest
 from browser import CHROMIUM, Browser
 from view_harness import ENDLESS, ViewTest
 
-WIDTH, HEIGHT = 480, 360
+WIDTH, HEIGHT = 512, 360
 MIDDLE = (WIDTH // 2, HEIGHT // 2)
 MAP = """cell 10m
 heights -100m 400m
@@ -174,7 +174,7 @@ class Page(ViewTest):
                                                            "clipboardSanitizedWrite"])
         page.press("d")
         for x, y in ((450, 350), (800, 350), (900, 250), (800, 700), (450, 700)):
-            page.click(pixel_of(x, y)[0] + 240, pixel_of(x, y)[1])
+            page.click(pixel_of(x, y)[0] + (960 - WIDTH) / 2, pixel_of(x, y)[1])
             if y == 250:
                 page.press("Backspace")
         page.click_on("#shape-closed")

@@ -16,6 +16,12 @@ export function openContext(canvas) {
   return gl;
 }
 
+/** @param {GL} gl */
+export function drawsInSoftware(gl) {
+  const unmasked = gl.getExtension("WEBGL_debug_renderer_info")?.UNMASKED_RENDERER_WEBGL;
+  return /swiftshader|llvmpipe|basic render/i.test(gl.getParameter(unmasked ?? gl.RENDERER));
+}
+
 /**
  * A filtered texture with room for its mips.
  * @param {GL} gl

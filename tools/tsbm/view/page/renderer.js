@@ -2,7 +2,7 @@
 // precise wherever the world lies.
 
 import { dot, plus } from "./camera.js";
-import { Program } from "./gl.js";
+import { drawsInSoftware, Program } from "./gl.js";
 import { clamp } from "./sheet.js";
 
 /** @import { Lens } from "./camera.js" */
@@ -38,15 +38,16 @@ function patchIndexes() {
  * @param {Land} land
  * @param {Lens} lens
  * @param {number} floor The lowest z that is drawn.
+ * @param {number} quadPixels
  */
-function choosePatches(land, lens, floor) {
+function choosePatches(land, lens, floor, quadPixels) {
   const [left, top, right, bottom] = land.box;
   const zs = [floor, land.range[1]];
   const { distance } = lens.pose;
   const [x, y, z] = plus(lens.target, lens.forward, -distance);
   const altitude = clamp(z - land.surface(x, y), 0, distance);
   // A patch is split while it is nearer than this many of its sides.
-  const nearness = Math.max(3, distance / lens.pixel / (QUADS * QUAD_PIXELS));
+  const nearness = Math.max(3, distance / lens.pixel / (QUADS * quadPixels));
   const planes = [1, -1].flatMap((sign) => [
     plus(lens.forward, lens.right, (sign * 2 * lens.focal) / lens.width),
     plus(lens.forward, lens.up, (sign * 2 * lens.focal) / lens.height),
@@ -106,6 +107,7 @@ export class Renderer {
     this.ground = ground;
     this.backdrop = backdrop;
     this.light = light;
+    this.slow = drawsInSoftware(gl);
     this.framebuffer = gl.createFramebuffer();
     const indexes = patchIndexes();
     this.indexCount = indexes.length;
@@ -119,8 +121,9 @@ export class Renderer {
    * @param {Land} land
    * @param {Lens} lens
    * @param {Overlays} overlays
+   * @param {boolean} rough With far fewer pixels and triangles.
    */
-  draw(land, lens, overlays) {
+  draw(land, lens, overlays, rough) {
     const { gl } = this;
     const [x, y] = lens.target;
     const relative = (/** @type {number[]} */ places) =>
@@ -174,14 +177,14 @@ export class Renderer {
       });
     }
 
-    const density = Math.min(devicePixelRatio, 2);
+    const density = rough ? 1 / 3 : Math.min(devicePixelRatio, 2);
     const [width, height] = [Math.round(lens.width * density), Math.round(lens.height * density)];
     if (gl.canvas.width !== width || gl.canvas.height !== height)
       Object.assign(gl.canvas, { width, height });
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.DEPTH_BUFFER_BIT);
 
-    const { patches, detail } = choosePatches(land, lens, floor);
+    const { patches, detail } = choosePatches(land, lens, floor, QUAD_PIXELS * (rough ? 4 : 1));
     this.ground.use({ ...scene, detail });
     /** @type {Sheet[]} */
     let bound = [];

@@ -24,6 +24,7 @@ export class Viewer {
   #started = false;
   #scheduled = false;
   #stale = false; // Whether the picture must be drawn again, and not only what lies over it.
+  #rough = false;
   #arrivedAt = "";
   #addressTimer = 0;
 
@@ -79,7 +80,9 @@ export class Viewer {
         slope: isOn("slope") && world.real,
         sun: (input("sun").valueAsNumber * Math.PI) / 180,
       };
-      this.renderer.draw(land, lens, overlays);
+      // Without a graphics card, a good frame is too slow to steer by.
+      this.#rough = this.renderer.slow && (moving || this.canvas.classList.contains("dragged"));
+      this.renderer.draw(land, lens, overlays, this.#rough);
       showLayers(world, land.layer, (layer) => this.#showLayer(layer));
       showKey(world, land, overlays);
       showBearings(lens);
@@ -202,6 +205,7 @@ export class Viewer {
       land.exaggeration = 2 ** input("relief").valueAsNumber;
       camera.stretch(land.exaggeration / before);
     });
+    canvas.addEventListener("lostpointercapture", () => this.#rough && this.#redraw());
     addEventListener("resize", () => this.#redraw());
     addEventListener("hashchange", () => camera.start(location.hash.slice(1)));
   }
