@@ -12,7 +12,7 @@ class Placement(GeoTest):
         self.write("s.strokes", strokes)
         self.tsbm("sculpt", "s.strokes", "--heightmap", *line.split(), "-o", output, "--force")
 
-    def is_in_place(self, name="out.tif", surface=hills, part=np.s_[:]):
+    def is_in_place(self, name="out.tif", surface=hills, part=...):
         """Half a cell off, these hills would be metres wrong."""
         raster = Raster(self.dir / name)
         self.assertLess(np.abs(raster.error(surface)[part]).max(), 0.01)

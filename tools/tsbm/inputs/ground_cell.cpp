@@ -33,7 +33,7 @@ std::string GroundAdvice(const GroundFile& file, const GridCell& cell) {
   const double metres = cell.unit == GridCell::Unit::kDegrees
                             ? cell.down * kMetresInDegree
                             : std::min(cell.across, cell.down) * cell.metres;
-  const std::string flags =
+  std::string flags =
       "--cell " + LengthText(CellMillimetres(metres > 5 ? std::round(metres) : metres));
   const auto placement = file.image.pixels.View().meaning.placement;
   if (placement && !placement->system.keys.empty()) return flags;
