@@ -1,6 +1,6 @@
 tsbm_add_test(terrain
-  SOURCES blend_test.cpp bytes_test.cpp golden_test.cpp heightmap_test.cpp maps_test.cpp replay_test.cpp
-    stroke_file_test.cpp stroke_test.cpp world_test.cpp
+  SOURCES blend_test.cpp bytes_test.cpp filters_test.cpp golden_test.cpp heightmap_test.cpp
+    maps_test.cpp replay_test.cpp stroke_file_test.cpp stroke_test.cpp world_test.cpp
   LIBRARIES tsbm::terrain)
 tsbm_add_test(terrain_model
   SOURCES course_test.cpp edit_text_test.cpp model_test.cpp

@@ -1,6 +1,7 @@
 #include "tsbm/terrain/replay.h"
 
 #include "terrain/workshop.h"
+#include "tsbm/terrain/maps.h"
 
 namespace tsbm::test {
 namespace {
@@ -137,6 +138,122 @@ TEST_CASE("dabs outside a world do not count against it, and only heights count 
   CHECK(shop.Edited(list).Hash() == whole.world.Hash());
   CHECK(whole.world.Hash() != 0);
   CHECK(whole.saturated_high == 0);
+}
+
+TEST_CASE("a window finds its margin, its parts' saturation, and the lines that changed a post") {
+  Workshop shop(26);
+  shop.spec.base = 1 << 26;
+  EditList list = shop.AnyList(70);
+  for (std::size_t i = 0; i < list.edits.size(); ++i)
+    list.edits[i].line = std::ssize(list.edits) + i;
+  const Replay replay = Must(Replay::Make(list, shop.masks));
+  const Region window{-20, -10, 130, 110};
+  const Region parts[] = {{-20, -10, 71, 110}, {50, -10, 60, 40}, {50, 29, 60, 71}};
+  std::vector<Region> posts;
+  for (std::int64_t i = 0; i < 40; ++i) posts.push_back({3 * i - 20, 37 * i % 100, 1, 1});
+  ReplayedWindow found = Must(replay.Window(window, {}, {}, {9, parts, posts}));
+
+  World world = shop.Make();
+  std::vector<std::vector<std::int64_t>> lines(posts.size());
+  for (const Edit& edit : list.edits) {
+    std::vector<Posts> before;
+    before.reserve(posts.size());
+    for (const Region& post : posts) before.push_back(AllPosts(world, post));
+    Must(world.Apply(edit));
+    for (std::size_t i = 0; i < posts.size(); ++i) {
+      if (AllPosts(world, posts[i]) != before[i]) lines[i].push_back(edit.line);
+    }
+  }
+  CHECK(found.lines == lines);
+  CHECK(std::ranges::max(lines, {}, std::ranges::size).size() > 3);
+  CHECK(AllPosts(found.world, window) == AllPosts(world, window));
+  CHECK(Must(Relief::Of(found.world, window, 9)).posts == Must(Relief::Of(world, window, 9)).posts);
+  for (std::size_t i = 0; i < std::size(parts); ++i) {
+    const ReplayedWindow alone = Must(replay.Window(parts[i]));
+    CHECK(found.tallies[i] == std::array{alone.saturated_low, alone.saturated_high});
+  }
+  CHECK(found.tallies[0][0] > 0);
+  CHECK(replay.DabsOn(list.spec.bounds) == Must(replay.Window(list.spec.bounds)).dabs);
+  CHECK(Must(replay.EditsOf(window, {}, 9)).size() == found.edits);
+}
+
+TEST_CASE(
+    "behind a chain of smoothing, a window costs less than the whole, but far more than its "
+    "share") {
+  const BrushMaskRegistry masks;
+  std::string text = "cell 1m\nbounds 0,0,8192x8192\nbrush mode=smooth radius=200m\n";
+  const auto share = [&] {
+    const Replay replay = Must(Replay::Make(Must(ParseEdits(text)), masks));
+    return Must(replay.CostOf({4000, 4000, 65, 65})).work /
+           Must(replay.CostOf(replay.Spec().bounds, {.most_work = INT64_MAX})).work;
+  };
+  text += "area all\n";
+  CHECK(share() < 0.01);
+  for (int i = 0; i < 19; ++i) text += "area all\n";
+  CHECK(share() > 0.2);
+  CHECK(share() < 0.6);
+}
+
+TEST_CASE(
+    "a draft has every Nth post where nothing is finer than its cell, and is near elsewhere") {
+  const BrushMaskRegistry masks;
+  const auto worst_and_mean = [&](const std::string& edits, const char* layer) {
+    const std::string head =
+        "cell 2m\nheights 0m 400m\nbounds -5,3,250x200\n"
+        "brush half-side=200m hardness=0 amount=90m\ndab 240m,200m\n";
+    const Replay replay = Must(Replay::Make(Must(ParseEdits(head + edits)), masks));
+    const Replay draft = Must(replay.Draft(4));
+    REQUIRE(draft.Spec().bounds == Region{-1, 1, 63, 50});
+    World exact = Must(replay.Window(replay.Spec().bounds)).world;
+    World rough = Must(draft.Window(draft.Spec().bounds)).world;
+    std::vector<float> all(replay.Spec().bounds.Area());
+    std::vector<float> few(draft.Spec().bounds.Area());
+    Must(exact.Read(layer, replay.Spec().bounds, all));
+    Must(rough.Read(layer, draft.Spec().bounds, few));
+    std::pair<double, double> error;
+    for (std::size_t i = 0; i < few.size(); ++i) {
+      const double off = few[i] - all[(i / 63 * 4 + 1) * 250 + i % 63 * 4 + 1];
+      error = {std::max(error.first, std::abs(off)),
+               error.second + off / static_cast<double>(few.size())};
+    }
+    return error;
+  };
+  CHECK(
+      worst_and_mean("brush half-side=30m amount=9m\narea 0,0 300m,90m 90m,300m", "height").first <
+      1e-3);
+  CHECK(worst_and_mean("brush mode=smooth radius=2m\narea all\nbrush mode=erode size=4m\narea all",
+                       "height")
+            .first < 2);
+  CHECK(worst_and_mean("brush amount=20m noise=160m\narea all", "height").first < 3);
+  const char* pebbles =
+      "brush half-side=1m layer=rock mode=set amount=100%\nscatter spacing=3m 0,0 500m,400m";
+  CHECK(std::abs(worst_and_mean(pebbles, "rock").second) < 0.03);
+  CHECK(DraftRegion({5, -7, 2, 9}, 4) == Region{1, -1, 1, 2});
+  CHECK(!Must(Replay::Make({{1000, {0, 0, 9, 9}}}, masks)).Draft(0));
+}
+
+TEST_CASE("on_work can stop an edit at any point, erosion too, and the world is then unchanged") {
+  Workshop shop(27);
+  EditList list = Must(ParseEdits(R"(cell 4m
+    heights 0m 400m
+    bounds 0,0,90x70
+    brush half-side=150m hardness=0 amount=200m
+    dab 180m,140m
+    brush mode=erode size=20m flow=streams
+    area all)"));
+  const std::uint64_t eroded = shop.Edited(list).Hash();
+  const Edit erosion = list.edits.back();
+  list.edits.pop_back();
+  int calls_left = -1;
+  World world = shop.Edited(list, {.on_work = [&] {
+                              return calls_left-- == 0 ? Status(Error{ErrorCode::kBadValue, "stop"})
+                                                       : Status{};
+                            }});
+  const std::uint64_t before = world.Hash();
+  int stops = 0;
+  for (calls_left = 0; !world.Apply(erosion); calls_left = ++stops) REQUIRE(world.Hash() == before);
+  CHECK(stops > 3);
+  CHECK(world.Hash() == eroded);
 }
 
 TEST_CASE("a replay carries out undo and redo as a world does") {

@@ -10,7 +10,7 @@
 #include <intrin.h>
 #endif
 
-namespace tsbm::detail {
+namespace tsbm {
 namespace {
 
 // AVX-512 counts only with VBMI2, which we do not use: the processors from before it lower their
@@ -51,4 +51,4 @@ int VectorBits() {
   return bits;
 }
 
-}  // namespace tsbm::detail
+}  // namespace tsbm

@@ -6,5 +6,3 @@ endif()
 
 tsbm_add_part(brush SOURCES brush.cpp dab.cpp exact_math.cpp weigh.cpp)
 target_link_libraries(tsbm_brush PUBLIC tsbm::mask)
-# Under the sanitizers, most parts take longer to optimise than to run. Not so dabs and terrain.
-target_compile_options(tsbm_brush PRIVATE $<$<CONFIG:Sanitize>:-O1>)

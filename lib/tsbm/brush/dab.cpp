@@ -148,8 +148,11 @@ void WeighRect(decltype(&WeighScalar) weigh, const Footprint& shape, WorldPoint 
   const PostRange rows = PostsWithin(shape.reach_mm, centre.y_mm, shape.cell_mm)
                              .Overlap(PostRange::From(rect.row0, rect.rows));
   if (cols.Count() < rect.cols || rows.Count() < rect.rows) {
-    for (std::int64_t row = 0; row < rect.rows; ++row)
+    for (std::int64_t row = 0; row < rect.rows; ++row) {
       std::fill_n(weights + row * pitch, rect.cols, 0);
+      if (shape.bare_offset != 0)
+        std::fill_n(weights + shape.bare_offset + row * pitch, rect.cols, 0);
+    }
   }
   if (cols.Count() == 0 || rows.Count() == 0) return;
   weights += (rows.begin - rect.row0) * pitch + (cols.begin - rect.col0);

@@ -16,6 +16,7 @@ using std::int32_t;
 using std::uint32_t;
 
 constexpr int32_t kOne = 1 << 30;
+constexpr uint32_t kWhiteSample = 65535U << 16;
 
 // A coordinate in the brush's frame. Far outside the square it wraps round, but never into it.
 uint32_t Sum(uint32_t by_col, uint32_t by_row) { return by_col + by_row; }
@@ -160,6 +161,8 @@ void WeighRows(const Footprint& shape, const Tile& tile, uint32_t* weights, std:
     while (begin < end && falloff[end - 1] == 0) --end;
     if (shape.side_bits > 0) Sample(shape, tile, row, begin, end, samples);
     std::transform(falloff, falloff + tile.cols.count, samples, weights + row * pitch, Weight);
+    for (int col = 0; shape.bare_offset != 0 && col < tile.cols.count; ++col)
+      (weights + shape.bare_offset)[row * pitch + col] = Weight(falloff[col], kWhiteSample);
   }
 }
 

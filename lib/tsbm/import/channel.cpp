@@ -29,7 +29,7 @@ std::array<bool, 4> FindVarying(const PixelView& pixels) {
     const Sample* row = pixels.Row<Sample>(y);
     const Sample* reference = first.data();
     Flag* flags = differs.data();
-    detail::Vectorised([=] {
+    Vectorised([=] {
       for (std::size_t i = 0, end = length; i < end; ++i)
         flags[i] |= static_cast<Flag>(row[i] != reference[i]);
     });
@@ -120,7 +120,7 @@ Channel Choose(const PixelView& pixels, Channel wanted) {
     if (!varies[index] && pixels.Row<typename L::Sample>(0)[index] == 0) return Channel::kAlpha;
     OpaqueColour<L> seen(pixels.size.width, index);
     for (int y = 0; y < pixels.size.height; ++y) {
-      detail::Vectorised([&] { seen.AddRow(pixels.Row<typename L::Sample>(y)); });
+      Vectorised([&] { seen.AddRow(pixels.Row<typename L::Sample>(y)); });
       if (seen.SomeTransparent() && !varies[index]) return Channel::kAlpha;
       if (seen.SomeTransparent() && seen.HasOwnShape()) return Channel::kMasked;
     }
@@ -137,7 +137,7 @@ std::optional<Pixels> Straighten(const PixelView& pixels) {
   const auto all_rows = [&](auto visit) {
     bool all = true;
     for (int y = 0; all && y < pixels.size.height; ++y) {
-      detail::Vectorised([&] { all = visit(pixels.Row<Sample>(y), y * width * L::kChannels); });
+      Vectorised([&] { all = visit(pixels.Row<Sample>(y), y * width * L::kChannels); });
     }
     return all;
   };

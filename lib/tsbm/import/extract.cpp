@@ -47,7 +47,7 @@ Pixels MapPixels(const PixelView& pixels, Read read) {
   const std::size_t width = pixels.size.width;
   for (int y = 0; y < pixels.size.height; ++y, out += width) {
     const auto* row = pixels.Row<typename L::Sample>(y);
-    detail::Vectorised([=] {
+    Vectorised([=] {
       for (std::size_t x = 0; x < width; ++x)
         out[x] = static_cast<Out>(read(row + x * L::kChannels));
     });
@@ -87,7 +87,7 @@ void ReadFloatRow(const PixelView& pixels, int y, Reading reading, Colour colour
                   std::vector<double>& values) {
   const float* pixel = pixels.Row<float>(y);
   const auto each = [&](auto read) {
-    detail::Vectorised([=, step = pixels.channels, out = std::span(values)] {
+    Vectorised([=, step = pixels.channels, out = std::span(values)] {
       for (std::size_t x = 0; x < out.size(); ++x) out[x] = read(pixel + x * step);
     });
   };
@@ -132,7 +132,7 @@ Result<Range> Extent(const PixelView& pixels, Reading reading) {
     ReadFloatRow(
         pixels, y, reading, [](double colour) { return colour; },
         [](double colour, double alpha) { return colour * alpha; }, values);
-    detail::Vectorised([&] {
+    Vectorised([&] {
       for (std::size_t x = 0; x < values.size(); ++x) {
         const double value = values[x];
         low[x] = value < low[x] ? value : low[x];
@@ -177,7 +177,7 @@ Pixels FromFloats(const PixelView& pixels, Reading reading, Range range) {
   std::vector<double> values(pixels.size.width, 65535);
   for (int y = 0; y < pixels.size.height; ++y) {
     if (reading.kind != Reading::kWhite) ReadFloatRow(pixels, y, reading, level, mask, values);
-    detail::Vectorised([&] { out = std::transform(values.begin(), values.end(), out, round); });
+    Vectorised([&] { out = std::transform(values.begin(), values.end(), out, round); });
   }
   return plane;
 }

@@ -89,7 +89,7 @@ void ResampleInto(const PixelView& plane, const AxisFilter& across, const AxisFi
   const int new_height = result.Dimensions().height;
   for (int top = 0; top < new_height; top += kRowsAtOnce) {
     const int count = std::min(kRowsAtOnce, new_height - top);
-    detail::Vectorised([&] {
+    Vectorised([&] {
       // Samples are weighed by how far they lie from `zero`, so padding weighs nothing.
       std::array<double, kRowsAtOnce> flat{};
       for (int r = 0; r < count; ++r) {
@@ -210,7 +210,7 @@ std::pair<std::size_t, std::size_t> LitColumns(const PixelView& plane, const Axi
                                                int first_row, int end_row) {
   std::vector<Sample> lit(plane.size.width);
   for (int y = first_row; y < end_row; ++y) {
-    detail::Vectorised([row = plane.Row<Sample>(y), any = std::span(lit)] {
+    Vectorised([row = plane.Row<Sample>(y), any = std::span(lit)] {
       for (std::size_t x = 0; x < any.size(); ++x) any[x] |= row[x];
     });
   }

@@ -13,7 +13,7 @@ namespace {
 
 template <typename Sample>
 void FillVoids(std::span<Sample> samples, const detail::Voids& voids, Sample value) {
-  detail::Vectorised([=, marks = std::span(voids.marks)] {
+  Vectorised([=, marks = std::span(voids.marks)] {
     for (std::size_t i = 0; i < marks.size(); ++i) samples[i] = marks[i] != 0 ? value : samples[i];
   });
 }
@@ -28,7 +28,7 @@ void HideVoids(std::span<Sample> samples, const detail::Voids& voids) {
 // Marks each NaN.
 detail::Voids FindVoids(std::span<const float> samples) {
   detail::Voids voids{std::vector<std::uint8_t>(samples.size())};
-  detail::Vectorised([samples, marks = voids.marks.data(), &count = voids.count] {
+  Vectorised([samples, marks = voids.marks.data(), &count = voids.count] {
     std::uint32_t found = 0;
     for (std::size_t i = 0; i < samples.size(); ++i) found += marks[i] = std::isnan(samples[i]);
     count = found;

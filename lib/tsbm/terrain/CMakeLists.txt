@@ -7,4 +7,3 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 tsbm_add_part(terrain SOURCES ${sources})
 target_link_libraries(tsbm_terrain PUBLIC tsbm::brush)
-target_compile_options(tsbm_terrain PRIVATE $<$<CONFIG:Sanitize>:-O1>) # As for tsbm::brush.

@@ -222,7 +222,8 @@ Operands ParseOptions(const std::vector<Option>& options, const Words& words) {
   }
   Operands operands = app.remaining();
   for (const std::string& word : operands) {
-    if (word.size() < 2 || word[0] != '-') continue;
+    const bool place = word.find_first_of("0123456789.") == 1 && word.find(',') != word.npos;
+    if (word.size() < 2 || word[0] != '-' || place) continue;
     const std::string name = word.substr(0, word.find('='));
     problem = fmt::format("there is no option {}{}", Quoted(name), DidYouMean(name, names));
     break;

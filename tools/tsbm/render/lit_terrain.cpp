@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "render/terrain_maps.h"
+#include "tsbm/base/vectors.h"
 
 namespace tsbm::cli {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 constexpr Colour kSunlight = {1.30F, 1.18F, 0.98F};
 constexpr Colour kSkylight = {0.42F, 0.48F, 0.60F};
 constexpr float kSunTangent = 0.84F;  // 40 degrees up.
+constexpr float kPenumbra = 0.45F;  // The range of the horizon's tangent over which the sun fades.
 // How many posts toward the sun the horizon is looked for.
 constexpr int kSunSteps[] = {1,  2,  3,  4,  5,  6,  8,  10, 12, 14, 17,  20,
                              24, 28, 33, 39, 46, 54, 63, 73, 85, 98, 112, kLightReach};
@@ -40,7 +42,7 @@ const std::uint32_t* PostIn(const Relief& relief, std::int64_t col, std::int64_t
 }
 
 // Bright colours roll off, so that sunlit snow keeps its shape.
-std::array<std::uint8_t, 8192> ToneCurve() {
+[[gnu::noinline]] std::array<std::uint8_t, 8192> ToneCurve() {
   std::array<std::uint8_t, 8192> curve{};
   for (std::size_t i = 0; i < curve.size(); ++i) {
     const float light = static_cast<float>(i) / 4096;
@@ -51,11 +53,16 @@ std::array<std::uint8_t, 8192> ToneCurve() {
 }
 
 // For each post of a stretch, its share of the sun, from the highest ground that it sees that way.
-Floats SunOn(const Relief& relief, const Region& stretch, const Lighting& lighting) {
+// None of that ground is above `peak`.
+Floats SunOn(const Relief& relief, const Region& stretch, const Lighting& lighting,
+             std::uint32_t peak) {
   const auto count = static_cast<int>(stretch.cols);
   const std::uint32_t* posts = PostIn(relief, stretch.col0, stretch.row0);
   std::array<std::int32_t, kStretch> here{};
   std::transform(posts, posts + count, here.begin(), HalfPost);
+  std::int32_t lowest = INT32_MAX;
+  for (int x = 0; x < count; ++x) lowest = std::min(lowest, here[x]);
+  const auto most_rise = static_cast<float>(HalfPost(peak) - lowest);
   Floats sun{};  // At first, the tangent of that horizon.
   for (const int step : kSunSteps) {
     const std::int64_t row = stretch.row0 + (lighting.from_last_row ? step : -step);
@@ -64,12 +71,28 @@ Floats SunOn(const Relief& relief, const Region& stretch, const Lighting& lighti
     if (row < relief.region.row0 || row >= relief.region.Bottom() || first == count) break;
     const std::uint32_t* there = PostIn(relief, stretch.col0 + first - step, row);
     const auto tangent = static_cast<float>(std::sqrt(2.0) * relief.cells_a_post / step);
+    if (most_rise * tangent < kSunTangent - 0.51F * kPenumbra) break;
     for (int x = first; x < count; ++x)
       sun[x] = AtLeast(static_cast<float>(HalfPost(there[x - first]) - here[x]) * tangent, sun[x]);
   }
   for (float& share : sun)
-    share = AtMost(AtLeast(0.5F + (kSunTangent - share) * (1 / 0.45F), 0), 1);
+    share = AtMost(AtLeast(0.5F + (kSunTangent - share) * (1 / kPenumbra), 0), 1);
   return sun;
+}
+
+// The highest ground that may shade these posts.
+std::uint32_t PeakNear(const Relief& relief, const Region& posts, const Lighting& lighting) {
+  const Region seen =
+      relief.region &
+      (posts | Region{posts.col0 - kLightReach,
+                      posts.row0 + (lighting.from_last_row ? kLightReach : -kLightReach),
+                      posts.cols, posts.rows});
+  std::uint32_t peak = 0;
+  for (std::int64_t row = seen.row0; row < seen.Bottom(); ++row) {
+    for (const std::uint32_t post : std::span(PostIn(relief, seen.col0, row), seen.cols))
+      peak = std::max(peak, post);
+  }
+  return peak;
 }
 
 // Darkens the posts that lie below the mean of a square around them. Sums of its columns slide down
@@ -159,6 +182,7 @@ Surface SurfaceOf(const WorldView& view, const Region& stretch, const Lighting& 
           view.Run(layer, stretch.col0 + first, stretch.row0);
       count = std::min(std::ssize(run), stretch.cols - first);
       if (view.IsBlank(layer, stretch.col0 + first, stretch.row0)) continue;
+
       for (std::int64_t x = 0; x < count; ++x) {
         const float weight = static_cast<float>(HalfPost(run[x])) * (2.0F / float{kPostMax});
         const float kept = 1 - covers * weight;
@@ -191,56 +215,78 @@ void Flood(const std::uint32_t* posts, int count, std::int64_t sea, float metres
   }
 }
 
+// Lights a stretch, given the share of the sky that each of its posts sees.
+void LightStretch(const WorldView& view, const Relief& relief, const Lighting& lighting,
+                  const Region& stretch, std::uint32_t peak, const float* skies,
+                  std::uint8_t* out) {
+  static const auto tones = ToneCurve();
+  const WorldSpec& spec = view.Spec();
+  const auto count = static_cast<int>(stretch.cols);
+  Surface surface = SurfaceOf(view, stretch, lighting);
+  if (spec.sea) {
+    const double metres_a_post = static_cast<double>(spec.cell_mm) * relief.cells_a_post / 1000;
+    Flood(PostIn(relief, stretch.col0, stretch.row0), count, *spec.sea,
+          static_cast<float>(metres_a_post), surface);
+  }
+
+  const float sun_above = kSunTangent / std::hypot(1.0F, kSunTangent);
+  const float sun_aside = sun_above / kSunTangent / std::sqrt(2.0F);
+  const float sun_down = lighting.from_last_row ? -sun_aside : sun_aside;
+  double across[kStretch];
+  double along[kStretch];
+  relief.GradientsAlong(stretch.col0, stretch.row0, std::span(across, count),
+                        std::span(along, count));
+  float facing[kStretch];
+  for (int x = 0; x < count; ++x) {
+    const float scale = 1 - 0.8F * surface[3][x];
+    const float right = static_cast<float>(across[x]) * scale;
+    const float down = static_cast<float>(along[x]) * scale;
+    facing[x] = (sun_aside * right + sun_down * down + sun_above) /
+                std::sqrt(right * right + down * down + 1);
+  }
+  // The sky is brightest toward the sun, so that ground in shadow keeps its shape.
+  float sky[kStretch];
+  for (int x = 0; x < count; ++x)
+    sky[x] = skies[x] * (0.12F + 0.88F * Fade(AtLeast(2.2F * (0.3F - facing[x]), 0)));
+
+  const Floats suns = SunOn(relief, stretch, lighting, peak);
+  std::int32_t lit[3][kStretch];
+  for (int x = 0; x < count; ++x) {
+    const float sun = suns[x] * AtLeast(facing[x], 0) * (0.6F + 0.4F * skies[x]);
+    for (int c = 0; c < 3; ++c) {
+      const float light =
+          surface[c][x] * (4096 * kSunlight[c] * sun + 4096 * kSkylight[c] * sky[x]);
+      lit[c][x] = static_cast<std::int32_t>(AtMost(AtLeast(light, 0), 8191));
+    }
+  }
+  for (int x = 0; x < count; ++x) {
+    for (const std::int32_t* channel : lit) *out++ = tones[channel[x]];
+  }
+}
+
 }  // namespace
 
 Pixels LitTerrain(const WorldView& view, const Relief& relief, const Lighting& lighting,
                   const Region& posts) {
-  static const auto tones = ToneCurve();
-  const WorldSpec& spec = view.Spec();
-  const float sun_above = kSunTangent / std::hypot(1.0F, kSunTangent);
-  const float sun_aside = sun_above / kSunTangent / std::sqrt(2.0F);
-  const float sun_down = lighting.from_last_row ? -sun_aside : sun_aside;
-  const auto metres_a_post =
-      static_cast<float>(static_cast<double>(spec.cell_mm) * relief.cells_a_post / 1000);
-
   Pixels picture(SizeOf(posts), 3, SampleType::kU8);
-  std::uint8_t* out = picture.Bytes().data();
   std::array hollows = {Hollows(relief, posts, 4, 8), Hollows(relief, posts, 16, 12),
                         Hollows(relief, posts, 64, 16)};
-  std::vector<float> open(posts.cols);
-  for (std::int64_t row = posts.row0; row < posts.Bottom(); ++row) {
-    std::ranges::fill(open, 1.0F);
-    for (Hollows& each : hollows) each.Darken(row, open.data());
-    for (std::int64_t first = 0; first < posts.cols; first += kStretch) {
-      const auto count = static_cast<int>(std::min<std::int64_t>(kStretch, posts.cols - first));
-      const Region stretch{posts.col0 + first, row, count, 1};
-      Surface surface = SurfaceOf(view, stretch, lighting);
-      if (spec.sea)
-        Flood(PostIn(relief, stretch.col0, row), count, *spec.sea, metres_a_post, surface);
-      const Floats suns = SunOn(relief, stretch, lighting);
-      double across[kStretch];
-      double along[kStretch];
-      relief.GradientsAlong(stretch.col0, row, std::span(across, count), std::span(along, count));
-      const float* skies = &open[first];
-      std::int32_t lit[3][kStretch];
-      for (int x = 0; x < count; ++x) {
-        const float scale = 1 - 0.8F * surface[3][x];
-        const float right = static_cast<float>(across[x]) * scale;
-        const float down = static_cast<float>(along[x]) * scale;
-        const float lambert = (sun_aside * right + sun_down * down + sun_above) /
-                              std::sqrt(right * right + down * down + 1);
-        const float sun = suns[x] * AtLeast(lambert, 0) * (0.6F + 0.4F * skies[x]);
-        // The sky is brightest toward the sun, so that ground in shadow keeps its shape.
-        const float sky = skies[x] * (0.12F + 0.88F * Fade(AtLeast(2.2F * (0.3F - lambert), 0)));
-        for (int c = 0; c < 3; ++c) {
-          const float light = surface[c][x] * (kSunlight[c] * sun + kSkylight[c] * sky);
-          lit[c][x] = static_cast<std::int32_t>(AtMost(AtLeast(light * 4096, 0), 8191));
-        }
+  std::vector<float> skies(posts.Area(), 1.0F);
+  for (std::int64_t y = 0; y < posts.rows; ++y) {
+    for (Hollows& each : hollows)
+      Vectorised([&] { each.Darken(posts.row0 + y, &skies[y * posts.cols]); });
+  }
+  // Going down a stretch keeps the ground that shades it in the cache, and reads each tile in
+  // order.
+  for (std::int64_t x = 0; x < posts.cols; x += kStretch) {
+    const Region column = posts & Region{posts.col0 + x, posts.row0, kStretch, posts.rows};
+    Vectorised([&] {
+      const std::uint32_t peak = PeakNear(relief, column, lighting);
+      for (std::int64_t y = 0, at = x; y < posts.rows; ++y, at += posts.cols) {
+        LightStretch(view, relief, lighting, {column.col0, posts.row0 + y, column.cols, 1}, peak,
+                     &skies[at], &picture.Bytes()[3 * at]);
       }
-      for (int x = 0; x < count; ++x) {
-        for (const std::int32_t* channel : lit) *out++ = tones[channel[x]];
-      }
-    }
+    });
   }
   return picture;
 }

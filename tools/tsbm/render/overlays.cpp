@@ -165,11 +165,12 @@ class Pen {
           sheet_.bottom_up ? sheet_.posts.Bottom() - top - box.rows : sheet_.posts.row0 + top,
           box.cols, box.rows};
     };
-    const Region around = Region{0, 0, WidthOfText(text), std::int64_t{2} * kLetterHeight}.Grown(1);
-    if (!place({-scale, -scale, around.cols * scale, around.rows * scale}).Meets(part_)) return;
-    const std::vector<Region> boxes = InkOfText(text, scale);
-    for (const Region& box : boxes) Fill(place(box.Grown((scale + 1) / 2)), kPaper, 1);
-    for (const Region& box : boxes) Fill(place(box), ink, 1);
+    const Region card = place(
+        Region{0, 0, std::int64_t{WidthOfText(text)} * scale, std::int64_t{kLetterHeight} * scale}
+            .Grown(scale));
+    if (!card.Meets(part_)) return;
+    Fill(card, kPaper, 0.8);
+    for (const Region& box : InkOfText(text, scale)) Fill(place(box), ink, 1);
   }
 
   const Sheet& sheet_;

@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "tsbm/base/vectors.h"
+
 namespace tsbm::cli {
 namespace {
 
@@ -78,7 +80,7 @@ ByteBuffer FilterRows(const Pixels& rows) {
     }
     std::uint8_t* out = filtered.data() + y * (count + 1);
     out[0] = y == 0 ? kSub : kPaeth;
-    SubtractPaeth(bytes, &above[pixel], count, pixel, out + 1);
+    Vectorised([&] { SubtractPaeth(bytes, &above[pixel], count, pixel, out + 1); });
     row.swap(above);
   }
   return filtered;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "common/cli/failure.h"
+#include "tsbm/base/vectors.h"
 
 namespace tsbm::cli {
 namespace {
@@ -12,14 +13,16 @@ namespace {
 // Calls `visit` with each run of a layer's posts, in the order of the picture.
 template <typename Visit>
 void ForEachRun(const WorldView& view, int layer, const Region& posts, Visit visit) {
-  for (std::int64_t row = posts.row0; row < posts.Bottom(); ++row) {
-    for (std::int64_t col = posts.col0; col < posts.Right();) {
-      const std::span<const std::uint32_t> run = view.Run(layer, col, row);
-      const std::int64_t count = std::min(std::ssize(run), posts.Right() - col);
-      visit(run.first(count));
-      col += count;
+  Vectorised([&] {
+    for (std::int64_t row = posts.row0; row < posts.Bottom(); ++row) {
+      for (std::int64_t col = posts.col0; col < posts.Right();) {
+        const std::span<const std::uint32_t> run = view.Run(layer, col, row);
+        const std::int64_t count = std::min(std::ssize(run), posts.Right() - col);
+        visit(run.first(count));
+        col += count;
+      }
     }
-  }
+  });
 }
 
 std::uint16_t RoundedPost(std::uint32_t post) {
@@ -81,11 +84,13 @@ Pixels NormalMap(const Relief& relief, const Region& posts, bool green_to_first_
   std::vector<std::int32_t> packed(cols);
   for (std::int64_t row = posts.row0; row < posts.Bottom(); ++row) {
     relief.GradientsAlong(posts.col0, row, right, down);
-    for (int x = 0; x < cols; ++x) {
-      const double up = 1 / std::sqrt(right[x] * right[x] + down[x] * down[x] + 1);
-      const auto byte = [](double part) { return static_cast<std::int32_t>(128 + 127.5 * part); };
-      packed[x] = byte(-right[x] * up) | byte(green * down[x] * up) << 8 | byte(up) << 16;
-    }
+    Vectorised([&] {
+      for (int x = 0; x < cols; ++x) {
+        const double up = 1 / std::sqrt(right[x] * right[x] + down[x] * down[x] + 1);
+        const auto byte = [](double part) { return static_cast<std::int32_t>(128 + 127.5 * part); };
+        packed[x] = byte(-right[x] * up) | byte(green * down[x] * up) << 8 | byte(up) << 16;
+      }
+    });
     for (const std::int32_t pixel : packed) {
       for (const int shift : {0, 8, 16}) *out++ = static_cast<std::uint8_t>(pixel >> shift);
     }

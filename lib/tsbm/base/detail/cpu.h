@@ -1,6 +1,8 @@
 // The one switch between each scalar reference and its vector twin. No file needs a compiler flag.
 #pragma once
 
+#include "tsbm/base/vectors.h"
+
 #if (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
 #define TSBM_HAS_AVX2 1
 #include <immintrin.h>
@@ -38,25 +40,6 @@
 #define TSBM_AVX512 "avx2,avx512f,avx512bw,avx512dq,avx512vl"
 #define TSBM_BEGIN_AVX512 TSBM_BEGIN_TARGET(TSBM_AVX512)
 
-#if TSBM_HAS_AVX2 && defined(_WIN32) && defined(__GNUC__) && !defined(__clang__)
-// On Windows g++ spills wide vectors to a stack that it aligns to 16, so no move may need more.
-__asm__(R"(
-.ifndef .Ltsbm_unaligned
-.set .Ltsbm_unaligned, 1
-.irp kind, ps, pd
-.macro vmova\kind operands:vararg
-  vmovu\kind \operands
-.endm
-.endr
-.irp bits, , 32, 64
-.macro vmovdqa\bits operands:vararg
-  vmovdqu\bits \operands
-.endm
-.endr
-.endif
-)");
-#endif
-
 // For a short loop over vectors, which should stay in registers.
 #if defined(__GNUC__) || defined(__clang__)
 #define TSBM_UNROLL TSBM_PRAGMA(GCC unroll 4)
@@ -69,9 +52,6 @@ __asm__(R"(
 
 namespace tsbm::detail {
 
-/// The widest vectors, in bits, that this processor runs and the environment allows: 0 if it says
-/// TSBM_SIMD=off, and at most 256 if it says TSBM_SIMD=avx2.
-int VectorBits();
 inline bool UseAvx2() { return VectorBits() >= 256; }
 
 inline void Prefetch(const void* address) {
@@ -82,40 +62,15 @@ inline void Prefetch(const void* address) {
 #endif
 }
 
-// At -O2 g++ vectorises only loops whose length it knows.
-#if defined(__GNUC__) && !defined(__clang__)
-#define TSBM_VECTORISE [[gnu::flatten, gnu::optimize("O3")]]
-#else
-#define TSBM_VECTORISE [[gnu::flatten]]
-#endif
-
 #if TSBM_HAS_AVX2 && defined(__GNUC__)
-template <typename Loop>
-[[gnu::target("avx2")]] TSBM_VECTORISE void RunAsVectors(Loop loop) {
-  loop();
-}
 template <typename Loop>
 [[gnu::target(TSBM_AVX512)]] TSBM_VECTORISE void RunAsAvx512(Loop loop) {
   loop();
 }
-#elif defined(__GNUC__)
-template <typename Loop>
-TSBM_VECTORISE void RunAsVectors(Loop loop) {
-  loop();
-}
 #endif
 
-/// Calls `loop`. For plain loops that compilers vectorise well, and that so need no twin by hand:
-/// on x86 it is compiled a second time for AVX2.
-template <typename Loop>
-void Vectorised(Loop loop) {
-#ifdef __GNUC__
-  if (!TSBM_HAS_AVX2 || UseAvx2()) return RunAsVectors(loop);
-#endif
-  loop();
-}
-
-/// The same, and a third time for AVX-512, which alone multiplies and converts lanes of 64 bits.
+/// As Vectorised, and a third time for AVX-512, which alone multiplies and converts lanes of 64
+/// bits.
 template <typename Loop>
 void Vectorised64(Loop loop) {
 #if TSBM_HAS_AVX2 && defined(__GNUC__)

@@ -13,7 +13,8 @@
 //   SquareAsFloat      a rough square, as the bits of a float
 //   RootOfSum          of two such, to the nearest integer
 //   Load, Store        with a count, touch only so many lanes; Load gives 0 for the others
-//   Gather<T>          the T, of 4 or 8 bytes, that starts at each texel named, to fill a vector
+//   Gather             the two texels that start at each index
+//   GatherPairs        those, and the two after them
 #pragma once
 
 #include <cstddef>
@@ -118,18 +119,25 @@ inline void Store(void* to, Lanes a, int count = kLanes) {
   _mm256_maskstore_epi32(static_cast<int*>(to), FirstLanes(count), a.v);
 }
 
-// Plain loads are quicker than the gather instruction.
-template <typename T, int kBytes = sizeof(Lanes)>
+// Plain loads are quicker than the gather instruction, and some processors join them more quickly
+// half a vector at a time.
 inline Lanes Gather(const std::uint16_t* texels, const std::uint32_t* index) {
-  if constexpr (kBytes > sizeof(T)) {
-    const Lanes first = Gather<T, kBytes / 2>(texels, index);
-    const Lanes second = Gather<T, kBytes / 2>(texels, index + kBytes / 2 / sizeof(T));
-    return _mm256_blend_epi32(first.v, second.v, kBytes == 8 ? 0xaa : kBytes == 16 ? 0xcc : 0xf0);
-  } else if constexpr (sizeof(T) == 4) {
-    return ReadUnaligned<T>(texels + *index);
-  } else {
-    return _mm256_set1_epi64x(ReadUnaligned<long long>(texels + *index));
+  const auto at = [=](int i) { return ReadUnaligned<int>(texels + index[i]); };
+  __m128i halves[2];
+  TSBM_UNROLL
+  for (int i = 0; i < 2; ++i) {
+    halves[i] = _mm_blend_epi32(
+        _mm_blend_epi32(_mm_cvtsi32_si128(at(4 * i)), _mm_set1_epi32(at(4 * i + 1)), 2),
+        _mm_blend_epi32(_mm_set1_epi32(at(4 * i + 2)), _mm_set1_epi32(at(4 * i + 3)), 8), 12);
   }
+  return _mm256_set_m128i(halves[1], halves[0]);
+}
+inline LanePair GatherPairs(const std::uint16_t* texels, const std::uint32_t* index) {
+  const auto at = [=](int i) { return ReadUnaligned<double>(texels + index[i]); };
+  const __m256 first = _mm256_castpd_ps(_mm256_setr_pd(at(0), at(1), at(4), at(5)));
+  const __m256 second = _mm256_castpd_ps(_mm256_setr_pd(at(2), at(3), at(6), at(7)));
+  return {_mm256_castps_si256(_mm256_shuffle_ps(first, second, 0x88)),
+          _mm256_castps_si256(_mm256_shuffle_ps(first, second, 0xdd))};
 }
 
 }  // namespace tsbm::detail::avx2
@@ -211,7 +219,7 @@ inline void Store(void* to, Lanes a, int count = kLanes) {
   _mm512_mask_storeu_epi32(to, FirstLanes(count), a.v);
 }
 
-template <typename T, int kBytes = sizeof(Lanes)>
+template <typename T = std::uint32_t, int kBytes = sizeof(Lanes)>
 inline Lanes Gather(const std::uint16_t* texels, const std::uint32_t* index) {
   if constexpr (kBytes > sizeof(T)) {
     constexpr __mmask16 kSecond = 65535 - 65535 / ((1 << kBytes / 8) + 1);  // 0xaaaa to 0xff00.
@@ -223,6 +231,11 @@ inline Lanes Gather(const std::uint16_t* texels, const std::uint32_t* index) {
   } else {
     return _mm512_set1_epi64(ReadUnaligned<long long>(texels + *index));
   }
+}
+
+inline LanePair GatherPairs(const std::uint16_t* texels, const std::uint32_t* index) {
+  return Unzip(Gather<std::uint64_t>(texels, index),
+               Gather<std::uint64_t>(texels, index + kLanes / 2));
 }
 
 }  // namespace tsbm::detail::avx512
@@ -339,7 +352,7 @@ inline void Store(void* to, Lanes a, int count = kLanes) {
   if (count > 2) lanes[2] = a.v[2];
 }
 
-template <typename T>
+template <typename T = std::uint32_t>
 inline Lanes Gather(const std::uint16_t* texels, const std::uint32_t* index) {
   const auto at = [=](int i) { return ReadUnaligned<T>(texels + index[i]); };
   if constexpr (sizeof(T) == 4) {
@@ -348,6 +361,11 @@ inline Lanes Gather(const std::uint16_t* texels, const std::uint32_t* index) {
     using Doubled = std::uint64_t __attribute__((vector_size(16)));
     return Unsigned(Doubled{at(0), at(1)});
   }
+}
+
+inline LanePair GatherPairs(const std::uint16_t* texels, const std::uint32_t* index) {
+  return Unzip(Gather<std::uint64_t>(texels, index),
+               Gather<std::uint64_t>(texels, index + kLanes / 2));
 }
 
 }  // namespace tsbm::detail::lanes128

@@ -34,6 +34,9 @@ struct Footprint {
   int level = 0;
   const std::uint16_t* texels = nullptr;
   int side_bits = 0;  ///< The level is 2^side_bits wide.
+
+  /// Unless it is 0, each weight as it would be with no mask is also written, this far on.
+  std::ptrdiff_t bare_offset = 0;
 };
 
 /// The most columns or rows in a tile.

@@ -117,14 +117,16 @@ inline Lanes Weight(Lanes falloff, Lanes sample) {
   return (product + (1 << 13) + (product >> 16)) >> 14;
 }
 
-void WeighFlat(const Footprint& shape, const Terms&, RowRange rows, Strip& strip) {
-  const Lanes sample = uint32_t{*shape.texels} << 16;
-  uint32_t* const weights = strip.weights;
+void WeighSample(Lanes sample, RowRange rows, const Strip& strip, uint32_t* weights) {
   const std::size_t pitch = strip.pitch;
   const int cols = strip.cols;
   for (int row = rows.begin; row < rows.end; ++row) {
     Put(weights + row * pitch, Weight(strip.falloff[row], sample), cols);
   }
+}
+
+void WeighFlat(const Footprint& shape, const Terms&, RowRange rows, Strip& strip) {
+  WeighSample(uint32_t{*shape.texels} << 16, rows, strip, strip.weights);
 }
 
 // The mask. A post outside the square may wrap round here. It has no weight, and clamping keeps it
@@ -179,8 +181,8 @@ void WeighBilinear(const Footprint& shape, const Terms& terms, RowRange rows, St
   const std::size_t pitch = strip.pitch;
   const int cols = strip.cols;
   for (int row = rows.begin; row < rows.end; ++row) {
-    const Lanes upper = Along(Gather<uint32_t>(above, strip.index[row]), strip.across[row]);
-    const Lanes lower = Along(Gather<uint32_t>(below, strip.index[row]), strip.across[row]);
+    const Lanes upper = Along(Gather(above, strip.index[row]), strip.across[row]);
+    const Lanes lower = Along(Gather(below, strip.index[row]), strip.across[row]);
     const Lanes sample = Between(upper, lower, strip.down[row]);
     Put(weights + row * pitch, Weight(strip.falloff[row], sample), cols);
   }
@@ -232,9 +234,7 @@ inline Lanes DownFour(const std::uint16_t* texels, int side, const uint32_t* ind
   Lanes sample = 0;
   TSBM_UNROLL
   for (int j = 0; j < 4; ++j) {
-    const std::uint16_t* row = texels + j * side;
-    const LanePair pairs =
-        Unzip(Gather<std::uint64_t>(row, index), Gather<std::uint64_t>(row, index + kLanes / 2));
+    const LanePair pairs = GatherPairs(texels + j * side, index);
     sample = sample + (along(pairs.even, pairs.odd) >> 16) * down.share[j];
   }
   return sample;
@@ -316,6 +316,11 @@ void WeighStrips(bool cubic, const Footprint& shape, const Tile& tile, uint32_t*
     ClearRows({0, rows.begin}, strip.weights, pitch, strip.cols);
     weigh(shape, tile.rows, rows, strip);
     ClearRows({rows.end, tile.rows.count}, strip.weights, pitch, strip.cols);
+    if (shape.bare_offset == 0) continue;
+    uint32_t* bare = strip.weights + shape.bare_offset;
+    ClearRows({0, rows.begin}, bare, pitch, strip.cols);
+    WeighSample(kWhiteSample, rows, strip, bare);
+    ClearRows({rows.end, tile.rows.count}, bare, pitch, strip.cols);
   }
 }
 

@@ -54,7 +54,7 @@ template <Blending kBlending, bool kSigned = false, bool kPlain = false>
 Saturation BlendRows(const Patch patch, const Region part) {
   const bool has_amounts = !kPlain && patch.amounts != nullptr;
   const bool has_before = !kPlain && patch.before != nullptr;
-  if constexpr (!kPlain && !kSigned) {  // The usual dab gets a loop with no branch in it.
+  if constexpr (!kPlain && !kSigned) {  // The usual dab gets a loop of its own.
     if (!has_amounts && !has_before) return BlendRows<kBlending, false, true>(patch, part);
   }
   Saturation saturation;
@@ -65,6 +65,7 @@ Saturation BlendRows(const Patch patch, const Region part) {
     const int count = std::min(kLanes, static_cast<int>(part.Right()) - col);
     for (auto row = static_cast<int>(part.row0); row < part.Bottom(); ++row) {
       const Lanes weight = Load(patch.weights + row * kRow + col, count);
+      if (kBlending != Blending::kAdd && !Any(weight)) continue;  // Adding is quicker than asking.
       Lanes amount = one_amount;
       Lanes unusual = kSigned ? IfLessU(131072, weight + 65536, 1, 0) : 0;
       if constexpr (kBlending == Blending::kTowardLevels) {

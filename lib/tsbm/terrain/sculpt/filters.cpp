@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numbers>
+#include <numeric>
 
 #include "tsbm/base/detail/cpu.h"
 #include "tsbm/brush/detail/exact_math.h"
@@ -187,13 +189,14 @@ void Filters::FilterByHeights(const View& heights, const Region& box, std::int32
 
 // The posts have their neighbours around them, in rows kRimmedRow apart.
 void Filters::FilterRowBySlope(const std::uint32_t* posts, int cols, std::int32_t* shares) const {
-  std::int32_t across[kRow];
-  std::int32_t down[kRow];
-  std::int32_t passes[kRow];
-  Vectorised([&, posts, cols, shares, outer_low = outer_low_, outer_high = outer_high_,
+  constexpr int kRun = 8;  // The angles of so many posts are found together, or not at all.
+  std::int32_t across[kRow] = {};
+  std::int32_t down[kRow] = {};
+  std::int32_t passes[kRow] = {};
+  std::int32_t doubt = 0;
+  Vectorised([&, posts, cols, outer_low = outer_low_, outer_high = outer_high_,
               inner_low = inner_low_, inner_high = inner_high_, run = Real(run_),
               rough = RoughShare(slope_, 12)] {
-    std::int32_t doubt = 0;
     for (int i = 0; i < cols; ++i) {
       across[i] = HalfGap(posts[i - 1], posts[i + 1]);
       down[i] = HalfGap(posts[i - kRimmedRow], posts[i + kRimmedRow]);
@@ -201,40 +204,49 @@ void Filters::FilterRowBySlope(const std::uint32_t* posts, int cols, std::int32_
       const auto y = static_cast<float>(down[i]);
       const float square = x * x + y * y;
       const int inside = int{square > inner_low} & int{square < inner_high};
-      const int outside = int{square < outer_low} | int{square > outer_high};
+      const int outside = int{square < outer_low} | int{square > outer_high} | int{shares[i] == 0};
       passes[i] = (inside << 16) + (inside | outside) - 1;  // 65536, 0 or kInDoubt.
-      doubt |= passes[i];
     }
 
-    if (doubt < 0) {
-      // Those in doubt are packed together, and padded to whole vectors.
-      int which[kRow + 1];
-      double squares[kRow + 8];
-      int count = 0;
-      for (int i = 0; i < cols; ++i) {
-        which[count] = i;
-        count += passes[i] < 0 ? 1 : 0;
-      }
-      for (int k = 0; k < count; ++k) {
-        const double x = across[which[k]];
-        const double y = down[which[k]];
-        squares[k] = x * x + y * y;
-      }
-      std::fill_n(squares + count, 8, 0.0);
-      std::int32_t found[kRow + 8];
-      for (int k = 0; k < (count + 7) / 8 * 8; ++k) {
+    // Each step is a loop of its own, so that one run need not wait for the root of the last.
+    int firsts[kRow / kRun + 1];
+    int runs = 0;
+    for (int first = 0; first < cols; first += kRun) {
+      firsts[runs] = first;
+      runs += std::accumulate(passes + first, passes + first + kRun, 0, std::bit_or()) < 0 ? 1 : 0;
+    }
+    double values[kRow];
+    for (int k = 0; k < runs; ++k) {
+      TSBM_KEEP_LOOP
+      for (int i = 0; i < kRun; ++i) {
+        const double x = across[firsts[k] + i];
+        const double y = down[firsts[k] + i];
         // Below 2^52 the square is exact, and its root cannot round up to a whole number.
-        const auto rise = static_cast<std::int32_t>(std::sqrt(Lesser(squares[k], 0x1p52)));
-        found[k] = rough(RoughAngle(run, rise));
-      }
-      for (int k = 0; k < count; ++k) {
-        const std::uint64_t x = across[which[k]];
-        const std::uint64_t y = down[which[k]];
-        passes[which[k]] = found[k] != kInDoubt && squares[k] < 0x1p52
-                               ? found[k]
-                               : FilterShare(slope_, AngleOf(run_, FloorRoot(x * x + y * y)));
+        values[k * kRun + i] = static_cast<std::int32_t>(std::sqrt(Lesser(x * x + y * y, 0x1p52)));
       }
     }
+    std::int32_t found[kRow];
+    for (int i = 0; i < runs * kRun; ++i)
+      found[i] = static_cast<std::int32_t>(values[i]) >> 26 != 0 ? kInDoubt : 0;
+    for (int i = 0; i < runs * kRun; ++i) values[i] = RoughAngle(run, values[i]);
+    for (int i = 0; i < runs * kRun; ++i) found[i] |= rough(values[i]);
+    for (int k = 0; k < runs; ++k) {
+      TSBM_KEEP_LOOP
+      for (int i = 0; i < kRun; ++i) {
+        std::int32_t& pass = passes[firsts[k] + i];
+        pass &= found[k * kRun + i] | ~(pass >> 31);
+      }
+    }
+    doubt = std::accumulate(passes, passes + kRow, 0, std::bit_or());
+  });
+
+  for (int i = 0; doubt < 0 && i < cols; ++i) {
+    if (passes[i] != kInDoubt) continue;
+    const std::uint64_t x = across[i];
+    const std::uint64_t y = down[i];
+    passes[i] = FilterShare(slope_, AngleOf(run_, FloorRoot(x * x + y * y)));
+  }
+  Vectorised([&, cols, shares] {
     for (int i = 0; i < cols; ++i) shares[i] = TimesUnit(shares[i], passes[i]);
   });
 }

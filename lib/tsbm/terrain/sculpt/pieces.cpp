@@ -44,26 +44,19 @@ std::int32_t TimesSigned(std::int32_t weight, std::uint32_t share) {
 
 // Leaves on the bench a dab's weights times its strength.
 void Sculptor::WeighDab(const Stamp& stamp, const Region& box, Bench& bench) const {
-  const auto weigh = [&](const Footprint& footprint, std::int32_t* weights) {
-    const bool cubic = stamp.brush->cubic && footprint.side_bits > 0;
-    WeighRect(cubic ? WeighCubic : WeighLinear, footprint, stamp.centre, box,
-              reinterpret_cast<std::uint32_t*>(weights), kRow);
-  };
-  weigh(stamp.footprint, bench.weights);
+  Footprint footprint = stamp.footprint;
+  if (stamp.brush->zero != 0) footprint.bare_offset = kWorldTilePosts;
+  const bool cubic = stamp.brush->cubic && footprint.side_bits > 0;
+  WeighRect(cubic ? WeighCubic : WeighLinear, footprint, stamp.centre, box,
+            reinterpret_cast<std::uint32_t*>(bench.weights), kRow);
   const std::int32_t* grain = bench.grain;
   if (noise_) {
     noise_->Fill(box, bench.scratch, bench.grain);
     EachWeight(box, bench.weights,
                [=](std::int32_t weight, int at) { return TimesUnit(weight, grain[at]); });
   }
-  if (stamp.brush->zero != 0) {
-    constexpr std::uint16_t kWhiteTexel = 65535;
-    Footprint bare = stamp.footprint;
-    bare.texels = &kWhiteTexel;
-    bare.side_bits = 0;
-    weigh(bare, bench.grain);
-    Centre(box, stamp.brush->zero, bench.weights, grain, bench.weights);
-  }
+  if (stamp.brush->zero != 0)
+    Centre(box, stamp.brush->zero, bench.weights, bench.weights + kWorldTilePosts, bench.weights);
   const std::uint32_t strength = stamp.strength;
   if (strength == kShareOne) return;
   if (stamp.brush->zero != 0)

@@ -103,7 +103,8 @@ class Sculptor final : Sink {
 
   // A worker's own memory.
   struct alignas(64) Bench {
-    std::int32_t weights[kWorldTilePosts];
+    std::int32_t
+        weights[2 * kWorldTilePosts];  // Then a dab's without its mask, if it has a `zero`.
 
     std::int32_t grain[kWorldTilePosts];
     std::int64_t amounts[kWorldTilePosts];

@@ -1,8 +1,10 @@
-// Doubles here only narrow down which posts are asked.
+// No rounding of a double here reaches a result.
 #include "tsbm/terrain/shapes/legs.h"
 
 #include <algorithm>
 #include <cmath>
+
+#include "tsbm/base/vectors.h"
 
 namespace tsbm::detail {
 namespace {
@@ -90,6 +92,51 @@ inline Claim ClaimOnLine(const Leg& s, const Leg& next, std::int64_t px, std::in
   const double bar = static_cast<double>((to_beat + 1) * half) * 0x1p-24;
   if (square > half * half || static_cast<double>(square) > bar * bar) return {};
   return {FloorRoot(RoundRatio(square, std::int64_t{kRim} * kRim, half * half)), end * kWholeWay};
+}
+
+// ClaimOnLine for `count` posts of a row, where the half-side does not change. Both of a claim's
+// numbers then grow evenly, and doubles find them in vectors. It offers nothing, and says so,
+// unless all the posts lie beside the segment and no number is nearly a half.
+bool OfferRun(const Leg& s, std::uint32_t index, std::int64_t px, std::int64_t py,
+              std::int64_t cell, int count, std::int64_t start, Claims& claims) {
+  const std::int64_t last_px = px + (count - 1) * cell;
+  if (count < 8 || std::max(std::abs(px), std::abs(last_px)) > INT32_MAX) return false;
+  const std::int64_t forward = px * s.ux + py * s.uy;
+  const auto [least, most] = std::minmax({forward, last_px * s.ux + py * s.uy});
+  const double to_r = kRim * 0x1p-30 / Real(s.half_side[0]);
+  const double to_along = s.graded ? kWholeWay / Real(std::max<std::int64_t>(s.length, 1)) : 0;
+  const double r = Real(px * s.uy - py * s.ux) * to_r;
+  const double r_step = Real(cell) * Real(s.uy) * to_r;
+  if (least < 0 || most > s.length || std::abs(r) + count * std::abs(r_step) > 0x1p30) return false;
+
+  bool sure = false;
+  Vectorised([=, &sure, &claims, along = Real(forward) * to_along,
+              along_step = Real(cell) * Real(s.ux) * to_along] {
+    std::int32_t rs[kRow];
+    std::int32_t alongs[kRow];
+    std::int32_t doubt = 0;
+    const auto rounded = [&doubt](double value) {
+      const auto whole = static_cast<std::int32_t>(value + (0.5 - 0x1p-16));
+      doubt |= whole ^ static_cast<std::int32_t>(value + (0.5 + 0x1p-16));
+      return whole;
+    };
+    for (int i = 0; i < count; ++i) {
+      rs[i] = rounded(std::abs(r + i * r_step));
+      alongs[i] = rounded(along + i * along_step);
+    }
+    sure = doubt == 0;
+    if (doubt != 0) return;
+    std::int32_t* nearest = claims.nearest + start;
+    std::int32_t* best_along = claims.along + start;
+    std::uint32_t* segment = claims.segment + start;
+    for (int i = 0; i < count; ++i) {
+      const std::int32_t wins = rs[i] < nearest[i] ? -1 : 0;
+      best_along[i] = (alongs[i] & wins) | (best_along[i] & ~wins);
+      segment[i] = (index & wins) | (segment[i] & ~wins);
+      nearest[i] = std::min(nearest[i], rs[i]);
+    }
+  });
+  return sure;
 }
 
 // Neighbours meet along mitres, and `along` runs from one mitre to the next. A plain projection
@@ -209,6 +256,7 @@ void Legs::Offer(std::size_t index, const Region& box, Claims& scratch) const {
                    (s.cap[0] ? -widest : -before) - slack,
                    Real(s.length) * 0x1p-30 + (whole_end ? widest : beyond) + slack);
 
+  const bool even = !curved_ && s.half_side[0] == s.half_side[1];
   const auto offer = [&](auto claim_of) {
     for (std::int64_t row = 0; row < part.rows; ++row) {
       const double first = std::max({ahead.First(Real(row)), aside.First(Real(row)), 0.0});
@@ -216,6 +264,11 @@ void Legs::Offer(std::size_t index, const Region& box, Claims& scratch) const {
       const std::int64_t py = top + row * cell_;
       if (first > last || std::abs(py) > INT32_MAX) continue;  // The second, if the cell is huge.
       const std::int64_t start = (part.row0 + row - box.row0) * kRow + (part.col0 - box.col0);
+      const auto begin = static_cast<std::int64_t>(first);
+      if (even &&
+          OfferRun(s, static_cast<std::uint32_t>(index), left + begin * cell_, py, cell_,
+                   static_cast<int>(last) - static_cast<int>(begin) + 1, start + begin, scratch))
+        continue;
       for (auto i = static_cast<std::int64_t>(last); Real(i) >= first; --i) {
         const std::int64_t px = left + i * cell_;
         if (std::abs(px) > INT32_MAX) continue;

@@ -87,7 +87,7 @@ void Relief::GradientsAlong(std::int64_t col0, std::int64_t row, std::span<doubl
   const std::uint32_t* below = here + (y < region.rows - 1 ? region.cols : 0);
   const double across = 0.5 * cells_a_post;
   const double along = y == 0 || y == region.rows - 1 ? cells_a_post : across;
-  detail::Vectorised([=, to_right = right.data(), to_down = down.data()] {
+  Vectorised([=, to_right = right.data(), to_down = down.data()] {
     // Vectors convert only signed integers.
     const auto real = [](std::uint32_t post) -> double {
       return static_cast<std::int32_t>(post ^ 1U << 31);
@@ -145,7 +145,7 @@ Status ReadSplat(const WorldView& view, const Region& region, int first, int cha
   std::fill_n(weights.begin(), region.Area() * channels, 0);
   detail::ForEachTile(0, region, [&](detail::TileId tile) {
     const Region part = region & tile.Posts();
-    detail::Vectorised([&] {
+    Vectorised([&] {
       for (std::int64_t row = part.row0; row < part.Bottom(); ++row) {
         const std::int64_t at = (row - region.row0) * region.cols + (part.col0 - region.col0);
         ReadSplatRun(view, {part.col0, row, part.cols, 1}, first, channels,

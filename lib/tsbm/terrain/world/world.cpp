@@ -58,7 +58,7 @@ Status ReadPosts(detail::Editor& editor, std::string_view layer, const Region& r
     } else {
       std::uint32_t exact[kWorldTilePosts];
       view->Copy(part, exact, detail::kRow);
-      detail::Vectorised([&] {
+      Vectorised([&] {
         for (std::int64_t y = 0; y < part.rows; ++y) {
           const std::uint32_t* row = exact + y * detail::kRow;
           std::transform(row, row + part.cols, first + y * pitch, convert);
