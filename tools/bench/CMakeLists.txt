@@ -36,13 +36,15 @@ endif()
 # libpng makes the pictures that the tsbm command and packs are timed on.
 find_package(PNG QUIET)
 if(PNG_FOUND AND TARGET tsbm_tool)
-  target_sources(tsbm_bench PRIVATE encode.cpp pack.cpp terrain_png.cpp)
+  target_sources(tsbm_bench PRIVATE encode.cpp maps.cpp pack.cpp terrain_png.cpp)
   target_link_libraries(tsbm_bench PRIVATE PNG::PNG tsbm::pack)
   target_include_directories(tsbm_bench SYSTEM PRIVATE ${TSBM_STB_INCLUDE_DIR})
-  set_source_files_properties(dabs.cpp encode.cpp PROPERTIES
+  set_source_files_properties(dabs.cpp encode.cpp maps.cpp PROPERTIES
     COMPILE_DEFINITIONS TSBM_TOOL="$<TARGET_FILE:tsbm_tool>")
   set_property(SOURCE dabs.cpp APPEND PROPERTY
     COMPILE_DEFINITIONS TSBM_ISLAND="${PROJECT_SOURCE_DIR}/tests/frozen/samples1/island.strokes")
+  set_property(SOURCE maps.cpp APPEND PROPERTY
+    COMPILE_DEFINITIONS TSBM_SAMPLES_DIR="${PROJECT_SOURCE_DIR}/samples")
   add_dependencies(tsbm_bench tsbm_tool)
 else()
   target_sources(tsbm_bench PRIVATE encode_missing.cpp)

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
@@ -18,25 +17,6 @@ namespace tsbm::bench {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A temporary folder, gone with all its files at the end.
-class Scratch {
- public:
-  Scratch() : folder_(fs::temp_directory_path() / "tsbm-bench-XXXXXX") {
-    if (mkdtemp(folder_.data()) == nullptr) throw cli::SystemFailure("make", folder_, errno);
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-
-  std::string operator/(std::string_view name) const { return fs::path(folder_) / name; }
-
- private:
-  std::string folder_;
-};
 
 // A program that leaves the samples at the end of the file `output`.
 struct Contender {

@@ -46,6 +46,7 @@ void RunImport(const Report& report);
 void RunDabs(const Report& report);
 void RunEdits(const Report& report);
 void RunLandforms(const Report& report);
+void RunMaps(const Report& report);
 void RunEstimates(const Report& report);
 void RunEncode(const Report& report);
 

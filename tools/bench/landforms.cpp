@@ -1,4 +1,4 @@
-// Areas beside OpenCV, noise beside libnoise, and erosion beside Landlab.
+// Areas and rules beside OpenCV, noise beside libnoise, and erosion beside Landlab.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,9 +41,9 @@ class Landform {
     return Seconds([&] { cli::Must(world_.Apply(list_.edits.back())); });
   }
 
-  std::vector<float> Metres() {
+  std::vector<float> Metres(std::string_view layer = kHeightLayer) {
     std::vector<float> metres(list_.spec.bounds.Area());
-    cli::Must(world_.Read(kHeightLayer, list_.spec.bounds, metres));
+    cli::Must(world_.Read(layer, list_.spec.bounds, metres));
     return metres;
   }
 
@@ -98,6 +98,50 @@ void CompareCoast(const Report& report, std::string_view name) {
   const auto seconds = Race({[&] { return ours.Time(); }, theirs}, 7);
   RequireAgreement(RootMeanSquare(ours.Metres(), metres) < 1.5, name);
   report.Compare(name, "OpenCV fillPoly, distanceTransform and a blend", seconds[0], seconds[1]);
+#else
+  report.Skip(name, "install libopencv-imgproc-dev");
+#endif
+}
+
+// Rock above 150 m and steeper than 30 degrees, feathered by 60 m and 10 degrees, on hills where
+// about a fifth of the posts lie in a feather. OpenCV has no undo and no hash.
+void CompareRule(const Report& report, std::string_view name) {
+#ifdef TSBM_HAS_OPENCV
+  Landform ours(
+      "cell 1m\nheights 0m 400m\nbounds 0,0,4097x4097\nbrush amount=400m noise=1500m\narea all\n"
+      "brush layer=rock mode=set amount=100% height=150m: height-feather=60m slope=30: "
+      "slope-feather=10\narea all");
+  std::vector<float> metres = ours.Metres();
+  std::vector<float> shares(metres.size());
+  cv::setNumThreads(1);
+  const cv::Mat heights(4097, 4097, CV_32F, metres.data());
+  cv::Mat rock(4097, 4097, CV_32F, shares.data());
+  const cv::Mat run = cv::Mat::ones(heights.size(), CV_32F);
+  cv::Mat across;
+  cv::Mat down;
+  const auto ramp = [](const cv::Mat& from, cv::Mat& to, double zero, double one) {
+    from.convertTo(to, CV_32F, 1 / (one - zero), -zero / (one - zero));
+    cv::threshold(to, to, 0, 0, cv::THRESH_TOZERO);
+    cv::threshold(to, to, 1, 0, cv::THRESH_TRUNC);
+  };
+  const auto theirs = [&] {
+    rock = 0;
+    return Seconds([&] {
+      cv::Sobel(heights, across, CV_32F, 1, 0, 1, 0.5, 0, cv::BORDER_REPLICATE);
+      cv::Sobel(heights, down, CV_32F, 0, 1, 1, 0.5, 0, cv::BORDER_REPLICATE);
+      cv::magnitude(across, down, across);
+      cv::phase(run, across, across, /*angleInDegrees=*/true);
+      ramp(across, across, 20, 30);
+      ramp(heights, down, 90, 150);
+      cv::multiply(across, down, across);
+      rock.convertTo(down, CV_32F, -1, 1);
+      cv::accumulateProduct(down, across, rock);
+    });
+  };
+  const auto seconds = Race({[&] { return ours.Time(); }, theirs}, 7);
+  RequireAgreement(RootMeanSquare(ours.Metres("rock"), shares) < 0.005 && cv::mean(rock)[0] > 0.1,
+                   name);
+  report.Compare(name, "OpenCV Sobel, magnitude and a blend", seconds[0], seconds[1]);
 #else
   report.Skip(name, "install libopencv-imgproc-dev");
 #endif
@@ -169,6 +213,7 @@ void CompareErosion(const Report& report, std::string_view name) {
 
 void RunLandforms(const Report& report) {
   if (report.Wants("area/coast")) CompareCoast(report, "area/coast");
+  if (report.Wants("map/rule")) CompareRule(report, "map/rule");
   if (report.Wants("noise/fractal")) CompareNoise(report, "noise/fractal");
   if (report.Wants("erode/cone")) CompareErosion(report, "erode/cone");
 }

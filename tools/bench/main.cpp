@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
     bench::RunDabs(report);
     bench::RunEdits(report);
     bench::RunLandforms(report);
+    bench::RunMaps(report);
     bench::RunEstimates(report);
     bench::RunEncode(report);
     return 0;

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <memory>
 #include <sstream>
@@ -17,6 +18,15 @@
 #include "common/cli/failure.h"
 
 namespace tsbm::bench {
+
+Scratch::Scratch() : folder_(std::filesystem::temp_directory_path() / "tsbm-bench-XXXXXX") {
+  if (mkdtemp(folder_.data()) == nullptr) throw cli::SystemFailure("make", folder_, errno);
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(folder_, ignored);
+}
 
 bool IsInstalled(const std::string& program) {
   const char* path = std::getenv("PATH");

@@ -16,7 +16,8 @@ geo_packages=("${tsbm_packages[@]}" libgdal-dev)
 gdal_packages=(libgdal-dev gdal-bin python3-gdal)
 browser_packages=(chromium-headless-shell)
 clang_packages=(clang-19 libclang-rt-19-dev)
-peer_packages=(libopencv-imgproc-dev libnoise-dev libpng-dev libvips-tools imagemagick netpbm time)
+peer_packages=(libopencv-imgproc-dev libnoise-dev libpng-dev libvips-tools imagemagick netpbm time
+  gdal-bin)
 
 say() { echo "tools/run: $*" >&2; }
 
