@@ -21,8 +21,9 @@ a file is replaced only in these cases:
 - The ledger lists it as the same kind of output, and it has not changed since.
 - It is empty.
 - The ledger does not list it, but it shows where it came from. It is a mask, for
-  *encode*; a pack, for *pack*; a PNG with the command's text chunk and the pixels as the
-  command compresses them; or an unchanged file with the extended attribute _user.tsbm_,
+  *encode*; a pack, for *pack*; a PNG with the command's text chunk, and either the pixels
+  as the command compresses them or, from *sculpt*, a _tsBM_ chunk that holds the sum of
+  the CRCs of all its _IDAT_ chunks but the last; or an unchanged file with the extended attribute _user.tsbm_,
   which release 1.1 set.
 
 An input of the run is never replaced without *--force*, and a read-only file is never

@@ -8,14 +8,16 @@ tsbm-sculpt - replay strokes or an edit log into heights and maps
 
 *tsbm sculpt* _STROKES_ \[*--heightmap* _FILE_|*--size* _W_x_H_] *-o* _FILE_ \[_options_]
 
+*tsbm probe* _FILE_ _X_,_Y_... \[_options_]
+
 *tsbm strokes* _FILE_ \[*-o* _OUT_] \[*--masks* _DIR_] \[*--salvage*]
 
 # DESCRIPTION
 
-Both commands take a stroke file, which *tsbm-strokes*(5) describes, or an edit log,
+These commands take a stroke file, which *tsbm-strokes*(5) describes, or an edit log,
 which *tsbm-edits*(5) does. An error names its line, or in a log, its record from 1.
-Both point out each edit that may take minutes, such as a stroke whose spacing has lost
-its unit; *sculpt* does so before it starts, and then goes on. It refuses one of
+*sculpt* and *strokes* point out each edit that may take minutes, such as a stroke whose
+spacing has lost its unit; *sculpt* does so before it starts, and then goes on. It refuses one of
 over an hour. In a file that has a
 *heights* line and uses units, they also point out a length with none, and such an
 amount under 1000.
@@ -30,7 +32,7 @@ amount under 1000.
 
 Replays the edits, and prints the hash of the heights, which is the same on every
 machine. Nothing is written unless the whole file replays. Give at least one of *-o*,
-*--preview*, *--splat* and *--normals*.
+*--preview*, *--splat* and *--normals*. On a terminal, a long run shows its progress.
 
 The files of a run land together or not at all. Files that an earlier run wrote under the
 same output name, and this run no longer makes, are removed unless they have been changed.
@@ -56,7 +58,8 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 	of any *bounds*. It keeps its size, is never scaled by its peak, and is held whole.
 	Of the import options it takes *--crop*, *--channel*, *--range*, *--raw-size*,
 	*--big-endian* and *--allow*. From an options file it takes no *--channel* but
-	*terrarium* and *mapbox*, and under *heights*, no *--range*. Give only one.
+	*terrarium* and *mapbox*, and under *heights*, no *--range*. Give only one:
+	*tsbm-ground*(1) joins several, and resamples one that is in degrees.
 
 	If the file states its cell, the *cell* line may be left out. A heightmap is refused
 	if the *heights* line cannot hold it, if its cell differs from the *cell* line by over
@@ -84,7 +87,8 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 
 *-o*, *--output* _FILE_
 	A 16-bit _.png_, _.pgm_, _.r16_ or _.raw_, or a float _.exr_, _.tif_ or _.r32_. Raw
-	files are little-endian.
+	files are little-endian. A _.tif_ keeps the heightmap's place on the earth, through
+	*--crop*, *--region*, *--tiles*, *--flip-y* and *--draft*.
 
 *--layer* _NAME_
 	The layer that *-o* writes and that the report is of, in place of *height*. Its
@@ -110,6 +114,24 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 	line is blue, and zones are not drawn. With neither
 	*heights* nor layers the picture is gray.
 
+*--contours* _LENGTH_
+	Draw contours on the preview at each multiple of this height. Every fifth is heavier,
+	and is labelled here and there. They fade where they would run together. It needs a
+	*heights* line.
+
+*--grid* _LENGTH_
+	Draw a line on the preview at each multiple of this distance, which is at least four
+	cells. Labels along the top and the left give X and Y in metres.
+
+*--draft* _N_
+	Compute only every _N_th post, counted from post 0, for an overview of a large world.
+	The edits are replayed on a cell _N_ times as large, which takes about 1/_N_^2 of the
+	time, and never less than tracing their outlines. The result is approximate. Smoothing
+	and erosion that are finer than that cell are left out, slopes are gentler, and a
+	scatter of tiny dabs becomes one of fewer, larger dabs. The report and the preview
+	say that it is a draft, and *--for* is refused. *--region* still counts real posts,
+	and *--tiles* counts those of the draft.
+
 *--flip-y*
 	Rows run from the bottom up, in the heightmap and in every output, and tiles are
 	counted from the bottom. Green still points to the top of the picture as written.
@@ -132,7 +154,14 @@ heightmaps stretch with that line, so it holds for amounts given as lengths.
 ## Parts of a world
 
 With *--region* or *--tiles*, a world may be 2^31 posts a side. A part has exactly the bits that
-it has in the whole, and so do its normals and, under *heights*, its preview.
+it has in the whole, and so do its normals and, under *heights*, its preview, apart from the
+labels at its edge.
+
+*sculpt* computes a large map in bands, or a few tiles at a time, within about 320 MiB.
+Finished rows wait on the output's disk until all are done. Each part must also compute
+the ground that it reads around itself, so after wide smoothing or erosion the parts are
+larger: *sculpt* takes more memory rather than do over twice the work of the whole. A
+heightmap and an _.exr_ are held whole, and so is a map with a preview and no *heights*.
 
 *--region* _COL_,_ROW_,_W_x_H_
 	Only these posts, at the cost of the edits that they depend on.
@@ -140,8 +169,7 @@ it has in the whole, and so do its normals and, under *heights*, its preview.
 *--tiles* _N_
 	Files of _N_ by _N_ posts that share their edge posts. Each output's name needs
 	*{x}* and *{y}*, which count from 0, and its folders are made. A ragged last tile
-	repeats its edge. One tile is in memory at a time, and finished ones wait on the
-	output's disk until all are done. There may be 262,144. Tiles that an earlier run
+	repeats its edge. There may be 262,144. Tiles that an earlier run
 	cut from another *--region* are not replaced without *--force*.
 
 *--only* _X_,_Y_
@@ -167,17 +195,45 @@ One record, or one for each tile, with its *x* and *y*.
 	In units, and under *heights*, in metres.
 
 *dabs dabs_outside saturated_low saturated_high*
-	For a part, *dabs* are those that were computed, and none is outside.
+	For a part or a draft, *dabs* are those that touch it, and none is outside.
 
 *paths*
-	For each path with a *grade* or a *bank* that the record depends on: *line length_m
+	For each path with a *grade* or a *bank* that runs through or near *region*: *line length_m
 	grade cut_m fill_m*. The last three are the greatest, and a *grade* of 0.08 is 8%.
+
+*draft*
+	With *--draft*: its _N_.
 
 *green*
 	With *--normals*: "up" or "down".
 
 *import*
 	With *--for*: what to type, by the label of each field.
+
+# TSBM PROBE
+
+Says what is at the post nearest to each place: its height, its slope, its layers, and the
+lines of the edits that changed its height or any layer, in order. An edit from an
+included file counts as the *include* line. Give each length a unit, as in 120m,1.5km.
+
+Only what those posts depend on is computed, so the world may be of any size. It takes
+the options under *Where it starts*, and *--flip-y* for the heightmap. _FILE_ may also
+be a heightmap alone. A place outside the world is a usage error.
+
+The JSON has a record for each place:
+
+*x_m y_m*
+	Where the post lies.
+
+*height_m slope units*
+	The slope is in degrees, from the post's four neighbours. With no *heights* line the
+	first two are null, and *units*, from 0 to 65535, is the only height.
+
+*layers lines*
+	Each layer and zone by name, from 0 to 1, and the numbers of the lines.
+
+*easting northing*
+	If the heightmap has a place on the earth, in the unit of its coordinate system.
 
 # TSBM STROKES
 
@@ -206,8 +262,10 @@ tsbm sculpt islet.edits --masks masks/ --size 769x513 -o islet.r16
 tsbm sculpt islet.strokes --size 769x513 --region 300,200,65x65 -o part.png
 tsbm sculpt islet.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.png'
 tsbm sculpt islet.strokes --size 769x513 --tiles 257 --only 2,0 -o 'tiles/{x}_{y}.png'
+tsbm sculpt island.strokes --draft 8 --preview map.png --contours 100m --grid 1km
+tsbm probe islet.strokes --size 769x513 380m,250m
 ```
 
 # SEE ALSO
 
-*tsbm*(1), *tsbm-strokes*(5), *tsbm-edits*(5), *tsbm-outputs*(5)
+*tsbm*(1), *tsbm-view*(1), *tsbm-ground*(1), *tsbm-strokes*(5), *tsbm-edits*(5), *tsbm-outputs*(5)

@@ -283,10 +283,29 @@ JSON: *path hash level col0 row0 cols rows*, and flat *weights* from 0 to 65536.
 Replays a stroke file or an edit log into heights, splat maps, normals and a
 preview: whole, in part or in tiles. *tsbm-sculpt*(1) describes it.
 
+## tsbm view FILE
+
+Shows a terrain in 3D in the browser, and follows each save of its files.
+*tsbm-view*(1) describes it.
+
+## tsbm probe FILE X,Y...
+
+Says what is at places on a terrain, and which lines made it. It is in *tsbm-sculpt*(1).
+
 ## tsbm strokes FILE
 
 Checks a stroke file or an edit log, and turns either into the other. It too is
 in *tsbm-sculpt*(1).
+
+## tsbm ground FILE... --cell L -o OUT.tif
+
+Joins elevation files of any projection into one heightmap in metres. *tsbm-ground*(1)
+describes it.
+
+## tsbm shapes FILE... --on GROUND.tif -o OUT.strokes
+
+Turns a map's lines and polygons into shapes on that heightmap. It too is in
+*tsbm-ground*(1).
 
 ## tsbm tree MASK|DIR...
 
@@ -499,5 +518,6 @@ tsbm sculpt islet.strokes --size 769x513 -o islet.png
 
 # SEE ALSO
 
-*tsbm-sculpt*(1), *tsbm*(5), *tsbm-dab*(5), *tsbm-pack*(5), *tsbm-strokes*(5),
+*tsbm-sculpt*(1), *tsbm-view*(1), *tsbm-ground*(1),
+*tsbm*(5), *tsbm-dab*(5), *tsbm-pack*(5), *tsbm-strokes*(5),
 *mipfield*(1)

@@ -6,6 +6,13 @@ if(NOT MSVC)
   add_compile_options($<$<CONFIG:Release>:-O1>)
 endif()
 
+# Under the sanitizers, most code takes longer to optimise than to run. Not so the loops over samples.
+foreach(target IN ITEMS tsbm_mask tsbm_brush tsbm_terrain tsbm_import tsbm_render)
+  if(TARGET ${target} AND CMAKE_BUILD_TYPE STREQUAL Sanitize)
+    target_compile_options(${target} PRIVATE -O1)
+  endif()
+endforeach()
+
 add_library(tsbm_test_support STATIC support/main.cpp)
 target_compile_features(tsbm_test_support PUBLIC cxx_std_20)
 target_include_directories(tsbm_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -122,8 +122,7 @@ TEST_CASE("roots and ratios are exact where doubles are not") {
   }
 }
 
-TEST_CASE("twins: vector weights equal the scalar ones" *
-          doctest::skip(detail::VectorBits() == 0)) {
+TEST_CASE("twins: vector weights equal the scalar ones" * doctest::skip(VectorBits() == 0)) {
   Studio studio;
   const std::uint64_t hashes[] = {0, studio.AddNoise(2), studio.AddNoise(4), studio.AddNoise(16),
                                   studio.AddNoise(1024)};

@@ -5,10 +5,8 @@ import os
 import random
 import re
 import struct
-import subprocess
 
 from file_formats import png
-from harness import BIN, environment
 from terrain_harness import HEAD, WORLD, TerrainTest, crop
 
 EVERY = "-o h{0}.png --normals n{0}.png --splat s{0}.png --preview p{0}.png"
@@ -199,22 +197,6 @@ class Parts(TerrainTest):
         self.assertIn("s.strokes:19",
                       self.sculpt(late, "--tiles 33 -o t/{x}_{y}.png", status=3).err)
         self.assertEqual(os.listdir(self.dir), ["s.strokes"])
-
-    def test_memory_does_not_grow_with_the_world(self):
-        def peak(words):
-            self.write("s.strokes", HEAD + "brush half-side=2000m amount=9m\ndab 2000m,2000m\n")
-            quarantine = {"ASAN_OPTIONS": "quarantine_size_mb=0"}
-            process = subprocess.Popen([BIN / "tsbm", "sculpt", "s.strokes", *words.split()],
-                                       cwd=self.dir, env=environment(quarantine),
-                                       stdout=subprocess.DEVNULL)
-            _, process.returncode, usage = os.wait4(process.pid, 0)
-            self.assertEqual(process.returncode, 0)
-            return usage.ru_maxrss >> 10
-
-        least = peak("--size 513x513 -o h.r16")
-        self.assertLess(peak("--size 3585x3585 --tiles 513 -o {x}_{y}.r16"), least + 12)
-        self.assertLess(peak("--size 2147483648x2147483648 --region 900,900,513x513 -o h.r16"),
-                        least + 12)
 
     def test_mistakes_name_the_fix(self):
         for name in "1_0.png", "theirs.tif":

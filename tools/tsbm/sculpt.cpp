@@ -265,11 +265,10 @@ Command SculptCommand() {
           "  brush layer=rock amount=100% slope=32:\n"
           "  area all",
       .options = Options(*flags),
-      .examples =
-          {"tsbm sculpt islet.strokes --size 769x513 -o islet.png --preview shade.png",
-           "tsbm sculpt island.strokes --draft 4 --preview map.png --contours 50m --grid 1km",
-           "tsbm sculpt islet.strokes --size 769x513 -o islet.exr --range 0:800",
-           "tsbm sculpt islet.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.r16'"},
+      .examples = {"tsbm sculpt islet.strokes --size 769x513 -o islet.png --preview shade.png",
+                   "tsbm sculpt island.strokes --draft 8 --preview map.png --grid 1km",
+                   "tsbm sculpt islet.strokes --size 769x513 -o islet.exr --range 0:800",
+                   "tsbm sculpt islet.strokes --size 769x513 --tiles 257 -o 'tiles/{x}_{y}.r16'"},
       .run = [flags](const Operands& operands) { return Sculpt(*flags, operands); },
   };
 }
