@@ -39,7 +39,7 @@ class WeightRows {
 };
 
 // The dab's bounds, but never empty: a picture needs a pixel.
-PostRect Frame(const PreparedBrush& brush, WorldPoint centre) {
+PostRect DabFrame(const PreparedBrush& brush, WorldPoint centre) {
   PostRect rect = brush.Bounds(centre);
   if (std::max(rect.cols, rect.rows) > kMaxImageSide) {
     throw InputFailure({ErrorCode::kPastLimit,
@@ -85,7 +85,7 @@ Exit Dab(const DabOptions& options, const Operands& operands) {
   settings.MaskHash = mask->Hash();
   settings.Flags = options.mirror ? kBrushMaskMirror : 0;
   const PreparedBrush brush = Must(PreparedBrush::Make(settings, options.cell_mm, masks));
-  const PostRect rect = Frame(brush, options.centre);
+  const PostRect rect = DabFrame(brush, options.centre);
   WeightRows weights(brush, options.centre, rect);
 
   if (!output.empty() || !options.json) {

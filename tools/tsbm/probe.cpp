@@ -35,6 +35,10 @@ std::string ProbeLine(const Json& record) {
               : fmt::format("height {:.2f}m, slope {:.1f} degrees",
                             std::round(100 * record["height_m"].get<double>()) / 100 + 0.0,
                             record["slope"].get<double>());
+  if (record.contains("easting")) {
+    line += fmt::format(", easting {:.10g}, northing {:.10g}", record["easting"].get<double>(),
+                        record["northing"].get<double>());
+  }
   for (const auto& layer : record["layers"].items()) {
     const double percent = 100 * layer.value().get<double>();
     if (percent >= 0.5) line += fmt::format(", {} {:.0f}%", layer.key(), percent);

@@ -23,7 +23,7 @@ std::string MetresLabel(double mm) { return fmt::format("{:.12g}m", mm / 1000 + 
 
 class Pen {
  public:
-  Pen(const Sheet& sheet, const Region& part, Pixels& pixels)
+  Pen(const PreviewSheet& sheet, const Region& part, Pixels& pixels)
       : sheet_(sheet),
         part_(part),
         pixels_(pixels),
@@ -173,7 +173,7 @@ class Pen {
     for (const Region& box : InkOfText(text, scale)) Fill(place(box), ink, 1);
   }
 
-  const Sheet& sheet_;
+  const PreviewSheet& sheet_;
   Region part_;
   Pixels& pixels_;
   double cell_;
@@ -182,7 +182,7 @@ class Pen {
 
 }  // namespace
 
-void DrawOverlays(const Overlays& overlays, const Sheet& sheet, const Region& part,
+void DrawOverlays(const Overlays& overlays, const PreviewSheet& sheet, const Region& part,
                   Pixels& pixels) {
   Pen pen(sheet, part, pixels);
   const auto contours = static_cast<double>(overlays.contours_mm);

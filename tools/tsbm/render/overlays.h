@@ -14,7 +14,7 @@ struct Overlays {
 };
 
 /// The picture that they go on.
-struct Sheet {
+struct PreviewSheet {
   const WorldSpec& spec;
   const Relief& relief;  ///< For contours, with the margin of a lit preview.
   Region posts;
@@ -23,6 +23,7 @@ struct Sheet {
 };
 
 /// `part` is the posts of the sheet that these 8-bit pixels show.
-void DrawOverlays(const Overlays& overlays, const Sheet& sheet, const Region& part, Pixels& pixels);
+void DrawOverlays(const Overlays& overlays, const PreviewSheet& sheet, const Region& part,
+                  Pixels& pixels);
 
 }  // namespace tsbm::cli
