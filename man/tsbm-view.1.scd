@@ -90,10 +90,11 @@ that it no longer holds, to the heightmap, or to the *cell*, *heights*, *bounds*
 *layers* line, runs them all.
 
 Of a larger world, the finest draft of that size is held in the same way. Finer drafts,
-and at last the exact posts, are computed for 1024 by 1024 posts around the middle of the
-view as the camera comes closer. Up to 256 MiB of them are kept, and a save keeps those that
+and at last the exact posts, are computed for 1024 by 1024 posts around the nearest ground
+in view as the camera comes closer. Up to 256 MiB of them are kept, and a save keeps those that
 it cannot reach. In the view, a change that comes after the last smoothing, erosion or
-*ground* amount runs only the edits after that one. The page says which cell it is showing. A click
+*ground* amount runs only the edits after that one. The page gives the cell of the
+nearest ground. A click
 is always answered from the exact posts.
 
 # THE SERVER

@@ -23,8 +23,12 @@ function summary({ busy, error }, land) {
   if (busy && busy.task !== "refine") return ["busy", `Sculpting${where}`];
   if (busy || !land.complete) return ["busy", "Refining"];
   const [finest] = land.shown;
+  const exact = world.whole === 0 ? "Exact" : "Exact nearby";
   const cells = `${lengthText(finest.cell)} cells`;
-  return ["ready", finest.tiles.level === 0 ? `Exact · ${cells}` : `${cells} · zoom in for more`];
+  return [
+    "ready",
+    finest.tiles.level === 0 ? `${exact} · ${cells}` : `${cells} · zoom in for more`,
+  ];
 }
 
 /** @type {(state: State, land: Land) => string[]} */
