@@ -94,8 +94,7 @@ and at last the exact posts, are computed for 1024 by 1024 posts around the near
 in view as the camera comes closer. Up to 256 MiB of them are kept, and a save keeps those that
 it cannot reach. In the view, a change that comes after the last smoothing, erosion or
 *ground* amount runs only the edits after that one. The page gives the cell of the
-nearest ground. A click
-is always answered from the exact posts.
+nearest ground. A click is always answered from the exact posts.
 
 # THE SERVER
 

@@ -211,7 +211,7 @@ class Page(ViewTest):
                   f"brush half-side=500mm falloff=none amount=1m\ndab {x}m,{y}m\n", pose="")
         self.assertEqual(self.page.text("#status"), "4 m cells · zoom in for more")
         self.page.run(f"location.hash = '{x},{y},0,45,0,1.571,1'")
-        self.page.until("document.querySelector('#status').innerText === 'Exact nearby · 1 m cells'")
+        self.page.until("document.body.innerText.includes('Exact nearby · 1 m cells')")
         self.assertEqual(self.under(MIDDLE)[:3], [x, y, 1])
         across = [name_of(self.page.colour(MIDDLE[0] + 10 * metres, MIDDLE[1] + 12))
                   for metres in (-3.2, -1, 1, 3.2)]

@@ -22,21 +22,6 @@ Replay ReplayOf(std::span<const Edit> edits, const Terrain& terrain) {
   return Must(Replay::Make({terrain.Spec(), {edits.begin(), edits.end()}}, terrain.Masks()));
 }
 
-// Runs edits on what a checkpoint holds. It fails if they read beyond that.
-Result<ReplayedWindow> RunOn(World& checkpoint, const Terrain& terrain, std::span<const Edit> edits,
-                             const Region& window, const Replay::Progress& progress) {
-  WorldOptions options = terrain.Options();
-  options.load_tile = [&](const TileKey& key, std::span<std::uint32_t> posts) -> Status {
-    const Region tile{key.x * kWorldTileSide, key.y * kWorldTileSide, kWorldTileSide,
-                      kWorldTileSide};
-    const Region part = tile & checkpoint.Spec().bounds;
-    if (part != (tile & terrain.Spec().bounds)) return Error{ErrorCode::kBadValue, "not held"};
-    const std::size_t first = (part.row0 - tile.row0) * kWorldTileSide + (part.col0 - tile.col0);
-    return checkpoint.Read(key.layer, part, posts.subspan(first), kWorldTileSide);
-  };
-  return ReplayOf(edits, terrain).Window(window, std::move(options), progress);
-}
-
 // Whole tiles of the world, with room for what local edits read.
 Region WithMargin(const Region& window, const Region& bounds) {
   const Region grown = window.Grown(kWorldTileSide / 2);
@@ -61,8 +46,7 @@ void FineLevels::Follow(const std::shared_ptr<const Save>& save) {
 }
 
 void FineLevels::Make(int level, const Region& tiles, const OnWork& on_work) {
-  const auto shared = std::make_shared<const Terrain>(save_->At(level));
-  const Terrain& terrain = *shared;
+  const Terrain terrain = save_->At(level);
   const Region& bounds = terrain.Spec().bounds;
   std::vector<std::size_t> hashes;
   for (const Edit& edit : terrain.Edits()) {
@@ -86,7 +70,7 @@ void FineLevels::Make(int level, const Region& tiles, const OnWork& on_work) {
   }
   if (missing.empty()) return;
 
-  World world = Compute(shared, window, on_work);
+  World world = Compute(terrain, window, on_work);
   for (auto& [id, tile] : ReadViewTiles(world, bounds, missing, save_->look, terrain.Threads(),
                                         [&] { on_work(1, 0); })) {
     cache_[id].tile = std::move(tile);
@@ -95,10 +79,22 @@ void FineLevels::Make(int level, const Region& tiles, const OnWork& on_work) {
   Trim();
 }
 
+Status FineLevels::Checkpoint::LoadTile(const TileKey& key, const Region& bounds,
+                                        std::span<std::uint32_t> into) const {
+  const Region tile{key.x * kWorldTileSide, key.y * kWorldTileSide, kWorldTileSide, kWorldTileSide};
+  const Region part = tile & posts;
+  if (part != (tile & bounds)) return Error{ErrorCode::kBadValue, "beyond the checkpoint"};
+  const std::vector<std::uint32_t>& held = layers.at(key.layer);
+  for (std::int64_t row = part.row0; row < part.Bottom(); ++row) {
+    std::copy_n(&held[(row - posts.row0) * posts.cols + (part.col0 - posts.col0)], part.cols,
+                &into[(row - tile.row0) * kWorldTileSide + (part.col0 - tile.col0)]);
+  }
+  return {};
+}
+
 // The edits after a checkpoint must be local, or they would need more than it holds. It comes as
 // early as that allows, so that changes to any of them spare the slow ones before.
-World FineLevels::Compute(const std::shared_ptr<const Terrain>& terrain, const Region& window,
-                          const OnWork& on_work) {
+World FineLevels::Compute(const Terrain& terrain, const Region& window, const OnWork& on_work) {
   const auto progress = [&](std::int64_t done, std::int64_t total) {
     on_work(static_cast<double>(done) / static_cast<double>(std::max<std::int64_t>(total, 1)), 0);
   };
@@ -106,25 +102,38 @@ World FineLevels::Compute(const std::shared_ptr<const Terrain>& terrain, const R
     edits_run_ += made.edits;
     return std::move(made.world);
   };
-  const std::span<const Edit> edits = terrain->Edits();
+  const std::span<const Edit> edits = terrain.Edits();
   const std::size_t local =
       edits.rend() - std::find_if_not(edits.rbegin(), edits.rend(), IsLocalEdit);
-  const Region held = WithMargin(window, terrain->Spec().bounds);
+  const Region held = WithMargin(window, terrain.Spec().bounds);
   auto from = std::ranges::find_if(checkpoints_, [&](const Checkpoint& old) {
-    return old.terrain->Every() == terrain->Every() && old.world.Spec().bounds.Contains(held) &&
-           old.edits.size() >= local && CommonEdits(old.edits, edits) == old.edits.size();
+    return old.every == terrain.Every() && old.posts.Contains(held) && old.edits.size() >= local &&
+           CommonEdits(old.edits, edits) == old.edits.size();
   });
   if (from == checkpoints_.end()) {
     const std::span first = edits.first(local != 0 ? local : std::min(unchanged_, edits.size()));
-    if (first.empty()) return counted(terrain->Window(window, progress));
-    World world =
-        counted(Must(ReplayOf(first, *terrain).Window(held, terrain->Options(), progress)));
+    if (first.empty()) return counted(terrain.Window(window, progress));
+    // The world itself is not kept, since it also holds all the ground that erosion read.
+    World world = counted(Must(ReplayOf(first, terrain).Window(held, terrain.Options(), progress)));
+    Checkpoint made{terrain.Every(), held, {first.begin(), first.end()}};
+    std::vector<std::string> layers = terrain.Spec().layers;
+    layers.emplace_back(kHeightLayer);
+    for (const std::string& layer : layers) {
+      made.layers[layer].resize(held.Area());
+      Must(world.Read(layer, held, std::span(made.layers[layer])));
+    }
     if (checkpoints_.size() == kMostCheckpoints) checkpoints_.pop_back();
-    from = checkpoints_.insert(checkpoints_.begin(), {save_, terrain, first, std::move(world)});
+    from = checkpoints_.insert(checkpoints_.begin(), std::move(made));
   }
-  auto rest = RunOn(from->world, *terrain, edits.subspan(from->edits.size()), window,
-                    [&](std::int64_t, std::int64_t) { on_work(1, 0); });
-  return counted(rest ? std::move(*rest) : terrain->Window(window, progress));
+  WorldOptions options = terrain.Options();
+  options.load_tile = [&checkpoint = *from, &terrain](const TileKey& key,
+                                                      std::span<std::uint32_t> posts) {
+    return checkpoint.LoadTile(key, terrain.Spec().bounds, posts);
+  };
+  auto rest =
+      ReplayOf(edits.subspan(from->edits.size()), terrain)
+          .Window(window, std::move(options), [&](std::int64_t, std::int64_t) { on_work(1, 0); });
+  return counted(rest ? std::move(*rest) : terrain.Window(window, progress));
 }
 
 void FineLevels::Trim() {

@@ -27,14 +27,15 @@ class FineLevels {
   };
   /// A window as the first edits left it, from which later ones can be run again.
   struct Checkpoint {
-    std::shared_ptr<const Save> save;        // Holds the world's masks,
-    std::shared_ptr<const Terrain> terrain;  // and this its ground.
-    std::span<const Edit> edits;
-    World world;
+    int every;
+    Region posts;
+    std::vector<Edit> edits;
+    std::map<std::string, std::vector<std::uint32_t>> layers{};  // Height too.
+
+    Status LoadTile(const TileKey& key, const Region& bounds, std::span<std::uint32_t> into) const;
   };
 
-  World Compute(const std::shared_ptr<const Terrain>& terrain, const Region& window,
-                const OnWork& on_work);
+  World Compute(const Terrain& terrain, const Region& window, const OnWork& on_work);
   void Trim();
 
   std::shared_ptr<const Save> save_;
