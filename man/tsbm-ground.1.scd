@@ -73,9 +73,10 @@ no data, and *crs* is a code or PROJ's text.
 
 ## Resampling
 
-Going finer, posts are interpolated by a cubic that passes through the samples, and may
-overshoot a little beside a cliff. Going coarser, they are averaged: with that cubic's weights, widened to the cell, and from four
-samples to a cell, with equal weights.
+Going finer, posts are interpolated by a cubic that passes through the samples. Going coarser,
+they are averaged: with that cubic's weights, widened to the cell, and from four samples to a
+cell, with equal weights. A post stays within the heights of the samples around it, except on
+a smooth summit or hollow, so a cliff gains no trench or lip.
 
 Tiles of one format whose samples line up are read as one grid. Where other inputs overlap,
 the finer wins, or of two alike, the later. The other fills in around it, and over 8 of its

@@ -62,6 +62,14 @@ class Joining(GeoTest):
         np.testing.assert_allclose(error[:, [0, 20, 30, 89]], [[6, 6, 0, 0]] * 40, atol=0.01)
         self.assertLess(np.abs(np.diff(error)).max(), 1)
 
+    def test_a_cliff_gains_no_trench_and_no_lip(self):
+        self.tile("cliff.tif", 7.97, 46.52, SECOND, (220, 150),
+                  surface=lambda lon, lat: np.where(lon - 8 > (lat - 46.5) / 2, 120.0, 0.0))
+        for cell in 7, 25, 70:
+            heights = self.ground(f"cliff.tif --centre 46.5,8 --size 1km --cell {cell}m").heights
+            np.testing.assert_allclose([heights.min(), heights.max()], [0, 120], atol=1e-3)
+            self.assertTrue(((heights > 20) & (heights < 100)).any())
+
     def test_the_date_line_in_the_south(self):
         self.tile("west.tif", 180 - 150 * SECOND, -16.48, SECOND, 150)
         self.tile("east.tif", -180, -16.48, SECOND, 150)

@@ -92,4 +92,31 @@ void ExtendEdges(Heights& heights) {
   });
 }
 
+Heights Envelope(const Heights& heights, float sign) {
+  // Far beyond any ground. At the rim and beside a void, nothing is known.
+  Heights envelope(heights.cols, heights.rows, sign * 1e30F);
+  for (std::int64_t row = 2; row < heights.rows - 2; ++row) {
+    for (std::int64_t col = 2; col < heights.cols - 2; ++col) {
+      const auto at = [&](std::int64_t x, std::int64_t y) {
+        return sign * heights(col + x, row + y);
+      };
+      float extreme = -INFINITY;
+      float bulge = INFINITY;
+      float sum = 0;  // NaN, if there is a void.
+      for (const int y : {-1, 0, 1}) {
+        for (const int x : {-1, 0, 1}) {
+          const float own =
+              4 * at(x, y) - at(x - 1, y) - at(x + 1, y) - at(x, y - 1) - at(x, y + 1);
+          extreme = std::max(extreme, at(x, y));
+          bulge = std::min(bulge, own);
+          sum += own;
+        }
+      }
+      // A paraboloid passes its highest sample by up to an eighth of the bulge.
+      if (!std::isnan(sum)) envelope(col, row) = sign * (extreme + std::max(bulge, 0.0F) / 4);
+    }
+  }
+  return envelope;
+}
+
 }  // namespace tsbm::geo

@@ -22,4 +22,8 @@ void BridgeGaps(Heights& heights);
 /// it is within.
 void ExtendEdges(Heights& heights);
 
+/// How high the ground near each sample may be, or for a `sign` of -1, how low. That is the extreme
+/// of its neighbours, and a little more where they all curve toward a summit or a hollow.
+Heights Envelope(const Heights& heights, float sign);
+
 }  // namespace tsbm::geo

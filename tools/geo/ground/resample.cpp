@@ -94,6 +94,7 @@ class Resampler {
       how.insert(how.end(), {"-srcnodata", "nan"});
     }
     warp(samples, result_.heights, how);
+    if (!averages_) StopOvershoot(samples, affine, block);
     if (averages_ && !whole) {
       Marks weights = MarksWhere(samples, [&](std::size_t at) { return !std::isnan(samples[at]); });
       for (std::uint8_t& weight : weights.values) weight *= kWhole;
@@ -102,6 +103,27 @@ class Resampler {
     for (std::int64_t row = block.row0; row < block.Bottom(); ++row) {
       for (std::int64_t col = block.col0; col < block.Right(); ++col)
         result_.weights(col, row) = whole || result_.cover(col, row) == kValid ? kWhole : 0;
+    }
+  }
+
+  // By itself, a cubic digs a trench at the foot of a cliff or a wall, and puts a lip on top.
+  void StopOvershoot(const Heights& samples, const Affine& affine, const Region& block) {
+    const Affine to_crs =
+        grid_.ToCrs().From({static_cast<double>(block.col0), static_cast<double>(block.row0)});
+    for (const float sign : {-1.0F, 1.0F}) {
+      Heights envelope = Envelope(samples, sign);
+      Heights most(block.cols, block.rows, sign * INFINITY);
+      Warp(AsDataset(envelope, envelope.Bounds(), mosaic_.System(), affine),
+           AsDataset(most, most.Bounds(), grid_.crs, to_crs),
+           {"-r", std::max(ratio_.x, ratio_.y) < 1.5 ? "near"
+                  : sign > 0                         ? "max"
+                                                     : "min"});
+      for (std::int64_t row = 0; row < block.rows; ++row) {
+        for (std::int64_t col = 0; col < block.cols; ++col) {
+          float& height = result_.heights(block.col0 + col, block.row0 + row);
+          if (sign * height > sign * most(col, row)) height = most(col, row);
+        }
+      }
     }
   }
 
