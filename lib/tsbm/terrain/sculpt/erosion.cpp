@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "tsbm/terrain/quantities.h"
@@ -39,6 +40,10 @@ std::vector<Region> PlanPatches(const Level& level, const std::vector<Region>& r
     patches.push_back(level.bounds & Region{left * kBlockSide, top * kBlockSide, cols * kBlockSide,
                                             rows * kBlockSide});
   }
+  // Those that run together then end together.
+  std::ranges::sort(patches, std::greater(), [](const Region& patch) {
+    return std::tuple(patch.Area(), patch.row0, patch.col0);
+  });
   return patches;
 }
 

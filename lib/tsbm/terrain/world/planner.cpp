@@ -30,6 +30,14 @@ Result<double> Planner::Plan(const Edit& edit, const Estimate& whole, std::size_
   counts_work_ = counted_->IsOver();
   counted_->work = counted_->tiles = 0;
   counted_->extent = {};
+  // If the window is the world, a sweep can want nothing more, so it need not be traced.
+  if (wanted_.window == wanted_.bounds && !ShapeKindOf(edit)->has_dabs && !counts_work_) {
+    passes_ = 1;
+    posts_ = std::min(PostsIn(whole.extent & wanted_.bounds), whole.tiles * kWorldTilePosts) *
+             Real(std::ssize(edit.brush.Layers()));
+    Count(0, 0);
+    return status ? Result<double>(Work()) : status.error();
+  }
   for (const std::string_view layer : edit.brush.Layers()) {
     layer_ = canvas_.LayerOf(layer);
     if (!status || !wanted_.Meets(layer_, whole.extent)) continue;
@@ -45,7 +53,7 @@ double Planner::Work() {
   constexpr double kPerPass = 1024;
   if (passes_ == 0) return 0;
   // Each window traces the whole of the shape again.
- const double work = kPerPass * (passes_ + counted_->segments) + posts_ * counted_->work_a_post;
+  const double work = kPerPass * (passes_ + counted_->segments) + posts_ * counted_->work_a_post;
   const auto mode_cost = ModeOf(edit_->brush).cost;
   if (mode_cost == nullptr) return work;
   const double side = std::sqrt(posts_ / Real(std::ssize(edit_->brush.Layers())));

@@ -162,7 +162,15 @@ Status Tiles::DropOldest() {
   return {};
 }
 
-Tiles::Slot*& Tiles::Recent(TileId id) { return recent_[(id.y & 15) << 4 | (id.x & 15)]; }
+std::size_t Tiles::RecentPlace(TileId id) {
+  return (id.x + 67 * id.y + std::int64_t{1237} * id.layer) & 4095;
+}
+
+const Tiles::Slot* Tiles::Find(TileId id) const {
+  if (const Slot* slot = recent_[RecentPlace(id)]; slot != nullptr && slot->id == id) return slot;
+  const auto found = slots_.find(id);
+  return found == slots_.end() ? nullptr : &found->second;
+}
 
 // Returns the tile's hash.
 Result<std::uint64_t> Tiles::Load(TileId id, std::span<std::uint32_t> posts) const {
@@ -190,7 +198,7 @@ Status Tiles::SumGround() {
 }
 
 Result<Tiles::Slot*> Tiles::Fetch(TileId id) {
-  if (Slot* slot = Recent(id); slot && slot->id == id && slot->now.posts) {
+  if (Slot* slot = Recent(id); slot && slot->id == id && (slot->now.posts || !Streams())) {
     Use(*slot);
     return slot;
   }
@@ -228,7 +236,7 @@ Result<Tiles::Slot*> Tiles::Fetch(TileId id) {
 // Reading and writing.
 
 Result<const std::uint32_t*> Tiles::Read(TileId id, bool before) {
-  if (id.layer < 0 || (!Streams() && !slots_.contains(id))) return OrBase(id.layer, nullptr);
+  if (id.layer < 0 || (!Streams() && Find(id) == nullptr)) return OrBase(id.layer, nullptr);
   const auto slot = Fetch(id);
   if (!slot) return slot.error();
   const bool replaced = before && (*slot)->entry != SIZE_MAX;
@@ -237,14 +245,14 @@ Result<const std::uint32_t*> Tiles::Read(TileId id, bool before) {
 
 // The first blended layer never counts, since it takes what the others give up.
 bool Tiles::IsZero(TileId id) const {
-  const auto found = slots_.find(id);
-  return id.layer > 1 && !Streams() &&
-         (found == slots_.end() || found->second.now.posts == nullptr);
+  if (id.layer <= 1 || Streams()) return false;
+  const Slot* slot = Find(id);
+  return slot == nullptr || slot->now.posts == nullptr;
 }
 
 bool Tiles::IsAtBase(TileId id) const {
-  const auto found = slots_.find(id);
-  return found == slots_.end() || (found->second.now.hash == 0 && found->second.unhashed.Empty());
+  const Slot* slot = Find(id);
+  return slot == nullptr || (slot->now.hash == 0 && slot->unhashed.Empty());
 }
 
 Result<Canvas::Target> Tiles::Write(TileId id, const Region& posts) {

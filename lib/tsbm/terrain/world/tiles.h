@@ -120,7 +120,9 @@ class Tiles final : public Canvas {
   void Unlist(Slot& slot);
   void Rehash(Slot& slot);
   void TakeHash(Slot& slot, std::uint64_t hash);
-  Slot*& Recent(TileId id);
+  Slot*& Recent(TileId id) { return recent_[RecentPlace(id)]; }
+  static std::size_t RecentPlace(TileId id);
+  const Slot* Find(TileId id) const;
   void Tell(Slot& slot, const Region& box);
   void Count(Slot& slot);
 
@@ -129,7 +131,7 @@ class Tiles final : public Canvas {
   std::vector<std::string> layers_;
   std::vector<std::uint32_t> bases_;  // A tile at the base of layer 0, of layer 1, and of the rest.
   std::map<TileId, Slot> slots_;
-  std::array<Slot*, 256> recent_{};  // Spares a dab most searches of `slots_`.
+  std::array<Slot*, 4096> recent_{};  // Spares most searches of `slots_`.
   Journal open_;
   std::vector<Slot*> written_;
   Slot* untold_ = nullptr;
