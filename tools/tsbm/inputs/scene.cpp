@@ -79,8 +79,8 @@ std::vector<Option> SceneFlags::Around(std::vector<Option> own) {
        [this](std::string_view file) -> Status {
          if (!heightmap.empty()) {
            return Error{ErrorCode::kBadValue,
-                        "a map starts from one heightmap; to join several, first run 'gdalwarp "
-                        "A.tif B.tif joined.tif'"};
+                        "a map starts from one heightmap; to join several, first run 'tsbm ground "
+                        "A.tif B.tif --cell 10m -o joined.tif'"};
          }
          heightmap = file;
          return {};
