@@ -157,7 +157,7 @@ With *--region* or *--tiles*, a world may be 2^31 posts a side. A part has exact
 it has in the whole, and so do its normals and, under *heights*, its preview, apart from the
 labels at its edge.
 
-*sculpt* computes a large map in bands, or a few tiles at a time, within about 320 MiB.
+*sculpt* computes a large map in bands, or a few tiles at a time, as a rule within 320 MiB.
 Finished rows wait on the output's disk until all are done. Each part must also compute
 the ground that it reads around itself, so after wide smoothing or erosion the parts are
 larger: *sculpt* takes more memory rather than do over twice the work of the whole. A

@@ -78,12 +78,19 @@ class LargeMaps(TerrainTest):
         self.write("s.strokes", HEAD + "brush amount=1m noise=99m\n" + 200 * "area all\n")
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
-        with subprocess.Popen([BIN / "tsbm", "sculpt", "s.strokes", "--size", "4000x4000", "-j", "1",
-                               "-o", "h.png"], cwd=self.dir, env=environment(), stderr=theirs) as run:
+        command = [BIN / "tsbm", *"sculpt s.strokes --size 4000x4000 -j 1 -o h.png".split()]
+        with subprocess.Popen(command, cwd=self.dir, env=environment(), stderr=theirs) as run:
             os.close(theirs)
             screen = os.read(ours, 999).decode()
             run.kill()
         self.assertRegex(screen, r"Sculpting \[[#.]{30}\] \d+/100")
+
+    def test_files_have_the_same_bytes_on_any_number_of_threads(self):
+        for jobs in 1, 3:
+            self.sculpt(HEAD + "brush amount=90m noise=99m\narea all",
+                        f"--size 150x400 -j {jobs} -o h{jobs}.png --preview p{jobs}.png")
+        for kind in "hp":
+            self.assertEqual(self.read(f"{kind}1.png"), self.read(f"{kind}3.png"))
 
     def test_a_png_is_known_as_ours_with_no_ledger_until_a_byte_of_it_changes(self):
         for changed in False, True:

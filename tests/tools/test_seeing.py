@@ -39,8 +39,9 @@ class Probe(TerrainTest):
     def test_far_places_in_a_huge_world_and_a_heightmap_alone(self):
         huge = HEAD + "bounds -999999999,-9,2000000000x99\nbrush half-side=9m amount=5m\n"
         said = self.probe(huge + "dab -900000km,0\n", "-900000km,0 900000km,-8m").out
-        self.assertEqual(said, "-900000000m,0m  height 25.00m, slope 0.0 degrees; changed by line 6\n"
-                               "900000000m,-8m  height 20.00m, slope 0.0 degrees; no edit changed it\n")
+        self.assertEqual(said.splitlines(), [
+            "-900000000m,0m  height 25.00m, slope 0.0 degrees; changed by line 6",
+            "900000000m,-8m  height 20.00m, slope 0.0 degrees; no edit changed it"])
         self.write("dem.asc", "ncols 3\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 5\n1 6 11\n")
         self.assertIn("height 6.00m, slope 45.0", self.tsbm("probe", "dem.asc", "5m,0").out)
 
@@ -49,8 +50,8 @@ class Probe(TerrainTest):
         self.assertEqual((record["height_m"], record["slope"], record["units"]), (None, None, 700))
 
     def test_mistakes_name_the_fix(self):
-        for words, fix in [("", "a place"), ("40,40", "units"), ("40m,40", "units"), ("4m", "units"),
-                           ("0,0 142m,0", "runs from 0,0 to 140m,88m")]:
+        for words, fix in [("", "a place"), ("40,40", "units"), ("40m,40", "units"),
+                           ("4m", "units"), ("0,0 142m,0", "runs from 0,0 to 140m,88m")]:
             failed = self.probe(WORLD, words, status=2)
             self.assertIn(fix, failed.err)
             self.assertEqual(failed.out, "")
@@ -62,7 +63,8 @@ class Draft(TerrainTest):
         strokes = HEAD + "bounds -5,2,23x17\nbrush half-side=15m amount=30m\ndab 9m,20m\n"
         for flip in "", " --flip-y":
             self.sculpt(strokes, "--heightmap in.png -o all.png" + flip)
-            record = self.sculpt(strokes, "--heightmap in.png --draft 3 -o few.png --json" + flip).json
+            record = self.sculpt(strokes,
+                                 "--heightmap in.png --draft 3 -o few.png --json" + flip).json
             self.assertEqual((record["draft"], record["region"]), (3, "-3,3,19x16"))
             self.assertEqual(self.picture("few.png"),
                              [row[2::3] for row in self.picture("all.png")[0 if flip else 1::3]])
@@ -81,7 +83,8 @@ class Draft(TerrainTest):
         self.assertGreater(record["max_m"] - record["min_m"], 200)
         corner = [pixel for row in self.picture("p.png")[-12:] for pixel in row[-70:]]
         self.assertGreater(sum(red > 150 and green < 60 for red, green, _ in corner), 40)
-        self.assertIn("--draft", self.sculpt(strokes, "--draft 9 --for unity -o h.raw", status=2).err)
+        refused = self.sculpt(strokes, "--draft 9 --for unity -o h.raw", status=2)
+        self.assertIn("--draft", refused.err)
 
 
 class Overlays(TerrainTest):

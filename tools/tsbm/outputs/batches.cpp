@@ -8,9 +8,9 @@ namespace tsbm::cli {
 namespace {
 
 constexpr double kBatchBytes = 320 << 20;
-// The most work that pieces may take, over that of the whole: if it is within those bytes, and if not.
-constexpr double kCheapCut = 1.25;
-constexpr double kNeededCut = 2;
+// How much more work than the whole its pieces may take. Between these, it grows with the need.
+constexpr double kCheapCut = 1.1;
+constexpr double kDearCut = 2;
 
 class Cutter {
  public:
@@ -31,13 +31,13 @@ class Cutter {
 
   // `least` is the part's share of the work of the whole.
   void Cut(Part part, double least, std::vector<Batch>& batches) const {
-    const bool fits = part.cost && part.cost->bytes <= kBatchBytes;
+    const double need = part.cost ? part.cost->bytes / kBatchBytes : INFINITY;
     std::vector<Part> halves;
-    if (!fits || part.batch.tiles.size() > 1) halves = Halves(part.batch);
+    if (need > 1 || part.batch.tiles.size() > 1) halves = Halves(part.batch);
     double work = 0;
     for (const Part& half : halves) work += half.batch.work;
     if (part.cost) least = std::min(least, part.batch.work);
-    if (halves.empty() || (part.cost && work > least * (fits ? kCheapCut : kNeededCut))) {
+    if (halves.empty() || (part.cost && work > least * std::clamp(need, kCheapCut, kDearCut))) {
       batches.push_back(std::move(part.batch));
       return;
     }

@@ -117,7 +117,7 @@ PngStrip CompressPngStrip(const Pixels& rows, bool first) {
   ByteBuffer packed(filtered.size() + filtered.size() / 1024 +
                     1024);  // Enough to store it as it is.
   ByteBuffer tables(ISAL_DEF_LVL2_DEFAULT);
-  const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+  const auto stream = std::make_unique<isal_zstream>();  // The next call does not set all of it.
   isal_deflate_stateless_init(stream.get());
   stream->level = 2;
   stream->level_buf = tables.data();
