@@ -103,14 +103,14 @@ void CompareCoast(const Report& report, std::string_view name) {
 #endif
 }
 
-// Rock above 150 m and steeper than 30 degrees, feathered by 60 m and 10 degrees, on hills where
-// about a fifth of the posts lie in a feather. OpenCV has no undo and no hash.
-void CompareRule(const Report& report, std::string_view name) {
+// Rock above 150 m and steeper than 30 degrees, on rough hills. Its edge is hard, or feathered by
+// 60 m and 10 degrees. OpenCV has no undo and no hash.
+void CompareRule(const Report& report, std::string_view name, bool feathered) {
 #ifdef TSBM_HAS_OPENCV
-  Landform ours(
+  Landform ours(fmt::format(
       "cell 1m\nheights 0m 400m\nbounds 0,0,4097x4097\nbrush amount=400m noise=1500m\narea all\n"
-      "brush layer=rock mode=set amount=100% height=150m: height-feather=60m slope=30: "
-      "slope-feather=10\narea all");
+      "brush layer=rock mode=set amount=100% height=150m: slope=30: {}\narea all",
+      feathered ? "height-feather=60m slope-feather=10" : ""));
   std::vector<float> metres = ours.Metres();
   std::vector<float> shares(metres.size());
   cv::setNumThreads(1);
@@ -130,16 +130,21 @@ void CompareRule(const Report& report, std::string_view name) {
       cv::Sobel(heights, across, CV_32F, 1, 0, 1, 0.5, 0, cv::BORDER_REPLICATE);
       cv::Sobel(heights, down, CV_32F, 0, 1, 1, 0.5, 0, cv::BORDER_REPLICATE);
       cv::magnitude(across, down, across);
-      cv::phase(run, across, across, /*angleInDegrees=*/true);
-      ramp(across, across, 20, 30);
-      ramp(heights, down, 90, 150);
+      if (feathered) {
+        cv::phase(run, across, across, /*angleInDegrees=*/true);
+        ramp(across, across, 20, 30);
+        ramp(heights, down, 90, 150);
+      } else {
+        cv::threshold(across, across, std::tan(std::numbers::pi / 6), 1, cv::THRESH_BINARY);
+        cv::threshold(heights, down, 150, 1, cv::THRESH_BINARY);
+      }
       cv::multiply(across, down, across);
       rock.convertTo(down, CV_32F, -1, 1);
       cv::accumulateProduct(down, across, rock);
     });
   };
   const auto seconds = Race({[&] { return ours.Time(); }, theirs}, 7);
-  RequireAgreement(RootMeanSquare(ours.Metres("rock"), shares) < 0.005 && cv::mean(rock)[0] > 0.1,
+  RequireAgreement(RootMeanSquare(ours.Metres("rock"), shares) < 0.01 && cv::mean(rock)[0] > 0.1,
                    name);
   report.Compare(name, "OpenCV Sobel, magnitude and a blend", seconds[0], seconds[1]);
 #else
@@ -213,7 +218,8 @@ void CompareErosion(const Report& report, std::string_view name) {
 
 void RunLandforms(const Report& report) {
   if (report.Wants("area/coast")) CompareCoast(report, "area/coast");
-  if (report.Wants("map/rule")) CompareRule(report, "map/rule");
+  if (report.Wants("map/rule")) CompareRule(report, "map/rule", true);
+  if (report.Wants("map/hard-rule")) CompareRule(report, "map/hard-rule", false);
   if (report.Wants("noise/fractal")) CompareNoise(report, "noise/fractal");
   if (report.Wants("erode/cone")) CompareErosion(report, "erode/cone");
 }

@@ -6,6 +6,7 @@
 
 #include "common/io/console.h"
 #include "inputs/load.h"
+#include "render/ground_tile.h"
 #include "render/terrain_maps.h"
 #include "tsbm/base/units.h"
 
@@ -80,27 +81,6 @@ Terrain Terrain::Draft(int every) const {
   return draft;
 }
 
-void Terrain::LoadTile(const TileKey& key, std::span<std::uint32_t> posts) const {
-  const PostRegion tile{key.x * kWorldTileSide, key.y * kWorldTileSide, kWorldTileSide,
-                        kWorldTileSide};
-  const PostRegion part = tile & Spec().bounds;
-  const auto [col0, row0, cols, rows] = real_bounds_;
-  const auto sample = [this](std::int64_t post, std::int64_t first, std::int64_t count) {
-    return static_cast<int>(std::clamp<std::int64_t>(post * every_ - first, 0, count - 1));
-  };
-  const double posts_a_value = kPostMax / (ground_.ends.high - ground_.ends.low);
-  for (std::int64_t row = part.row0; row < part.Bottom(); ++row) {
-    const int down = sample(row, row0, rows);
-    const int y = ground_.bottom_up ? static_cast<int>(rows) - 1 - down : down;
-    for (std::int64_t col = part.col0; col < part.Right(); ++col) {
-      const double post =
-          (ground_.heights->At(sample(col, col0, cols), y) - ground_.ends.low) * posts_a_value;
-      posts[(row - tile.row0) * kWorldTileSide + (col - tile.col0)] =
-          static_cast<std::uint32_t>(std::clamp(post + 0.5, 0.0, double{kPostMax}));
-    }
-  }
-}
-
 WorldOptions Terrain::Options() const {
   WorldOptions options{.most_work = kMostWork, .executor = threads_, .most_edit_bytes = SIZE_MAX};
   const auto pool = std::make_shared<TilePool>();
@@ -108,7 +88,12 @@ WorldOptions Terrain::Options() const {
   options.free_tile = [pool](void* tile) { pool->GiveBack(tile); };
   if (ground_.heights) {
     options.load_tile = [this](const TileKey& key, std::span<std::uint32_t> posts) {
-      if (key.layer == kHeightLayer) LoadTile(key, posts);
+      const PostRegion tile{key.x * kWorldTileSide, key.y * kWorldTileSide, kWorldTileSide,
+                            kWorldTileSide};
+      if (key.layer == kHeightLayer) {
+        LayGround({*ground_.heights, ground_.ends, ground_.bottom_up, real_bounds_, every_},
+                  tile & Spec().bounds, posts);
+      }
       return Status{};
     };
   }

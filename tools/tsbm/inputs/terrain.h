@@ -52,7 +52,6 @@ class Terrain {
 
   /// How many heights of the heightmap did not fit in a window: those too low, and those too high.
   std::pair<std::int64_t, std::int64_t> Clipped(const PostRegion& window) const;
-  void LoadTile(const TileKey& key, std::span<std::uint32_t> posts) const;
 
   std::string path_;
   Replay replay_;
