@@ -149,8 +149,8 @@ TEST_CASE("a window finds its margin, its parts' saturation, and the lines that 
   const Replay replay = Must(Replay::Make(list, shop.masks));
   const Region window{-20, -10, 130, 110};
   const Region parts[] = {{-20, -10, 71, 110}, {50, -10, 60, 40}, {50, 29, 60, 71}};
-  std::vector<Region> posts;
-  for (std::int64_t i = 0; i < 40; ++i) posts.push_back({3 * i - 20, 37 * i % 100, 1, 1});
+  std::vector<Region> posts(40);
+  for (std::int64_t i = 0; i < 40; ++i) posts[i] = {3 * i - 20, 37 * i % 100, 1, 1};
   ReplayedWindow found = Must(replay.Window(window, {}, {}, {9, parts, posts}));
 
   World world = shop.Make();

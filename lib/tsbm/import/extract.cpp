@@ -99,7 +99,9 @@ void ReadFloatRow(const PixelView& pixels, int y, Reading reading, Colour colour
              65536;
     });
   } else if (reading.kind == Reading::kMasked) {
-    each([=](const float* p) { return alpha(colour(p[index]), p[pixels.channels - 1]); });
+    each([=, last = pixels.channels - 1](const float* p) {
+      return alpha(colour(p[index]), p[last]);
+    });
   } else {
     each([=](const float* p) { return colour(p[index]); });
   }

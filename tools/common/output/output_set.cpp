@@ -156,13 +156,13 @@ void OutputSet::Keep(const std::string& path, Pieces pieces, const Author& autho
 }
 
 void OutputSet::Pour(const Item& item, const ByteSink& sink) const {
-  constexpr std::uint64_t kChunk = 1 << 18;
+  constexpr std::uint64_t kAtATime = 1 << 18;
   std::ranges::for_each(item.pieces, sink);
-  ByteBuffer chunk(item.spooled.empty() ? 0 : kChunk);
+  ByteBuffer chunk(item.spooled.empty() ? 0 : kAtATime);
   for (auto [offset, left] : item.spooled) {
     spool_->Seek(offset);
     while (left > 0) {
-      const std::span part(chunk.data(), std::min(left, kChunk));
+      const std::span part(chunk.data(), std::min(left, kAtATime));
       if (spool_->Read(part) != part.size()) throw SystemFailure("write", item.path, EIO);
       sink(part);
       left -= part.size();
