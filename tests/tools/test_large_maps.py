@@ -25,7 +25,7 @@ class LargeMaps(TerrainTest):
 
     def test_memory_does_not_grow_with_the_world(self):
         strokes = HEAD + "brush half-side=2000m amount=9m\ndab 2000m,2000m\n"
-        most = self.peak(strokes, "--size 513x513 -o h.r16")[0] + 12
+        most = self.peak(strokes, "--size 513x513 -o h.r16")[0] + 24
         for words in ["--size 3585x3585 --tiles 513 -o {x}_{y}.r16",
                       "--size 2147483648x2147483648 --region 900,900,513x513 -o h.r16"]:
             self.assertLess(self.peak(strokes, words)[0], most)

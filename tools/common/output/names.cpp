@@ -34,8 +34,11 @@ fs::path TargetOf(const fs::path& path) {
   std::error_code problem;
   fs::path target = fs::absolute(path.empty() ? "." : path);
   for (int links = 0; links < kMostLinks; ++links) {
-    target = fs::weakly_canonical(target, problem);
+    const fs::path resolved = fs::weakly_canonical(target, problem);
+    // Another run may remove a folder between the two looks that this takes.
+    if (problem == std::errc::no_such_file_or_directory) continue;
     if (problem) throw SystemFailure("write", path, problem.value());
+    target = resolved;
     if (!target.has_filename()) target = target.parent_path();
     if (!fs::is_symlink(target, problem)) return target;
     target = target.parent_path() / fs::read_symlink(target);
