@@ -117,7 +117,7 @@ start at 0,0 and which is sculpted on the whole heightmap, with no *--crop* or *
 
 Shapes are cut to a margin around the heightmap, of a tenth of its longer side and at least
 100 m. They are thinned to within a quarter of a cell. Their heights are dropped, and points
-are left out, with a note. If nothing lies on the heightmap, the files are refused.
+and features with no usable coordinates are left out, with a note. If nothing lies on the heightmap, the files are refused.
 
 Features of one name become the parts of one shape:
 

@@ -144,6 +144,13 @@ class Shapes(GeoTest):
                    f'<trkseg/><trkseg>{points}</trkseg></trk></gpx>')
         self.assertEqual(len(self.shapes("run.gpx")["run"]), 1)
 
+    def test_a_damaged_coordinate_loses_nothing_in_silence(self):
+        way = self.placed([(100, 200), (900, 1500)])
+        self.geojson(("nan", "LineString", [[float("nan"), 46.5], *way]),
+                     ("null", "LineString", [[None, 46.5], *way]))
+        self.follows(self.shapes("map.geojson")["nan"][0], [(100, 200), (900, 1500)])
+        self.assertIn("left out 1 feature whose coordinates", self.last.err)
+
     def test_the_date_line(self):
         self.centre_on(-16.5, 180)
         way = [(100, 200), (1900, 900)]

@@ -37,10 +37,15 @@ class MapReader {
     for (const Layer& layer : layers)
       projectors.emplace_back(layer.crs, frame_, options_.swap_axes);
     extents_.resize(layers.size());
+    std::size_t unplaced = 0;
     ForEachFeature(dataset, layers, source_.name, [&](OGRFeatureH feature, std::size_t layer) {
       OGRGeometryH geometry = OGR_F_GetGeometryRef(feature);
+      unplaced += geometry == nullptr ? 1 : 0;
+      if (geometry == nullptr || OGR_G_IsEmpty(geometry) != 0) return;
       const Box box = BoxOf(geometry);
-      const bool near = projectors[layer].Reaches(box);
+      // A point that is not a number spoils the box. It alone is left out.
+      const bool near =
+          !std::isfinite(box.Width() + box.Height()) || projectors[layer].Reaches(box);
       if (OGR_G_GetDimension(geometry) != 0) {
         extents_[layer] =
             Box::Around({extents_[layer].low, extents_[layer].high, box.low, box.high});
@@ -53,6 +58,11 @@ class MapReader {
     if (found_ && points_ != 0) {
       cli::NoteAbout(source_.name, fmt::format("left out {}; only lines and polygons become shapes",
                                                cli::Count(points_, "point")));
+    }
+    if (found_ && unplaced != 0) {
+      cli::NoteAbout(source_.name,
+                     fmt::format("left out {} whose coordinates are missing or damaged",
+                                 cli::Count(unplaced, "feature")));
     }
     return found_;
   }

@@ -55,9 +55,7 @@ void ForEachFeature(const Dataset& dataset, const std::vector<Layer>& layers,
   const auto take = [&](const Feature& feature, OGRLayerH from) {
     CheckGdal(true, "read it", name);
     const auto layer = std::ranges::find(layers, from, &Layer::handle);
-    OGRGeometryH geometry = feature ? OGR_F_GetGeometryRef(feature.get()) : nullptr;
-    if (geometry != nullptr && OGR_G_IsEmpty(geometry) == 0 && layer != layers.end())
-      visit(feature.get(), layer - layers.begin());
+    if (feature && layer != layers.end()) visit(feature.get(), layer - layers.begin());
     ClearGdalError();
     return feature != nullptr;
   };

@@ -19,8 +19,8 @@ struct Layer {
 std::vector<Layer> LayersOf(const Dataset& dataset, const std::optional<Crs>& given,
                             const std::string& name);
 
-/// Calls `visit` with each feature that has a geometry, and the index of its layer. GDAL's spatial
-/// filter is not used, since it silently drops a feature that is a little malformed.
+/// Calls `visit` with each feature, and the index of its layer. GDAL's spatial filter is not used,
+/// since it silently drops a feature that is a little malformed.
 void ForEachFeature(const Dataset& dataset, const std::vector<Layer>& layers,
                     const std::string& name,
                     const std::function<void(OGRFeatureH, std::size_t)>& visit);
