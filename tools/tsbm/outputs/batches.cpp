@@ -50,12 +50,13 @@ class Cutter {
  private:
   Part Costed(Batch batch) const {
     constexpr double kMostPosts = 0x1p32;
-    const bool plannable =
-        batch.tiles.size() == 1 ||
-        static_cast<double>(batch.posts.cols) * static_cast<double>(batch.posts.rows) <= kMostPosts;
-    if (!plannable) return {std::move(batch), {}};
-    const auto cost = terrain_.Replayer().CostOf(batch.posts, terrain_.Options(), margin_);
-    if (!cost && batch.tiles.size() == 1) terrain_.CostOf(batch.posts, margin_);  // It throws.
+    const bool one = batch.tiles.size() == 1;
+    if (!one &&
+        static_cast<double>(batch.posts.cols) * static_cast<double>(batch.posts.rows) > kMostPosts)
+      return {std::move(batch), {}};
+    const Result<WindowCost> cost =
+        one ? terrain_.CostOf(batch.posts, margin_)
+            : terrain_.Replayer().CostOf(batch.posts, terrain_.Options(), margin_);
     batch.work = cost ? cost->work : 0;
     return {std::move(batch), cost ? std::optional(*cost) : std::nullopt};
   }

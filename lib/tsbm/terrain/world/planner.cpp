@@ -62,9 +62,16 @@ double Planner::Work() {
   return work + more;
 }
 
-// There is no need to look at each dab if none matters, or if all lie well inside the window.
+// There is no need to look at each dab if none matters, if there are plainly too many, or if all
+// lie well inside the window.
 bool Planner::Wants(const Bunch& bunch) {
   if (!wanted_.Meets(layer_, bunch.box)) return false;
+  const bool on_one_spot = std::max(bunch.box.cols, bunch.box.rows) <= bunch.side + 3;
+  if (on_one_spot && bunch.dabs > kMaxComputedDabs - dabs_) {
+    dabs_ += bunch.dabs;
+    Count(0, 0);
+    return false;
+  }
   if (bunch.dabs == 0 || !wanted_.window.Contains(bunch.box.Grown(counted_->reads.reach + 1)))
     return true;
   if (bunch.span != nullptr) AmountAt(*bunch.span, 0);
