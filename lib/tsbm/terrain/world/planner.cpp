@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tsbm/terrain/replay.h"
 #include "tsbm/terrain/shapes/dab.h"
 
 namespace tsbm::detail {
