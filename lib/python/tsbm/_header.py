@@ -5,12 +5,10 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ._files import find
 from .values import BLENDED_BYTES, LAYER_BYTES
 
-# Installing puts a copy of the header beside this file.
-_FOLDER = Path(__file__).resolve().parent
-_PATH = _FOLDER / "tsbm.h" if (_FOLDER / "tsbm.h").exists() else _FOLDER / "../../tsbm/tsbm.h"
-_TEXT = re.sub(r"(?s)/\*.*?\*/|\bconst ", "", _PATH.read_text(encoding="utf-8"))
+_TEXT = re.sub(r"(?s)/\*.*?\*/|\bconst ", "", Path(find("header")).read_text(encoding="utf-8"))
 
 # Any other pointer is a void pointer.
 TYPES: dict[str, Any] = {

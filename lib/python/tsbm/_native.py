@@ -13,6 +13,7 @@ from typing import Any, Callable, Iterable, Optional, Protocol, TypeVar, Union, 
 
 from . import values as v
 from ._callbacks import Call
+from ._files import find, missing_libraries
 from ._header import FUNCTIONS, TYPES
 
 T = TypeVar("T")
@@ -133,11 +134,12 @@ def callback(kind: str, function: Callable[..., Any], failure: Any = None) -> An
 
 
 def _load() -> Any:
-    name = {"win32": "tsbm.dll", "darwin": "libtsbm.1.dylib"}.get(sys.platform, "libtsbm.so.1")
+    name = find("library")
     try:
         library = c.CDLL(name, winmode=0)  # So that Windows searches its PATH.
     except OSError as error:
-        raise ImportError(f"{error}; install tsbm, or put its library on the search path") from None
+        otherwise = f"{error}; install tsbm, or put its library on the search path"
+        raise ImportError(missing_libraries(name) or otherwise) from None
     if library.tsbm_version() < v.VERSION:
         raise ImportError(f"{name} is older than this module")
     bound = types.SimpleNamespace()
