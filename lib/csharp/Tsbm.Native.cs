@@ -227,6 +227,8 @@ static class Native {
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_pages_resize(Handle pages, ulong id, ulong count);
   [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_pages_move(Handle pages, ulong from, ulong to);
+  [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_pages_release(Handle pages, ulong id);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_pages_reset(Handle pages);

@@ -12,12 +12,11 @@ public sealed class Pages : TsbmObject {
   sealed class Defragmenting {
     internal Action<ulong, ulong, ulong> Moved;
     internal Func<ulong, ulong> AlignmentOf;
-    internal readonly Stack<Tuple<ulong, ulong, ulong>> Moves =
-        new Stack<Tuple<ulong, ulong, ulong>>();
+    internal readonly Stack<Tuple<ulong, ulong>> Moves = new Stack<Tuple<ulong, ulong>>();
   }
 
   static readonly AlignmentOf Aligner = Align;
-  static readonly Moved Mover = Move;
+  static readonly Moved Mover = Report;
 
   public Pages(ulong count, PageAllocator allocator = PageAllocator.FirstFit,
                ulong[] alignments = null)
@@ -43,6 +42,7 @@ public sealed class Pages : TsbmObject {
 
   public void Reserve(ulong first, ulong count) => Check(tsbm_pages_reserve(Handle, first, count));
   public void Resize(ulong id, ulong count) => Check(tsbm_pages_resize(Handle, id, count));
+  public void Move(ulong from, ulong to) => Check(tsbm_pages_move(Handle, from, to));
   public void Release(ulong id) => Check(tsbm_pages_release(Handle, id));
   public void Reset() => Check(tsbm_pages_reset(Handle));
   public void SetCount(ulong count) => Check(tsbm_pages_set_count(Handle, count));
@@ -70,10 +70,7 @@ public sealed class Pages : TsbmObject {
       Exception cause = TakeThrown();
       Check(status);
       if (cause != null) {
-        foreach (var move in call.Moves) {
-          Release(move.Item2);
-          Reserve(move.Item1, move.Item3);
-        }
+        foreach (var move in call.Moves) Move(move.Item2, move.Item1);
         ExceptionDispatchInfo.Capture(cause).Throw();
       }
       return count;
@@ -88,9 +85,9 @@ public sealed class Pages : TsbmObject {
   }
 
   [MonoPInvokeCallback(typeof(Moved))]
-  static void Move(IntPtr user, ulong from, ulong to, ulong count) {
+  static void Report(IntPtr user, ulong from, ulong to, ulong count) {
     var call = User<Defragmenting>(user);
-    call.Moves.Push(Tuple.Create(from, to, count));
+    call.Moves.Push(Tuple.Create(from, to));
     Guard(() => call.Moved(from, to, count));
   }
 }

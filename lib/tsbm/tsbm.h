@@ -525,6 +525,9 @@ TSBM_API tsbm_status tsbm_pages_allocate(tsbm_pages* pages, uint64_t count, uint
 TSBM_API tsbm_status tsbm_pages_reserve(tsbm_pages* pages, uint64_t first, uint64_t count);
 /* In place. */
 TSBM_API tsbm_status tsbm_pages_resize(tsbm_pages* pages, uint64_t id, uint64_t count);
+/* Moves the allocation at page `from` to pages that are all free. With TSBM_GAP it keeps its id,
+ * as it does when defragmenting moves it, and this takes a step for each allocation. */
+TSBM_API tsbm_status tsbm_pages_move(tsbm_pages* pages, uint64_t from, uint64_t to);
 TSBM_API tsbm_status tsbm_pages_release(tsbm_pages* pages, uint64_t id);
 TSBM_API tsbm_status tsbm_pages_reset(tsbm_pages* pages);
 /* Grows or shrinks the heap, but never cuts off an allocation. */
@@ -539,7 +542,8 @@ TSBM_API tsbm_status tsbm_pages_defragment(tsbm_pages* pages, uint64_t budget,
                                            tsbm_alignment_of alignment_of, tsbm_moved moved,
                                            void* user, uint64_t* pages_moved);
 /* The bytes of mipfield-heap(5). They say how many pages there are, up to `most_pages`. If that
- * is 0, the limit is 2^28 pages, or as many as the heap has already. */
+ * is 0, the limit is 2^28 pages, or as many as the heap has already; with TSBM_GAP it is 2^48.
+ * Ids are not saved: tsbm_pages_list gives the new ones. */
 TSBM_API tsbm_status tsbm_pages_save(const tsbm_pages* pages, void* out, size_t capacity,
                                      size_t* count);
 TSBM_API tsbm_status tsbm_pages_restore(tsbm_pages* pages, const void* bytes, size_t byte_count,

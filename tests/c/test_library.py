@@ -119,7 +119,7 @@ class Arguments(SampleTest):
                    "capacity_bytes": 256, "post_count": 4096, "type": tsbm.Sample.FLOAT, "first": 9,
                    "size": c.sizeof(_native.struct("Brush")), "page_count": 99, "most_pages": 99,
                    "mask_count": 1, "point_count": 1, "alignment_count": 1, "count": 1,
-                   "alignment": 1, "text": lines, "brush": lines.split(b"\n")[0]}
+                   "alignment": 1, "to": 20, "text": lines, "brush": lines.split(b"\n")[0]}
 
         def argument(kind, name):
             if kind.endswith("**"):

@@ -293,4 +293,20 @@ class Binding(SampleTest):
         pages.restore(saved)
         pages.validate()
         self.assertEqual(pages.runs(), runs)
-        self.refused(Status.BAD_VALUE, tsbm.Pages(8, tsbm.Allocator.GAP).save)
+        self.refused(Status.BAD_VALUE, tsbm.Pages(8, tsbm.Allocator.PLAIN).save)
+
+    def test_gap_is_restored_and_defragmented_and_keeps_its_ids(self):
+        pages, gap = tsbm.Pages(32), tsbm.Pages(8, tsbm.Allocator.GAP)
+        for first in [5, 12, 20]:
+            pages.reserve(first, 2)
+        gap.restore(pages.save())
+        before = gap.runs()
+        self.assertEqual([run.first for run in before], [5, 12, 20])
+        self.assertRaises(KeyError, gap.defragment, 2, lambda *move: {}[move])
+        self.assertEqual((gap.runs(), gap.save()), (before, pages.save()))
+        self.refused(Status.NO_ROOM, gap.move, 5, 11)
+        self.refused(Status.BAD_VALUE, gap.move, 6, 0)
+        while gap.defragment(99, lambda *move: None):
+            pass
+        self.assertGreaterEqual(gap.state.largest_free_run, 0.9 * 26)
+        self.assertEqual({run.id for run in gap.runs()}, {run.id for run in before})

@@ -34,6 +34,10 @@ class Pages(n.Handle):
     def resize(self, id: int, count: int) -> None:
         lib.tsbm_pages_resize(self, id, count)
 
+    def move(self, source: int, target: int) -> None:
+        """Moves the run that starts at page source, to pages that are all free."""
+        lib.tsbm_pages_move(self, source, target)
+
     def release(self, id: int) -> None:
         lib.tsbm_pages_release(self, id)
 
@@ -52,16 +56,15 @@ class Pages(n.Handle):
 
         If either function raises, every run goes back to where it was before this call.
         """
-        moves: list[tuple[int, int, int]] = []
+        moves: list[tuple[int, int]] = []
 
         def move(_: object, source: int, target: int, count: int) -> None:
-            moves.append((source, target, count))
+            moves.append((source, target))
             moved(source, target, count)
 
         def undo() -> None:
-            for source, target, count in reversed(moves):
-                self.release(target)
-                self.reserve(source, count)
+            for source, target in reversed(moves):
+                self.move(target, source)
 
         def align(_: object, first: int) -> object:
             return n.to_c(c.c_uint64, alignment_of(first))

@@ -21,6 +21,16 @@ Error Lacks(const std::string& what) {
   return BadRequest("this allocator cannot " + what + "; TSBM_FIRST_FIT can");
 }
 
+Status StatusOfRestore(RestoreResult result) {
+  if (result == RestoreResult::kRestored) return {};
+  const bool damaged = result == RestoreResult::kCutShort || result == RestoreResult::kDamaged;
+  return Error{result == RestoreResult::kNotAHeap       ? ErrorCode::kBadMagic
+               : result == RestoreResult::kNewerVersion ? ErrorCode::kBadVersion
+               : damaged                                ? ErrorCode::kDamaged
+                                                        : ErrorCode::kPastLimit,
+               Describe(result)};
+}
+
 // Calls `act(heap)` with whichever allocator it is.
 template <typename Pages, typename Act>
 tsbm_status OnHeap(const char* function, std::initializer_list<Argument> arguments, Pages* pages,
@@ -102,6 +112,19 @@ TSBM_API tsbm_status tsbm_pages_resize(tsbm_pages* pages, uint64_t id, uint64_t 
   });
 }
 
+TSBM_API tsbm_status tsbm_pages_move(tsbm_pages* pages, uint64_t from, uint64_t to) {
+  return OnHeap(__func__, {{"pages", pages}}, pages, [&](auto& heap) -> Status {
+    if constexpr (requires { heap.Move(from, to); }) {
+      if (heap.Move(from, to)) return {};
+      bool starts = false;
+      heap.ForEachAllocation([&](uint64_t first, uint64_t) { starts |= first == from; });
+      return starts ? NoRoom() : BadRequest("no allocation starts at that page");
+    } else {
+      return Lacks("move an allocation");
+    }
+  });
+}
+
 TSBM_API tsbm_status tsbm_pages_release(tsbm_pages* pages, uint64_t id) {
   return OnHeap(__func__, {{"pages", pages}}, pages, [&]<PageAllocator Heap>(Heap& heap) {
     return heap.Free(typename Heap::Handle{id}) ? Status() : NoSuchAllocation();
@@ -152,45 +175,44 @@ TSBM_API tsbm_status tsbm_pages_list(const tsbm_pages* pages, tsbm_run* out, siz
 TSBM_API tsbm_status tsbm_pages_defragment(tsbm_pages* pages, uint64_t budget,
                                            tsbm_alignment_of alignment_of, tsbm_moved moved,
                                            void* user, uint64_t* pages_moved) {
-  return Call(
-      __func__, {{"pages", pages}, {"moved", moved}, {"pages_moved", pages_moved}},
-      [&]() -> Status {
-        auto* heap = std::get_if<FirstFitHeap>(&pages->heap);
-        if (heap == nullptr) return Lacks("defragment");
-        const CallingBack busy(pages);
-        *pages_moved = heap->Defragment(
-            budget, [&](uint64_t first) { return alignment_of ? alignment_of(user, first) : 1; },
-            [&](uint64_t from, uint64_t to, uint64_t size) { moved(user, from, to, size); });
-        return {};
-      });
+  const auto ask = [&](uint64_t first) { return alignment_of ? alignment_of(user, first) : 1; };
+  const auto tell = [&](uint64_t from, uint64_t to, uint64_t size) { moved(user, from, to, size); };
+  return OnHeap(__func__, {{"pages", pages}, {"moved", moved}, {"pages_moved", pages_moved}}, pages,
+                [&](auto& heap) -> Status {
+                  if constexpr (requires { heap.Defragment(budget, ask, tell); }) {
+                    const CallingBack busy(pages);
+                    *pages_moved = heap.Defragment(budget, ask, tell);
+                    return {};
+                  } else {
+                    return Lacks("defragment");
+                  }
+                });
 }
 
 TSBM_API tsbm_status tsbm_pages_save(const tsbm_pages* pages, void* out, size_t capacity,
                                      size_t* count) {
-  return Call(__func__, {{"pages", pages}, {"out", out, capacity}, {"count", count}},
-              [&]() -> Status {
-                const auto* heap = std::get_if<FirstFitHeap>(&pages->heap);
-                if (heap == nullptr) return Lacks("be saved");
-                *count = static_cast<size_t>(heap->Save({static_cast<uint8_t*>(out), capacity}));
-                return *count <= capacity ? Status() : ShortBuffer(*count, capacity);
-              });
+  return OnHeap(__func__, {{"pages", pages}, {"out", out, capacity}, {"count", count}}, pages,
+                [&](const auto& heap) -> Status {
+                  if constexpr (requires { heap.Save(); }) {
+                    *count = static_cast<size_t>(heap.Save({static_cast<uint8_t*>(out), capacity}));
+                    return *count <= capacity ? Status() : ShortBuffer(*count, capacity);
+                  } else {
+                    return Lacks("be saved");
+                  }
+                });
 }
 
 TSBM_API tsbm_status tsbm_pages_restore(tsbm_pages* pages, const void* bytes, size_t byte_count,
                                         uint64_t most_pages) {
-  return Call(__func__, {{"pages", pages}, {"bytes", bytes, byte_count}}, [&]() -> Status {
-    auto* heap = std::get_if<FirstFitHeap>(&pages->heap);
-    if (heap == nullptr) return Lacks("be restored");
-    const auto saved = BytesAt(bytes, byte_count);
-    const RestoreResult result =
-        most_pages == 0 ? heap->Restore(saved) : heap->Restore(saved, most_pages);
-    if (result == RestoreResult::kRestored) return {};
-    return Error{result == RestoreResult::kNotAHeap       ? ErrorCode::kBadMagic
-                 : result == RestoreResult::kNewerVersion ? ErrorCode::kBadVersion
-                 : result == RestoreResult::kTooManyPages ? ErrorCode::kPastLimit
-                                                          : ErrorCode::kDamaged,
-                 Describe(result)};
-  });
+  const auto limit = most_pages == 0 ? std::nullopt : std::optional(most_pages);
+  return OnHeap(__func__, {{"pages", pages}, {"bytes", bytes, byte_count}}, pages,
+                [&](auto& heap) -> Status {
+                  if constexpr (requires { heap.Save(); }) {
+                    return StatusOfRestore(heap.Restore(BytesAt(bytes, byte_count), limit));
+                  } else {
+                    return Lacks("be restored");
+                  }
+                });
 }
 
 TSBM_API tsbm_status tsbm_pages_validate(const tsbm_pages* pages) {

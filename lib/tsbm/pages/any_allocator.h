@@ -27,14 +27,14 @@ struct HeapPlan {
   std::span<const std::uint64_t> alignments{};  ///< For first fit to index.
   std::uint64_t allocations = 256;              ///< How many gap has nodes for at first.
 
-  template <typename Heap>
-  TSBM_ISA Heap Make() const {
-    if constexpr (std::is_same_v<Heap, FirstFitHeap>) {
-      return Heap(pages, alignments);
-    } else if constexpr (std::is_same_v<Heap, GapHeap>) {
-      return Heap(pages, allocations);
+  template <typename Heap, typename Storage = HeapStorage>
+  TSBM_ISA Heap Make(Storage storage = {}) const {
+    if constexpr (std::is_same_v<Heap, MipFieldAllocator<Storage>>) {
+      return Heap(pages, alignments, storage);
+    } else if constexpr (std::is_same_v<Heap, GapAllocator<Storage>>) {
+      return Heap(pages, allocations, storage);
     } else {
-      return Heap(pages);
+      return Heap(pages, storage);
     }
   }
   TSBM_ISA AnyAllocator Make(AllocatorKind kind) const {

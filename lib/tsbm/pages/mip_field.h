@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 #include <cstddef>
@@ -23,6 +24,13 @@ struct PageRun {
 
   TSBM_ISA constexpr std::uint64_t Length() const { return end - begin; }
 };
+
+namespace detail {
+/// The pages of a run from its first aligned one on.
+TSBM_INLINE constexpr std::uint64_t Room(PageRun run, std::uint64_t alignment) {
+  return run.end - (std::min)(AlignUp(run.begin, alignment), run.end);
+}
+}  // namespace detail
 
 /// The shape of a binary tree, apart from its bits. Mip 0 is the root, and the last mip has a slot
 /// for each of `leaves`.

@@ -10,11 +10,11 @@
 #include <type_traits>
 #include <utility>
 
-#include "tsbm/pages/first_fit/detail/defragmenter.h"
+#include "tsbm/pages/first_fit/detail/defrag_view.h"
 #include "tsbm/pages/first_fit/detail/policy.h"
-#include "tsbm/pages/first_fit/saved_heap.h"
 #include "tsbm/pages/mip_field.h"
 #include "tsbm/pages/page_allocator.h"
+#include "tsbm/pages/saved_heap.h"
 #include "tsbm/pages/storage.h"
 
 namespace tsbm {
@@ -124,6 +124,11 @@ class MipFieldAllocator {
     return Free(first) && Reserve(first, count);
   }
 
+  /// Moves the allocation at `from` to pages that are all free. Refuses as Free and Reserve do.
+  [[nodiscard]] TSBM_ISA bool Move(std::uint64_t from, std::uint64_t to) {
+    return Reserve(to, SizeOf(from)) && Free(from);
+  }
+
   /// Frees a whole allocation. Refuses a page that is not the first of one.
   TSBM_INLINE bool Free(std::uint64_t first) {
     if (!StartsAllocation(first)) return false;
@@ -159,7 +164,10 @@ class MipFieldAllocator {
   template <typename AlignmentOf, typename Moved>
   TSBM_ISA std::uint64_t Defragment(std::uint64_t budget, AlignmentOf alignment_of, Moved moved) {
     if (UsedPages() == 0 || FreePages() == 0 || budget == 0) return 0;
-    return detail::DefragStep(heap_, defrag_, budget, alignment_of, moved).Run();
+    const auto ask = [&](std::uint64_t first, std::uint64_t) { return alignment_of(first); };
+    const auto tell = [&](std::uint64_t from, std::uint64_t to, std::uint64_t count,
+                          std::uint64_t) { moved(from, to, count); };
+    return detail::DefragStep(detail::FirstFitView(heap_), defrag_, budget, ask, tell).Run();
   }
 
   /// Writes the number of pages and every allocation, as mipfield-heap(5) describes, if `bytes` is

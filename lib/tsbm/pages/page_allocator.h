@@ -36,7 +36,8 @@ struct PageGrant {
 };
 
 /// ForEachAllocation passes a third argument, the Handle, unless that is the first page.
-/// Reserve, Resize, SetNumPages, Defragment, Save and Restore mean the same wherever they exist.
+/// Reserve, Resize, Move, SetNumPages, Defragment, Save and Restore mean the same wherever they
+/// exist.
 template <typename Allocator>
 concept PageAllocator = requires(Allocator heap, const Allocator view, std::uint64_t number,
                                  typename Allocator::Handle handle) {

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <concepts>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <type_traits>
 #include <utility>
 
 #include "tsbm/pages/gap/allocation.h"
+#include "tsbm/pages/gap/detail/defrag_view.h"
 #include "tsbm/pages/gap/detail/gap_heap.h"
 #include "tsbm/pages/page_allocator.h"
+#include "tsbm/pages/saved_heap.h"
 #include "tsbm/pages/storage.h"
 
 namespace tsbm {
@@ -40,10 +44,13 @@ class GapAllocator {
   }
   /// Handles follow the move, and `other` is left with no pages.
   TSBM_ISA GapAllocator(GapAllocator&& other) noexcept
-      : block_(std::move(other.block_)), heap_(std::exchange(other.heap_, {0, 0})) {}
+      : block_(std::move(other.block_)),
+        heap_(std::exchange(other.heap_, {0, 0})),
+        defrag_(other.defrag_) {}
   TSBM_ISA GapAllocator& operator=(GapAllocator&& other) noexcept {
     block_ = std::move(other.block_);
     heap_ = std::exchange(other.heap_, {0, 0});
+    defrag_ = other.defrag_;
     return *this;
   }
   TSBM_ISA ~GapAllocator() = default;
@@ -79,12 +86,58 @@ class GapAllocator {
   [[nodiscard]] TSBM_ISA bool Resize(GapHandle handle, std::uint64_t count) {
     return heap_.Resize(block_.data(), handle, count);
   }
+  /// Moves the allocation at `from` to pages that are all free; its handle stays good. It takes a
+  /// step for each allocation below either.
+  [[nodiscard]] TSBM_ISA bool Move(std::uint64_t from, std::uint64_t to) {
+    return heap_.Move(block_.data(), from, to);
+  }
   /// Frees everything.
-  TSBM_ISA void Reset() { heap_.Reset(block_.data()); }
+  TSBM_ISA void Reset() {
+    heap_.Reset(block_.data());
+    defrag_ = {};
+  }
+
+  /// As MipFieldAllocator::Defragment, though the moves differ. Handles stay good, and either
+  /// function may take the allocation's handle as one more argument.
+  template <typename AlignmentOf, typename Moved>
+  TSBM_ISA std::uint64_t Defragment(std::uint64_t budget, AlignmentOf alignment_of, Moved moved) {
+    if (UsedPages() == 0 || FreePages() == 0 || budget == 0) return 0;
+    const auto ask = [&](std::uint64_t first, std::uint64_t id) {
+      return detail::CallWithHandle(alignment_of, id, first);
+    };
+    const auto tell = [&](std::uint64_t from, std::uint64_t to, std::uint64_t count,
+                          std::uint64_t id) { detail::CallWithHandle(moved, id, from, to, count); };
+    const detail::GapView view(heap_, block_.data());
+    return detail::DefragStep(view, defrag_, budget, ask, tell).Run();
+  }
+
+  /// As MipFieldAllocator::Save, and in the same format. Handles are not saved.
+  TSBM_ISA std::uint64_t Save(std::span<std::uint8_t> bytes = {}) const {
+    return detail::SavedHeap::Write(*this, bytes);
+  }
+  /// Replaces the number of pages and the allocations with what either allocator saved, and grows
+  /// the nodes if it must. The bytes may be untrusted. Every earlier handle becomes stale, and
+  /// ForEachAllocation gives the new ones. Pages take no memory, so by default any number will do.
+  [[nodiscard]] TSBM_ISA RestoreResult Restore(std::span<const std::uint8_t> bytes,
+                                               std::optional<std::uint64_t> most_pages = {}) {
+    const detail::SavedHeap saved(bytes);
+    if (const RestoreResult result = saved.Check(); result != RestoreResult::kRestored)
+      return result;
+    if (saved.Pages() > most_pages.value_or(kMaxGapPages) || MaxAllocations() == 0)
+      return RestoreResult::kTooManyPages;
+    std::uint64_t count = 0;
+    saved.ForEachAllocation([&](PageRun) { ++count; });
+    if (count > MaxAllocations() && !GrowNodes(count)) return RestoreResult::kTooManyAllocations;
+    Reset();
+    heap_.SetPages(block_.data(), saved.Pages());
+    saved.ForEachAllocation(
+        [this](PageRun run) { heap_.Append(block_.data(), run.begin, run.Length()); });
+    return RestoreResult::kRestored;
+  }
 
   /// Grows or shrinks the heap. Refuses 0, more than the limit, and to cut off an allocation.
   [[nodiscard]] TSBM_ISA bool SetNumPages(std::uint64_t pages) {
-    return *this && heap_.SetPages(block_.data(), pages);
+    return MaxAllocations() != 0 && pages != 0 && heap_.SetPages(block_.data(), pages);
   }
   /// Raises MaxAllocations, in time that grows with it; handles stay good. Refuses a lower number,
   /// and one for which the storage has no room and can get none.
@@ -103,6 +156,11 @@ class GapAllocator {
   /// The pages of an allocation, or 0 if the handle names none.
   TSBM_ISA std::uint64_t SizeOf(GapHandle handle) const {
     return heap_.SizeOf(block_.data(), handle);
+  }
+  /// Where an allocation now starts, or nothing if the handle names none.
+  TSBM_ISA std::optional<std::uint64_t> FirstOf(GapHandle handle) const {
+    const std::uint64_t first = heap_.FirstOf(block_.data(), handle);
+    return first == detail::kNowhere ? std::nullopt : std::optional(first);
   }
   /// Calls `visit(first, count)`, or `visit(first, count, handle)`, for each allocation, lowest
   /// first. It may free the one it is given, and must change nothing else.
@@ -146,7 +204,7 @@ class GapAllocator {
     return {got.first, static_cast<std::uint64_t>(got.handle)};
   }
   TSBM_ISA bool MayGrowTo(std::uint64_t nodes) const {
-    return *this && nodes >= MaxAllocations() && nodes <= kMaxGapAllocations;
+    return MaxAllocations() != 0 && nodes >= MaxAllocations() && nodes <= kMaxGapAllocations;
   }
   TSBM_ISA bool GrowInPlace(std::uint64_t nodes) {
     if (!MayGrowTo(nodes) || StorageBytes(nodes) > block_.size()) return false;
@@ -168,6 +226,7 @@ class GapAllocator {
 
   Block block_;
   detail::GapHeap heap_;
+  detail::DefragState defrag_{};
 };
 
 }  // namespace tsbm

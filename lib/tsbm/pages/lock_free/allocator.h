@@ -61,6 +61,12 @@ class LockFreeAllocator {
     return PageGrant::At(Allocate(count, alignment));
   }
 
+  /// Allocates `count` pages from `first`. Refuses none, any that is used or past the end, and a
+  /// run that crosses a multiple of 32.
+  [[nodiscard]] TSBM_ISA bool Reserve(std::uint64_t first, std::uint64_t count) {
+    return heap_.Reserve(block_.data(), first, count);
+  }
+
   /// Frees a whole allocation, from any thread. Refuses a page that is not the first of one.
   TSBM_INLINE bool Free(std::uint64_t first) { return heap_.Free(block_.data(), first); }
   /// Frees everything, one allocation at a time.

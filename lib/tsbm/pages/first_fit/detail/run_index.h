@@ -12,11 +12,6 @@
 
 namespace tsbm::detail {
 
-/// The pages of a run from its first aligned one on.
-TSBM_INLINE constexpr std::uint64_t Room(PageRun run, std::uint64_t alignment) {
-  return run.end - (std::min)(AlignUp(run.begin, alignment), run.end);
-}
-
 /// The room in the free runs of a PageMap. A run is filed under its end, which stays put when an
 /// allocation takes its front. There are two trees for alignment 1, and for each declared one:
 ///

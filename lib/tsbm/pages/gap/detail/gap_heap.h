@@ -22,6 +22,16 @@
 
 namespace tsbm::detail {
 
+/// Calls a user's function with these numbers, and then the handle if it takes one more.
+template <typename Function, typename... Numbers>
+static auto CallWithHandle(Function& function, std::uint64_t handle, Numbers... numbers) {
+  if constexpr (std::is_invocable_v<Function&, Numbers..., GapHandle>) {
+    return function(numbers..., GapHandle{handle});
+  } else {
+    return function(numbers...);
+  }
+}
+
 /// The calls take the cells, which may have moved since the last. They start as zeros.
 class GapHeap {
  public:
@@ -29,6 +39,15 @@ class GapHeap {
   /// A handle is a node's number, plus this many times a serial number. That is odd, so that no
   /// handle is 0, and comes round after 2^37 allocations.
   static constexpr std::uint64_t kMaxNodes = 1 << 26;
+  static constexpr std::uint64_t kOrigin = SizeClasses::kCount;
+  /// The last gap is always in this class, and no other gap or request is.
+  static constexpr std::uint64_t kLastGapClass = SizeClasses::Of(16 * kMaxPages);
+
+  /// A page in the gap of `host`, or past it.
+  struct Place {
+    std::uint64_t host;
+    std::uint64_t first;
+  };
 
   TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t nodes,
                                                 std::size_t /*alignments*/ = 0) {
@@ -41,6 +60,7 @@ class GapHeap {
   TSBM_ISA constexpr std::uint64_t Pages() const { return pages_; }
   TSBM_ISA constexpr std::uint64_t UsedPages() const { return used_; }
   TSBM_ISA constexpr std::uint64_t MaxNodes() const { return max_nodes_; }
+  TSBM_ISA const SizeClasses& Classes() const { return classes_; }
 
   TSBM_INLINE GapAllocation Allocate(GapCells cells, std::uint64_t count, std::uint64_t alignment) {
     const bool usual = ((count - 1) | (alignment - 1)) < kMaxPages && spare_ != kNoSpare;
@@ -106,6 +126,39 @@ class GapHeap {
     return true;
   }
 
+  /// Allocates pages above all the others. There must be a node to spare.
+  TSBM_ISA void Append(GapCells cells, std::uint64_t first, std::uint64_t count) {
+    [[maybe_unused]] const GapRefusal refusal = Prepare(cells, count, 1);
+    assert(refusal == GapRefusal::kNone && first >= EndOfLast(cells));
+    Cut<true>(cells, {cells[kOrigin].below, first}, count);
+  }
+
+  /// Moves an allocation to a place where it fits. It keeps its node and its handle.
+  TSBM_ISA void Relocate(GapCells cells, std::uint64_t node, Place place) {
+    const std::uint64_t handle = cells[node].handle;
+    const std::uint64_t count = cells[node].end - FirstOf(cells, node);
+    if (place.host == node) place.host = cells[node].below;
+    Free(cells, GapHandle{handle});  // Its node is now the first spare.
+    Cut<true>(cells, place, count);
+    cells[node].handle = handle;
+  }
+
+  /// Relocate, for whoever knows only the pages. It walks the ring to find them.
+  TSBM_ISA bool Move(GapCells cells, std::uint64_t from, std::uint64_t to) {
+    if (used_ == 0 || from >= pages_ || to >= pages_) return false;
+    const auto owner = [&](std::uint64_t page) {
+      std::uint64_t node = kOrigin;
+      while (cells[node].limit <= page) node = cells[node].above;
+      return node;
+    };
+    const std::uint64_t node = owner(from);
+    const Place place{owner(to), to};
+    if (node == kOrigin || FirstOf(cells, node) != from || to < cells[place.host].end) return false;
+    if (!Fits(cells, place, cells[node].end - from)) return false;
+    Relocate(cells, node, place);
+    return true;
+  }
+
   /// The serial number goes on, so that the old handles stay stale.
   TSBM_ISA void Reset(GapCells cells) {
     if (nodes_ != 0) std::memset(cells.At(0), 0, 8 * kOrigin);
@@ -115,7 +168,7 @@ class GapHeap {
   }
 
   TSBM_ISA bool SetPages(GapCells cells, std::uint64_t pages) {
-    if (pages - 1 >= kMaxPages || pages < EndOfLast(cells)) return false;
+    if (pages > kMaxPages || pages < EndOfLast(cells)) return false;
     pages_ = pages;
     return true;
   }
@@ -135,6 +188,16 @@ class GapHeap {
     return IsLive(cells, handle) ? cells[node].end - FirstOf(cells, node) : 0;
   }
 
+  /// The first page of an allocation, or kNowhere.
+  TSBM_ISA std::uint64_t FirstOf(GapCells cells, GapHandle handle) const {
+    return IsLive(cells, handle) ? FirstOf(cells, NodeAt(NumberOf(handle))) : kNowhere;
+  }
+
+  TSBM_ISA bool IsLiveNode(GapCells cells, std::uint64_t node) const {
+    if (node < NodeAt(0) || node >= NodeAt(nodes_)) return node == kOrigin;
+    return NodeAt(NumberOf(GapHandle{cells[node].handle})) == node;
+  }
+
   template <typename Visit>
   TSBM_ISA void ForEachAllocation(GapCells cells, Visit& visit) const {
     if (nodes_ == 0) return;
@@ -143,11 +206,7 @@ class GapHeap {
       above = cells[node].above;
       const std::uint64_t first = FirstOf(cells, node);
       const std::uint64_t count = cells[node].end - first;
-      if constexpr (std::is_invocable_v<Visit&, std::uint64_t, std::uint64_t, GapHandle>) {
-        visit(first, count, GapHandle{cells[node].handle});
-      } else {
-        visit(first, count);
-      }
+      CallWithHandle(visit, cells[node].handle, first, count);
     }
   }
 
@@ -162,21 +221,25 @@ class GapHeap {
     up_to(pages_, 0);
   }
 
-  TSBM_ISA std::uint64_t LargestGap(GapCells cells) const {
-    std::uint64_t largest = pages_ - EndOfLast(cells);
+  /// There must be an allocation.
+  TSBM_ISA std::uint64_t OwnerOfLargestGap(GapCells cells) const {
+    std::uint64_t owner = cells[kOrigin].below;
+    std::uint64_t largest = GapWithin(cells, owner);
     const std::uint64_t size_class = classes_.MarkedBelow(kLastGapClass);
-    for (std::uint64_t node = size_class; node != 0 && (node = cells[node].next) != 0;) {
-      if (cells.GapOf(node) > largest) largest = cells.GapOf(node);
+    if (size_class == 0 || size_class < SizeClasses::Of(largest)) return owner;
+    for (std::uint64_t node = size_class; (node = cells[node].next) != 0;) {
+      if (cells.GapOf(node) > largest) largest = cells.GapOf(owner = node);
     }
-    return largest;
+    return owner;
+  }
+
+  TSBM_ISA std::uint64_t LargestGap(GapCells cells) const {
+    return used_ == 0 ? pages_ : GapWithin(cells, OwnerOfLargestGap(cells));
   }
 
   TSBM_ISA bool Validate(GapCells cells) const {
     if (nodes_ == 0) return used_ == 0 && spare_ == kNoSpare;
-    const auto is_live = [&](std::uint64_t node) {
-      if (node < NodeAt(0) || node >= NodeAt(nodes_)) return node == kOrigin;
-      return NodeAt(NumberOf(GapHandle{cells[node].handle})) == node;
-    };
+    const auto is_live = [&](std::uint64_t node) { return IsLiveNode(cells, node); };
     std::uint64_t spares = nodes_;
     std::uint64_t gaps = 1;
     std::uint64_t used = 0;
@@ -200,21 +263,12 @@ class GapHeap {
   }
 
  private:
-  static constexpr std::uint64_t kHorizon = 8 * kMaxPages;
-  /// The last gap is in this class or a higher one, and no other gap or request is.
-  static constexpr std::uint64_t kLastGapClass = SizeClasses::Of(kHorizon - kMaxPages);
-  static_assert(SizeClasses::Of(kHorizon) < SizeClasses::kCount);
-  static constexpr std::uint64_t kOrigin = SizeClasses::kCount;
+  static constexpr std::uint64_t kHorizon = 17 * kMaxPages;
+  static_assert(SizeClasses::Of(kHorizon) == kLastGapClass && kLastGapClass < SizeClasses::kCount);
   static constexpr std::uint64_t kNoSpare = kMaxNodes;
   /// How many gaps that may be too short are tried before a refusal.
   static constexpr int kTries = 8;
   static constexpr std::uint64_t kSmallAlignment = 16;
-
-  /// A page in the gap of `host`, or past it.
-  struct Place {
-    std::uint64_t host;
-    std::uint64_t first;
-  };
 
   TSBM_ISA static constexpr std::uint64_t NodeAt(std::uint64_t number) {
     return kOrigin + sizeof(GapNode) / 8 * (number + 1);
@@ -227,6 +281,10 @@ class GapHeap {
   }
   TSBM_ISA static std::uint64_t FirstOf(GapCells cells, std::uint64_t node) {
     return cells[cells[node].below].limit;
+  }
+  /// The pages of a node's gap that lie in the heap.
+  TSBM_ISA std::uint64_t GapWithin(GapCells cells, std::uint64_t node) const {
+    return (cells[node].limit < pages_ ? cells[node].limit : pages_) - cells[node].end;
   }
   TSBM_ISA std::uint64_t EndOfLast(GapCells cells) const {
     return nodes_ == 0 ? 0 : cells[cells[kOrigin].below].end;

@@ -56,8 +56,8 @@ class GapCells {
 /// A node with no gap is in no list, and both its links are 0.
 class SizeClasses {
  public:
-  /// Enough for gaps of up to 2^51.
-  static constexpr std::uint64_t kCount = 400;
+  /// Enough for gaps of up to 2^53.
+  static constexpr std::uint64_t kCount = 408;
 
   TSBM_ISA constexpr SizeClasses() = default;
 

@@ -84,6 +84,12 @@ class WordHeap {
     return Search(cells, word, request.count, request.alignment, request.phase);
   }
 
+  TSBM_ISA bool Reserve(const std::uint8_t* bytes, std::uint64_t first, std::uint64_t count) const {
+    if (count - 1 >= kMaxRun || first >= pages_) return false;
+    const RunRequest just_there{count, /*alignment=*/32, /*phase=*/first};
+    return Take(CellsIn(bytes), first / 32, PagesOf(first / 32), just_there) != kNowhere;
+  }
+
   TSBM_INLINE bool Free(const std::uint8_t* bytes, std::uint64_t first) const {
     if (first >= pages_) return false;
     std::uint64_t* const cells = CellsIn(bytes);

@@ -17,7 +17,8 @@ enum class RestoreResult {
   kNewerVersion,
   kCutShort,
   kDamaged,
-  kTooManyPages
+  kTooManyPages,
+  kTooManyAllocations
 };
 
 /// For people. The wording may change.
@@ -34,7 +35,9 @@ TSBM_ISA constexpr const char* Describe(RestoreResult result) {
     case RestoreResult::kDamaged:
       return "the saved heap is damaged, or other bytes follow it";
     case RestoreResult::kTooManyPages:
-      return "the saved heap has more pages than most_pages allows, or than the storage holds";
+      return "the saved heap has more pages than most_pages allows, or than this allocator holds";
+    case RestoreResult::kTooManyAllocations:
+      return "the saved heap has more allocations than this allocator's storage holds";
   }
   return "";
 }
@@ -44,7 +47,7 @@ namespace detail {
 /// A view of saved bytes, which may be untrusted.
 class SavedHeap {
  public:
-  /// As MipFieldAllocator::Save.
+  /// As an allocator's Save.
   template <typename Allocator>
   TSBM_ISA static std::uint64_t Write(const Allocator& heap, std::span<std::uint8_t> bytes) {
     std::uint64_t size = kHeaderBytes + kSumBytes;
@@ -56,7 +59,7 @@ class SavedHeap {
       for (; count > 0; --count, value >>= 8) *next++ = static_cast<std::uint8_t>(value);
     };
     put(kMagic, 4);
-    put(kVersion, 4);
+    put(VersionFor(heap.NumPages()), 4);
     put(size, 8);
     put(heap.NumPages(), 8);
     Encode(heap, put);
@@ -70,11 +73,11 @@ class SavedHeap {
   TSBM_ISA RestoreResult Check() const {
     const std::size_t size = bytes_.size();
     if (size < 4 || Number(0, 4) != kMagic) return RestoreResult::kNotAHeap;
-    if (size >= 8 && Number(4, 4) > kVersion) return RestoreResult::kNewerVersion;
+    if (size >= 8 && Number(4, 4) > VersionFor(kMostPages)) return RestoreResult::kNewerVersion;
     if (size < kHeaderBytes + kSumBytes || size < Number(8, 8)) return RestoreResult::kCutShort;
-    const bool whole = Number(4, 4) == kVersion && Number(8, 8) == size &&
+    const bool whole = Number(4, 4) == VersionFor(Pages()) && Number(8, 8) == size &&
                        Number(size - kSumBytes, kSumBytes) == Crc32(bytes_.first(size - kSumBytes));
-    return whole && Pages() <= kMaxPages && ForEachAllocation([](PageRun) {})
+    return whole && Pages() <= kMostPages && ForEachAllocation([](PageRun) {})
                ? RestoreResult::kRestored
                : RestoreResult::kDamaged;
   }
@@ -96,9 +99,14 @@ class SavedHeap {
 
  private:
   static constexpr std::uint64_t kMagic = 0x48425354;  // "TSBH".
-  static constexpr std::uint64_t kVersion = 1;
+  static constexpr std::uint64_t kMostPages = std::uint64_t{1} << 48;
   static constexpr std::size_t kHeaderBytes = 24;
   static constexpr std::size_t kSumBytes = 4;
+
+  /// Version 2 only has larger numbers, so what an earlier release could hold, it can still open.
+  TSBM_ISA static constexpr std::uint64_t VersionFor(std::uint64_t pages) {
+    return pages <= kMaxPages ? 1 : 2;
+  }
 
   /// Calls `put` with each byte of the allocations.
   template <typename Allocator, typename Put>
@@ -116,13 +124,13 @@ class SavedHeap {
   /// Reads a LEB128 number. One that is cut off or padded comes out as more than any heap has.
   TSBM_ISA std::uint64_t TakeCount(std::size_t& at) const {
     std::uint64_t value = 0;
-    for (int shift = 0; shift < 35 && at < bytes_.size() - kSumBytes; shift += 7) {
+    for (int shift = 0; shift < 49 && at < bytes_.size() - kSumBytes; shift += 7) {
       const std::uint64_t byte = bytes_[at++];
       if (byte == 0 && shift > 0) break;
       value |= byte % 128 << shift;
       if (byte < 128) return value;
     }
-    return kMaxPages + 1;
+    return kMostPages + 1;
   }
 
   TSBM_ISA std::uint64_t Number(std::size_t at, std::size_t count) const {
