@@ -90,7 +90,7 @@ void Speed(const Report& report, const std::string& name, const MakeWorkload& ma
            int rounds = 9) {
   if (!WantsWithPeer(report, name)) return;
   const PageWorkload workload = make();
-  RequireAgreement(PlaysValidly<Heap, Search>(workload), name);
+  if constexpr (!kIsByteHeap<Heap>) RequireAgreement(PlaysValidly<Heap, Search>(workload), name);
   Compare(
       report, name, "VMA", [&] { return Play<Heap, Search>(workload); },
       [&] { return PlayOnVma(workload); }, rounds);
@@ -138,40 +138,33 @@ void Occupancy(const Report& report, const std::string& name, Sizes sizes) {
 }
 
 /// Plays a workload up to its first refusal, if any, and defragments until nothing moves.
+template <template <typename> class Allocator>
 void Defragment(const Report& report, const std::string& name, const MakeWorkload& make) {
   if (!report.Wants(name)) return;
   const PageWorkload workload = make();
-  auto heap = workload.Make<FirstFitHeap>();
-  std::vector<std::uint64_t> firsts(workload.slots);
-  std::vector<std::uint32_t> alignments(workload.pages);  // By first page.
-  for (const PageOp& op : workload.ops) {
-    if (!Perform(heap, {&op, 1}, firsts.data())) break;
-    if (op.count != 0) alignments[firsts[op.slot]] = op.alignment;
-  }
+  auto heap = workload.Make<ByteHeap<Allocator>>();
+  std::vector<std::uint64_t> handles(workload.slots);
+  Perform(heap, workload.ops, handles.data());
+  const auto& pages = heap.Pages();
   const auto percent = [&](const char* row, std::uint64_t part, std::uint64_t whole,
                            std::string_view unit) {
     report.Figure(name + row, 100 * static_cast<double>(part) / static_cast<double>(whole), unit);
   };
-  percent("/before", heap.LargestFreeRun(), heap.FreePages(), "% of free pages in one run");
+  percent("/before", pages.LargestFreeRun(), pages.FreePages(), "% of free pages in one run");
   std::uint64_t moved = 0;
   const double seconds = Seconds([&] {
-    while (const std::uint64_t more = heap.Defragment(
-               4096, [&](std::uint64_t first) { return alignments[first]; },
-               [&](std::uint64_t from, std::uint64_t to, auto) {
-                 alignments[to] = alignments[from];
-               })) {
-      moved += more;
-    }
+    while (const auto more = heap.Defragment(4096 * kPageBytes, [](auto&&...) {})) moved += more;
   });
-  RequireAgreement(heap.Validate(), name);
-  percent("/after", heap.LargestFreeRun(), heap.FreePages(), "% of free pages in one run");
-  percent("/moved", moved, heap.UsedPages(), "% of used pages");
+  RequireAgreement(pages.Validate(), name);
+  percent("/after", pages.LargestFreeRun(), pages.FreePages(), "% of free pages in one run");
+  percent("/moved", moved / kPageBytes, pages.UsedPages(), "% of used pages");
   report.Figure(name + "/time", seconds * 1e3, "ms");
 }
 
 /// The rows that the allocators for runs of any length have in common.
-template <typename Heap>
+template <template <typename> class Allocator>
 void RunGeneral(const Report& report, const std::string& group) {
+  using Heap = Allocator<HeapStorage>;
   Speed<Heap>(report, group + "/single", Single);
   Speed<Heap>(report, group + "/single-large", SingleLarge);
   Speed<Heap>(report, group + "/mixed", Mixed);
@@ -194,27 +187,31 @@ void RunGeneral(const Report& report, const std::string& group) {
   Occupancy<Heap>(report, group + "/occupancy/mixed", Sizes::kMixed);
   Occupancy<Heap>(report, group + "/occupancy/aligned", Sizes::kNatural);
   Occupancy<Heap>(report, group + "/occupancy/mixed-aligned", Sizes::kMixedAligned);
+  const auto full = [](Sizes sizes) { return [sizes] { return RisingChurn(kPages, sizes); }; };
+  Defragment<Allocator>(report, group + "/defrag/mixed", Mixed);
+  Defragment<Allocator>(report, group + "/defrag/mixed-full", full(Sizes::kMixed));
+  Defragment<Allocator>(report, group + "/defrag/mixed-aligned", MixedAligned);
+  Defragment<Allocator>(report, group + "/defrag/mixed-aligned-full", full(Sizes::kMixedAligned));
 }
 
 }  // namespace
 
 void RunPages(const Report& report) {
-  RunGeneral<FirstFitHeap>(report, "pages");
+  RunGeneral<MipFieldAllocator>(report, "pages");
   Speed<FirstFitHeap>(report, "pages/undeclared", Undeclared);
   Speed<FirstFitHeap, PageSearch::kQuick>(report, "pages/padded", Undeclared);
   Occupancy<FirstFitHeap, PageSearch::kQuick>(report, "pages/occupancy/padded",
                                               Sizes::kMixedAligned);
-  Defragment(report, "pages/defrag/mixed", Mixed);
-  Defragment(report, "pages/defrag/mixed-full", [] { return RisingChurn(kPages, Sizes::kMixed); });
-  Defragment(report, "pages/defrag/mixed-aligned", MixedAligned);
-  Defragment(report, "pages/defrag/mixed-aligned-full",
-             [] { return Declaring(RisingChurn(kPages, Sizes::kMixedAligned)); });
 
   Speed<PlainHeap>(report, "plain/mixed", YoungMixed, 3);
   Metadata<PlainHeap>(report, "plain/bits/mixed", Mixed);
   Occupancy<PlainHeap>(report, "plain/occupancy/mixed", Sizes::kMixed);
 
-  RunGeneral<GapHeap>(report, "gap");
+  RunGeneral<GapAllocator>(report, "gap");
+
+  Speed<ByteHeap<GapAllocator>>(report, "heap/mixed", Mixed);
+  Speed<ByteHeap<GapAllocator>>(report, "heap/mixed-aligned", Undeclared);
+  Speed<ByteHeap<MipFieldAllocator>>(report, "heap/first-fit/mixed", Mixed);
 
   SpeedOnThreads(report, "threads/single", 1 << 16, 0.5, Sizes::kSingle);
   SpeedOnThreads(report, "threads/small", 1 << 16, 0.5, Sizes::kSmall);

@@ -11,9 +11,15 @@
 #include <vector>
 
 #include "bench/harness.h"
-#include "tsbm/pages/any_allocator.h"
+#include "tsbm/pages/heap.h"
 
 namespace tsbm::bench {
+
+/// A ByteHeap plays the same workloads, in pages of this size.
+inline constexpr std::uint64_t kPageBytes = 256;
+
+template <typename Heap>
+inline constexpr bool kIsByteHeap = requires(const Heap heap) { heap.PageBytes(); };
 
 struct PageOp {
   std::uint32_t count;  ///< 0 frees.
@@ -33,7 +39,11 @@ struct PageWorkload {
 
   template <typename Heap>
   Heap Make() const {
-    return HeapPlan{pages, declared, most_live}.Make<Heap>();
+    if constexpr (kIsByteHeap<Heap>) {
+      return Heap(pages * kPageBytes, kPageBytes);
+    } else {
+      return HeapPlan{pages, declared, most_live}.Make<Heap>();
+    }
   }
 };
 
@@ -66,12 +76,21 @@ template <typename Heap>
 inline constexpr PageSearch kUsualSearch =
     std::is_same_v<Heap, GapHeap> ? PageSearch::kQuick : PageSearch::kAny;
 
-/// A Heap has the Handle, Place, Free and UsedPages of a PageAllocator.
+/// A Heap is a ByteHeap, or has the Handle, Place, Free and UsedPages of a PageAllocator.
 /// Stops at the first refusal, and returns whether there was none.
 template <typename Heap, PageSearch Search = kUsualSearch<Heap>>
 bool Perform(Heap& heap, std::span<const PageOp> ops, std::uint64_t* handles) {
   for (const PageOp op : ops) {
-    if (op.count == 0) {
+    if constexpr (kIsByteHeap<Heap>) {
+      if (op.count == 0) {
+        heap.Free({.id = handles[op.slot]});
+      } else {
+        // Each size falls short of its last page, and the value is the slot.
+        const std::uint64_t bytes = op.count * kPageBytes - op.slot % kPageBytes;
+        handles[op.slot] = heap.Allocate(bytes, op.alignment * kPageBytes, op.slot).id;
+        if (handles[op.slot] == 0) return false;
+      }
+    } else if (op.count == 0) {
       heap.Free(typename Heap::Handle{handles[op.slot]});
     } else if (const PageGrant got = heap.Place(op.count, op.alignment, Search)) {
       handles[op.slot] = got.id;
@@ -80,6 +99,15 @@ bool Perform(Heap& heap, std::span<const PageOp> ops, std::uint64_t* handles) {
     }
   }
   return true;
+}
+
+template <typename Heap>
+std::uint64_t UsedPages(const Heap& heap) {
+  if constexpr (kIsByteHeap<Heap>) {
+    return heap.Pages().UsedPages();
+  } else {
+    return heap.UsedPages();
+  }
 }
 
 /// Performs a workload on a new heap. Its time is that of the median stretch, which is short enough
@@ -91,7 +119,7 @@ PageOutcome Play(const PageWorkload& workload) {
   std::vector<std::uint64_t> handles(workload.slots);
   const auto untimed = std::span(workload.ops).first(workload.untimed);
   const auto timed = std::span(workload.ops).subspan(workload.untimed);
-  if (!Perform<Heap, Search>(heap, untimed, handles.data())) return {0, false, heap.UsedPages()};
+  if (!Perform<Heap, Search>(heap, untimed, handles.data())) return {0, false, UsedPages(heap)};
   PageOutcome outcome;
   std::vector<double> times;
   for (std::size_t done = 0; done < timed.size() && outcome.granted_all; done += kStretch) {
@@ -102,7 +130,7 @@ PageOutcome Play(const PageWorkload& workload) {
   }
   std::ranges::sort(times);
   outcome.seconds = times[times.size() / 2];
-  outcome.used_pages = heap.UsedPages();
+  outcome.used_pages = UsedPages(heap);
   return outcome;
 }
 

@@ -40,11 +40,12 @@ class MipFieldAllocator {
   }
 
   /// All pages start free. Each of `alignments` gets an index, which every change then keeps up.
+  /// A 0 among them keeps room for an alignment that turns out to need one: see Allocate.
   /// If StorageBytes is 0 or more than the storage holds, there are no pages and it tests false.
   TSBM_ISA constexpr MipFieldAllocator(std::uint64_t pages,
                                        std::span<const std::uint64_t> alignments,
                                        Storage storage = {})
-      : block_(storage, StorageBytes(pages, alignments.size())),
+      : block_(MakeBlock(storage, pages, alignments.size())),
         pages_(block_ ? pages : 0),
         num_declared_(alignments.size()) {
     if (num_declared_ > declared_.size()) return;
@@ -75,7 +76,8 @@ class MipFieldAllocator {
 
   /// The first page of exactly `count`, at the lowest multiple of `alignment` where they fit.
   /// Nothing if there is no such place, or if either is 0. An alignment that was not declared costs
-  /// a step for each lower run that is long enough but misaligned.
+  /// a step for each lower run that is long enough but misaligned. When such steps add up, one call
+  /// declares it, if the storage has room for that; this takes a step for each free run.
   [[nodiscard]] TSBM_INLINE std::optional<std::uint64_t> Allocate(std::uint64_t count,
                                                                   std::uint64_t alignment = 1) {
     if (count == 0 || (count > heap_.FreePages() && !StartFor(count))) return std::nullopt;
@@ -99,8 +101,8 @@ class MipFieldAllocator {
   [[nodiscard]] TSBM_ISA std::optional<std::uint64_t> AllocateTop(std::uint64_t count,
                                                                   std::uint64_t alignment = 1) {
     if (count == 0 || alignment == 0 || !StartFor(count)) return std::nullopt;
-    const std::uint64_t first = heap_.HighestPlace(count, alignment);
-    return Reserve(first, count) ? std::optional(first) : std::nullopt;
+    const std::uint64_t first = heap_.AllocateTop(count, alignment);
+    return first == detail::kNowhere ? std::nullopt : std::optional(first);
   }
 
   /// Allocate, AllocatePadded or AllocateTop, as a PageAllocator.
@@ -235,7 +237,8 @@ class MipFieldAllocator {
   /// The object, and what it uses of its storage.
   TSBM_ISA constexpr std::uint64_t MetadataBytes() const {
     const std::uint64_t room = (std::max)(pages_, heap_.Capacity());
-    return sizeof *this + (detail::kIsInline<Storage> ? 0 : StorageBytes(room, num_declared_));
+    const std::size_t alignments = (std::max)(num_declared_, heap_.NumDeclared());
+    return sizeof *this + (detail::kIsInline<Storage> ? 0 : StorageBytes(room, alignments));
   }
 
   TSBM_ISA constexpr std::uint64_t NumPages() const { return pages_; }
@@ -280,6 +283,20 @@ class MipFieldAllocator {
  private:
   using Block = detail::Block<Storage, &StorageBytes>;
 
+  /// What calloc gives costs nothing until it is written, so HeapStorage keeps room for every
+  /// index.
+  TSBM_ISA static constexpr Block MakeBlock(Storage storage, std::uint64_t pages,
+                                            std::size_t alignments) {
+    if constexpr (std::same_as<Storage, HeapStorage>) {
+      Block roomy(storage, StorageBytes(pages, (std::max)(alignments, kMaxDeclaredAlignments)));
+      if (roomy) return roomy;
+    }
+    return Block(storage, StorageBytes(pages, alignments));
+  }
+  TSBM_ISA detail::FirstFit HeapIn(Block& block, std::uint64_t pages) const {
+    return {{block.data(), block.size(), /*all_clear=*/Block::kGrows}, pages, Declared()};
+  }
+
   /// A compiler cannot write to a static buffer, so a constinit allocator starts at its first
   /// request. Until then heap_ has no pages, which sends that request this way at no cost to
   /// others.
@@ -287,7 +304,7 @@ class MipFieldAllocator {
     if (heap_.Pages() != pages_) Start();
     return count <= heap_.FreePages();
   }
-  TSBM_ISA void Start() { heap_ = detail::FirstFit(block_.data(), pages_, Declared()); }
+  TSBM_ISA void Start() { heap_ = HeapIn(block_, pages_); }
   TSBM_ISA std::span<const std::uint64_t> Declared() const {
     return {declared_.data(), num_declared_};
   }
@@ -300,7 +317,7 @@ class MipFieldAllocator {
     num_declared_ = other.num_declared_;
     heap_ = std::exchange(other.heap_, {});
     defrag_ = std::exchange(other.defrag_, {});
-    if (heap_.Capacity() != 0) heap_.Attach(block_.data(), Declared());
+    if (heap_.Capacity() != 0) heap_.Attach(block_.data());
   }
 
   /// Gives heap_ the capacity for `pages`, with as much to spare as can be had, up to a half.
@@ -317,22 +334,21 @@ class MipFieldAllocator {
   }
 
   TSBM_ISA bool LayOut(std::uint64_t capacity) {
-    const std::uint64_t size = StorageBytes(capacity, num_declared_);
     if constexpr (Block::kGrows) {
-      Block block = block_.Another(size);
+      Block block = MakeBlock(block_.Source(), capacity, num_declared_);
       if (!block) return false;
-      detail::FirstFit heap(block.data(), capacity, Declared());
+      detail::FirstFit heap = HeapIn(block, capacity);
       ForEachAllocation(
           [&](std::uint64_t first, std::uint64_t count) { heap.Reserve({first, first + count}); });
       heap_ = heap;
       block_ = std::move(block);
-    } else if (size > block_.size()) {
+    } else if (const auto size = StorageBytes(capacity, num_declared_); size > block_.size()) {
       return false;
     } else if (heap_.Capacity() == 0) {
       std::fill_n(block_.data(), size, std::uint8_t{0});
-      heap_ = detail::FirstFit(block_.data(), capacity, Declared());
+      heap_ = HeapIn(block_, capacity);
     } else {
-      heap_.Spread(block_.data(), capacity, Declared());
+      heap_.Spread(capacity, Declared());
     }
     return true;
   }

@@ -87,8 +87,7 @@ class BlockOf {
   TSBM_ISA explicit operator bool() const { return bytes_ != nullptr; }
   TSBM_ISA std::uint8_t* data() const { return bytes_; }
   TSBM_ISA std::size_t size() const { return bytes_ == nullptr ? 0 : size_; }
-  /// From the same storage.
-  TSBM_ISA BlockOf Another(std::uint64_t size) const { return {storage_, size}; }
+  TSBM_ISA Storage Source() const { return storage_; }
 
  private:
   Storage storage_;

@@ -213,7 +213,7 @@ class GapAllocator {
   }
   TSBM_ISA bool GrowInNewBlock([[maybe_unused]] std::uint64_t nodes) {
     if constexpr (Block::kGrows) {
-      return MayGrowTo(nodes) && MoveTo(block_.Another(StorageBytes(nodes)), nodes);
+      return MayGrowTo(nodes) && MoveTo({block_.Source(), StorageBytes(nodes)}, nodes);
     }
     return false;
   }

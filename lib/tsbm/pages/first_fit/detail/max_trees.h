@@ -149,18 +149,20 @@ struct Lanes<std::uint8_t> {
 
 #endif
 
-/// Any number of trees of one shape, end to end, in which each lane of a node holds the largest
+/// Any number of trees of one shape, in which each lane of a node holds the largest
 /// lane of the node below it. They start as zeros, and a search is for 1 or more. The busy walks
 /// recurse through `Level`, which unrolls them.
 template <typename T, unsigned MostLevels>
 class MaxTrees {
  public:
   TSBM_ISA constexpr MaxTrees() = default;
-  TSBM_ISA MaxTrees(std::uint8_t* bytes, std::uint64_t leaves) {
+  /// Each tree starts `stride` bytes after the one before.
+  TSBM_ISA MaxTrees(std::uint8_t* bytes, std::uint64_t leaves, std::uint64_t stride)
+      : stride_(stride) {
     do {
-      levels_[num_levels_++] = bytes + tree_bytes_;
+      levels_[num_levels_++] = bytes;
       leaves = DivideUp(leaves, kFanOut);
-      tree_bytes_ += leaves * kNodeBytes;
+      bytes += leaves * kNodeBytes;
     } while (leaves > 1);
   }
 
@@ -254,7 +256,7 @@ class MaxTrees {
   static constexpr std::uint64_t kFanOut = Lanes<T>::kCount;
 
   TSBM_INLINE std::uint8_t* Nodes(unsigned tree, unsigned level) const {
-    return levels_[level] + tree * tree_bytes_;
+    return levels_[level] + tree * stride_;
   }
 
   TSBM_INLINE std::uint32_t AtLeast(unsigned tree, unsigned level, std::uint64_t node,
@@ -275,7 +277,7 @@ class MaxTrees {
   }
 
   unsigned num_levels_ = 0;
-  std::uint64_t tree_bytes_ = 0;
+  std::uint64_t stride_ = 0;
   std::array<std::uint8_t*, MostLevels> levels_{};  // Of the first tree, leaves first.
 };
 

@@ -12,49 +12,53 @@
 
 namespace tsbm::detail {
 
+/// The bytes that a FirstFit may use.
+struct FirstFitBytes {
+  std::uint8_t* bytes;
+  std::uint64_t size;
+  bool all_clear;  ///< Whether those past what it needs at first are zeros too.
+};
+
 /// Keeps a PageMap and its RunIndex in step. Arguments have been checked to lie in the heap.
 ///
 /// One free run, the *open* one, is kept out of the index, so that working through a long run, or
 /// freeing into it, touches only the map. It is at first the whole heap, and then the last long
 /// run to be changed twice running. It may shrink to nothing, and grow again from there.
+///
+/// An alignment whose searches keep stepping over misaligned runs is declared there and then, if
+/// the metadata has room for its trees.
 class FirstFit {
  public:
   using Alignments = std::span<const std::uint64_t>;
 
   TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
-    return kNodeBytes - 1 + IndexOffset(pages) + RunIndex::Bytes(pages, alignments) +
-           PageMap::TreeBytes(pages);
+    return kNodeBytes - 1 + IndexOffset(pages) + RunIndex::Bytes(pages, alignments);
   }
 
   /// A heap of no pages.
   TSBM_ISA constexpr FirstFit() = default;
-  /// Over clear bytes.
-  TSBM_ISA FirstFit(std::uint8_t* bytes, std::uint64_t pages, Alignments alignments)
-      : pages_(pages), capacity_(pages) {
-    Attach(bytes, alignments);
+  /// Over bytes that are clear as far as Bytes says.
+  TSBM_ISA FirstFit(FirstFitBytes metadata, std::uint64_t pages, Alignments alignments)
+      : pages_(pages) {
+    LayOut(metadata, pages, alignments);
     Begin();
   }
 
   /// Follows the bytes to another place, which is aligned as the old one was.
-  TSBM_ISA void Attach(std::uint8_t* bytes, Alignments alignments) {
-    std::uint8_t* const index = Words(bytes) + IndexOffset(capacity_);
-    index_ = RunIndex(index, capacity_, alignments);
-    map_ = PageMap(Words(bytes), index + RunIndex::Bytes(capacity_, alignments.size()), capacity_);
+  TSBM_ISA void Attach(std::uint8_t* bytes) {
+    metadata_.bytes = bytes;
+    map_ = PageMap(Words(bytes), Words(bytes) + PageMap::WordBytes(capacity_), capacity_);
+    index_.Attach(Words(bytes) + IndexOffset(capacity_), capacity_);
   }
 
   /// Lays the same heap out for more pages, over more of the same bytes. The map's words come
   /// first and stay put, and the rest is made again from them.
-  TSBM_ISA void Spread(std::uint8_t* bytes, std::uint64_t capacity, Alignments alignments) {
-    std::fill(Words(bytes) + PageMap::WordBytes(capacity_),
-              bytes + Bytes(capacity, alignments.size()), std::uint8_t{0});
-    capacity_ = capacity;
-    Attach(bytes, alignments);
+  TSBM_ISA void Spread(std::uint64_t capacity, Alignments alignments) {
+    std::fill(Words(metadata_.bytes) + PageMap::WordBytes(capacity_),
+              metadata_.bytes + Bytes(capacity, alignments.size()), std::uint8_t{0});
+    LayOut(metadata_, capacity, alignments);
     map_.Summarize(pages_);
-    for (std::uint64_t page = map_.FirstFree(); page < pages_;) {
-      const PageRun run{page, map_.EndOfFree(page)};
-      if (run.end != open_.end) index_.HasDeclared() ? File<true>(run) : File<false>(run);
-      page = map_.FreeFrom(run.end);
-    }
+    FileEveryRun();
   }
 
   /// Moves the end of the heap, over free pages and within the capacity.
@@ -78,6 +82,7 @@ class FirstFit {
   TSBM_ISA constexpr std::uint64_t Capacity() const { return capacity_; }
   TSBM_ISA constexpr std::uint64_t Pages() const { return pages_; }
   TSBM_ISA constexpr std::uint64_t FreePages() const { return free_; }
+  TSBM_ISA constexpr std::size_t NumDeclared() const { return index_.NumDeclared(); }
   TSBM_ISA const PageMap& Map() const { return map_; }
 
   TSBM_ISA std::uint64_t LargestFreeRun() const {
@@ -102,24 +107,20 @@ class FirstFit {
 
   /// The first page of the lowest free run that holds `count`, which is 1 to LargestFreeRun.
   TSBM_ISA std::uint64_t LowestPlace(std::uint64_t count) const {
-    const PageRun run = index_.HasDeclared() ? Find<true>(count, 1).run : Find<false>(count, 1).run;
+    std::uint64_t steps = 0;
+    const PageRun run =
+        index_.HasDeclared() ? Find<true>(count, 1, steps).run : Find<false>(count, 1, steps).run;
     return open_.begin < run.begin && open_.Length() >= count ? open_.begin : run.begin;
   }
 
-  /// The highest aligned place, or kNowhere. The count is at most Pages.
-  TSBM_ISA std::uint64_t HighestPlace(std::uint64_t count, std::uint64_t alignment) const {
+  /// Allocates at the highest aligned place, or returns kNowhere. The count is at most Pages.
+  TSBM_ISA std::uint64_t AllocateTop(std::uint64_t count, std::uint64_t alignment) {
     alignment = (std::min)(alignment, pages_ + 1);
-    if (count == 1 && !index_.HasDeclared()) {
-      std::uint64_t page = map_.FreeThrough(pages_ - 1);
-      while (page != kNowhere && page % alignment != 0) {
-        page = map_.FreeThrough(AlignDown(page, alignment));
-      }
-      return page;
-    }
-    PageRun run = index_.HasDeclared() ? index_.FindLast<true>(map_, count, alignment)
-                                       : index_.FindLast<false>(map_, count, alignment);
-    if (open_.end > run.end && Room(open_, alignment) >= count) run = open_;
-    return run.end == 0 ? kNowhere : AlignDown(run.end - count, alignment);
+    std::uint64_t steps = 0;
+    const std::uint64_t first = HighestPlace(count, alignment, steps);
+    if (first != kNowhere) Reserve({first, first + count});
+    CountSteps(steps, alignment);
+    return first;
   }
 
   /// Allocates exactly these pages, if they are free.
@@ -161,12 +162,57 @@ class FirstFit {
  private:
   using Found = RunIndex::Found;
 
+  /// Keeping up an alignment's trees costs about as much as this many steps in each search.
+  static constexpr std::uint64_t kFairSteps = 8;
+  /// An alignment is declared once searches have taken this many steps more than is fair.
+  static constexpr std::uint64_t kMostExcessSteps = 4096;
+
   TSBM_ISA static constexpr std::uint64_t IndexOffset(std::uint64_t pages) {
-    return AlignUp(PageMap::WordBytes(pages), kNodeBytes);
+    return AlignUp(PageMap::WordBytes(pages) + PageMap::TreeBytes(pages), kNodeBytes);
   }
 
   TSBM_ISA static std::uint8_t* Words(std::uint8_t* bytes) {
     return bytes + (0 - reinterpret_cast<std::uintptr_t>(bytes)) % kNodeBytes;
+  }
+
+  TSBM_ISA void LayOut(FirstFitBytes metadata, std::uint64_t capacity, Alignments alignments) {
+    metadata_ = metadata;
+    capacity_ = capacity;
+    index_ = {};
+    for (const std::uint64_t alignment : alignments) {
+      if (alignment > 1) index_.Declare(alignment);
+    }
+    Attach(metadata.bytes);
+  }
+
+  /// Adds each run but the open one to the index, which may have some of them already.
+  TSBM_ISA void FileEveryRun() {
+    for (std::uint64_t page = map_.FirstFree(); page < pages_;) {
+      const PageRun run{page, map_.EndOfFree(page)};
+      if (run.end != open_.end) index_.HasDeclared() ? File<true>(run) : File<false>(run);
+      page = map_.FreeFrom(run.end);
+    }
+  }
+
+  /// After a search that stepped over so many misaligned runs.
+  TSBM_INLINE void CountSteps(std::uint64_t steps, std::uint64_t alignment) {
+    excess_steps_ = (std::max)(excess_steps_ + steps, kFairSteps) - kFairSteps;
+    if (excess_steps_ > kMostExcessSteps) [[unlikely]]
+      DeclareIfRoom(alignment);
+  }
+
+  TSBM_NOINLINE void DeclareIfRoom(std::uint64_t alignment) {
+    excess_steps_ = 0;
+    const std::size_t declared = index_.NumDeclared();
+    if (declared == RunIndex::kMaxAlignments || index_.IsDeclared(alignment)) return;
+    if (Bytes(capacity_, declared + 1) > metadata_.size) return;
+    if (!metadata_.all_clear) {
+      std::uint8_t* const index = Words(metadata_.bytes) + IndexOffset(capacity_);
+      std::fill(index + RunIndex::Bytes(capacity_, declared),
+                index + RunIndex::Bytes(capacity_, declared + 1), std::uint8_t{0});
+    }
+    index_.Declare(alignment);
+    FileEveryRun();
   }
 
   /// With the map and the index clear.
@@ -206,20 +252,26 @@ class FirstFit {
   }
 
   TSBM_NOINLINE std::uint64_t AllocateRun(std::uint64_t count) {
-    return Place<false>(index_.Find<false>(map_, count, 1), count, 1);
+    std::uint64_t steps = 0;
+    return Place<false>(index_.Find<false>(map_, count, 1, steps), count, 1);
   }
 
   template <bool Declared>
   TSBM_NOINLINE std::uint64_t AllocateAligned(std::uint64_t count, std::uint64_t alignment) {
     if (alignment == 0) return kNowhere;
     alignment = (std::min)(alignment, pages_ + 1);  // Beyond this, only page 0 will do.
-    return Place<Declared>(Find<Declared>(count, alignment), count, alignment);
+    std::uint64_t steps = 0;
+    const Found found = Find<Declared>(count, alignment, steps);
+    const std::uint64_t first = Place<Declared>(found, count, alignment);
+    CountSteps(steps, alignment);
+    return first;
   }
 
   template <bool Declared>
   TSBM_NOINLINE std::uint64_t AllocateRoomy(std::uint64_t count, std::uint64_t alignment) {
     const std::uint64_t padded = count + alignment - 1;
-    Found found = index_.Find<Declared>(map_, padded, 1);
+    std::uint64_t steps = 0;
+    Found found = index_.Find<Declared>(map_, padded, 1, steps);
     if (open_.begin <= found.run.begin) [[unlikely]] {
       if (open_.Length() >= padded) found = {open_};
       if (found.run.begin == kNowhere) return kNowhere;
@@ -231,20 +283,36 @@ class FirstFit {
 
   /// The first free run with room, though it may pass over the open one.
   template <bool Declared>
-  TSBM_INLINE Found Find(std::uint64_t count, std::uint64_t alignment) const {
-    return count < RunIndex::kShortest<Declared> ? FindPage(alignment)
-                                                 : index_.Find<Declared>(map_, count, alignment);
+  TSBM_INLINE Found Find(std::uint64_t count, std::uint64_t alignment, std::uint64_t& steps) const {
+    return count < RunIndex::kShortest<Declared>
+               ? FindPage(alignment, steps)
+               : index_.Find<Declared>(map_, count, alignment, steps);
   }
 
   /// The first free run with an aligned page.
-  TSBM_ISA Found FindPage(std::uint64_t alignment) const {
-    for (std::uint64_t page = map_.FirstFree(); page < pages_;) {
+  TSBM_ISA Found FindPage(std::uint64_t alignment, std::uint64_t& steps) const {
+    for (std::uint64_t page = map_.FirstFree(); page < pages_; ++steps) {
       const std::uint64_t aligned = AlignUp(page, alignment);
       if (aligned == page) return {map_.FreeAround(page)};
       if (aligned >= pages_) break;
       page = map_.FreeFrom(aligned);
     }
     return {};
+  }
+
+  TSBM_ISA std::uint64_t HighestPlace(std::uint64_t count, std::uint64_t alignment,
+                                      std::uint64_t& steps) const {
+    if (count == 1 && !index_.HasDeclared()) {
+      std::uint64_t page = map_.FreeThrough(pages_ - 1);
+      for (; page != kNowhere && page % alignment != 0; ++steps) {
+        page = map_.FreeThrough(AlignDown(page, alignment));
+      }
+      return page;
+    }
+    PageRun run = index_.HasDeclared() ? index_.FindLast<true>(map_, count, alignment, steps)
+                                       : index_.FindLast<false>(map_, count, alignment, steps);
+    if (open_.end > run.end && Room(open_, alignment) >= count) run = open_;
+    return run.end == 0 ? kNowhere : AlignDown(run.end - count, alignment);
   }
 
   /// Allocates from the run that a search found, or from the open run if that comes first.
@@ -369,7 +437,9 @@ class FirstFit {
   std::uint64_t free_ = 0;
   RunIndex index_;
   PageMap map_;
+  std::uint64_t excess_steps_ = 0;
   std::uint64_t capacity_ = 0;
+  FirstFitBytes metadata_{};
 };
 
 }  // namespace tsbm::detail

@@ -5,7 +5,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "tsbm/pages/first_fit/detail/max_trees.h"
 #include "tsbm/pages/first_fit/detail/page_map.h"
@@ -28,6 +27,7 @@ class RunIndex {
   static constexpr std::size_t kMaxAlignments = 4;
   static constexpr std::uint64_t kLong = 256;
 
+  /// Each alignment's two trees lie together, so that another's can be added at the end.
   TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t pages, std::size_t alignments) {
     return (alignments + 1) * (ShortTrees::TreeBytes(PageMap::Words(pages)) +
                                LongTrees::TreeBytes(DivideUp(pages, kLong)));
@@ -35,17 +35,20 @@ class RunIndex {
 
   TSBM_ISA constexpr RunIndex() = default;
   /// Clear bytes are an index with no runs.
-  TSBM_ISA RunIndex(std::uint8_t* bytes, std::uint64_t pages,
-                    std::span<const std::uint64_t> alignments)
-      : short_(bytes, PageMap::Words(pages)),
-        long_(bytes + (alignments.size() + 1) * ShortTrees::TreeBytes(PageMap::Words(pages)),
-              DivideUp(pages, kLong)) {
-    for (const std::uint64_t alignment : alignments) {
-      if (alignment > 1) alignments_[num_trees_++] = alignment;
-    }
+  TSBM_ISA void Attach(std::uint8_t* bytes, std::uint64_t pages) {
+    const std::uint64_t words = PageMap::Words(pages);
+    short_ = ShortTrees(bytes, words, Bytes(pages, 0));
+    long_ =
+        LongTrees(bytes + ShortTrees::TreeBytes(words), DivideUp(pages, kLong), Bytes(pages, 0));
   }
 
+  /// Starts to use the next two trees, which must be clear. Every run must then be added again.
+  TSBM_ISA void Declare(std::uint64_t alignment) { alignments_[num_trees_++] = alignment; }
+  TSBM_ISA constexpr std::size_t NumDeclared() const { return num_trees_ - 1; }
   TSBM_ISA bool HasDeclared() const { return num_trees_ > 1; }
+  TSBM_ISA bool IsDeclared(std::uint64_t alignment) const {
+    return alignments_[TreeFor(alignment)] == alignment;
+  }
 
   template <bool Declared>
   static constexpr std::uint64_t kShortest = Declared ? 1 : 2;
@@ -86,14 +89,16 @@ class RunIndex {
   }
 
   /// The first run with room for `count` pages, at least kShortest. It may be the absent run.
+  /// Adds to `steps` the leaves that it passed over because their runs were misaligned.
   template <bool Declared>
-  TSBM_INLINE Found Find(const PageMap& map, std::uint64_t count, std::uint64_t alignment) const {
+  TSBM_INLINE Found Find(const PageMap& map, std::uint64_t count, std::uint64_t alignment,
+                         std::uint64_t& steps) const {
     assert(Declared == HasDeclared() && count >= kShortest<Declared>);
     const unsigned tree = Declared ? TreeFor(alignment) : 0;
-    if (count >= kLong) return {FindLong(map, tree, count, alignment)};
+    if (count >= kLong) return {FindLong(map, tree, count, alignment, steps)};
     const auto least = static_cast<std::uint8_t>(count);
     for (std::uint64_t word = short_.First(tree, least); word != kNowhere;
-         word = short_.Next(tree, word, least)) {
+         word = short_.Next(tree, word, least), ++steps) {
       const std::uint64_t ends = map.RunEnds(word, kShortest<Declared>);
       // Most words end one run, and then the leaf is its length.
       const std::uint64_t length = short_.Leaf(0, word);
@@ -111,8 +116,8 @@ class RunIndex {
 
   /// The last such run, or an empty one at page 0.
   template <bool Declared>
-  TSBM_ISA PageRun FindLast(const PageMap& map, std::uint64_t count,
-                            std::uint64_t alignment) const {
+  TSBM_ISA PageRun FindLast(const PageMap& map, std::uint64_t count, std::uint64_t alignment,
+                            std::uint64_t& steps) const {
     assert(Declared == HasDeclared() && count >= kShortest<Declared>);
     const unsigned tree = TreeFor(alignment);
     PageRun last{};
@@ -123,14 +128,14 @@ class RunIndex {
     if (count >= kLong) {
       const auto least = static_cast<std::uint32_t>(count - 1);
       for (std::uint64_t leaf = long_.Last(tree, least); leaf != kNowhere && last.end == 0;
-           leaf = long_.Previous(tree, leaf, least)) {
+           leaf = long_.Previous(tree, leaf, least), ++steps) {
         keep(LongRun(map, leaf));
       }
       return last;
     }
     const auto least = static_cast<std::uint8_t>(count);
     for (std::uint64_t word = short_.Last(tree, least); word != kNowhere && last.end == 0;
-         word = short_.Previous(tree, word, least)) {
+         word = short_.Previous(tree, word, least), ++steps) {
       map.AnyRun(word, map.RunEnds(word, kShortest<Declared>), keep);
     }
     return last;
@@ -229,10 +234,10 @@ class RunIndex {
   }
 
   TSBM_NOINLINE PageRun FindLong(const PageMap& map, unsigned tree, std::uint64_t count,
-                                 std::uint64_t alignment) const {
+                                 std::uint64_t alignment, std::uint64_t& steps) const {
     const auto least = static_cast<std::uint32_t>(count - 1);
     for (std::uint64_t leaf = long_.First(tree, least); leaf != kNowhere;
-         leaf = long_.Next(tree, leaf, least)) {
+         leaf = long_.Next(tree, leaf, least), ++steps) {
       const PageRun run = LongRun(map, leaf);
       if (Room(run, alignment) >= count) return run;
     }
