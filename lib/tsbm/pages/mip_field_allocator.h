@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "tsbm/pages/first_fit/detail/defrag_view.h"
-#include "tsbm/pages/first_fit/detail/policy.h"
+#include "tsbm/pages/first_fit/detail/first_fit.h"
 #include "tsbm/pages/mip_field.h"
 #include "tsbm/pages/page_allocator.h"
 #include "tsbm/pages/saved_heap.h"
@@ -122,7 +122,7 @@ class MipFieldAllocator {
   [[nodiscard]] TSBM_ISA bool Resize(std::uint64_t first, std::uint64_t count) {
     const std::uint64_t size = SizeOf(first);
     if (size == 0 || !InHeap(first, count)) return false;
-    if (first + count > heap_.Map().EndOfFree(first + size)) return false;
+    if (first + count > heap_.EndOfFree(first + size)) return false;
     return Free(first) && Reserve(first, count);
   }
 
@@ -132,11 +132,7 @@ class MipFieldAllocator {
   }
 
   /// Frees a whole allocation. Refuses a page that is not the first of one.
-  TSBM_INLINE bool Free(std::uint64_t first) {
-    if (!StartsAllocation(first)) return false;
-    heap_.Free(first);
-    return true;
-  }
+  TSBM_INLINE bool Free(std::uint64_t first) { return first < heap_.Pages() && heap_.Free(first); }
 
   /// Frees everything, by clearing the metadata of each 2048 pages where something starts or ends.
   TSBM_ISA void Reset() {
@@ -150,7 +146,7 @@ class MipFieldAllocator {
   [[nodiscard]] TSBM_ISA bool SetNumPages(std::uint64_t pages) {
     if (!MakeRoom(pages)) return false;
     if (heap_.Capacity() == 0) return true;
-    if (pages < heap_.Map().BeginOfFree(pages_)) return false;
+    if (pages < heap_.BeginOfFree(pages_)) return false;
     heap_.SetPages(pages_ = pages);
     return true;
   }
@@ -208,7 +204,7 @@ class MipFieldAllocator {
 
   /// The pages of the allocation that starts at `first`, or 0 if none does.
   TSBM_ISA std::uint64_t SizeOf(std::uint64_t first) const {
-    return StartsAllocation(first) ? heap_.Map().EndOfAllocation(first) - first : 0;
+    return first < heap_.Pages() ? heap_.AllocationAt(first).Length() : 0;
   }
 
   /// Calls `visit(first, count)` for each allocation, lowest first. It may free the one it is
@@ -216,9 +212,9 @@ class MipFieldAllocator {
   template <typename Visit>
   TSBM_ISA void ForEachAllocation(Visit visit) const {
     for (std::uint64_t page = 0; page < heap_.Pages();) {
-      const std::uint64_t first = heap_.Map().EndOfFree(page);
+      const std::uint64_t first = heap_.EndOfFree(page);
       if (first == NumPages()) break;
-      page = heap_.Map().EndOfAllocation(first);
+      page = heap_.AllocationAt(first).end;
       visit(first, page - first);
     }
   }
@@ -227,10 +223,10 @@ class MipFieldAllocator {
   template <typename Visit>
   TSBM_ISA void ForEachFreeRun(Visit visit) const {
     if (UsedPages() == 0) return pages_ == 0 ? void() : void(visit(std::uint64_t{0}, pages_));
-    for (std::uint64_t page = heap_.Map().FirstFree(); page < pages_;) {
-      const std::uint64_t end = heap_.Map().EndOfFree(page);
+    for (std::uint64_t page = heap_.FreeFrom(0); page < pages_;) {
+      const std::uint64_t end = heap_.EndOfFree(page);
       visit(page, end - page);
-      page = heap_.Map().FreeFrom(end);
+      page = heap_.FreeFrom(end);
     }
   }
 
@@ -255,13 +251,13 @@ class MipFieldAllocator {
   TSBM_ISA bool Any(std::uint64_t mip, std::uint64_t slot) const {
     if (UsedPages() == 0 || slot >= Shape().Slots(mip)) return false;
     const auto [begin, end] = Shape().PagesOf(mip, slot);
-    return heap_.Map().FreeFrom(begin) != begin || heap_.Map().EndOfFree(begin) < end;
+    return heap_.FreeFrom(begin) != begin || heap_.EndOfFree(begin) < end;
   }
   /// Whether all the pages that exist below a slot are used. False if there is no such slot.
   TSBM_ISA bool All(std::uint64_t mip, std::uint64_t slot) const {
     if (UsedPages() == 0 || slot >= Shape().Slots(mip)) return false;
     const auto [begin, end] = Shape().PagesOf(mip, slot);
-    return heap_.Map().FreeFrom(begin) >= end;
+    return heap_.FreeFrom(begin) >= end;
   }
 
   /// Writes Any and All of every slot, one at a time. Refuses a field without a slot for each page.
@@ -356,9 +352,6 @@ class MipFieldAllocator {
   TSBM_ISA constexpr MipShape Shape() const { return {NumPages()}; }
   TSBM_ISA bool InHeap(std::uint64_t first, std::uint64_t count) const {
     return first < NumPages() && count != 0 && count <= NumPages() - first;
-  }
-  TSBM_INLINE bool StartsAllocation(std::uint64_t page) const {
-    return page < heap_.Pages() && heap_.Map().StartsAllocation(page);
   }
 
   Block block_;

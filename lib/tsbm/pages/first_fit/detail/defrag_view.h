@@ -7,11 +7,11 @@
 #include <cstdint>
 
 #include "tsbm/pages/detail/defragmenter.h"
-#include "tsbm/pages/first_fit/detail/policy.h"
+#include "tsbm/pages/first_fit/detail/first_fit.h"
 
 namespace tsbm::detail {
 
-/// DefragStep says what each call does. The map finds any page, so no Extent needs its node.
+/// DefragStep says what each call does. First fit finds any page, so no Extent needs its node.
 class FirstFitView {
  public:
   TSBM_ISA explicit FirstFitView(FirstFit& heap) : heap_(heap) {}
@@ -23,18 +23,18 @@ class FirstFitView {
   TSBM_ISA static std::uint64_t IdOf(Extent run) { return run.begin; }
 
   TSBM_ISA Extent HoleFrom(std::uint64_t page, std::uint64_t /*node*/) const {
-    page = Map().FreeFrom(page);
-    return page < heap_.Pages() ? Extent{{page, Map().EndOfFree(page)}} : End();
+    page = heap_.FreeFrom(page);
+    return page < heap_.Pages() ? Extent{{page, heap_.EndOfFree(page)}} : End();
   }
   TSBM_ISA Extent RunAfter(Extent extent) const {
-    const std::uint64_t first = Map().EndOfFree(extent.end);
-    return first == heap_.Pages() ? End() : Extent{{first, Map().EndOfAllocation(first)}};
+    const std::uint64_t first = heap_.EndOfFree(extent.end);
+    return first == heap_.Pages() ? End() : Extent{heap_.AllocationAt(first)};
   }
   TSBM_ISA Extent RunBefore(Extent hole) const {
-    return {{Map().BeginOfAllocation(hole.begin), hole.begin}};
+    return {{heap_.BeginOfAllocation(hole.begin), hole.begin}};
   }
   TSBM_ISA Extent HoleBefore(Extent run) const {
-    return {{Map().BeginOfFree(run.begin), run.begin}};
+    return {{heap_.BeginOfFree(run.begin), run.begin}};
   }
 
   /// An exact aligned search could step over every hole. So this tries the first few that are long
@@ -72,13 +72,11 @@ class FirstFitView {
   }
 
  private:
-  TSBM_ISA const PageMap& Map() const { return heap_.Map(); }
-
   /// The lowest free run of this length or more; or an empty one at the end of the heap.
   TSBM_ISA Extent FirstHole(std::uint64_t length) const {
     if (length > LargestLength()) return End();
     const std::uint64_t first = heap_.LowestPlace(length);
-    return {{first, Map().EndOfFree(first)}};
+    return {{first, heap_.EndOfFree(first)}};
   }
 
   TSBM_ISA void Exchange(PageRun used, PageRun unused) {

@@ -147,6 +147,20 @@ struct Lanes<std::uint8_t> {
   }
 };
 
+template <>
+struct Lanes<std::uint32_t> : PortableLanes<std::uint32_t> {
+  TSBM_INLINE static std::uint32_t AtLeast(const std::uint8_t* node, std::uint32_t least) {
+    const __m128i sign = _mm_set1_epi32(INT32_MIN);  // SSE2 compares only signed lanes.
+    const __m128i wanted = _mm_xor_si128(_mm_set1_epi32(static_cast<int>(least)), sign);
+    const auto short_of = [&](int index) {
+      const __m128i lanes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(node) + index);
+      const __m128i found = _mm_cmpgt_epi32(wanted, _mm_xor_si128(lanes, sign));
+      return static_cast<std::uint32_t>(_mm_movemask_ps(_mm_castsi128_ps(found)));
+    };
+    return (short_of(0) | short_of(1) << 4) ^ 0xff;
+  }
+};
+
 #endif
 
 /// Any number of trees of one shape, in which each lane of a node holds the largest

@@ -1,4 +1,4 @@
-// The policy: address-ordered first fit, with free runs merged at once.
+// Address-ordered first fit on a map of every page, with free runs merged at once.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@
 
 namespace tsbm::detail {
 
-/// The bytes that a FirstFit may use.
+/// The bytes that first fit may use.
 struct FirstFitBytes {
   std::uint8_t* bytes;
   std::uint64_t size;
@@ -27,7 +27,7 @@ struct FirstFitBytes {
 ///
 /// An alignment whose searches keep stepping over misaligned runs is declared there and then, if
 /// the metadata has room for its trees.
-class FirstFit {
+class MappedFit {
  public:
   using Alignments = std::span<const std::uint64_t>;
 
@@ -36,9 +36,9 @@ class FirstFit {
   }
 
   /// A heap of no pages.
-  TSBM_ISA constexpr FirstFit() = default;
+  TSBM_ISA constexpr MappedFit() = default;
   /// Over bytes that are clear as far as Bytes says.
-  TSBM_ISA FirstFit(FirstFitBytes metadata, std::uint64_t pages, Alignments alignments)
+  TSBM_ISA MappedFit(FirstFitBytes metadata, std::uint64_t pages, Alignments alignments)
       : pages_(pages) {
     LayOut(metadata, pages, alignments);
     Begin();
@@ -48,7 +48,7 @@ class FirstFit {
   TSBM_ISA void Attach(std::uint8_t* bytes) {
     metadata_.bytes = bytes;
     map_ = PageMap(Words(bytes), Words(bytes) + PageMap::WordBytes(capacity_), capacity_);
-    index_.Attach(Words(bytes) + IndexOffset(capacity_), capacity_);
+    index_.Attach(IndexBytes(), capacity_);
   }
 
   /// Lays the same heap out for more pages, over more of the same bytes. The map's words come
@@ -83,6 +83,9 @@ class FirstFit {
   TSBM_ISA constexpr std::uint64_t Pages() const { return pages_; }
   TSBM_ISA constexpr std::uint64_t FreePages() const { return free_; }
   TSBM_ISA constexpr std::size_t NumDeclared() const { return index_.NumDeclared(); }
+  TSBM_ISA std::uint8_t* IndexBytes() const {
+    return Words(metadata_.bytes) + IndexOffset(capacity_);
+  }
   TSBM_ISA const PageMap& Map() const { return map_; }
 
   TSBM_ISA std::uint64_t LargestFreeRun() const {
@@ -119,7 +122,7 @@ class FirstFit {
     std::uint64_t steps = 0;
     const std::uint64_t first = HighestPlace(count, alignment, steps);
     if (first != kNowhere) Reserve({first, first + count});
-    CountSteps(steps, alignment);
+    if (TakesTooManySteps(steps)) DeclareIfRoom(alignment);
     return first;
   }
 
@@ -129,6 +132,29 @@ class FirstFit {
     const PageRun run = map_.FreeAround(wanted.begin);
     if (run.end < wanted.end) return false;
     index_.HasDeclared() ? Take<true>({run}, wanted) : Take<false>({run}, wanted);
+    return true;
+  }
+
+  /// Allocates pages of the open run, which is the last, and leaves the index to FileEveryRun.
+  TSBM_ISA void Append(PageRun run) {
+    open_.begin = run.begin;
+    Bump(run.Length());
+  }
+  /// Adds each run but the open one to the index, which may have some of them already.
+  TSBM_ISA void FileEveryRun() {
+    for (std::uint64_t page = map_.FirstFree(); page < pages_;) {
+      const PageRun run{page, map_.EndOfFree(page)};
+      if (run.end != open_.end) index_.HasDeclared() ? File<true>(run) : File<false>(run);
+      page = map_.FreeFrom(run.end);
+    }
+  }
+
+  /// Counts a search that stepped over so many misaligned runs. If true, the count starts again.
+  TSBM_INLINE bool TakesTooManySteps(std::uint64_t steps) {
+    excess_steps_ = (std::max)(excess_steps_ + steps, kFairSteps) - kFairSteps;
+    if (excess_steps_ <= kMostExcessSteps) [[likely]]
+      return false;
+    excess_steps_ = 0;
     return true;
   }
 
@@ -185,31 +211,13 @@ class FirstFit {
     Attach(metadata.bytes);
   }
 
-  /// Adds each run but the open one to the index, which may have some of them already.
-  TSBM_ISA void FileEveryRun() {
-    for (std::uint64_t page = map_.FirstFree(); page < pages_;) {
-      const PageRun run{page, map_.EndOfFree(page)};
-      if (run.end != open_.end) index_.HasDeclared() ? File<true>(run) : File<false>(run);
-      page = map_.FreeFrom(run.end);
-    }
-  }
-
-  /// After a search that stepped over so many misaligned runs.
-  TSBM_INLINE void CountSteps(std::uint64_t steps, std::uint64_t alignment) {
-    excess_steps_ = (std::max)(excess_steps_ + steps, kFairSteps) - kFairSteps;
-    if (excess_steps_ > kMostExcessSteps) [[unlikely]]
-      DeclareIfRoom(alignment);
-  }
-
   TSBM_NOINLINE void DeclareIfRoom(std::uint64_t alignment) {
-    excess_steps_ = 0;
     const std::size_t declared = index_.NumDeclared();
     if (declared == RunIndex::kMaxAlignments || index_.IsDeclared(alignment)) return;
     if (Bytes(capacity_, declared + 1) > metadata_.size) return;
     if (!metadata_.all_clear) {
-      std::uint8_t* const index = Words(metadata_.bytes) + IndexOffset(capacity_);
-      std::fill(index + RunIndex::Bytes(capacity_, declared),
-                index + RunIndex::Bytes(capacity_, declared + 1), std::uint8_t{0});
+      std::fill(IndexBytes() + RunIndex::Bytes(capacity_, declared),
+                IndexBytes() + RunIndex::Bytes(capacity_, declared + 1), std::uint8_t{0});
     }
     index_.Declare(alignment);
     FileEveryRun();
@@ -263,7 +271,7 @@ class FirstFit {
     std::uint64_t steps = 0;
     const Found found = Find<Declared>(count, alignment, steps);
     const std::uint64_t first = Place<Declared>(found, count, alignment);
-    CountSteps(steps, alignment);
+    if (TakesTooManySteps(steps)) DeclareIfRoom(alignment);
     return first;
   }
 
