@@ -47,7 +47,7 @@ class GapView {
     const SizeClasses& classes = heap_.Classes();
     const std::uint64_t padded = run.Length() + run.alignment - 1;
     for (const std::uint64_t least :
-         {SizeClasses::Of(run.Length()), SizeClasses::Of(padded - 1) + 1}) {
+         {SizeClasses::Of(run.Length()), SizeClasses::Holding(padded)}) {
       std::uint64_t size_class = classes.MarkedFrom(least);
       std::uint64_t node = cells_[size_class].next;
       for (std::size_t tries = search.tight ? kTightTries : 0; tries > 0; --tries) {

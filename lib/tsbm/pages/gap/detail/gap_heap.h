@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "tsbm/pages/detail/bits.h"
 #include "tsbm/pages/gap/allocation.h"
@@ -69,16 +70,33 @@ class GapHeap {
       if (refusal != GapRefusal::kNone) return {.refusal = refusal};
       if (alignment > kMaxPages) alignment = kMaxPages;  // Only page 0 has either.
     }
+    // Requests of one size, as from a pool, mostly go on along the last gap, or fill a gap of just
+    // that size. These shortcuts give the same place as the search below.
+    if (((count - classes_.LastSought()) | (alignment - 1)) == 0 && classes_.LastFound() != 0)
+        [[unlikely]] {
+      const Place place = HeadOf(cells, classes_.LastFound(), 1);
+      if (place.first + count == cells[place.host].limit) {
+        return Cut<Gap::kFilled>(cells, place, count);
+      }
+      if (classes_.LastFound() == kLastGapClass && place.first + count <= pages_) {
+        return Cut<Gap::kLast>(cells, place, count);
+      }
+    }
     // Without padding, a request can reuse the gap that its like left. Where that is a toss-up and
     // the padding is small, it is quicker not to try.
     if ((count & (alignment - 1)) == 0 || alignment > kSmallAlignment) {
-      const Place place = FirstSureToHold(cells, count, alignment);
-      if (Fits(cells, place, count)) [[likely]]
-        return Cut<false>(cells, place, count);
+      const std::uint64_t size_class = classes_.Seek(count);
+      const Place place = HeadOf(cells, size_class, alignment);
+      if (Fits(cells, place, count)) [[likely]] {
+        if (size_class == kLastGapClass && alignment == 1)
+          return Cut<Gap::kLast>(cells, place, count);
+        return Cut<Gap::kAny>(cells, place, count);
+      }
     }
-    const Place place = FirstSureToHold(cells, count + alignment - 1, alignment);
+    const std::uint64_t roomy = classes_.MarkedFrom(SizeClasses::Holding(count + alignment - 1));
+    const Place place = HeadOf(cells, roomy, alignment);
     if (Fits(cells, place, count)) [[likely]]
-      return Cut<true>(cells, place, count);
+      return Cut<Gap::kPadded>(cells, place, count);
     return AllocateInSmaller(cells, count, alignment);
   }
 
@@ -91,7 +109,7 @@ class GapHeap {
       for (std::uint64_t host = size_class; (host = cells[host].next) != 0;) {
         const Place place{host, AlignUp(cells[host].end, alignment)};
         if (place.first > pages_ || !Fits(cells, place, count)) continue;
-        return Cut<false>(cells, place, count);
+        return Cut<Gap::kAny>(cells, place, count);
       }
     }
     return {.refusal = GapRefusal::kNoRoom};
@@ -105,13 +123,23 @@ class GapHeap {
     const std::uint64_t limit = cells[node].limit;
     const std::uint64_t first = cells[below].limit;
     const std::uint64_t begin = cells[below].end;
-    used_ -= cells[node].end - first;
+    const std::uint64_t count = cells[node].end - first;
+    used_ -= count;
     cells[below].limit = limit;
     cells[below].above = Link(above);
     cells[above].below = Link(below);
     AddSpare(cells, NumberOf(handle));
-    classes_.Unfile(cells, node);
-    classes_.Refile(cells, below, limit - begin);
+    // The last branch is right for every case. The other two are shortcuts, which are kept to a
+    // stack and a pool so that they are easy to predict.
+    if (above == kOrigin) [[unlikely]] {
+      classes_.Unfile(cells, below);
+      SizeClasses::HandOver(cells, kLastGapClass, below);
+    } else if (((limit - begin - count) | (count - classes_.LastSought())) == 0) [[unlikely]] {
+      classes_.File(cells, below, count);  // Neither node had a gap.
+    } else {
+      classes_.Unfile(cells, node);
+      classes_.Refile(cells, below, limit - begin);
+    }
     return true;
   }
 
@@ -130,7 +158,7 @@ class GapHeap {
   TSBM_ISA void Append(GapCells cells, std::uint64_t first, std::uint64_t count) {
     [[maybe_unused]] const GapRefusal refusal = Prepare(cells, count, 1);
     assert(refusal == GapRefusal::kNone && first >= EndOfLast(cells));
-    Cut<true>(cells, {cells[kOrigin].below, first}, count);
+    Cut<Gap::kAny>(cells, {cells[kOrigin].below, first}, count);
   }
 
   /// Moves an allocation to a place where it fits. It keeps its node and its handle.
@@ -139,7 +167,7 @@ class GapHeap {
     const std::uint64_t count = cells[node].end - FirstOf(cells, node);
     if (place.host == node) place.host = cells[node].below;
     Free(cells, GapHandle{handle});  // Its node is now the first spare.
-    Cut<true>(cells, place, count);
+    Cut<Gap::kAny>(cells, place, count);
     cells[node].handle = handle;
   }
 
@@ -270,6 +298,14 @@ class GapHeap {
   static constexpr int kTries = 8;
   static constexpr std::uint64_t kSmallAlignment = 16;
 
+  /// What is known of the gap that is cut. It saves work, and changes no result.
+  enum class Gap : std::uint8_t {
+    kAny,
+    kPadded,  ///< Pages may well be skipped, so a branch on that would be hard to predict.
+    kFilled,  ///< The allocation takes all of it.
+    kLast,    ///< It is the last gap, and no pages are skipped.
+  };
+
   TSBM_ISA static constexpr std::uint64_t NodeAt(std::uint64_t number) {
     return kOrigin + sizeof(GapNode) / 8 * (number + 1);
   }
@@ -295,18 +331,12 @@ class GapHeap {
     const std::uint64_t host = cells[size_class].next;
     return {host, AlignUp(cells[host].end, alignment)};
   }
-  /// The newest gap of the first class whose gaps are all at least this long.
-  TSBM_INLINE Place FirstSureToHold(GapCells cells, std::uint64_t length,
-                                    std::uint64_t alignment) const {
-    return HeadOf(cells, classes_.MarkedFrom(SizeClasses::Of(length - 1) + 1), alignment);
-  }
   TSBM_INLINE bool Fits(GapCells cells, Place place, std::uint64_t count) const {
     return place.first + count <= cells[place.host].limit && place.first + count <= pages_;
   }
 
   /// Gives a spare node the pages from a place, and the rest of that gap.
-  /// `Padded` only saves a branch, on whether pages are skipped, that would be hard to predict.
-  template <bool Padded>
+  template <Gap Known>
   TSBM_INLINE GapAllocation Cut(GapCells cells, Place place, std::uint64_t count) {
     assert(spare_ != kNoSpare && Fits(cells, place, count));
     // Writes to adjacent fields are kept apart, or g++ makes slower vector code of them.
@@ -318,9 +348,18 @@ class GapHeap {
     cells[node].end = first + count;
     cells[host].limit = first;
     cells[node].limit = limit;
-    classes_.Unfile(cells, host);
-    classes_.File(cells, node, limit - first - count);
-    if (const std::uint64_t skipped = first - cells[host].end; Padded || skipped != 0) {
+    if constexpr (Known == Gap::kLast) {
+      SizeClasses::HandOver(cells, kLastGapClass, node);
+    } else if constexpr (Known == Gap::kFilled) {
+      classes_.Unfile(cells, host);
+      cells[node].next = cells[node].previous = 0;
+    } else {
+      classes_.Unfile(cells, host);
+      classes_.File(cells, node, limit - first - count);
+    }
+    const std::uint64_t skipped =
+        Known == Gap::kLast || Known == Gap::kFilled ? 0 : first - cells[host].end;
+    if (Known == Gap::kPadded || skipped != 0) {
       classes_.File(cells, host, skipped);
     } else {
       cells[host].next = 0;
@@ -364,12 +403,12 @@ class GapHeap {
                                                 std::uint64_t alignment) {
     if (count > pages_ - used_) return {.refusal = GapRefusal::kNoRoom};
     bool tried_all = true;
-    std::uint64_t size_class = SizeClasses::Of(count + alignment - 2) + 1;
+    std::uint64_t size_class = SizeClasses::Holding(count + alignment - 1);
     for (int tries = 0; (size_class = classes_.MarkedBelow(size_class)) >= SizeClasses::Of(count);
          ++tries) {
       if (tries == kTries) return {.refusal = GapRefusal::kNoQuickFit};
       const Place place = HeadOf(cells, size_class, alignment);
-      if (Fits(cells, place, count)) return Cut<false>(cells, place, count);
+      if (Fits(cells, place, count)) return Cut<Gap::kAny>(cells, place, count);
       tried_all &= cells[place.host].next == 0;
     }
     return {.refusal = tried_all ? GapRefusal::kNoRoom : GapRefusal::kNoQuickFit};

@@ -67,6 +67,9 @@ class SizeClasses {
     return (size >> shift) + 8 * shift;
   }
 
+  /// The first class whose gaps are all at least this long.
+  TSBM_ISA static constexpr std::uint64_t Holding(std::uint64_t size) { return Of(size - 1) + 1; }
+
   /// The first marked class from this one on. There must be one.
   TSBM_INLINE std::uint64_t MarkedFrom(std::uint64_t size_class) const {
     std::uint64_t word = size_class / 64;
@@ -76,6 +79,15 @@ class SizeClasses {
     while (marks_[++word] == 0) assert(word + 1 < marks_.size());
     return 64 * word + Lowest(marks_[word]);
   }
+  /// The first marked class that is sure to hold this size. It remembers the question.
+  TSBM_INLINE std::uint64_t Seek(std::uint64_t size) {
+    sought_ = size;
+    return found_ = MarkedFrom(Holding(size));
+  }
+  TSBM_INLINE std::uint64_t LastSought() const { return sought_; }
+  /// The answer to that, or 0 if a mark has changed since.
+  TSBM_INLINE std::uint64_t LastFound() const { return found_; }
+
   /// The last marked class under this one, or 0.
   TSBM_INLINE std::uint64_t MarkedBelow(std::uint64_t size_class) const {
     std::uint64_t word = size_class / 64;
@@ -105,6 +117,13 @@ class SizeClasses {
     if (previous + next - 1 < kCount - 1) Toggle(previous);
   }
 
+  /// Puts `node` in place of the only one of a class.
+  TSBM_INLINE static void HandOver(GapCells cells, std::uint64_t size_class, std::uint64_t node) {
+    cells[size_class].next = Link(node);
+    cells[node].next = 0;
+    cells[node].previous = Link(size_class);
+  }
+
   /// After a node's gap has changed.
   TSBM_INLINE void Refile(GapCells cells, std::uint64_t node, std::uint64_t gap) {
     if (std::uint64_t{cells[node].previous} + cells[node].next == Of(gap)) return;  // Alone there.
@@ -130,9 +149,12 @@ class SizeClasses {
   /// Always behind a branch: a write on every call would make each search wait for the last one.
   TSBM_INLINE void Toggle(std::uint64_t size_class) {
     marks_[size_class / 64] ^= BitAt(size_class);
+    found_ = 0;
   }
 
   std::array<std::uint64_t, kCount / 64 + 1> marks_{};
+  std::uint64_t sought_ = 0;
+  std::uint64_t found_ = 0;
 };
 
 }  // namespace tsbm::detail
