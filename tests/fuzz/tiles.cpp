@@ -23,7 +23,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const TileKey key{reader.Text(), reader.Signed(), reader.Signed()};
   std::size_t missing = kWorldTilePosts;
   for (; missing > 0 && reader.Left() > 0; --missing) reader.Signed();
-  body.resize(size + missing);
+  const bool packed = size > 0 && data[0] == detail::kPackedTileTag;
+  if (!packed) body.resize(size + missing);
   if (!world.RestoreTile(fuzz::Framed(body))) {
     Require(world.Hash() == before && world.CanUndo() && world.Spec() == list.spec);
     return 0;

@@ -8,6 +8,9 @@ tsbm_add_test(terrain_model
 tsbm_add_test(landform
   SOURCES area_test.cpp erosion_test.cpp landform_test.cpp road_test.cpp
   LIBRARIES tsbm::terrain)
+tsbm_add_test(game
+  SOURCES net_test.cpp revise_test.cpp saved_test.cpp surface_test.cpp
+  LIBRARIES tsbm::terrain)
 add_test(NAME landform_scalar COMMAND landform_test --test-case=golden:*,twins:*)
 add_test(NAME terrain_scalar COMMAND terrain_test --test-case=golden:*)
 set_tests_properties(landform_scalar terrain_scalar PROPERTIES ENVIRONMENT TSBM_SIMD=off)
@@ -34,9 +37,11 @@ foreach(name allocator editor library)
   target_sources(manual_snippets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
 endforeach()
 
-# tests/tools runs it.
+# tests/tools runs them.
 if(TSBM_BUILD_TSBM)
-  add_executable(multiplayer ${PROJECT_SOURCE_DIR}/samples/multiplayer.cpp)
-  set_target_properties(multiplayer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
-  target_link_libraries(multiplayer PRIVATE tsbm::terrain tsbm::pages Threads::Threads)
+  foreach(name editor multiplayer)
+    add_executable(${name} ${PROJECT_SOURCE_DIR}/samples/${name}.cpp)
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/samples)
+    target_link_libraries(${name} PRIVATE tsbm::terrain Threads::Threads)
+  endforeach()
 endif()

@@ -1,6 +1,7 @@
 // Random edits of every kind, and worlds to try them on.
 #pragma once
 
+#include <fstream>
 #include <map>
 #include <vector>
 
@@ -14,6 +15,12 @@ using Posts = std::vector<std::uint32_t>;
 
 inline void Must(const Status& status) {
   if (!status) FAIL(status.error().message);
+}
+
+inline std::vector<std::uint8_t> ReadFrozen(const std::string& name) {
+  std::ifstream file(TSBM_SAMPLES_DIR "/../tests/frozen/" + name, std::ios::binary);
+  REQUIRE(file);
+  return {std::istreambuf_iterator<char>(file), {}};
 }
 
 /// Every layer of a region, one after another. One that the world lacks is zeros.
@@ -30,6 +37,23 @@ inline Posts AllPosts(World& world, const PostRegion& region) {
 }
 
 inline Posts AllPosts(World& world) { return AllPosts(world, world.Spec().bounds); }
+
+/// An engine's copy of the posts, which it refreshes only where it is told to.
+struct Mirror {
+  explicit Mirror(World& world) : posts(AllPosts(world)) {}
+
+  void Check(World& world) {
+    const auto [col0, row0, cols, rows] = world.Spec().bounds;
+    for (const auto& [layer, region] : world.TakeChanges()) {
+      const int plane = layer == "height" ? 0 : layer == "rock" ? 1 : 2;
+      const std::int64_t first = (plane * rows + region.row0 - row0) * cols + region.col0 - col0;
+      Must(world.Read(layer, region, std::span(posts).subspan(first), cols));
+    }
+    REQUIRE(posts == AllPosts(world));
+  }
+
+  Posts posts;
+};
 
 /// Tiles that start as hills, and that are kept when a world hands them back.
 struct Store {

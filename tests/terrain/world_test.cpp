@@ -8,23 +8,6 @@
 namespace tsbm::test {
 namespace {
 
-// An engine's copy of the posts, which it refreshes only where it is told to.
-struct Mirror {
-  explicit Mirror(World& world) : posts(AllPosts(world)) {}
-
-  void Check(World& world) {
-    const auto [col0, row0, cols, rows] = world.Spec().bounds;
-    for (const auto& [layer, region] : world.TakeChanges()) {
-      const int plane = layer == "height" ? 0 : layer == "rock" ? 1 : 2;
-      const std::int64_t first = (plane * rows + region.row0 - row0) * cols + region.col0 - col0;
-      Must(world.Read(layer, region, std::span(posts).subspan(first), cols));
-    }
-    REQUIRE(posts == AllPosts(world));
-  }
-
-  Posts posts;
-};
-
 // The hash as a supplier of tiles would work it out.
 std::uint64_t SumOfTiles(World& world) {
   std::uint64_t sum = 0;

@@ -1,5 +1,5 @@
 add_executable(tsbm_bench dabs.cpp edits.cpp estimates.cpp harness.cpp import.cpp
-  landforms.cpp main.cpp mips.cpp process.cpp)
+  landforms.cpp main.cpp mips.cpp process.cpp queries.cpp)
 set_target_properties(tsbm_bench PROPERTIES OUTPUT_NAME bench)
 target_link_libraries(tsbm_bench PRIVATE tsbm_cli tsbm::terrain tsbm::import)
 
@@ -13,6 +13,14 @@ if(TSBM_OPENCV_INCLUDE_DIR AND TSBM_OPENCV_CORE AND TSBM_OPENCV_IMGPROC)
   target_include_directories(tsbm_bench SYSTEM PRIVATE ${TSBM_OPENCV_INCLUDE_DIR})
   target_link_libraries(tsbm_bench PRIVATE ${TSBM_OPENCV_IMGPROC} ${TSBM_OPENCV_CORE})
 endif()
+
+find_path(TSBM_EMBREE_INCLUDE_DIR embree3/rtcore.h)
+find_library(TSBM_EMBREE_LIBRARY embree3)
+if(TSBM_EMBREE_INCLUDE_DIR AND TSBM_EMBREE_LIBRARY)
+  target_compile_definitions(tsbm_bench PRIVATE TSBM_HAS_EMBREE)
+  target_link_libraries(tsbm_bench PRIVATE ${TSBM_EMBREE_LIBRARY})
+endif()
+target_compile_definitions(tsbm_bench PRIVATE TSBM_SAMPLES_DIR="${PROJECT_SOURCE_DIR}/samples")
 
 find_path(TSBM_NOISE_INCLUDE_DIR libnoise/noise.h)
 find_library(TSBM_NOISE_LIBRARY noise)
@@ -43,8 +51,6 @@ if(PNG_FOUND AND TARGET tsbm_tool)
     COMPILE_DEFINITIONS TSBM_TOOL="$<TARGET_FILE:tsbm_tool>")
   set_property(SOURCE dabs.cpp APPEND PROPERTY
     COMPILE_DEFINITIONS TSBM_ISLAND="${PROJECT_SOURCE_DIR}/tests/frozen/samples1/island.strokes")
-  set_property(SOURCE maps.cpp APPEND PROPERTY
-    COMPILE_DEFINITIONS TSBM_SAMPLES_DIR="${PROJECT_SOURCE_DIR}/samples")
   add_dependencies(tsbm_bench tsbm_tool)
 else()
   target_sources(tsbm_bench PRIVATE encode_missing.cpp)

@@ -206,6 +206,35 @@ void CompareWindow(const Report& report, const std::string& name) {
   report.Compare(name, "our replay of the whole", seconds[0], seconds[1]);
 }
 
+// Each edit is put back afterwards. The history holds all 10,000.
+void CompareRevision(const Report& report, const std::string& name) {
+  BrushMaskRegistry masks;
+  EditList list = Must(ParseEdits(MixedEdits(AddRipples(64, masks)->Hash())));
+  World world = Must(World::Make(list.spec, masks, {.undo_bytes = SIZE_MAX}));
+  for (const Edit& edit : list.edits) Must(world.Apply(edit));
+  std::mt19937 random(2);
+  std::vector<double> ours;
+  std::vector<double> wholes;
+  for (int i = 0; i < 201; ++i) {
+    const EditId id = 1 + random() % list.edits.size();
+    ours.push_back(Seconds([&] { Must(world.TakeBack(id)); }));
+    if (i % 50 == 0) {
+      EditList without = list;
+      without.edits.erase(without.edits.begin() + static_cast<std::ptrdiff_t>(id - 1));
+      const Replay replay = Must(Replay::Make(std::move(without), masks));
+      std::uint64_t hash = 0;
+      wholes.push_back(Seconds([&] { hash = Must(replay.Window(list.spec.bounds)).world.Hash(); }));
+      RequireAgreement(hash == world.Hash(), name);
+    }
+    Must(world.PutBack(id));
+  }
+  std::ranges::sort(ours);
+  std::ranges::sort(wholes);
+  report.Compare(name, "our replay of the whole", ours[ours.size() / 2], wholes[wholes.size() / 2]);
+  report.Figure(name + "/slowest", ours.back() * 1e3, "ms");
+  report.Figure(name + "/memory", static_cast<double>(world.Bytes() >> 20), "MiB");
+}
+
 // A frame moves the pen by one dab, and reads back what changed. Each frame counts at its quickest
 // of several drawings, which leaves out the system's interruptions.
 void MeasureFrames(const Report& report, int frames, std::int64_t side) {
@@ -265,6 +294,7 @@ void RunEdits(const Report& report) {
   if (report.Wants("edit/path")) ComparePath(report, "edit/path");
   if (report.Wants("edit/two-threads")) CompareThreads(report, "edit/two-threads");
   if (report.Wants("world/window")) CompareWindow(report, "world/window");
+  if (report.Wants("world/revise")) CompareRevision(report, "world/revise");
   MeasureFrames(report, 100, kMapSide);
   MeasureFrames(report, 1000, kMapSide);
   MeasureFrames(report, 1000, 100'001);

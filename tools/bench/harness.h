@@ -45,6 +45,7 @@ void RunPack(const Report& report);
 void RunImport(const Report& report);
 void RunDabs(const Report& report);
 void RunEdits(const Report& report);
+void RunQueries(const Report& report);
 void RunLandforms(const Report& report);
 void RunMaps(const Report& report);
 void RunEstimates(const Report& report);

@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
     bench::RunImport(report);
     bench::RunDabs(report);
     bench::RunEdits(report);
+    bench::RunQueries(report);
     bench::RunLandforms(report);
     bench::RunMaps(report);
     bench::RunEstimates(report);

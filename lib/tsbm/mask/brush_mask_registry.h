@@ -2,8 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <shared_mutex>
-#include <unordered_map>
+#include <memory>
 #include <vector>
 
 #include "tsbm/mask/brush_mask.h"
@@ -14,7 +13,13 @@ namespace tsbm {
 class BrushMaskRegistry {
  public:
   /// The budget caps the sum of the held masks' Bytes().
-  explicit BrushMaskRegistry(std::size_t budget_bytes = SIZE_MAX) : budget_(budget_bytes) {}
+  explicit BrushMaskRegistry(std::size_t budget_bytes = SIZE_MAX);
+  BrushMaskRegistry(const BrushMaskRegistry&) = delete;
+  BrushMaskRegistry& operator=(const BrushMaskRegistry&) = delete;
+  ~BrushMaskRegistry();
+
+  /// A view of the same masks, which keeps them alive after this registry is gone.
+  std::shared_ptr<const BrushMaskRegistry> Shared() const;
 
   /// Returns the mask now held for these samples, which is the earlier one if there was one.
   /// Refuses other samples under a held hash (kHashCollision) and what would not fit (kOverBudget).
@@ -36,17 +41,12 @@ class BrushMaskRegistry {
   std::size_t Bytes() const;
 
  private:
-  struct Held {
-    BrushMask::Ptr mask;
-    bool pinned = false;
-  };
+  struct State;
+  explicit BrushMaskRegistry(std::shared_ptr<State> state);
 
   bool SetPinned(std::uint64_t hash, bool pinned);
 
-  mutable std::shared_mutex mutex_;
-  std::unordered_map<std::uint64_t, Held> masks_;
-  std::size_t bytes_ = 0;
-  const std::size_t budget_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace tsbm

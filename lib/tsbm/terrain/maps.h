@@ -36,6 +36,9 @@ struct Relief {
   double cells_a_post = 0;  ///< The rise of one step of an exact post, in cells.
 };
 
+/// Fills three numbers a post, row after row, with Relief::NormalAt: the smooth normals of a mesh.
+Result<void> ReadNormals(World& world, const Region& region, std::span<float> normals);
+
 /// 0 for a spec with no real heights.
 double CellsAPost(const WorldSpec& spec);
 

@@ -51,7 +51,7 @@ class Replay {
   using Progress = std::function<void(std::int64_t done, std::int64_t total)>;
 
   /// The list may be untrusted, and its spec needs bounds. Refuses what World::Apply does, with the
-  /// edit's line. `masks` must outlive the replay and its worlds.
+  /// edit's line. The replay and its worlds keep `masks` alive.
   static Result<Replay> Make(EditList list, const BrushMaskRegistry& masks);
 
   const WorldSpec& Spec() const;

@@ -21,7 +21,10 @@ enum RecordTag : std::uint8_t {
   kSpecTag = 16,
   kTileTag = 17,
   kInventoryTag = 18,
-  kLongSpecTag = 19
+  kLongSpecTag = 19,
+  kPackedTileTag = 20,
+  kSavedWorldTag = 21,
+  kPastEditTag = 22
 };
 
 inline std::uint64_t Zigzag(std::uint64_t value) { return value << 1 ^ (0 - (value >> 63)); }
@@ -43,6 +46,10 @@ struct RecordWriter {
     bytes.resize(bytes.size() + sizeof(Word));
     StoreLittle(&bytes[bytes.size() - sizeof(Word)], value);
   }
+  void Blob(std::span<const std::uint8_t> blob) {
+    Number(blob.size());
+    bytes.insert(bytes.end(), blob.begin(), blob.end());
+  }
   void Text(std::string_view text) {
     Number(text.size());
     bytes.insert(bytes.end(), text.begin(), text.end());
@@ -50,11 +57,17 @@ struct RecordWriter {
 
   /// What was written, between its length and the checksum.
   std::vector<std::uint8_t> Record() const {
-    RecordWriter framed;
-    framed.Number(bytes.size());
-    framed.bytes.insert(framed.bytes.end(), bytes.begin(), bytes.end());
-    framed.Fixed(Checksum(framed.bytes));
-    return std::move(framed.bytes);
+    std::vector<std::uint8_t> record;
+    record.reserve(bytes.size() + 14);
+    AppendTo(record);
+    return record;
+  }
+  void AppendTo(std::vector<std::uint8_t>& stream) const {
+    RecordWriter framed{std::move(stream)};
+    const std::size_t start = framed.bytes.size();
+    framed.Blob(bytes);
+    framed.Fixed(Checksum(std::span(framed.bytes).subspan(start)));
+    stream = std::move(framed.bytes);
   }
 };
 
@@ -66,7 +79,7 @@ class RecordReader {
   /// Takes the next record off the front of `bytes`, if it is whole and its checksum is right.
   static Result<RecordReader> Take(std::span<const std::uint8_t>& bytes) {
     RecordReader frame(bytes);
-    const std::span<const std::uint8_t> body = frame.Bytes(frame.Number());
+    const std::span<const std::uint8_t> body = frame.Blob();
     const std::size_t summed = bytes.size() - frame.Left();
     const auto checksum = frame.Fixed<std::uint32_t>();
     if (frame.overrun_) return Error{ErrorCode::kDamaged, "is cut short"};
@@ -80,10 +93,11 @@ class RecordReader {
     auto reader = Take(bytes);
     if (reader && bytes.empty()) {
       const auto tag = RecordReader(*reader).Fixed<std::uint8_t>();
-      const std::string is = tag == kTileTag        ? "saved tile"
-                             : tag == kInventoryTag ? "inventory"
-                                                    : "edit";
-      if (tag > kInventoryTag || tag == kSpecTag || what.ends_with(is)) return reader;
+      const std::string is = tag == kTileTag || tag == kPackedTileTag ? "saved tile"
+                             : tag == kInventoryTag                   ? "inventory"
+                             : tag < kSpecTag                         ? "edit"
+                                                                      : "";
+      if (what.ends_with(is)) return reader;
       return Error{ErrorCode::kDamaged, what + " is really " + (is[0] == 's' ? "a " : "an ") + is};
     }
     return Error{ErrorCode::kDamaged,
@@ -116,8 +130,9 @@ class RecordReader {
     return value;
   }
   std::int64_t Signed() { return static_cast<std::int64_t>(Unzigzag(Number())); }
+  std::span<const std::uint8_t> Blob() { return Bytes(Number()); }
   std::string Text() {
-    const auto bytes = Bytes(Number());
+    const auto bytes = Blob();
     return {bytes.begin(), bytes.end()};
   }
 

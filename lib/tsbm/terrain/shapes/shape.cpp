@@ -62,9 +62,9 @@ Reads::Reads(const Edit& edit, const WorldSpec& spec) {
   const EditBrush& brush = edit.brush;
   const Mode& mode = ModeOf(brush);
   const bool has_dabs = ShapeKindOf(edit)->has_dabs;
-  const bool ground = brush.amount.ground || std::ranges::any_of(edit.points, [](auto& point) {
-                        return point.amount && point.amount->ground;
-                      });
+  ground = brush.amount.ground || std::ranges::any_of(edit.points, [](auto& point) {
+             return point.amount && point.amount->ground;
+           });
   reach = mode.reach != nullptr ? mode.reach(brush, spec) : 0;
   const bool on_heights = brush.height.IsSet() || brush.slope.IsSet();
   filters = on_heights || !brush.where.empty();

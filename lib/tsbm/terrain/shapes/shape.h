@@ -80,9 +80,9 @@ struct Reads {
 
   std::int64_t reach = 0;  ///< Around each post, on the edit's own layer.
   bool filters = false;    ///< Heights or layers, as they were before the edit.
-
-  bool piles = false;   ///< Each dab works on what the dabs before it left.
-  bool before = false;  ///< It may change a post and then need it as it was before the edit.
+  bool ground = false;     ///< Single posts, which its amounts are counted from.
+  bool piles = false;      ///< Each dab works on what the dabs before it left.
+  bool before = false;     ///< It may change a post and then need it as it was before the edit.
 };
 
 /// What the brush takes for each post, whatever the shape, in the terms of EditCost.

@@ -110,6 +110,23 @@ std::array<double, 3> Relief::NormalAt(std::int64_t col, std::int64_t row) const
   return {-right * unit, -down * unit, unit};
 }
 
+Status ReadNormals(World& world, const Region& region, std::span<float> normals) {
+  if (Status sound = CheckRegion(region); !sound) return sound;
+  if (!world.Spec().bounds.Contains(region))
+    return Error{ErrorCode::kBadValue, "the region does not lie within the world's bounds"};
+  if (std::cmp_less(normals.size() / 3, region.cols * region.rows))
+    return Error{ErrorCode::kBadValue, "the buffer cannot hold three numbers for each post"};
+  const auto relief = Relief::Of(world, region);
+  if (!relief) return relief.error();
+  auto out = normals.begin();
+  for (std::int64_t row = region.row0; row < region.Bottom(); ++row) {
+    for (std::int64_t col = region.col0; col < region.Right(); ++col) {
+      for (const double part : relief->NormalAt(col, row)) *out++ = static_cast<float>(part);
+    }
+  }
+  return {};
+}
+
 Result<WorldView> WorldView::Of(World& world, const Region& region) {
   if (Status sound = CheckRegion(region); !sound) return sound.error();
   if (!world.Spec().bounds.Contains(region))
@@ -118,7 +135,7 @@ Result<WorldView> WorldView::Of(World& world, const Region& region) {
   view.spec_ = &world.Spec();
   view.region_ = region;
   view.grid_ = detail::TilesOf(region);
-  detail::Tiles& tiles = world.editor_->tiles;
+  detail::Tiles& tiles = detail::EditorOf(world).tiles;
   tiles.Release();
   Status status;
   for (std::size_t i = 0; status && i <= world.Spec().layers.size(); ++i) {

@@ -5,6 +5,7 @@
 
 #include "tsbm/terrain/replay.h"
 #include "tsbm/terrain/shapes/dab.h"
+#include "tsbm/terrain/shapes/stroke.h"
 
 namespace tsbm::detail {
 namespace {
@@ -13,13 +14,22 @@ double PostsIn(const Region& box) { return Real(box.cols) * Real(box.rows); }
 
 }  // namespace
 
+std::unique_ptr<Shape> Pass::MakeShape() const {
+  if (!live) return ShapeOf(edit, *estimate.spec);
+  auto stroke = std::make_unique<Stroke>(edit, estimate.spec->cell_mm, true);
+  for (const EditPoint& point : edit.points) stroke->Add(point);
+  return stroke;
+}
+
 Planner::Planner(const WorldSpec& spec, Canvas& canvas, Wanted& wanted, const WorldOptions& options)
     : spec_(spec), canvas_(canvas), wanted_(wanted), options_(options) {
   backward = true;
   has_ground = false;
 }
 
-Result<double> Planner::Plan(const Edit& edit, const Estimate& whole, std::size_t number) {
+Result<double> Planner::Plan(const Pass& pass, std::size_t number) {
+  const Edit& edit = pass.edit;
+  const Estimate& whole = pass.estimate;
   edit_ = &edit;
   filters_ = Filters(edit.brush, spec_, canvas_);
   own_layer_ = canvas_.LayerOf(edit.brush.layer);
@@ -43,7 +53,7 @@ Result<double> Planner::Plan(const Edit& edit, const Estimate& whole, std::size_
     layer_ = canvas_.LayerOf(layer);
     if (!status || !wanted_.Meets(layer_, whole.extent)) continue;
     Count(0, 0);
-    if (status) ShapeOf(edit, spec_)->Lay(*this);
+    if (status) pass.MakeShape()->Lay(*this);
   }
   for (const auto& [read_layer, box] : earlier_) wanted_.Add(read_layer, box, UpToStartOf(number));
   earlier_.clear();

@@ -17,6 +17,15 @@ namespace tsbm::detail {
 inline std::size_t UpToStartOf(std::size_t edit) { return 2 * edit; }
 inline std::size_t UpToEndOf(std::size_t edit) { return 2 * edit + 1; }
 
+/// A sound edit, or the dabs so far of a live stroke.
+struct Pass {
+  std::unique_ptr<Shape> MakeShape() const;
+
+  const Edit& edit;
+  const Estimate& estimate;
+  bool live = false;
+};
+
 class Planner final : Sink {
  public:
   /// It keeps references to all four.
@@ -24,7 +33,7 @@ class Planner final : Sink {
 
   /// Wants what the edit reads. Returns its work on the wanted posts, which is 0 if it touches
   /// none.
-  Result<double> Plan(const Edit& edit, const Estimate& whole, std::size_t number);
+  Result<double> Plan(const Pass& pass, std::size_t number);
 
   /// The most that the mode of any edit so far will take.
   double ModeBytes() const { return mode_bytes_; }

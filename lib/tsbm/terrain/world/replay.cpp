@@ -14,7 +14,7 @@ struct Replay::Checked {
   WorldSpec spec;
   std::vector<Edit> edits;
   std::vector<detail::Estimate> estimates;
-  const BrushMaskRegistry& registry;
+  std::shared_ptr<const BrushMaskRegistry> registry;
   detail::MaskShelf masks;
 };
 
@@ -132,7 +132,7 @@ Result<Replay> Replay::Make(EditList list, const BrushMaskRegistry& masks) {
   if (!edits) return edits.error();
 
   const auto checked =
-      std::make_shared<Checked>(Checked{std::move(spec), std::move(*edits), {}, masks});
+      std::make_shared<Checked>(Checked{std::move(spec), std::move(*edits), {}, masks.Shared()});
   for (const Edit& edit : checked->edits) {
     if (Status stocked = checked->masks.Stock(edit, masks); !stocked) {
       return detail::AtLine(stocked.error(), edit.line);
@@ -144,7 +144,7 @@ Result<Replay> Replay::Make(EditList list, const BrushMaskRegistry& masks) {
 
 const WorldSpec& Replay::Spec() const { return checked_->spec; }
 std::span<const Edit> Replay::Edits() const { return checked_->edits; }
-const BrushMaskRegistry& Replay::Masks() const { return checked_->registry; }
+const BrushMaskRegistry& Replay::Masks() const { return *checked_->registry; }
 
 Result<std::unique_ptr<Replay::Plan>> Replay::PlanFor(const Region& window, WorldOptions options,
                                                       int margin) const {
@@ -165,7 +165,7 @@ Result<std::unique_ptr<Replay::Plan>> Replay::PlanFor(const Region& window, Worl
   for (std::size_t i = Edits().size(); i-- > 0;) {
     const detail::Estimate& whole = checked_->estimates[i];
     if (!plan->wanted.Hull().Meets(whole.extent)) continue;
-    const Result<double> work = planner.Plan(Edits()[i], whole, i);
+    const Result<double> work = planner.Plan({Edits()[i], whole}, i);
     if (!work) return detail::AtLine(work.error(), Edits()[i].line);
     if (*work > 0) plan->steps.push_back({i, *work});
     plan->work += *work;

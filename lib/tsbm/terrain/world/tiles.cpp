@@ -99,6 +99,12 @@ Result<std::uint32_t*> Tiles::Allocate() {
   }
 }
 
+Result<Tiles::Spare> Tiles::MakeSpare() {
+  const auto memory = Allocate();
+  if (!memory) return memory.error();
+  return Spare(*memory, {this});
+}
+
 void Tiles::Free(std::uint32_t* posts) {
   if (posts == nullptr) return;
   bytes_ -= kWorldTileBytes;
@@ -116,7 +122,8 @@ void Tiles::Unlist(Slot& slot) {
 void Tiles::Use(Slot& slot) {
   Unlist(slot);
   slot.used = epoch_;
-  if (!Streams() || slot.entry != SIZE_MAX || (slot.unstored && !options_.store_tile)) return;
+  if (!Streams() || slot.entry != SIZE_MAX || slot.lifted) return;
+  if (slot.unstored && !options_.store_tile) return;
   slot.older = newest_;
   (newest_ ? newest_->newer : oldest_) = &slot;
   newest_ = &slot;
@@ -233,6 +240,12 @@ Result<Tiles::Slot*> Tiles::Fetch(TileId id) {
   return Recent(id) = &found->second;
 }
 
+Result<Tiles::Slot*> Tiles::Claim(TileId id) {
+  auto slot = Fetch(id);
+  if (slot) (*slot)->changed = true;
+  return slot;
+}
+
 // Reading and writing.
 
 Result<const std::uint32_t*> Tiles::Read(TileId id, bool before) {
@@ -241,6 +254,15 @@ Result<const std::uint32_t*> Tiles::Read(TileId id, bool before) {
   if (!slot) return slot.error();
   const bool replaced = before && (*slot)->entry != SIZE_MAX;
   return OrBase(id.layer, (replaced ? open_[(*slot)->entry].other : (*slot)->now).posts);
+}
+
+Status Tiles::Copy(int layer, const Region& box, std::uint32_t* out, std::size_t pitch) {
+  Release();
+  viewed_.clear();
+  const auto view = View::Of(*this, layer, false, box, spec_.bounds, viewed_);
+  if (!view) return view.error();
+  view->Copy(box, out, pitch);
+  return {};
 }
 
 // The first blended layer never counts, since it takes what the others give up.
@@ -259,6 +281,11 @@ Result<Canvas::Target> Tiles::Write(TileId id, const Region& posts) {
   const auto fetched = Fetch(id);
   if (!fetched) return fetched.error();
   Slot& slot = **fetched;
+  if (!slot.changed && may_add-- <= 0) {
+    return Error{ErrorCode::kPastLimit,
+                 "the player's edits have added as much to the world's memory as is allowed; "
+                 "only ground that has been edited can still be changed"};
+  }
   const std::uint32_t* unfilled = nullptr;
   if (journaling ? slot.entry == SIZE_MAX : slot.now.posts == nullptr) {
     const auto copy = Allocate();
@@ -303,6 +330,21 @@ Status Tiles::Replace(TileId id, const std::uint32_t* posts) {
   return {};
 }
 
+void Tiles::Replace(Slot& slot, Version version, const Region& box) {
+  Free(std::exchange(slot.now, version).posts);
+  slot.unstored = true;
+  Tell(slot, box);
+  Count(slot);
+  Use(slot);
+}
+
+void Tiles::Clear() {
+  assert(!Streams());
+  for (auto& [id, slot] : slots_) {
+    if (slot.now.posts != nullptr) Replace(slot, {}, id.Posts());
+  }
+}
+
 // Journals.
 
 void Tiles::Rehash() {
@@ -318,22 +360,55 @@ void Tiles::Rehash() {
   written_.clear();
 }
 
-void Tiles::Commit(std::size_t mark, Journal& journal) {
-  journal.reserve(open_.size() - mark);  // Nothing after this can fail.
-  Rehash();
-  for (Entry& entry : std::span(open_).subspan(mark)) {
+void Tiles::Tidy() {
+  std::size_t kept = 0;
+  for (const Entry& entry : open_) {
     Slot& slot = *entry.slot;
-    slot.entry = SIZE_MAX;
-    if (slot.now.hash == entry.other.hash) {
-      Free(std::exchange(slot.now.posts, entry.other.posts));
-    } else {
-      slot.unstored = true;
-      Count(slot);
-      journal.push_back(entry);
+    if (slot.now.hash != entry.other.hash) {
+      open_[slot.entry = kept++] = entry;
+      continue;
     }
+    Free(std::exchange(slot.now.posts, entry.other.posts));
+    slot.entry = SIZE_MAX;
     Use(slot);
   }
-  open_.resize(mark);
+  open_.resize(kept);
+}
+
+void Tiles::Commit(Journal& journal) {
+  journal.reserve(open_.size());  // Nothing after this can fail.
+  Rehash();
+  Tidy();
+  journal.assign(open_.begin(), open_.end());
+  for (const Entry& entry : open_) {
+    entry.slot->entry = SIZE_MAX;
+    entry.slot->unstored = true;
+    Count(*entry.slot);
+    Use(*entry.slot);
+  }
+  open_.clear();
+}
+
+// A lifted tile is never dropped, so that lowering cannot fail.
+void Tiles::Lift() {
+  lifted_.swap(open_);
+  for (Entry& entry : lifted_) {
+    std::swap(entry.slot->now, entry.other);
+    entry.slot->entry = SIZE_MAX;
+    entry.slot->lifted = true;
+  }
+  lifting_ = true;
+}
+
+void Tiles::Lower() {
+  assert(open_.empty());
+  lifted_.swap(open_);
+  for (Entry& entry : open_) {
+    std::swap(entry.slot->now, entry.other);
+    entry.slot->entry = &entry - open_.data();
+    entry.slot->lifted = false;
+  }
+  lifting_ = false;
 }
 
 void Tiles::RollBack(std::size_t mark) {
@@ -414,16 +489,20 @@ void Tiles::Count(Slot& slot) {
 void Tiles::Tell(Slot& slot, const Region& box) {
   const Region inside = box & spec_.bounds;
   if (inside.Empty()) return;
-  if (slot.untold.Empty()) slot.next_untold = std::exchange(untold_, &slot);
-  slot.untold = slot.untold | inside;
+  const auto tell = [&](Listener listener) {
+    Region& untold = slot.untold[listener];
+    if (untold.Empty()) slot.next_untold[listener] = std::exchange(untold_[listener], &slot);
+    untold = untold | inside;
+  };
+  tell(kCaller);
+  if (slot.id.layer == 0) tell(kPyramid);
+  if (lifting_) tell(kLiftedStrokes);
 }
 
 std::vector<WorldChange> Tiles::TakeChanges() {
   std::vector<WorldChange> changes;
-  for (const Slot* slot = untold_; slot != nullptr; slot = slot->next_untold) {
-    changes.push_back({layers_[slot->id.layer], slot->untold});
-  }
-  for (; untold_ != nullptr; untold_ = untold_->next_untold) untold_->untold = {};
+  TellAll(kCaller,
+          [&](TileId id, const Region& box) { changes.push_back({layers_[id.layer], box}); });
   return changes;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,10 @@ class Tiles final : public Canvas {
     std::uint64_t hash = 0;
   };
 
+  /// Those who are told which posts change, and ask when they please.
+  enum Listener : std::uint8_t { kCaller, kPyramid, kLiftedStrokes, kListeners };
+  struct Entry;
+
   /// A tile that has changed, or that is in memory.
   struct Slot {
     TileId id;
@@ -32,9 +37,11 @@ class Tiles final : public Canvas {
     bool unstored = false;
     Region unhashed;              ///< Written since `now.hash` was found.
     std::uint64_t next_hash = 0;  ///< From a worker.
-    Region untold;                ///< Changed since TakeChanges.
-    Slot* next_untold = nullptr;
+    std::array<Region, kListeners> untold = {};
+    std::array<Slot*, kListeners> next_untold = {};
     std::size_t entry = SIZE_MAX;  ///< In the open journal.
+    bool lifted = false;
+    Entry* next_change = nullptr;  ///< Only while the history is being revised.
     // Those that can be dropped are listed by their last use.
     std::uint64_t used = 0;
     Slot* newer = nullptr;
@@ -46,8 +53,16 @@ class Tiles final : public Canvas {
     Slot* slot;
     Version other;
     Region box;
+    Entry* next_change = nullptr;  ///< As in Slot.
   };
   using Journal = std::vector<Entry>;
+
+  /// The memory of a tile that is not yet in the world or its history.
+  struct Freeing {
+    void operator()(std::uint32_t* posts) const { tiles->Free(posts); }
+    Tiles* tiles;
+  };
+  using Spare = std::unique_ptr<std::uint32_t[], Freeing>;
 
   /// It keeps references to both.
   Tiles(const WorldSpec& spec, const WorldOptions& options);
@@ -64,6 +79,8 @@ class Tiles final : public Canvas {
 
   Result<Target> Write(TileId id, const Region& posts) override;
   Result<const std::uint32_t*> Read(TileId id, bool before) override;
+  /// Copies a few tiles' worth of posts as they are now. Past the world's edge lie the edge's.
+  Status Copy(int layer, const Region& box, std::uint32_t* out, std::size_t pitch);
   bool IsZero(TileId id) const override;
   /// Whether a tile that has been read is known to be all at its base.
   bool IsAtBase(TileId id) const;
@@ -74,14 +91,23 @@ class Tiles final : public Canvas {
   bool journaling = true;
   /// Whether Release is put off, so that a tile once fetched cannot fail to be there.
   bool holding = false;
+  /// How many more tiles may be written that have never been changed.
+  std::int64_t may_add = INT64_MAX;
 
-  // An edit owns the open journal from the mark at which it began.
+  // The open journal belongs to the edit under way, or to the strokes that are live or on offer.
   std::size_t Mark() const { return open_.size(); }
   /// Hashes what has been written since the last call, and notes what that changed.
   void Rehash();
   /// Makes the edit count, and moves what it really changed to `journal`.
-  void Commit(std::size_t mark, Journal& journal);
+  void Commit(Journal& journal);
   void RollBack(std::size_t mark);
+  /// Sets the open journal aside, with what was written in it, so that edits can go in beneath.
+  void Lift();
+  /// Puts it back, over the tiles as they are now.
+  void Lower();
+  /// Drops from the open journal the tiles that are as they were before it.
+  void Tidy();
+  const Journal& Open() const { return open_; }
   /// Closes the journal with no way back and no hashing, for a replay, which ends with Settle.
   void Forget();
   void Settle();
@@ -92,6 +118,10 @@ class Tiles final : public Canvas {
   static std::size_t BytesOf(const Journal& journal);
   /// Puts in a tile whole, without asking for the one it replaces if its hash is known.
   Status Replace(TileId id, const std::uint32_t* posts);
+  /// The same for a version whose memory it takes over. It differs only within `box`.
+  void Replace(Slot& slot, Version version, const Region& box);
+  /// Puts every tile back at its base, in a world that does not stream.
+  void Clear();
   Status StoreAll();
   /// Where no starting hash was given, makes the hash that of all the world's tiles as they are
   /// now.
@@ -104,14 +134,27 @@ class Tiles final : public Canvas {
   /// Of one layer within `box`, as it was before the edit under way.
   Result<std::uint64_t> Hash(int layer, const Region& box);
   std::vector<WorldChange> TakeChanges();
+  /// Visits each tile, with a box around its posts that changed since the listener last asked.
+  template <typename Visit>
+  void TellAll(Listener listener, Visit visit) {
+    Slot*& first = untold_[listener];
+    for (const Slot* slot = first; slot != nullptr; slot = slot->next_untold[listener])
+      visit(slot->id, slot->untold[listener]);
+    for (; first != nullptr; first = first->next_untold[listener]) first->untold[listener] = {};
+  }
   const std::map<TileId, Slot>& Slots() const { return slots_; }
+  const Slot* Find(TileId id) const;
+  /// Fetches a tile that the history will name, so that its slot stays.
+  Result<Slot*> Claim(TileId id);
 
- private:
   bool Streams() const { return static_cast<bool>(options_.load_tile); }
   std::uint64_t HashOf(TileId id, const std::uint32_t* posts) const;
   const std::uint32_t* OrBase(int layer, const std::uint32_t* posts) const;
-  Result<std::uint32_t*> Allocate();
+  Result<Spare> MakeSpare();
   void Free(std::uint32_t* posts);
+
+ private:
+  Result<std::uint32_t*> Allocate();
   Result<std::uint64_t> Load(TileId id, std::span<std::uint32_t> posts) const;
   Result<Slot*> Fetch(TileId id);
   Status Store(Slot& slot);
@@ -122,7 +165,6 @@ class Tiles final : public Canvas {
   void TakeHash(Slot& slot, std::uint64_t hash);
   Slot*& Recent(TileId id) { return recent_[RecentPlace(id)]; }
   static std::size_t RecentPlace(TileId id);
-  const Slot* Find(TileId id) const;
   void Tell(Slot& slot, const Region& box);
   void Count(Slot& slot);
 
@@ -133,8 +175,11 @@ class Tiles final : public Canvas {
   std::map<TileId, Slot> slots_;
   std::array<Slot*, 4096> recent_{};  // Spares most searches of `slots_`.
   Journal open_;
+  Journal lifted_;
+  bool lifting_ = false;
   std::vector<Slot*> written_;
-  Slot* untold_ = nullptr;
+  std::vector<const std::uint32_t*> viewed_;
+  std::array<Slot*, kListeners> untold_{};
   Slot* newest_ = nullptr;
   Slot* oldest_ = nullptr;
   std::uint64_t epoch_ = 1;
