@@ -15,11 +15,15 @@ sealed class MonoPInvokeCallbackAttribute : Attribute {
 
 sealed class Handle : SafeHandle {
   GCHandle kept; // What the library goes on pointing at.
+  readonly Handle needed; // A world, whose callbacks must outlive its host or guest.
 
-  internal Handle(Interop.Get<IntPtr> make, GCHandle kept) : base(IntPtr.Zero, true) {
+  internal Handle(Interop.Get<IntPtr> make, GCHandle kept, Handle needs) : base(IntPtr.Zero, true) {
     this.kept = kept;
     try {
       Interop.Check(make(out handle));
+      bool held = false;
+      needs?.DangerousAddRef(ref held);
+      needed = needs;
     } finally {
       if (IsInvalid && kept.IsAllocated) kept.Free();
     }
@@ -31,6 +35,7 @@ sealed class Handle : SafeHandle {
     Native.tsbm_free(handle);
     Interop.Check(Status.Ok); // Reports what FreeTile threw.
     if (kept.IsAllocated) kept.Free();
+    needed?.DangerousRelease();
     return true;
   }
 }
@@ -39,11 +44,12 @@ sealed class Handle : SafeHandle {
 public abstract class TsbmObject : IDisposable {
   internal readonly Handle Handle;
 
-  internal TsbmObject(Interop.Get<IntPtr> make, GCHandle kept = default(GCHandle)) {
+  internal TsbmObject(Interop.Get<IntPtr> make, GCHandle kept = default(GCHandle),
+                      TsbmObject needs = null) {
     if (Native.tsbm_version() < Constants.Version) {
       throw new NotSupportedException("the tsbm library is older than its C# binding");
     }
-    Handle = new Handle(make, kept);
+    Handle = new Handle(make, kept, needs?.Handle);
   }
 
   public void Dispose() => Handle.Dispose();
@@ -61,6 +67,10 @@ sealed class UserPointer : IDisposable {
 static class Interop {
   internal delegate Status Get<T>(out T result);
   internal delegate Status Fill<T>(T[] result, UIntPtr capacity, out UIntPtr count);
+
+  static class Sized<T> {
+    internal static readonly UIntPtr Bytes = Size(Marshal.SizeOf(typeof(T)));
+  }
 
   [ThreadStatic] static Exception thrown;
 
@@ -112,7 +122,7 @@ static class Interop {
   internal static T User<T>(IntPtr user) => (T)GCHandle.FromIntPtr(user).Target;
   internal static GCHandle Pin(object array) => GCHandle.Alloc(array, GCHandleType.Pinned);
   internal static UIntPtr Count(Array array) => Size(array == null ? 0 : array.LongLength);
-  internal static UIntPtr SizeOf<T>() => Size(Marshal.SizeOf(typeof(T)));
+  internal static UIntPtr SizeOf<T>() => Sized<T>.Bytes;
   internal static UIntPtr Size(long size) => new UIntPtr(checked((ulong)size));
 
   internal static byte[] Chars(string text) {
@@ -148,6 +158,21 @@ static class Interop {
       Array.Resize(ref result, checked((int)(ulong)count));
       return result;
     }
+  }
+
+  /// <summary>For a result that goes in the caller's array, which makes no garbage. Gives whether
+  /// the array had to grow, and the call must be made again.</summary>
+  internal static bool Grew<T>(Status status, ref T[] result, UIntPtr count) {
+    bool tooShort = status == Status.ShortBuffer && (ulong)count > (ulong)Count(result);
+    Check(tooShort ? Status.Ok : status);
+    if (tooShort) result = new T[Math.Max((ulong)count, 2 * (ulong)Count(result))];
+    return tooShort;
+  }
+
+  /// <summary>The length of the start of an array, or for -1, of all of it.</summary>
+  internal static UIntPtr Count(Array array, int count) {
+    if (count < -1 || count > (long)Count(array)) throw new ArgumentOutOfRangeException("count");
+    return count == -1 ? Count(array) : Size(count);
   }
 
   internal static Sample SampleOf(Array array) {

@@ -30,6 +30,9 @@ static class Native {
   [UnmanagedFunctionPointer(C)]
   internal delegate void RunJobs(IntPtr user, int count, IntPtr job, IntPtr batch);
   [UnmanagedFunctionPointer(C)]
+  internal delegate Status Allow(IntPtr user, ulong player, IntPtr edit, UIntPtr byteCount,
+      ref Cost cost, IntPtr reason);
+  [UnmanagedFunctionPointer(C)]
   internal delegate ulong AlignmentOf(IntPtr user, ulong first);
   [UnmanagedFunctionPointer(C)]
   internal delegate void Moved(IntPtr user, ulong from, ulong to, ulong count);
@@ -216,6 +219,86 @@ static class Native {
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_world_paths(Handle world, [Out] PathReport[] result,
       UIntPtr capacity, out UIntPtr count);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_from_heights(Spec spec, Sample type, IntPtr bytes,
+      UIntPtr byteCount, Handle masks, NativeOptions options, out IntPtr world);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_save(Handle world, [Out] byte[] result, UIntPtr capacity,
+      out UIntPtr count);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_load(byte[] bytes, UIntPtr byteCount, Handle masks,
+      NativeOptions options, ulong mostBytes, out IntPtr world);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_saved_masks(byte[] bytes, UIntPtr byteCount,
+      [Out] ulong[] result, UIntPtr capacity, out UIntPtr count);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_history(Handle world, [Out] ulong[] result,
+      UIntPtr capacity, out UIntPtr count);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_last_edit(Handle world, out ulong id);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_edit_at(Handle world, ulong id, [Out] byte[] result,
+      UIntPtr capacity, out UIntPtr count);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_take_back(Handle world, ulong id);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_put_back(Handle world, ulong id);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_replace(Handle world, ulong id, byte[] edit,
+      UIntPtr byteCount);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_read_level(Handle world, byte[] layer, ref Region region,
+      int level, Sample type, IntPtr posts, UIntPtr capacityBytes, UIntPtr pitch);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_read_normals(Handle world, ref Region region,
+      [Out] float[] normals, UIntPtr capacity);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_read_splat(Handle world, ref Region region,
+      int firstLayer, int channels, [Out] byte[] weights, UIntPtr capacity);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_heights_at(Handle world, ref Vector places,
+      UIntPtr placeCount);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_normal_at(Handle world, double x, double y,
+      out Vector normal);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_raycast(Handle world, ref Vector origin,
+      ref Vector direction, double reach, out Vector place, out int met);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_world_range(Handle world, ref Region region, out double low,
+      out double high);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_host_make(Handle world, Allowance allowance,
+      ulong[] listedMasks, UIntPtr maskCount, Allow allow, IntPtr user, out IntPtr host);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_host_connect(Handle host, ulong player, Allowance allowance);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_host_disconnect(Handle host, ulong player, bool forget);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_host_receive(Handle host, ulong player, byte[] bytes,
+      UIntPtr byteCount);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_host_take_output(Handle host, ulong player,
+      [Out] byte[] result, UIntPtr capacity, out UIntPtr count);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_host_apply(Handle host, byte[] edit, UIntPtr byteCount);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_guest_make(Handle world, out IntPtr guest);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_guest_info(Handle guest, ref GuestState state);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_guest_connect(Handle guest);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_guest_receive(Handle guest, byte[] bytes, UIntPtr byteCount);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_guest_take_output(Handle guest, [Out] byte[] result,
+      UIntPtr capacity, out UIntPtr count);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_guest_end_stroke(Handle guest);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_guest_apply(Handle guest, byte[] edit, UIntPtr byteCount);
+  [DllImport(Library, CallingConvention = C)]
+  internal static extern Status tsbm_guest_take_refusal(Handle guest);
   [DllImport(Library, CallingConvention = C)]
   internal static extern Status tsbm_pages_make(PageAllocator allocator, ulong pageCount,
       ulong[] alignments, UIntPtr alignmentCount, out IntPtr pages);

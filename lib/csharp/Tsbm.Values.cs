@@ -2,6 +2,7 @@
 // angles degrees, and shares from 0 to 1. A height is in metres on the layer "height" of a world
 // that has real heights, and is otherwise a share of the range.
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using System.Text;
 
@@ -11,7 +12,7 @@ namespace Tsbm {
 
 public static class Constants {
   public const int Version = 2, LayerBytes = 40, TileSide = 64, TilePosts = 4096, TileBytes = 16384;
-  internal const int JobsFailed = -1, BlendedBytes = 1056;
+  internal const int JobsFailed = -1, BlendedBytes = 1056, ReasonBytes = 256;
 }
 
 public enum Status {
@@ -51,8 +52,22 @@ public sealed class TsbmException : Exception {
 }
 
 /// <summary>A layer's name, held in place, so that tiles and changes make no garbage.</summary>
-public struct LayerName {
+public struct LayerName : IEquatable<LayerName> {
   long a, b, c, d, e;
+
+  // Each name is converted once on a thread, so that a frame's reads make no garbage either.
+  [ThreadStatic] static Dictionary<LayerName, string> texts;
+  [ThreadStatic] static Dictionary<string, byte[]> chars;
+
+  static TValue Kept<TKey, TValue>(ref Dictionary<TKey, TValue> known, TKey key,
+                                   Func<TKey, TValue> convert) {
+    if (known == null || known.Count > 256) known = new Dictionary<TKey, TValue>();
+    TValue value;
+    return known.TryGetValue(key, out value) ? value : known[key] = convert(key);
+  }
+
+  internal static byte[] CharsOf(string name) =>
+      name == null ? null : Kept(ref chars, name, text => Interop.Chars(text));
 
   public static implicit operator LayerName(string name) {
     byte[] bytes = Interop.Chars(name);
@@ -65,10 +80,26 @@ public struct LayerName {
   }
   public static implicit operator string(LayerName name) => name.ToString();
 
-  public override string ToString() {
+  public bool Equals(LayerName other) =>
+      a == other.a && b == other.b && c == other.c && d == other.d && e == other.e;
+  public override bool Equals(object other) => other is LayerName && Equals((LayerName)other);
+  public override int GetHashCode() => (a ^ b ^ c ^ d).GetHashCode();
+
+  public override string ToString() => Kept(ref texts, this, name => {
     var bytes = new byte[Constants.LayerBytes];
-    Buffer.BlockCopy(new[] { a, b, c, d, e }, 0, bytes, 0, bytes.Length);
+    Buffer.BlockCopy(new[] { name.a, name.b, name.c, name.d, name.e }, 0, bytes, 0, bytes.Length);
     return Encoding.UTF8.GetString(bytes).Split('\0')[0];
+  });
+}
+
+/// <summary>A place or a direction.</summary>
+public struct Vector {
+  public double X, Y, Height;
+
+  public Vector(double x, double y, double height) {
+    X = x;
+    Y = y;
+    Height = height;
   }
 }
 
@@ -205,6 +236,35 @@ public struct WorldState {
   readonly UIntPtr bytes;
   public readonly bool CanUndo, CanRedo, Drawing;
   public long Bytes => (long)bytes;
+}
+
+/// <summary>What one player may ask of a host. 0 is each number's default, which suits
+/// strangers.</summary>
+[StructLayout(LayoutKind.Sequential)]
+public sealed class Allowance {
+  readonly UIntPtr size = Interop.SizeOf<Allowance>();
+  public long MostWork, WorkASecond, MostEdits, EditsASecond;
+  UIntPtr mostEditBytes, mostWorldBytes, catchUpBytesASecond;
+
+  public long MostEditBytes {
+    get { return (long)mostEditBytes; }
+    set { mostEditBytes = Interop.Size(value); }
+  }
+  public long MostWorldBytes {
+    get { return (long)mostWorldBytes; }
+    set { mostWorldBytes = Interop.Size(value); }
+  }
+  public long CatchUpBytesASecond {
+    get { return (long)catchUpBytesASecond; }
+    set { catchUpBytesASecond = Interop.Size(value); }
+  }
+}
+
+public struct GuestState {
+  internal UIntPtr size;
+  readonly UIntPtr pending;
+  public readonly bool InStep;
+  public long Pending => (long)pending;
 }
 
 public struct Run {

@@ -1,144 +1,11 @@
-// Edits, worlds and replays. An edit is the bytes of its record: to apply, to send and to log.
+// Worlds, and replays of any window of one.
 using System;
-using System.IO;
 using System.Runtime.InteropServices;
 using System.Text;
 using static Tsbm.Interop;
 using static Tsbm.Native;
 
 namespace Tsbm {
-
-public static class Edit {
-  /// <summary>A dab is a stroke of one point, and a scatter has two corners.</summary>
-  public static byte[] Make(Spec spec, EditKind kind, Brush brush = null, Point[] points = null,
-                            ulong[] moreMasks = null) =>
-      Items(256, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_edit_make(
-          spec, kind, brush, moreMasks, Count(moreMasks), points, Count(points), r, n, out c));
-
-  public static Cost Cost(Spec spec, byte[] edit) {
-    var cost = new Cost { size = SizeOf<Cost>() };
-    Check(tsbm_edit_cost(spec, edit, Count(edit), ref cost));
-    return cost;
-  }
-
-  public static ulong[] Masks(byte[] edit) =>
-      Items(1, (ulong[] r, UIntPtr n, out UIntPtr c) =>
-                   tsbm_edit_masks(edit, Count(edit), r, n, out c));
-}
-
-// The files that a stroke file may read, where the library's callbacks can find them.
-sealed class FolderCallbacks : IDisposable {
-  internal static readonly ReadFile Reader = Read;
-  internal static readonly FindMask Finder = Find;
-
-  readonly string top;
-  readonly Func<string, ulong> findMask;
-  GCHandle pin; // The library reads the bytes after the callback returns.
-
-  internal FolderCallbacks(string folder, Func<string, ulong> findMask) {
-    if (!Directory.Exists(folder)) throw new DirectoryNotFoundException("no folder " + folder);
-    top = Path.GetFullPath(folder).TrimEnd(Path.DirectorySeparatorChar) +
-          Path.DirectorySeparatorChar;
-    this.findMask = findMask;
-  }
-
-  public void Dispose() {
-    if (pin.IsAllocated) pin.Free();
-  }
-
-  // Null outside the folder. A link may lead anywhere, so none is followed.
-  byte[] Bytes(string path) {
-    string file = Path.GetFullPath(Path.Combine(top, path));
-    if (!file.StartsWith(top, StringComparison.Ordinal) || !File.Exists(file)) return null;
-    for (string part = file; part.Length > top.Length; part = Path.GetDirectoryName(part)) {
-      if ((File.GetAttributes(part) & FileAttributes.ReparsePoint) != 0) return null;
-    }
-    return File.ReadAllBytes(file);
-  }
-
-  [MonoPInvokeCallback(typeof(ReadFile))]
-  static Status Read(IntPtr user, IntPtr path, out IntPtr bytes, out UIntPtr byteCount) {
-    var self = User<FolderCallbacks>(user);
-    byte[] read = null;
-    Status status = Guard(() => read = self.Bytes(Text(path)));
-    self.Dispose();
-    self.pin = Pin(read ?? new byte[0]);
-    bytes = self.pin.AddrOfPinnedObject();
-    byteCount = Count(read);
-    return status == Status.Ok && read == null ? Status.UnknownName : status;
-  }
-
-  [MonoPInvokeCallback(typeof(FindMask))]
-  static Status Find(IntPtr user, IntPtr path, out ulong hash) {
-    ulong found = 0;
-    Status status = Guard(() => found = User<FolderCallbacks>(user).findMask(Text(path)));
-    hash = found;
-    return status;
-  }
-}
-
-/// <summary>A spec and a list of edits: a stroke file, or a log.</summary>
-public sealed class Edits : TsbmObject {
-  static readonly FindMask Finder = Find;
-
-  /// <summary>After a salvage, where the log's whole records end.</summary>
-  public readonly long? WholeBytes;
-
-  public Edits(Spec spec) : base((out IntPtr r) => tsbm_edits_make(spec, out r)) {}
-
-  /// <summary>From text or a log. findMask gives the hash for a path, as Pack.Find does.</summary>
-  public Edits(byte[] bytes, Func<string, ulong> findMask = null, bool salvage = false)
-      : this(bytes, findMask, salvage ? new UIntPtr[1] : null) {}
-
-  public Edits(string text, Func<string, ulong> findMask = null)
-      : this(Encoding.UTF8.GetBytes(text), findMask) {}
-
-  Edits(byte[] bytes, Func<string, ulong> findMask, UIntPtr[] whole) : base((out IntPtr r) => {
-    using (var user = new UserPointer(findMask)) {
-      return tsbm_edits_read(bytes, Interop.Count(bytes), FinderFor(findMask), user, whole, out r);
-    }
-  }) {
-    if (whole != null) WholeBytes = (long)whole[0];
-  }
-
-  /// <summary>From a stroke file that may include the files in a folder, and name its pictures.
-  /// The pictures are imported into masks, unless findMask answers for them.</summary>
-  public static Edits ReadFiles(byte[] bytes, string folder, Masks masks,
-                                Func<string, ulong> findMask = null) {
-    using (var files = new FolderCallbacks(folder, findMask))
-    using (var user = new UserPointer(files)) {
-      return new Edits((out IntPtr r) => tsbm_edits_read_files(
-          bytes, Interop.Count(bytes), FolderCallbacks.Reader,
-          findMask == null ? null : FolderCallbacks.Finder, user, masks.Handle, out r));
-    }
-  }
-
-  internal Edits(Get<IntPtr> make) : base(make) {}
-  internal static FindMask FinderFor(Delegate findMask) => findMask == null ? null : Finder;
-
-  [MonoPInvokeCallback(typeof(FindMask))]
-  static Status Find(IntPtr user, IntPtr path, out ulong hash) {
-    ulong found = 0;
-    Status status = Guard(() => found = User<Func<string, ulong>>(user)(Text(path)));
-    hash = found;
-    return status;
-  }
-
-  public Spec Spec => SpecFrom(spec => tsbm_edits_spec(Handle, spec));
-  public int Count => (int)Value((out UIntPtr r) => tsbm_edits_count(Handle, out r));
-
-  public byte[] this[int index] =>
-      Items(256, (byte[] r, UIntPtr n, out UIntPtr c) =>
-                     tsbm_edits_get(Handle, Size(index), r, n, out c));
-
-  public void Add(byte[] edit) => Check(tsbm_edits_add(Handle, edit, Interop.Count(edit)));
-  public string ToText() => Encoding.UTF8.GetString(Write(Form.AsText));
-  /// <summary>It grows by appending edits to it.</summary>
-  public byte[] ToLog() => Write(Form.AsLog);
-
-  byte[] Write(Form form) =>
-      Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_edits_write(Handle, form, r, n, out c));
-}
 
 /// <summary>As tsbm_world_options. What a delegate throws comes out of the world's call, which then
 /// changes nothing, or if the call succeeds all the same, goes to TsbmException.Ignored. A world
@@ -236,16 +103,53 @@ sealed class WorldCallbacks {
 public sealed class World : TsbmObject {
   public const string Height = "height";
 
-  public World(Spec spec, Masks masks, WorldOptions options = null)
-      : this(new WorldCallbacks(options), spec, masks) {}
+  delegate Status Maker(Handle masks, NativeOptions options, out IntPtr world);
 
-  World(WorldCallbacks callbacks, Spec spec, Masks masks)
-      : base((out IntPtr r) => tsbm_world_make(spec, masks.Handle, callbacks.Native, out r),
-             callbacks.Self) {}
+  public World(Spec spec, Masks masks = null, WorldOptions options = null)
+      : this(masks, new WorldCallbacks(options), (Handle m, NativeOptions o, out IntPtr r) =>
+                                                     tsbm_world_make(spec, m, o, out r)) {}
 
-  internal World(WorldCallbacks callbacks, Replay replay, Region[] window)
-      : base((out IntPtr r) => tsbm_replay_window(replay.Handle, window, callbacks.Native, out r),
-             callbacks.Self) {}
+  internal World(Replay replay, Region[] window, WorldOptions options)
+      : this(null, new WorldCallbacks(options), (Handle m, NativeOptions o, out IntPtr r) =>
+                 tsbm_replay_window(replay.Handle, window, o, out r)) {}
+
+  World(Masks masks, WorldCallbacks callbacks, Maker make) : base((out IntPtr r) => {
+    using (var none = new Masks()) return make((masks ?? none).Handle, callbacks.Native, out r);
+  }, callbacks.Self) {}
+
+  /// <summary>From float metres, or from ushort that run from the spec's Low to its High. There is
+  /// one for each post of the spec's bounds, as [row, col] or row after row.</summary>
+  public static World FromHeights(Array heights, Spec spec, Masks masks = null,
+                                  WorldOptions options = null) {
+    Sample type = SampleOf(heights);
+    if (heights.Rank == 2 && heights.GetLength(1) != spec.Bounds.Cols) {
+      throw new ArgumentException("the spec's bounds need rows of " + spec.Bounds.Cols);
+    }
+    GCHandle pin = Pin(heights);
+    try {
+      return new World(masks, new WorldCallbacks(options),
+                       (Handle m, NativeOptions o, out IntPtr r) => tsbm_world_from_heights(
+          spec, type, pin.AddrOfPinnedObject(), Size(Buffer.ByteLength(heights)), m, o, out r));
+    } finally {
+      pin.Free();
+    }
+  }
+
+  /// <summary>From what Save gave. It refuses more than mostBytes of tiles, or 16 GiB.</summary>
+  public static World Load(byte[] saved, Masks masks = null, WorldOptions options = null,
+                           ulong mostBytes = 0) =>
+      new World(masks, new WorldCallbacks(options), (Handle m, NativeOptions o, out IntPtr r) =>
+                    tsbm_world_load(saved, Count(saved), m, o, mostBytes, out r));
+
+  /// <summary>The spec, the changed tiles and the history.</summary>
+  public byte[] Save() =>
+      Items((int)Math.Min(State.Bytes + 65536, 1 << 30),
+            (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_world_save(Handle, r, n, out c));
+
+  /// <summary>The masks that a saved world's history uses.</summary>
+  public static ulong[] MasksOf(byte[] saved) =>
+      Items(0, (ulong[] r, UIntPtr n, out UIntPtr c) =>
+                   tsbm_saved_masks(saved, Count(saved), r, n, out c));
 
   /// <summary>The world that a whole stroke file makes. Bounds stand in for its own. The text
   /// may include the files in the folder, and name its pictures.</summary>
@@ -306,8 +210,32 @@ public sealed class World : TsbmObject {
   public void Undo() => Check(tsbm_world_undo(Handle));
   public void Redo() => Check(tsbm_world_redo(Handle));
 
-  /// <summary>From one `brush` line.</summary>
-  public void BeginStroke(string brush, Point point, double spacing, bool curve = false,
+  /// <summary>The ids of the edits in force that can still be changed, oldest first.</summary>
+  public ulong[] History() =>
+      Items(0, (ulong[] r, UIntPtr n, out UIntPtr c) => tsbm_world_history(Handle, r, n, out c));
+
+  public ulong LastEdit => Value((out ulong r) => tsbm_world_last_edit(Handle, out r));
+
+  public byte[] EditAt(ulong id) =>
+      Items(256, (byte[] r, UIntPtr n, out UIntPtr c) =>
+                     tsbm_world_edit_at(Handle, id, r, n, out c));
+
+  /// <summary>Removes a past edit. The later ones are done again over what is left.</summary>
+  public void TakeBack(ulong id) => Check(tsbm_world_take_back(Handle, id));
+  public void PutBack(ulong id) => Check(tsbm_world_put_back(Handle, id));
+  public void Replace(ulong id, byte[] edit) =>
+      Check(tsbm_world_replace(Handle, id, edit, Count(edit)));
+
+  /// <summary>By a brush line and one edit line.</summary>
+  public void Replace(ulong id, string text, Func<string, ulong> findMask = null) {
+    using (Edits edits = Parse(text, findMask)) {
+      if (edits.Count != 1) throw new ArgumentException($"the text has {edits.Count} edits, not 1");
+      Replace(id, edits[0]);
+    }
+  }
+
+  /// <summary>From one `brush` line. A spacing of 0 is a quarter of its half-side.</summary>
+  public void BeginStroke(string brush, Point point, double spacing = 0, bool curve = false,
                           Func<string, ulong> findMask = null) {
     using (var user = new UserPointer(findMask)) {
       Check(tsbm_stroke_begin_text(Handle, Chars(brush), ref point, spacing, curve,
@@ -336,23 +264,72 @@ public sealed class World : TsbmObject {
       Items(0, (Change[] r, UIntPtr n, out UIntPtr c) =>
                    tsbm_world_take_changes(Handle, r, n, out c));
 
+  /// <summary>The same with no garbage. It grows the array if it must, and gives a count.</summary>
+  public int TakeChanges(ref Change[] changes) {
+    UIntPtr count;
+    while (Grew(tsbm_world_take_changes(Handle, changes, Count(changes), out count), ref changes,
+                count)) {}
+    return (int)count;
+  }
+
   /// <summary>Fills an array of float heights, or of ushort or exact uint posts. One of two
-  /// dimensions is [row, col], and may be larger than the region.</summary>
-  public void Read(Region region, Array posts, string layer = Height, int pitch = 0) {
+  /// dimensions is [row, col], and may be larger than the region. With a level, the region's (c, r)
+  /// is post (c * 2^level, r * 2^level).</summary>
+  public void Read(Region region, Array posts, string layer = Height, int pitch = 0,
+                   int level = 0) {
     Sample type = SampleOf(posts);
     if (pitch == 0 && posts.Rank == 2) pitch = posts.GetLength(1);
     GCHandle pin = Pin(posts);
     try {
-      Read(region, pin.AddrOfPinnedObject(), Buffer.ByteLength(posts), type, layer, pitch);
+      Read(region, pin.AddrOfPinnedObject(), Buffer.ByteLength(posts), type, layer, pitch, level);
     } finally {
       pin.Free();
     }
   }
 
   public void Read(Region region, IntPtr posts, long bytes, Sample type, string layer = Height,
-                   int pitch = 0) =>
-      Check(tsbm_world_read(Handle, Chars(layer), ref region, type, posts, Size(bytes),
-                            Size(pitch)));
+                   int pitch = 0, int level = 0) {
+    byte[] name = LayerName.CharsOf(layer);
+    Check(level == 0 ? tsbm_world_read(Handle, name, ref region, type, posts, Size(bytes),
+                                       Size(pitch))
+                     : tsbm_world_read_level(Handle, name, ref region, level, type, posts,
+                                             Size(bytes), Size(pitch)));
+  }
+
+  /// <summary>Each post's smooth unit normal, as X, Y and up.</summary>
+  public void ReadNormals(Region region, float[] normals) =>
+      Check(tsbm_world_read_normals(Handle, ref region, normals, Count(normals)));
+
+  /// <summary>The drawn layers' weights. Over all of those layers they sum to 255.</summary>
+  public void ReadSplat(Region region, byte[] weights, int firstLayer = 0, int channels = 4) =>
+      Check(tsbm_world_read_splat(Handle, ref region, firstLayer, channels, weights,
+                                  Count(weights)));
+
+  /// <summary>On two triangles a cell.</summary>
+  public double HeightAt(double x, double y) {
+    var place = new Vector(x, y, 0);
+    Check(tsbm_world_heights_at(Handle, ref place, Size(1)));
+    return place.Height;
+  }
+
+  /// <summary>Of the triangle there, with length 1.</summary>
+  public Vector NormalAt(double x, double y) {
+    Vector normal;
+    Check(tsbm_world_normal_at(Handle, x, y, out normal));
+    return normal;
+  }
+
+  /// <summary>Where a ray first meets the ground, or null.</summary>
+  public Vector? Raycast(Vector origin, Vector direction, double reach = double.PositiveInfinity) {
+    Vector place;
+    int met;
+    Check(tsbm_world_raycast(Handle, ref origin, ref direction, reach, out place, out met));
+    return met != 0 ? place : (Vector?)null;
+  }
+
+  /// <summary>The heights of a region's lowest and highest post, without a scan.</summary>
+  public void RangeOf(Region region, out double low, out double high) =>
+      Check(tsbm_world_range(Handle, ref region, out low, out high));
 
   public byte[] Inventory() =>
       Items(0, (byte[] r, UIntPtr n, out UIntPtr c) => tsbm_world_inventory(Handle, r, n, out c));
@@ -384,7 +361,7 @@ public sealed class Replay : TsbmObject {
 
   /// <summary>By default the whole, which can be edited further.</summary>
   public World Window(Region? window = null, WorldOptions options = null) =>
-      new World(new WorldCallbacks(options), this, Optional(window));
+      new World(this, Optional(window), options);
 
   static Region[] Optional(Region? region) => region.HasValue ? new[] { region.Value } : null;
 }

@@ -391,6 +391,22 @@ typedef struct tsbm_world_state {
 /* The options may be null. */
 TSBM_API tsbm_status tsbm_world_make(const tsbm_spec* spec, const tsbm_masks* masks,
                                      const tsbm_world_options* options, tsbm_world** world);
+/* From a height for each post of the spec's bounds, row after row: TSBM_FLOAT heights, or
+ * TSBM_UINT16 from the spec's low to its high. A height outside those is refused. */
+TSBM_API tsbm_status tsbm_world_from_heights(const tsbm_spec* spec, int32_t type, const void* bytes,
+                                             size_t byte_count, const tsbm_masks* masks,
+                                             const tsbm_world_options* options, tsbm_world** world);
+/* The spec, the changed tiles and the history, as in tsbm-world(5). Asking for the length costs as
+ * much as saving; the state's `bytes` and 64 KiB more are nearly always room enough. */
+TSBM_API tsbm_status tsbm_world_save(tsbm_world* world, void* out, size_t capacity, size_t* count);
+/* It keeps as much of the history as undo_bytes holds. A world that had a load_tile needs one with
+ * the same starting ground. It refuses more than `most_bytes` of tiles, or for 0, 16 GiB. */
+TSBM_API tsbm_status tsbm_world_load(const void* bytes, size_t byte_count, const tsbm_masks* masks,
+                                     const tsbm_world_options* options, uint64_t most_bytes,
+                                     tsbm_world** world);
+/* The masks that a saved world's history uses. Only revising those edits needs them. */
+TSBM_API tsbm_status tsbm_saved_masks(const void* bytes, size_t byte_count, uint64_t* out,
+                                      size_t capacity, size_t* count);
 TSBM_API tsbm_status tsbm_world_spec(const tsbm_world* world, tsbm_spec* spec);
 TSBM_API tsbm_status tsbm_world_info(const tsbm_world* world, tsbm_world_state* state);
 /* Their names with spaces between: "height", then the others in the order first named. */
@@ -409,11 +425,24 @@ TSBM_API tsbm_status tsbm_world_apply(tsbm_world* world, const void* edit, size_
 TSBM_API tsbm_status tsbm_world_undo(tsbm_world* world);
 TSBM_API tsbm_status tsbm_world_redo(tsbm_world* world);
 
+/* Any edit that the history holds can be changed, and later ones are done again over the change.
+ * An edit's id counts up from 1. These give those in force, oldest first, and the last, or 0. */
+TSBM_API tsbm_status tsbm_world_history(const tsbm_world* world, uint64_t* out, size_t capacity,
+                                        size_t* count);
+TSBM_API tsbm_status tsbm_world_last_edit(const tsbm_world* world, uint64_t* id);
+TSBM_API tsbm_status tsbm_world_edit_at(const tsbm_world* world, uint64_t id, void* out,
+                                        size_t capacity, size_t* count);
+TSBM_API tsbm_status tsbm_world_take_back(tsbm_world* world, uint64_t id);
+TSBM_API tsbm_status tsbm_world_put_back(tsbm_world* world, uint64_t id);
+TSBM_API tsbm_status tsbm_world_replace(tsbm_world* world, uint64_t id, const void* edit,
+                                        size_t byte_count);
+
 /* A live stroke begins as a stroke with a spacing, and ends as the edit that gives what was drawn.
- * Until then only reads and changes show it. A point's strength is the pen's pressure, and scales
+ * Reads and queries show it at once. A point's strength is the pen's pressure, and scales
  * the brush's strength. To rest is to dab again on the last point. */
 TSBM_API tsbm_status tsbm_stroke_begin(tsbm_world* world, const void* edit, size_t byte_count);
-/* From one `brush` line, whose first word may be left out. `find_mask` may be null. */
+/* From one `brush` line, whose first word may be left out. A spacing of 0 is a quarter of the
+ * half-side. `find_mask` may be null. */
 TSBM_API tsbm_status tsbm_stroke_begin_text(tsbm_world* world, const char* brush,
                                             const tsbm_point* point, double spacing, int32_t curve,
                                             tsbm_find_mask find_mask, void* user);
@@ -435,6 +464,39 @@ TSBM_API tsbm_status tsbm_world_take_changes(tsbm_world* world, tsbm_change* out
 TSBM_API tsbm_status tsbm_world_read(tsbm_world* world, const char* layer,
                                      const tsbm_region* region, int32_t type, void* posts,
                                      size_t capacity_bytes, size_t pitch);
+/* The same for every 2^level-th post: the region's (c, r) is post (c << level, r << level). */
+TSBM_API tsbm_status tsbm_world_read_level(tsbm_world* world, const char* layer,
+                                           const tsbm_region* region, int32_t level, int32_t type,
+                                           void* posts, size_t capacity_bytes, size_t pitch);
+/* For a region within the bounds: the smooth unit normal of each post, as X, Y and up. */
+TSBM_API tsbm_status tsbm_world_read_normals(tsbm_world* world, const tsbm_region* region,
+                                             float* normals, size_t capacity);
+/* Likewise, `channels` weights a post, of the drawn layers from `first_layer`. All sum to 255. */
+TSBM_API tsbm_status tsbm_world_read_splat(tsbm_world* world, const tsbm_region* region,
+                                           int32_t first_layer, int32_t channels, uint8_t* weights,
+                                           size_t capacity);
+
+typedef struct tsbm_vector { /* A place or a direction. */
+  double x;
+  double y;
+  double height;
+} tsbm_vector;
+
+/* The surface is two triangles a cell, which meet on the diagonal from post (c, r) to post
+ * (c + 1, r + 1). This sets the height of each place. Past the world's edge lies the edge's. */
+TSBM_API tsbm_status tsbm_world_heights_at(tsbm_world* world, tsbm_vector* places,
+                                           size_t place_count);
+TSBM_API tsbm_status tsbm_world_normal_at(tsbm_world* world, double x, double y,
+                                          tsbm_vector* normal);
+/* Where a ray first meets the surface, from above or below, within `reach`, which may be infinite.
+ * If it does not, `met` gets 0. */
+TSBM_API tsbm_status tsbm_world_raycast(tsbm_world* world, const tsbm_vector* origin,
+                                        const tsbm_vector* direction, double reach,
+                                        tsbm_vector* place, int32_t* met);
+/* The heights of a region's lowest and highest post, without a scan. */
+TSBM_API tsbm_status tsbm_world_range(tsbm_world* world, const tsbm_region* region, double* low,
+                                      double* high);
+
 /* The world's hash, as if all posts outside the region were at their base. */
 TSBM_API tsbm_status tsbm_world_hash(tsbm_world* world, const tsbm_region* region, uint64_t* hash);
 
@@ -479,6 +541,72 @@ typedef struct tsbm_path_report { /* The last three are the greatest along the c
 /* For a world from tsbm_replay_window: each path with a grade or a bank that it depended on. */
 TSBM_API tsbm_status tsbm_world_paths(const tsbm_world* world, tsbm_path_report* out,
                                       size_t capacity, size_t* count);
+
+/* ---- A host and its guests. They take and give bytes, in pieces of any size, over any transport
+ * that keeps their order. One thread at a time may use a host or a guest, and its world. ---- */
+
+typedef struct tsbm_host tsbm_host;
+typedef struct tsbm_guest tsbm_guest;
+
+typedef struct tsbm_allowance { /* For each player. 0 takes the default, which suits strangers. */
+  size_t size;
+  int64_t most_work; /* In one edit, or in a burst of them. */
+  int64_t work_a_second;
+  int64_t most_edits; /* In a burst. */
+  int64_t edits_a_second;
+  size_t most_edit_bytes;
+  size_t most_world_bytes; /* Of new tiles, from all their edits. */
+  size_t catch_up_bytes_a_second;
+} tsbm_allowance;
+
+/* Sees each edit, undo and redo that the host would accept. To refuse it, give another status than
+ * TSBM_OK, and if you like, text for the guest in `reason`. It may read the world. */
+enum { TSBM_REASON_BYTES = 256 };
+typedef tsbm_status (*tsbm_allow)(void* user, uint64_t player, const void* edit, size_t byte_count,
+                                  const tsbm_cost* cost, void* reason);
+
+/* Guests may use the layers that the world has, and the masks listed, or if none is, all that the
+ * world's tsbm_masks holds. `allowance` and `allow` may be null. */
+TSBM_API tsbm_status tsbm_host_make(tsbm_world* world, const tsbm_allowance* allowance,
+                                    const uint64_t* listed_masks, size_t mask_count,
+                                    tsbm_allow allow, void* user, tsbm_host** host);
+/* For each new connection. `player` is the game's own number, the same after a reconnection.
+ * `allowance` may be null, for the host's. */
+TSBM_API tsbm_status tsbm_host_connect(tsbm_host* host, uint64_t player,
+                                       const tsbm_allowance* allowance);
+/* Unless `forget` is set, the player's undo and allowance are kept for their return. */
+TSBM_API tsbm_status tsbm_host_disconnect(tsbm_host* host, uint64_t player, int32_t forget);
+/* A refused edit is no failure. After a failure, whose earlier messages still count, send the
+ * player's output and close the connection. */
+TSBM_API tsbm_status tsbm_host_receive(tsbm_host* host, uint64_t player, const void* bytes,
+                                       size_t byte_count);
+/* What to send now. Call it for every player every frame. */
+TSBM_API tsbm_status tsbm_host_take_output(tsbm_host* host, uint64_t player, void* out,
+                                           size_t capacity, size_t* count);
+/* An edit, undo or redo of the game's own. */
+TSBM_API tsbm_status tsbm_host_apply(tsbm_host* host, const void* edit, size_t byte_count);
+
+typedef struct tsbm_guest_state {
+  size_t size;
+  size_t pending;  /* Edits that the host has yet to answer. */
+  int32_t in_step; /* It has caught up. Before that, its world's spec may change. */
+} tsbm_guest_state;
+
+/* The world may be any that has the host's masks. It is sent what it lacks, or if the host's spec
+ * is another, it starts afresh with that. Read it and draw live strokes on it as on any other. */
+TSBM_API tsbm_status tsbm_guest_make(tsbm_world* world, tsbm_guest** guest);
+TSBM_API tsbm_status tsbm_guest_info(const tsbm_guest* guest, tsbm_guest_state* state);
+/* For each new connection. Edits that were not answered are sent again, and count once. */
+TSBM_API tsbm_status tsbm_guest_connect(tsbm_guest* guest);
+/* After a failure, whose earlier messages still count, close the connection. */
+TSBM_API tsbm_status tsbm_guest_receive(tsbm_guest* guest, const void* bytes, size_t byte_count);
+TSBM_API tsbm_status tsbm_guest_take_output(tsbm_guest* guest, void* out, size_t capacity,
+                                            size_t* count);
+/* These ask the host. A stroke shows until the answer. An undo is of the player's own last edit. */
+TSBM_API tsbm_status tsbm_guest_end_stroke(tsbm_guest* guest);
+TSBM_API tsbm_status tsbm_guest_apply(tsbm_guest* guest, const void* edit, size_t byte_count);
+/* Fails with the oldest refusal that it has not yet given, or gives TSBM_OK if there is none. */
+TSBM_API tsbm_status tsbm_guest_take_refusal(tsbm_guest* guest);
 
 /* ---- Allocators of pages. They never touch the pages themselves. ---- */
 

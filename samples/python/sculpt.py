@@ -17,7 +17,7 @@ def sculpt(strokes: Path, pack_file: Path, width: int, height: int) -> int:
         edits = tsbm.Edits.read(strokes.read_bytes(), pack.find)
     bounds = replace(edits.spec.bounds, cols=width, rows=height)
     with tsbm.Replay(edits, masks, bounds).window() as world:
-        return world.hash()  # And numpy.asarray(world.read()) is the heights.
+        return world.hash()  # And world.heights() is the array of metres.
 
 
 def main() -> None:

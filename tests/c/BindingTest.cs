@@ -207,6 +207,58 @@ static class BindingTest {
     Expect(pages.Runs().SequenceEqual(before));
   }
 
+  static void Game(Masks masks) {
+    var spec = new Spec { Cell = 2, Bounds = new Region(0, 0, 3, 2), High = 64 };
+    var world = World.FromHeights(new float[,] { { 0, 2, 4 }, { 0, 2, 4 } }, spec, masks);
+    Throws<ArgumentException>(() => World.FromHeights(new float[3, 2], spec));
+    Expect(Math.Abs(world.HeightAt(3, 1) - 3) < 1e-6 && world.NormalAt(1, 1).X < -0.7);
+    Expect(Math.Abs(world.Raycast(new Vector(-9, 1, 3), new Vector(1, 0, 0)).Value.X - 3) < 1e-6);
+    Expect(world.Raycast(new Vector(-9, 1, 3), new Vector(1, 0, 0), 11) == null);
+    var coarse = new float[2];
+    world.Read(new Region(0, 0, 2, 1), coarse, level: 1);
+    Expect(coarse[1] == 4);
+
+    world.Edit("brush amount=1m\narea all\nbrush amount=8m\narea all");
+    World loaded = World.Load(world.Save());
+    Expect(World.MasksOf(world.Save()).Length == 0 && loaded.LastEdit == 2);
+    loaded.TakeBack(1);
+    loaded.Replace(2, "brush amount=20m\narea all");
+    Expect(loaded.History().Single() == 2 && loaded.EditAt(1).SequenceEqual(world.EditAt(1)));
+    loaded.PutBack(1);
+    double low, high;
+    loaded.RangeOf(spec.Bounds, out low, out high);
+    Expect(Math.Abs(low - 21) + Math.Abs(high - 25) < 1e-6);
+
+    var host = new Host(world, new Allowance { MostEdits = 3, EditsASecond = 1 },
+                        allow: (player, edit, cost) => cost.Dabs > 0 ? "no dabs, " + player : null);
+    world.Dispose();
+    GC.Collect();
+    var guest = new Guest();
+    byte[] bytes = null;
+    Action talk = () => {
+      for (int i = 0; i < 3; ++i) {
+        int count = guest.TakeOutput(ref bytes);
+        host.Receive(7, bytes, count);
+        count = host.TakeOutput(7, ref bytes);
+        guest.Receive(bytes, count);
+      }
+    };
+    host.Connect(7);
+    guest.Connect();
+    talk();
+    guest.World.BeginStroke("half-side=9m amount=9m", new Point(0, 0));
+    guest.EndStroke();
+    guest.Edit("brush amount=4m\narea all\narea all");
+    guest.Undo();
+    Expect(guest.State.Pending == 4);
+    talk();
+    Expect(guest.TakeRefusal().Message == "no dabs, 7");
+    Expect(guest.TakeRefusal().Status == Status.PastLimit && guest.TakeRefusal() == null);
+    Expect(Math.Abs(guest.World.HeightAt(0, 0) - 17) < 1e-6);
+    host.Disconnect(7);
+    Expect(Refusal(() => host.Receive(7, bytes)) == Status.BadValue);
+  }
+
   static void Allocators() {
     var pages = new Pages(32, alignments: new ulong[] { 8 });
     pages.Reserve(1, 2);
@@ -270,6 +322,7 @@ static class BindingTest {
       MasksAndPacks(masks, args[0], args[1]);
       LiveStrokes(masks);
       Text(masks);
+      Game(masks);
       Callbacks(masks);
       Failures(masks);
     }

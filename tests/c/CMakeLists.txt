@@ -14,6 +14,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND ${TSBM_SYSTEM_PYTHON} -B -m unittest -v ${module}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set(paths
+    PATH=path_list_prepend:${PROJECT_BINARY_DIR}/bin
     LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:tsbm_c>
     PYTHONPATH=set:${PROJECT_SOURCE_DIR}/lib/python:${PROJECT_SOURCE_DIR}/tests/tools
     TSBM_BIN=set:${PROJECT_BINARY_DIR}/bin TSBM_LIBRARY=set:$<TARGET_FILE:tsbm_c>)

@@ -1,8 +1,12 @@
 """What <tsbm/tsbm.h> declares, and jobs for the samples and the manual."""
 
+import ctypes
+import os
 import re
 
 from harness import ROOT, SAMPLES, ToolTest
+
+ctypes.CDLL(os.environ["TSBM_LIBRARY"])  # Before NumPy, which may load an older libstdc++.
 
 TEXT = re.sub(r"(?s)/\*.*?\*/", "", (ROOT / "lib/tsbm/tsbm.h").read_text())
 

@@ -11,7 +11,8 @@ from header import (CALLBACKS, FUNCTIONS, HANDLES, STRUCTS, SampleTest, base, pl
 BINDING = sorted(ROOT.glob("lib/csharp/Tsbm.*.cs"))
 SCALARS = {"int32_t": "int32", "tsbm_status": "int32", "uint32_t": "uint32", "int64_t": "int64",
            "uint64_t": "uint64", "uint16_t": "uint16", "size_t": "uintptr", "double": "double",
-           "char": "byte", "void": "void", "tsbm_world_options": "nativeoptions"}
+           "char": "byte", "uint8_t": "byte", "float": "single",
+           "void": "void", "tsbm_world_options": "nativeoptions"}
 
 
 def allowed(kind):

@@ -5,6 +5,7 @@ import dataclasses
 import os
 import shutil
 
+import header  # noqa: F401 (It loads the library.)
 import tsbm
 from harness import ROOT, ToolTest
 from painted_maps import RED, colour_png, island, painted

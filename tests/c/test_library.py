@@ -5,17 +5,18 @@ import math
 import os
 from pathlib import Path
 
-import tsbm
 from harness import ROOT, SAMPLES
 from header import CALLBACKS, CONSTANTS, FUNCTIONS, HANDLES, STRUCTS, SampleTest, base
+import tsbm
 from tsbm import _header, _native
 
 LIBRARY = Path(os.environ["TSBM_LIBRARY"])
-OPTIONAL = {"user", "options", "find_mask", "whole_bytes", "alignment_of", "window",
+OPTIONAL = {"user", "options", "find_mask", "whole_bytes", "alignment_of", "window", "allow",
+            "allowance",
             "tsbm_import_file name", "tsbm_set_open name", "tsbm_replay_make bounds"}
 
 LENGTHS = {"byte_count", "capacity", "capacity_bytes", "mask_count", "point_count", "post_count",
-           "alignment_count"}
+           "alignment_count", "place_count"}
 
 
 def declarations():
@@ -85,6 +86,15 @@ class Arguments(SampleTest):
         world.apply(edit)
         world.apply(edit)
         world.undo()
+        if function == "tsbm_world_put_back":
+            world.take_back(1)
+        host, guest = tsbm.Host(world), tsbm.Guest(world)
+        host.connect(0)
+        guest.connect()
+        hello = guest.take_output()
+        if function in ("tsbm_host_take_output", "tsbm_guest_receive"):
+            host.receive(0, hello)
+        guest.connect()
         if not function.startswith("tsbm_stroke_begin"):
             world.begin_stroke(brush, tsbm.Point(5, 5))
         pages.allocate(2)
@@ -97,7 +107,12 @@ class Arguments(SampleTest):
                  "tsbm_world_restore_tile": world.save_tile(tile),
                  "tsbm_world_differences": tsbm.World(spec, masks).inventory(),
                  "tsbm_world_resume": world.inventory(),
+                 "tsbm_world_from_heights": bytes(256), "tsbm_host_receive": hello,
                  "tsbm_pages_restore": pages.save()}
+        if function in ("tsbm_world_load", "tsbm_saved_masks"):
+            files[function] = world.save()
+        if function == "tsbm_guest_receive":
+            files[function] = host.take_output(0)
         lines = b"brush half-side=2m amount=99\ndab 3m,3m"
         data = files.get(function, edit)
         if function == "tsbm_world_paths":
@@ -112,13 +127,15 @@ class Arguments(SampleTest):
                    "brush": brush, "spec": spec, "region": spec.bounds, "tile": tile,
                    "point": dict(x=3, y=3), "pixels": dict(width=2, height=2, channels=1, type=1),
                    "mask_info": {}, "cost": {}, "run": {}, "world_state": {}, "pages_state": {},
-                   "world_options": {},
+                   "world_options": {}, "allowance": {}, "guest_state": {}, "allow": None,
+                   "vector": dict(x=1, y=1, height=1), "host": host, "guest": guest,
                    "find_mask": None, "alignment_of": None}
         by_name = {"hash": mask, "name": b"a", "layer": b"height", "options": b"", "bytes": data,
                    "edit": data, "inventory": data, "byte_count": len(data), "capacity": 8192,
                    "capacity_bytes": 256, "post_count": 4096, "type": tsbm.Sample.FLOAT, "first": 9,
                    "size": c.sizeof(_native.struct("Brush")), "page_count": 99, "most_pages": 99,
                    "mask_count": 1, "point_count": 1, "alignment_count": 1, "count": 1,
+                   "id": int("pages" not in function), "channels": 4, "place_count": 1,
                    "alignment": 1, "to": 20, "text": lines, "brush": lines.split(b"\n")[0]}
 
         def argument(kind, name):

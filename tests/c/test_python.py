@@ -10,10 +10,10 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-import tsbm  # Before NumPy, which may load an older libstdc++.
+from header import FUNCTIONS, STRUCTS, SampleTest, unmatched_constants  # It loads the library.
 import numpy as np
+import tsbm
 from harness import ROOT, SAMPLES
-from header import FUNCTIONS, STRUCTS, SampleTest, unmatched_constants
 from tsbm import Brush, EditKind, Point, Region, Sample, Spec, Status, Tile, _header, values
 
 SPEC = Spec(cell=0.5, bounds=Region(-10, 0, 200, 140), low=-50, high=550, base=20)
@@ -47,8 +47,8 @@ class Declarations(SampleTest):
                 bound += [(name, k, v) for k, v in group.__members__.items()]
         self.assertEqual(unmatched_constants(bound), [])
 
-    def test_the_sample_which_needs_no_numpy(self):
-        self.check_sample(sys.executable, "-B", "-S", SAMPLES / "python/sculpt.py")
+    def test_the_sample(self):
+        self.check_sample(sys.executable, "-B", SAMPLES / "python/sculpt.py")
 
     def test_the_manual(self):
         for program in self.examples("python", "draw.py"):
@@ -188,7 +188,8 @@ class Binding(SampleTest):
             world.begin_stroke(brush, Point(1, 2), spacing=3, curve=True)
             world.extend_stroke(Point(40, 30))
             self.assertEqual(world.end_stroke(), expected)
-        self.assertRaisesRegex(tsbm.Error, "spacing", world.begin_stroke, keys, Point(1, 2))
+        self.assertRaisesRegex(tsbm.Error, "spacing", world.begin_stroke, keys, Point(1, 2),
+                               spacing=-1)
         self.assertRaises(TypeError, world.begin_stroke, BRUSH, Point(1, 2), spacing=9)
 
     def test_peers_mend_by_tiles_and_limit_their_work(self):

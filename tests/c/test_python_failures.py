@@ -6,8 +6,9 @@ import threading
 import unittest
 from dataclasses import replace
 
-import tsbm  # Before NumPy, which may load an older libstdc++.
+import header  # noqa: F401 (It loads the library.)
 import numpy as np
+import tsbm
 from tsbm import Brush, EditKind, Point, Region, Spec, World, WorldOptions
 
 SPEC = Spec(cell=1, bounds=Region(0, 0, 512, 512), high=600)

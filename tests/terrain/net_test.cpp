@@ -347,8 +347,6 @@ TEST_CASE("the host refuses what is over an allowance or not listed, and says wh
       it.Refuses("brush half-side=5km amount=1m\nstroke spacing=9m 9km,9km 90km,9km", "more work"));
   CHECK(it.Refuses("brush half-side=1500m amount=1m\ndab 9km,9km", "more memory"));
   CHECK(it.Refuses("brush half-side=9m amount=9% layer=mud\ndab 0,0", "no layer 'mud'"));
-  CHECK(it.Refuses("brush layer=mud amount=0\nbrush half-side=9m amount=1m where=-mud\ndab 0,0",
-                   "no layer 'mud'"));
   CHECK(it.Refuses("brush half-side=9m amount=1m mask=0123456789abcdef\ndab 0,0",
                    "does not list the mask"));
   CHECK(it.Refuses("brush half-side=9m amount=1m\ndab 5km,5km", "the town"));
@@ -360,7 +358,7 @@ TEST_CASE("the host refuses what is over an allowance or not listed, and says wh
   const std::string small = "brush half-side=2m amount=1mm\ndab 9km,9km";
   int allowed = 0;
   while (it.Try(small).empty()) ++allowed;
-  CHECK(allowed == 91);
+  CHECK(allowed == 92);
   CHECK(it.Refuses(small, "20 edits a second"));
   it.seconds += 0.1;
   CHECK(it.Try(small).empty());

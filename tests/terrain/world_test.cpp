@@ -200,6 +200,16 @@ TEST_CASE("default limits refuse hours of work and a gigabyte, and admit a rule 
       admits("brush half-side=4096m amount=1 falloff=none slope=30: layer=rock\ndab 9000m,9000m"));
 }
 
+TEST_CASE("default limits admit every edit of the island, live or replayed") {
+  const std::vector<std::uint8_t> text = ReadFrozen("../../samples/island.strokes");
+  const EditList list = Must(ParseEdits(std::string(text.begin(), text.end())));
+  const WorldOptions usual;
+  for (const Edit& edit : list.edits)
+    CHECK(
+        std::cmp_less(Must(CostOf(edit, list.spec, usual.most_work)).bytes, usual.most_edit_bytes));
+  CHECK(Must(Replay::Make(list, BrushMaskRegistry())).CostOf(list.spec.bounds));
+}
+
 TEST_CASE("several edits are applied together or not at all") {
   Workshop shop(49);
   shop.spec.layers.clear();

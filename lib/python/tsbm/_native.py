@@ -11,6 +11,9 @@ import sys
 import types
 from typing import Any, Callable, Iterable, Optional, Protocol, TypeVar, Union, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from . import values as v
 from ._callbacks import Call
 from ._files import find, missing_libraries
@@ -186,7 +189,7 @@ class Handle:
 
 
 def view(buffer: Buffer) -> memoryview:
-    if isinstance(buffer, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+    if isinstance(buffer, np.ma.MaskedArray):
         raise TypeError("the mask of a masked array would be ignored; pass array.filled(VALUE)")
     return memoryview(cast(Any, buffer))
 
@@ -210,13 +213,18 @@ def sample_of(seen: memoryview) -> v.Sample:
     raise TypeError(f"samples are uint8, uint16, uint32 or float32, not of format {seen.format!r}")
 
 
-def grid(region: v.Region, sample: v.Sample) -> memoryview:
-    """Rows of zeros, which numpy.asarray takes with no copy."""
+def grid(region: v.Region, sample: v.Sample, *channels: int) -> NDArray[Any]:
+    """Rows of zeros."""
     if region.cols < 1 or region.rows < 1:
         raise Error(v.Status.BAD_VALUE, "the rectangle has no posts")
-    letter: Any = FORMATS[sample]
-    memory = bytearray(region.cols * region.rows * array.array(letter).itemsize)
-    return memoryview(memory).cast(letter, [region.rows, region.cols])
+    return np.zeros((region.rows, region.cols, *channels), FORMATS[sample])
+
+
+def reals(given: Any, kind: Any = np.float64) -> NDArray[Any]:
+    """Any numbers as floats of that kind."""
+    if isinstance(given, np.ndarray):
+        view(given)
+    return np.asarray(given).astype(kind, casting="same_kind", copy=False)
 
 
 def rows_of(out: Buffer, region: v.Region) -> tuple[Any, int, int]:
@@ -263,8 +271,8 @@ def records(kind: type[T], function: Any, *arguments: Any) -> list[T]:
     return [from_c(kind, raw) for raw in items(struct(kind.__name__), 64, function, *arguments)]
 
 
-def data(function: Any, *arguments: Any) -> bytes:
-    return bytes(items(c.c_char, 32768, function, *arguments))
+def data(function: Any, *arguments: Any, guess: int = 32768) -> bytes:
+    return bytes(items(c.c_char, guess, function, *arguments))
 
 
 def string(function: Any, *arguments: Any) -> str:

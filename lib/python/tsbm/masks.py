@@ -1,9 +1,11 @@
 """Masks, their import, packs and dabs. A mask is named by its hash."""
 
-import array
 import ctypes as c
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Optional
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import _native as n
 from ._native import Buffer, lib
@@ -72,7 +74,7 @@ class Masks(n.Handle):
             raise ValueError("pixels have the shape (rows, cols) or (rows, cols, channels)")
         height, width, channels = (*(seen.shape or ()), 1)[:3]
         if seen.format == "d":  # NumPy's default.
-            pixels = array.array("f", array.array("d", seen.tobytes()))
+            pixels = n.reals(pixels, np.float32)
             seen = n.view(pixels)
         layout = n.fill(n.struct("Pixels"), width=width, height=height, channels=channels,
                         type=n.sample_of(seen))
@@ -84,7 +86,7 @@ class Masks(n.Handle):
     def info(self, mask: int) -> MaskInfo:
         return n.record(MaskInfo, lib.tsbm_masks_info, self, mask)
 
-    def level(self, mask: int, level: int = 0) -> memoryview:
+    def level(self, mask: int, level: int = 0) -> NDArray[np.uint16]:
         """One mip, as rows of uint16."""
         side = max(self.info(mask).side >> max(level, 0), 1)
         out = n.grid(Region(0, 0, side, side), Sample.UINT16)
@@ -101,7 +103,7 @@ class Masks(n.Handle):
         return n.record(Region, lib.tsbm_dab_bounds, self, brush, cell, x, y)
 
     def dab(self, brush: Brush, cell: float, x: float, y: float,
-            region: Optional[Region] = None) -> memoryview:
+            region: Optional[Region] = None) -> NDArray[np.uint32]:
         """Rows of uint32 weights, from 0 to 65536, over the region or else the dab's bounds."""
         region = region or self.dab_bounds(brush, cell, x, y)
         out = n.grid(region, Sample.UINT32)

@@ -6,7 +6,7 @@ Lengths are metres, angles degrees, and shares from 0 to 1. A height is in metre
 
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
-from typing import Optional
+from typing import NamedTuple, Optional
 
 VERSION = 2
 LAYER_BYTES = 40
@@ -17,6 +17,7 @@ TILE_BYTES = 16384
 AS_TEXT = 0
 AS_LOG = 1
 JOBS_FAILED = -1
+REASON_BYTES = 256
 
 
 class Status(IntEnum):
@@ -183,6 +184,33 @@ class WorldState:
     can_undo: bool
     can_redo: bool
     drawing: bool
+
+
+class Vector(NamedTuple):
+    """A place or a direction."""
+
+    x: float
+    y: float
+    height: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Allowance:
+    """What one player may ask of a host. 0 is each number's default, which suits strangers."""
+
+    most_work: int = 0
+    work_a_second: int = 0
+    most_edits: int = 0
+    edits_a_second: int = 0
+    most_edit_bytes: int = 0
+    most_world_bytes: int = 0
+    catch_up_bytes_a_second: int = 0
+
+
+@dataclass(frozen=True)
+class GuestState:
+    pending: int
+    in_step: bool
 
 
 @dataclass(frozen=True)

@@ -1,73 +1,19 @@
-"""Edits, worlds and replays. An edit is the bytes of its record: to apply, to send and to log."""
+"""Worlds, and replays of any window of one."""
 
 import ctypes as c
-import os
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Callable, Iterable, Iterator, Optional, Sequence, Union
+import math
+from dataclasses import dataclass, replace
+from typing import Any, Callable, Optional, Sequence, Union, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native as n
-from ._header import TYPES
 from ._native import Buffer, lib
+from .edits import Edits, FindMask, Folder, c_point, finder, make_edit
 from .masks import Brush, Masks
-from .values import (AS_LOG, AS_TEXT, JOBS_FAILED, TILE_BYTES, Change, Cost, EditKind, Own,
-                     PathReport, Point, Region, Sample, Spec, Status, Tile, WorldState)
-
-FindMask = Optional[Callable[[str], int]]  # Gives the hash for a mask's path, as Pack.find does.
-Folder = Union[str, "os.PathLike[str]"]
-
-
-def _finder(find_mask: FindMask) -> tuple[Any, None]:
-    """A tsbm_find_mask and its `user`."""
-    if find_mask is None:
-        return TYPES["tsbm_find_mask"](0), None
-
-    def find(_: Any, path: bytes, mask: int) -> int:
-        assert find_mask is not None
-        c.c_uint64.from_address(mask).value = n.to_c(c.c_uint64, find_mask(n.text(path)))
-        return Status.OK
-    return n.callback("tsbm_find_mask", find, Status.CALLBACK_FAILED), None
-
-
-def _reader(folder: Folder) -> Any:
-    """A tsbm_read_file that reads nothing outside the folder, even through a link."""
-    top = Path(folder).resolve(strict=True)
-    data = b""  # The library reads it after the callback returns.
-
-    def read(_: Any, path: bytes, address: int, count: int) -> int:
-        nonlocal data
-        file = Path(os.path.realpath(top / n.text(path)))
-        if not (file.is_relative_to(top) and os.path.isfile(file)):
-            return Status.UNKNOWN_NAME
-        data = file.read_bytes()
-        c.c_void_p.from_address(address).value = c.cast(c.c_char_p(data), c.c_void_p).value
-        c.c_size_t.from_address(count).value = len(data)
-        return Status.OK
-    return n.callback("tsbm_read_file", read, Status.CALLBACK_FAILED)
-
-
-def _point(point: Point) -> Any:
-    given = {name: value for name, value in vars(point).items() if value is not None}
-    own = Own.GROUND if given.pop("ground", False) else 0
-    own += sum(flag for name, flag in Own.__members__.items() if name.lower() in given)
-    return n.fill(n.struct("Point"), own=own, **given)
-
-
-def make_edit(spec: Spec, kind: EditKind, brush: Optional[Brush] = None,
-              points: Iterable[Point] = (), more_masks: Sequence[int] = ()) -> bytes:
-    """A dab is a stroke of one point, and a scatter has two corners."""
-    packed = [_point(point) for point in points]
-    return n.data(lib.tsbm_edit_make, spec, kind, brush,
-                  *n.integers(more_masks),
-                  (n.struct("Point") * len(packed))(*packed), len(packed))
-
-
-def edit_cost(spec: Spec, edit: Buffer) -> Cost:
-    return n.record(Cost, lib.tsbm_edit_cost, spec, *n.span(edit))
-
-
-def edit_masks(edit: Buffer) -> list[int]:
-    return list(n.items(c.c_uint64, 4, lib.tsbm_edit_masks, *n.span(edit)))
+from .values import (JOBS_FAILED, TILE_BYTES, Change, EditKind, PathReport, Point, Region, Sample,
+                     Spec, Status, Tile, Vector, WorldState)
 
 
 def tile_hash(spec: Spec, tile: Tile, posts: Buffer) -> int:
@@ -78,58 +24,9 @@ def tile_hash(spec: Spec, tile: Tile, posts: Buffer) -> int:
     return n.number(c.c_uint64, lib.tsbm_tile_hash, spec, tile, address, size // 4)
 
 
-class Edits(n.Handle):
-    """A spec and a list of edits: a stroke file, or a log."""
-
-    whole_bytes: Optional[int] = None  # After a salvage, where the log's whole records end.
-
-    def __init__(self, spec: Spec) -> None:
-        self._make(lib.tsbm_edits_make, spec)
-
-    @staticmethod
-    def read(data: Union[Buffer, str], find_mask: FindMask = None,
-             salvage: bool = False) -> "Edits":
-        """From a whole stroke file, or a log."""
-        whole = c.c_size_t() if salvage else None
-        edits = Edits.__new__(Edits)
-        edits._make(lib.tsbm_edits_read, *n.span(data.encode() if isinstance(data, str) else data),
-                    *_finder(find_mask), None if whole is None else c.byref(whole))
-        edits.whole_bytes = None if whole is None else whole.value
-        return edits
-
-    @staticmethod
-    def read_files(data: Union[Buffer, str], folder: Folder, masks: Masks,
-                   find_mask: FindMask = None) -> "Edits":
-        """From a stroke file that may include the files in `folder`, and name its pictures.
-
-        The pictures are imported into `masks`, unless `find_mask` answers for them.
-        """
-        return Edits.__new__(Edits)._make(
-            lib.tsbm_edits_read_files, *n.span(data.encode() if isinstance(data, str) else data),
-            _reader(folder), *_finder(find_mask), masks)
-
-    @property
-    def spec(self) -> Spec:
-        return n.record(Spec, lib.tsbm_edits_spec, self)
-
-    def __len__(self) -> int:
-        return n.number(c.c_size_t, lib.tsbm_edits_count, self)
-
-    def __getitem__(self, index: int) -> bytes:
-        return n.data(lib.tsbm_edits_get, self, range(len(self))[index])
-
-    def __iter__(self) -> Iterator[bytes]:
-        return (self[index] for index in range(len(self)))
-
-    def add(self, edit: Buffer) -> None:
-        lib.tsbm_edits_add(self, *n.span(edit))
-
-    def text(self) -> str:
-        return n.text(n.data(lib.tsbm_edits_write, self, AS_TEXT))
-
-    def log(self) -> bytes:
-        """It grows by appending edits to it."""
-        return n.data(lib.tsbm_edits_write, self, AS_LOG)
+def saved_masks(data: Buffer) -> list[int]:
+    """The masks that a saved world's history uses. Only revising those edits needs them."""
+    return list(n.items(c.c_uint64, 16, lib.tsbm_saved_masks, *n.span(data)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,8 +45,8 @@ class WorldOptions:
     workers: int = 0
     # Each gets the tile's 4096 exact posts as uint32, to fill in place or to keep. A height is
     # (metres - low) / (high - low) * 0xffff0000.
-    load_tile: Optional[Callable[[Tile, memoryview], None]] = None
-    store_tile: Optional[Callable[[Tile, memoryview], None]] = None
+    load_tile: Optional[Callable[[Tile, NDArray[np.uint32]], None]] = None
+    store_tile: Optional[Callable[[Tile, NDArray[np.uint32]], None]] = None
     allocate_tile: Optional[Callable[[], Optional[int]]] = None  # Gives an address.
     free_tile: Optional[Callable[[int], None]] = None
     run_jobs: Optional[Callable[[int, Callable[[int], None]], None]] = None
@@ -160,7 +57,7 @@ def _options(options: WorldOptions) -> Any:
 
     def tile_call(name: str, tile: Any, posts: int) -> int:
         copy = bytearray(c.string_at(posts, TILE_BYTES))  # The caller may keep it.
-        returned = given[name](n.from_c(Tile, tile[0]), memoryview(copy).cast("I"))
+        returned = given[name](n.from_c(Tile, tile[0]), np.frombuffer(copy, np.uint32))
         if name == "load_tile":
             if returned is not None:
                 raise TypeError("load_tile fills the posts that it is given, and returns nothing")
@@ -188,9 +85,43 @@ def _options(options: WorldOptions) -> Any:
 class World(n.Handle):
     """Layers of posts. One thread at a time may use it, and a call that fails changes nothing."""
 
-    def __init__(self, spec: Spec, masks: Masks, options: WorldOptions = WorldOptions()) -> None:
+    def __init__(self, spec: Spec, masks: Optional[Masks] = None,
+                 options: WorldOptions = WorldOptions()) -> None:
         native = _options(options)
-        self._make(lib.tsbm_world_make, spec, masks, native, keep=native)
+        self._make(lib.tsbm_world_make, spec, masks or Masks(), native, keep=native)
+
+    @staticmethod
+    def from_heights(heights: ArrayLike, spec: Spec, masks: Optional[Masks] = None,
+                     options: WorldOptions = WorldOptions()) -> "World":
+        """From rows of metres, or of uint16 that run from the spec's low to its high.
+
+        A spec with no bounds takes them from the rows.
+        """
+        rows = n.reals(heights, np.float32)
+        if np.asarray(heights).dtype.char == "H":
+            rows = np.asarray(heights, np.uint16)
+        if rows.ndim != 2:
+            raise ValueError("heights have the shape (rows, cols)")
+        if spec.bounds == Region(0, 0, 0, 0):
+            spec = replace(spec, bounds=Region(0, 0, rows.shape[1], rows.shape[0]))
+        if rows.shape != (spec.bounds.rows, spec.bounds.cols):
+            raise ValueError(f"give {spec.bounds.rows} rows of {spec.bounds.cols} heights")
+        native = _options(options)
+        return World.__new__(World)._make(
+            lib.tsbm_world_from_heights, spec, n.sample_of(n.view(rows)), *n.span(rows),
+            masks or Masks(), native, keep=native)
+
+    @staticmethod
+    def load(data: Buffer, masks: Optional[Masks] = None, options: WorldOptions = WorldOptions(),
+             most_bytes: int = 0) -> "World":
+        """From what `save` gave. It refuses more than `most_bytes` of tiles, by default 16 GiB."""
+        native = _options(options)
+        return World.__new__(World)._make(lib.tsbm_world_load, *n.span(data), masks or Masks(),
+                                          native, most_bytes, keep=native)
+
+    def save(self) -> bytes:
+        """The spec, the changed tiles and the history."""
+        return n.data(lib.tsbm_world_save, self, guess=self.state.bytes + 65536)
 
     @staticmethod
     def from_strokes(text: Union[Buffer, str], masks: Optional[Masks] = None,
@@ -233,11 +164,11 @@ class World(n.Handle):
 
     def edit(self, text: str, find_mask: FindMask = None) -> None:
         """Applies brush and edit lines: all of them, or if one fails, none."""
-        lib.tsbm_world_edit(self, text, *_finder(find_mask))
+        lib.tsbm_world_edit(self, text, *finder(find_mask))
 
     def parse(self, text: str, find_mask: FindMask = None) -> Edits:
         """The edits that those lines would apply."""
-        return Edits.__new__(Edits)._make(lib.tsbm_world_parse, self, text, *_finder(find_mask))
+        return Edits.__new__(Edits)._make(lib.tsbm_world_parse, self, text, *finder(find_mask))
 
     def apply(self, edit: Buffer) -> None:
         lib.tsbm_world_apply(self, *n.span(edit))
@@ -248,13 +179,40 @@ class World(n.Handle):
     def redo(self) -> None:
         lib.tsbm_world_redo(self)
 
+    def history(self) -> list[int]:
+        """The ids of the edits in force that can still be changed, oldest first."""
+        return list(n.items(c.c_uint64, 256, lib.tsbm_world_history, self))
+
+    def last_edit(self) -> int:
+        return n.number(c.c_uint64, lib.tsbm_world_last_edit, self)
+
+    def edit_at(self, id: int) -> bytes:
+        return n.data(lib.tsbm_world_edit_at, self, id)
+
+    def take_back(self, id: int) -> None:
+        """Removes a past edit. The later ones are done again over what is left."""
+        lib.tsbm_world_take_back(self, id)
+
+    def put_back(self, id: int) -> None:
+        lib.tsbm_world_put_back(self, id)
+
+    def replace(self, id: int, edit: Union[str, Buffer], find_mask: FindMask = None) -> None:
+        """Changes a past edit to another: its bytes, or a brush line and one edit line."""
+        if isinstance(edit, str):
+            edits = self.parse(edit, find_mask)
+            if len(edits) != 1:
+                raise ValueError(f"the text has {len(edits)} edits; give one")
+            edit = edits[0]
+        lib.tsbm_world_replace(self, id, *n.span(edit))
+
     def begin_stroke(self, brush: Union[str, Brush], point: Point, more_masks: Sequence[int] = (),
                      *, spacing: float = 0, curve: bool = False,
                      find_mask: FindMask = None) -> None:
-        """From a `brush` line with a spacing, or from a Brush, which has its own."""
+        """From a `brush` line, by default with dabs a quarter of its half-side apart; or from a
+        Brush, which has its own spacing."""
         if isinstance(brush, str) and not len(more_masks):
-            lib.tsbm_stroke_begin_text(self, brush, _point(point), spacing, curve,
-                                       *_finder(find_mask))
+            lib.tsbm_stroke_begin_text(self, brush, c_point(point), spacing, curve,
+                                       *finder(find_mask))
         elif isinstance(brush, Brush) and not (spacing or curve or find_mask):
             stroke = make_edit(self.spec, EditKind.STROKE, brush, [point], more_masks)
             lib.tsbm_stroke_begin(self, *n.span(stroke))
@@ -262,7 +220,7 @@ class World(n.Handle):
             raise TypeError("spacing, curve and find_mask go with text; more_masks with a Brush")
 
     def extend_stroke(self, point: Point) -> None:
-        lib.tsbm_stroke_extend(self, _point(point))
+        lib.tsbm_stroke_extend(self, c_point(point))
 
     def rest_stroke(self, dabs: int = 1) -> None:
         lib.tsbm_stroke_rest(self, dabs)
@@ -281,17 +239,78 @@ class World(n.Handle):
     def take_changes(self) -> list[Change]:
         return n.records(Change, lib.tsbm_world_take_changes, self)
 
+    def heights(self, region: Optional[Region] = None, level: int = 0) -> NDArray[np.float32]:
+        """Rows of metres, north first."""
+        return self.read(region, level=level)
+
     def read(self, region: Optional[Region] = None, layer: str = "height",
-             sample: Sample = Sample.FLOAT) -> memoryview:
-        """Rows of heights, or of UINT16 or exact UINT32 posts. numpy.asarray does not copy them."""
-        region = region or self.spec.bounds
+             sample: Sample = Sample.FLOAT, level: int = 0) -> NDArray[Any]:
+        """Rows of heights or shares, or of UINT16 or exact UINT32 posts.
+
+        With a level, of every 2**level-th post: the region's (c, r) is (c << level, r << level).
+        """
+        if region is None:
+            col, row, cols, rows = vars(self.spec.bounds).values()
+            left, top, right, bottom = (-(-at >> level) for at in (col, row, col + cols, row + rows))
+            region = Region(left, top, max(right - left, 1), max(bottom - top, 1))
         out = n.grid(region, sample)
-        self.read_into(out, region, layer)
+        self.read_into(out, region, layer, level)
         return out
 
-    def read_into(self, out: Buffer, region: Region, layer: str = "height") -> None:
+    def read_into(self, out: Buffer, region: Region, layer: str = "height", level: int = 0) -> None:
         """Fills float32, uint16 or uint32, which may be a window of a larger NumPy array."""
-        lib.tsbm_world_read(self, layer, region, n.sample_of(n.view(out)), *n.rows_of(out, region))
+        arguments = n.sample_of(n.view(out)), *n.rows_of(out, region)
+        if level == 0:
+            lib.tsbm_world_read(self, layer, region, *arguments)
+        else:
+            lib.tsbm_world_read_level(self, layer, region, level, *arguments)
+
+    def normals(self, region: Optional[Region] = None) -> NDArray[np.float32]:
+        """Rows of each post's smooth unit normal, as x, y and up."""
+        region = region or self.spec.bounds
+        out = n.grid(region, Sample.FLOAT, 3)
+        lib.tsbm_world_read_normals(self, region, n.span(out)[0], out.size)
+        return out
+
+    def splat(self, region: Optional[Region] = None, first_layer: int = 0,
+              channels: int = 4) -> NDArray[np.uint8]:
+        """Rows of the drawn layers' weights. Over all of those layers they sum to 255."""
+        region = region or self.spec.bounds
+        out = n.grid(region, Sample.UINT8, channels)
+        lib.tsbm_world_read_splat(self, region, first_layer, channels, n.span(out)[0], out.size)
+        return out
+
+    @overload
+    def height_at(self, x: float, y: float) -> float: ...
+    @overload
+    def height_at(self, x: ArrayLike, y: ArrayLike) -> Any: ...
+
+    def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
+        """On two triangles a cell. Arrays of places give an array."""
+        places = np.stack(np.broadcast_arrays(n.reals(x), n.reals(y), 0.0), axis=-1).copy("C")
+        vectors = places.ctypes.data_as(c.POINTER(n.struct("Vector")))
+        lib.tsbm_world_heights_at(self, vectors, places.size // 3)
+        return float(places[2]) if places.ndim == 1 else places[..., 2].copy()
+
+    def normal_at(self, x: float, y: float) -> Vector:
+        """Of the triangle there, with length 1."""
+        normal = n.struct("Vector")()
+        lib.tsbm_world_normal_at(self, x, y, normal)
+        return Vector(normal.x, normal.y, normal.height)
+
+    def raycast(self, origin: ArrayLike, direction: ArrayLike,
+                reach: float = math.inf) -> Optional[Vector]:
+        """Where a ray first meets the ground, or None. Each is (x, y, height), in metres."""
+        start, way = (n.struct("Vector")(*Vector(*n.reals(each))) for each in (origin, direction))
+        place = n.struct("Vector")()
+        met = n.number(c.c_int32, lib.tsbm_world_raycast, self, start, way, reach, place)
+        return Vector(place.x, place.y, place.height) if met else None
+
+    def height_range(self, region: Optional[Region] = None) -> tuple[float, float]:
+        """Of the lowest and the highest post, without a scan."""
+        low, high = c.c_double(), c.c_double()
+        lib.tsbm_world_range(self, region or self.spec.bounds, c.byref(low), c.byref(high))
+        return low.value, high.value
 
     def inventory(self) -> bytes:
         return n.data(lib.tsbm_world_inventory, self)

@@ -5,8 +5,8 @@ if(missing)
 endif()
 
 # Apart from the library, so that a test can link it into a static program.
-add_library(tsbm_c_objects OBJECT call.cpp edits.cpp jobs.cpp masks.cpp packs.cpp pages.cpp
-  values.cpp worlds.cpp)
+add_library(tsbm_c_objects OBJECT call.cpp edits.cpp jobs.cpp masks.cpp net.cpp packs.cpp
+  pages.cpp queries.cpp values.cpp worlds.cpp)
 set_target_properties(tsbm_c_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden EXCLUDE_FROM_ALL ON)
 target_compile_definitions(tsbm_c_objects PRIVATE TSBM_BUILD_SHARED)

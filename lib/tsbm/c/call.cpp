@@ -142,8 +142,8 @@ TSBM_API int64_t tsbm_line() { return thread_report.line; }
 TSBM_API const char* tsbm_findings() { return thread_report.findings; }
 
 TSBM_API void tsbm_free(void* handle) {
-  const auto* freed = static_cast<Handle*>(handle);
-  if (freed != nullptr && !freed->calling_back) delete freed;
+  auto* freed = static_cast<Handle*>(handle);
+  if (freed != nullptr && !freed->calling_back) Drop(freed);
 }
 
 }  // extern "C"

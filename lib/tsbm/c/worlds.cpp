@@ -3,23 +3,10 @@
 
 #include "tsbm/base/text.h"
 #include "tsbm/c/detail/jobs.h"
-#include "tsbm/c/detail/values.h"
-#include "tsbm/terrain/edit_formats.h"
+#include "tsbm/c/detail/world.h"
 #include "tsbm/terrain/replay.h"
 
-struct tsbm_world : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kWorld> {
-  std::shared_ptr<const tsbm::BrushMaskRegistry> registry;
-  std::optional<tsbm::World> world;
-  std::vector<tsbm::WorldChange> changes;  // Taken from the world, but not yet given.
-  std::vector<tsbm::PathReport> paths;
-  // A world that is stopped in the middle of its jobs loses the strokes that are live or on offer.
-  // While there may be any, a failure of the job system does not stop it.
-  bool may_show_strokes = false;
-  bool has_offered = false;
-};
-
 struct tsbm_replay : tsbm::detail::c::HandleOf<tsbm::detail::c::HandleKind::kReplay> {
-  std::shared_ptr<const tsbm::BrushMaskRegistry> registry;
   std::optional<tsbm::Replay> replay;
 };
 
@@ -93,10 +80,8 @@ Result<WorldOptions> OptionsFor(tsbm_world* world, const tsbm_world_options* giv
 
 // `make` takes the options, and gives a Result<World>.
 template <typename Make>
-Status GiveWorld(std::shared_ptr<const BrushMaskRegistry> registry,
-                 const tsbm_world_options* options, tsbm_world** world, const Make& make) {
+Status GiveWorld(const tsbm_world_options* options, tsbm_world** world, const Make& make) {
   auto handle = std::make_unique<tsbm_world>();
-  handle->registry = std::move(registry);
   auto converted = OptionsFor(handle.get(), options);
   Result<World> made = converted ? make(std::move(*converted)) : converted.error();
   if (!made) return made.error();
@@ -142,21 +127,6 @@ Status GiveStroke(tsbm_world& world, Result<Edit> (World::*end)(), void* out, st
   return ended ? Status() : ended.error();
 }
 
-Status ReadWorld(World& world, const char* layer, const tsbm_region& region, std::int32_t type,
-                 void* posts, std::size_t capacity_bytes, std::size_t pitch) {
-  const auto bytes = SampleBytesAt(posts, type);
-  if (!bytes) return bytes.error();
-  const std::size_t capacity = capacity_bytes / *bytes;
-  if (Status room = CheckRoom(region, pitch, capacity); !room) return room;
-  const auto read = [&](auto* out) {
-    return world.Read(layer, FromC(region), std::span(out, capacity), pitch);
-  };
-  if (type == TSBM_UINT16) return read(static_cast<std::uint16_t*>(posts));
-  if (type == TSBM_UINT32) return read(static_cast<std::uint32_t*>(posts));
-  if (type == TSBM_FLOAT) return read(static_cast<float*>(posts));
-  return Error{ErrorCode::kBadValue, "posts are TSBM_UINT16, TSBM_UINT32 or TSBM_FLOAT"};
-}
-
 }  // namespace
 
 extern "C" {
@@ -172,9 +142,69 @@ TSBM_API tsbm_status tsbm_world_make(const tsbm_spec* spec, const tsbm_masks* ma
                 Values values;
                 const WorldSpec converted = values.Spec(*spec);
                 if (!values.status) return values.status;
-                return GiveWorld(masks->registry, options, world, [&](WorldOptions how) {
+                return GiveWorld(options, world, [&](WorldOptions how) {
                   return World::Make(converted, *masks->registry, std::move(how));
                 });
+              });
+}
+
+TSBM_API tsbm_status tsbm_world_from_heights(const tsbm_spec* spec, int32_t type, const void* bytes,
+                                             size_t byte_count, const tsbm_masks* masks,
+                                             const tsbm_world_options* options,
+                                             tsbm_world** world) {
+  return Call(__func__,
+              {{"spec", spec},
+               {"bytes", bytes, byte_count},
+               {"masks", masks},
+               {"options", options, options != nullptr},
+               {"world", world}},
+              [&]() -> Status {
+                Values values;
+                const WorldSpec converted = values.Spec(*spec);
+                const auto each =
+                    values.status ? SampleBytesAt(bytes, type) : values.status.error();
+                if (!each) return each.error();
+                const auto from = [&](const auto* heights) {
+                  return GiveWorld(options, world, [&](WorldOptions how) {
+                    return World::FromHeights(converted, std::span(heights, byte_count / *each),
+                                              *masks->registry, std::move(how));
+                  });
+                };
+                if (type == TSBM_FLOAT) return from(static_cast<const float*>(bytes));
+                if (type == TSBM_UINT16) return from(static_cast<const std::uint16_t*>(bytes));
+                return Error{ErrorCode::kBadValue, "heights are TSBM_FLOAT or TSBM_UINT16"};
+              });
+}
+
+TSBM_API tsbm_status tsbm_world_save(tsbm_world* world, void* out, size_t capacity, size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}}, [&] {
+    const auto saved = world->world->Save();
+    return saved ? GiveBytes(*saved, out, capacity, count) : saved.error();
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_load(const void* bytes, size_t byte_count, const tsbm_masks* masks,
+                                     const tsbm_world_options* options, uint64_t most_bytes,
+                                     tsbm_world** world) {
+  return Call(__func__,
+              {{"bytes", bytes, byte_count},
+               {"masks", masks},
+               {"options", options, options != nullptr},
+               {"world", world}},
+              [&] {
+                return GiveWorld(options, world, [&](WorldOptions how) {
+                  return World::Load(BytesAt(bytes, byte_count), *masks->registry, std::move(how),
+                                     most_bytes != 0 ? most_bytes : kDefaultMostLoadedBytes);
+                });
+              });
+}
+
+TSBM_API tsbm_status tsbm_saved_masks(const void* bytes, size_t byte_count, uint64_t* out,
+                                      size_t capacity, size_t* count) {
+  return Call(__func__, {{"bytes", bytes, byte_count}, {"out", out, capacity}, {"count", count}},
+              [&] {
+                const auto hashes = World::MasksOf(BytesAt(bytes, byte_count));
+                return hashes ? Give(*hashes, out, capacity, count) : hashes.error();
               });
 }
 
@@ -232,6 +262,41 @@ TSBM_API tsbm_status tsbm_world_redo(tsbm_world* world) {
   return Call(__func__, {{"world", world}}, [&] { return world->world->Redo(); });
 }
 
+TSBM_API tsbm_status tsbm_world_history(const tsbm_world* world, uint64_t* out, size_t capacity,
+                                        size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}},
+              [&] { return Give(world->world->History(), out, capacity, count); });
+}
+
+TSBM_API tsbm_status tsbm_world_last_edit(const tsbm_world* world, uint64_t* id) {
+  return Call(__func__, {{"world", world}, {"id", id}},
+              [&] { return GiveValue(Result<EditId>(world->world->LastEdit()), id); });
+}
+
+TSBM_API tsbm_status tsbm_world_edit_at(const tsbm_world* world, uint64_t id, void* out,
+                                        size_t capacity, size_t* count) {
+  return Call(__func__, {{"world", world}, {"out", out, capacity}, {"count", count}}, [&] {
+    const auto edit = world->world->EditAt(id);
+    return edit ? GiveBytes(EncodeEdit(*edit), out, capacity, count) : edit.error();
+  });
+}
+
+TSBM_API tsbm_status tsbm_world_take_back(tsbm_world* world, uint64_t id) {
+  return Call(__func__, {{"world", world}}, [&] { return ToApplyEdits(*world).TakeBack(id); });
+}
+
+TSBM_API tsbm_status tsbm_world_put_back(tsbm_world* world, uint64_t id) {
+  return Call(__func__, {{"world", world}}, [&] { return ToApplyEdits(*world).PutBack(id); });
+}
+
+TSBM_API tsbm_status tsbm_world_replace(tsbm_world* world, uint64_t id, const void* edit,
+                                        size_t byte_count) {
+  return Call(__func__, {{"world", world}, {"edit", edit, byte_count}}, [&] {
+    const auto decoded = DecodeEdit(BytesAt(edit, byte_count));
+    return decoded ? ToApplyEdits(*world).Replace(id, *decoded) : decoded.error();
+  });
+}
+
 TSBM_API tsbm_status tsbm_stroke_begin(tsbm_world* world, const void* edit, size_t byte_count) {
   return Call(__func__, {{"world", world}, {"edit", edit, byte_count}}, [&] {
     auto decoded = DecodeEdit(BytesAt(edit, byte_count));
@@ -252,6 +317,7 @@ TSBM_API tsbm_status tsbm_stroke_begin_text(tsbm_world* world, const char* brush
     Values values;
     Edit stroke{EditKind::kStroke, *parsed, {values.Point(*point, *parsed, spec)}};
     stroke.spacing_mm = values.Length("spacing", spacing);
+    if (spacing == 0) stroke.spacing_mm = UsualSpacing(*parsed);
     stroke.curve = values.Flag("curve", curve);
     return values.status ? BeginLiveStroke(*world, std::move(stroke)) : values.status;
   });
@@ -303,15 +369,6 @@ TSBM_API tsbm_status tsbm_world_take_changes(tsbm_world* world, tsbm_change* out
     if (given) world->changes.clear();
     return given;
   });
-}
-
-TSBM_API tsbm_status tsbm_world_read(tsbm_world* world, const char* layer,
-                                     const tsbm_region* region, int32_t type, void* posts,
-                                     size_t capacity_bytes, size_t pitch) {
-  return Call(
-      __func__,
-      {{"world", world}, {"layer", layer}, {"region", region}, {"posts", posts, capacity_bytes}},
-      [&] { return ReadWorld(*world->world, layer, *region, type, posts, capacity_bytes, pitch); });
 }
 
 TSBM_API tsbm_status tsbm_world_hash(tsbm_world* world, const tsbm_region* region, uint64_t* hash) {
@@ -388,7 +445,6 @@ TSBM_API tsbm_status tsbm_replay_make(const tsbm_edits* edits, const tsbm_region
     auto made = Replay::Make(std::move(list), *masks->registry);
     if (!made) return made.error();
     *replay = new tsbm_replay;
-    (*replay)->registry = masks->registry;
     (*replay)->replay = std::move(*made);
     return {};
   });
@@ -396,21 +452,20 @@ TSBM_API tsbm_status tsbm_replay_make(const tsbm_edits* edits, const tsbm_region
 
 TSBM_API tsbm_status tsbm_replay_window(const tsbm_replay* replay, const tsbm_region* window,
                                         const tsbm_world_options* options, tsbm_world** world) {
-  return Call(
-      __func__, {{"replay", replay}, {"options", options, options != nullptr}, {"world", world}},
-      [&] {
-        const PostRegion posts = window ? FromC(*window) : replay->replay->Spec().bounds;
-        std::vector<PathReport> paths;
-        Status given =
-            GiveWorld(replay->registry, options, world, [&](WorldOptions how) -> Result<World> {
-              auto replayed = replay->replay->Window(posts, std::move(how));
-              if (!replayed) return replayed.error();
-              paths = std::move(replayed->paths);
-              return std::move(replayed->world);
-            });
-        if (given) (*world)->paths = std::move(paths);
-        return given;
-      });
+  return Call(__func__,
+              {{"replay", replay}, {"options", options, options != nullptr}, {"world", world}},
+              [&] {
+                const PostRegion posts = window ? FromC(*window) : replay->replay->Spec().bounds;
+                std::vector<PathReport> paths;
+                Status given = GiveWorld(options, world, [&](WorldOptions how) -> Result<World> {
+                  auto replayed = replay->replay->Window(posts, std::move(how));
+                  if (!replayed) return replayed.error();
+                  paths = std::move(replayed->paths);
+                  return std::move(replayed->world);
+                });
+                if (given) (*world)->paths = std::move(paths);
+                return given;
+              });
 }
 
 TSBM_API tsbm_status tsbm_world_paths(const tsbm_world* world, tsbm_path_report* out,

@@ -192,7 +192,7 @@ struct PathReport {
   friend bool operator==(const PathReport&, const PathReport&) = default;
 };
 
-inline constexpr std::int64_t kDefaultMostWork = 10'000'000'000;  ///< About ten seconds.
+inline constexpr std::int64_t kDefaultMostWork = 100'000'000'000;  ///< A minute or so.
 
 struct EditCost {
   Region bounds;          ///< No post outside these changes.

@@ -84,6 +84,11 @@ struct WorldVector {
   double height = 0;
 };
 
+/// A quarter of the half-side, at which a stroke's dabs run together.
+inline std::int64_t UsualSpacing(const EditBrush& brush) {
+  return (brush.shape.HalfSide_mm + 3) / 4;
+}
+
 struct HeightRange {
   double low = 0;
   double high = 0;
@@ -162,7 +167,7 @@ class World {
   // scales the brush's strength. The stroke that comes back holds the products, and applying it
   // gives exactly what was drawn. Reads and queries show it at once, and hashes once it ends.
   Result<void> BeginStroke(Edit stroke);
-  /// Along a curve, from the keys of a `brush` line. A spacing of 0 is a quarter of the half-side.
+  /// Along a curve, from the keys of a `brush` line. A spacing of 0 is the usual one.
   Result<void> BeginStroke(std::string_view brush, const EditPoint& first,
                            std::int64_t spacing_mm = 0, const MaskLoader& load_mask = {});
   Result<void> ExtendStroke(const EditPoint& point);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -29,7 +30,18 @@ constexpr tsbm_status StatusOf(ErrorCode code) {
   return static_cast<tsbm_status>(static_cast<std::uint32_t>(code) + 1);
 }
 
-enum class HandleKind { kMasks, kSet, kPack, kPacker, kEdits, kWorld, kReplay, kPages };
+enum class HandleKind {
+  kMasks,
+  kSet,
+  kPack,
+  kPacker,
+  kEdits,
+  kWorld,
+  kReplay,
+  kPages,
+  kHost,
+  kGuest
+};
 
 /// The first base of every handle, where tsbm_free finds it.
 struct Handle {
@@ -40,7 +52,12 @@ struct Handle {
 
   const HandleKind kind;
   bool calling_back = false;
+  std::atomic<int> holders = 1;  ///< The caller, and each handle that needs this one.
 };
+
+inline void Drop(Handle* handle) {
+  if (--handle->holders == 0) delete handle;
+}
 
 template <HandleKind kItsKind>
 struct HandleOf : Handle {

@@ -53,12 +53,7 @@ struct Player {
 };
 
 Status CheckLayers(const EditBrush& brush, const WorldSpec& spec) {
-  std::vector<std::string_view> names = brush.Layers();
-  for (std::string_view rest = brush.where; !rest.empty();) {
-    const std::string_view word = TakeWord(rest);
-    names.push_back(word.substr(word.starts_with('-') ? 1 : 0));
-  }
-  for (const std::string_view name : names) {
+  for (const std::string_view name : brush.Layers()) {
     if (name != kHeightLayer && std::ranges::count(spec.layers, name) == 0)
       return Error{ErrorCode::kUnknownName, "the host's world has no layer " + Quoted(name)};
   }

@@ -97,7 +97,7 @@ Status World::BeginStroke(std::string_view brush, const EditPoint& first, std::i
                           const MaskLoader& load_mask) {
   auto parsed = ParseBrush(brush, Spec(), load_mask);
   if (!parsed) return parsed.error();
-  if (spacing_mm == 0) spacing_mm = std::max<std::int64_t>(parsed->shape.HalfSide_mm / 4, 1);
+  if (spacing_mm == 0) spacing_mm = UsualSpacing(*parsed);
   return BeginStroke({EditKind::kStroke, std::move(*parsed), {first}, spacing_mm, true});
 }
 
