@@ -208,4 +208,4 @@ cell of 1 m, an angle of 30 degrees and the smooth falloff at hardness 0.5, a da
 
 # SEE ALSO
 
-*tsbm*(1), *tsbm*(5), *tsbm-strokes*(5)
+*tsbm*(1), *tsbm*(5), *tsbm-strokes*(5), *tsbm-arithmetic*(5)

@@ -28,7 +28,7 @@ form gets a new tag, and a tag that is not known is refused.
 
 ```
 0 stroke or dab    1 path    2 scatter    3 undo    4 redo    5 area
-16 or 19 a log's header    17 a saved tile    18 an inventory
+16 or 19 a log's header    17 or 20 a saved tile    18 an inventory
 ```
 
 The checksum catches accidents, and anyone can forge it. What it guards is still
@@ -63,7 +63,7 @@ numbers   to the end, one for each outline of a named polygon:
           twice its count of points, plus 1 if it is a curve
 ```
 
-The values are on the scales of *tsbm-strokes*(5), with yes as 1. The default is 0 where
+The values are on the scales of *tsbm-arithmetic*(5), with yes as 1. The default is 0 where
 none is given here.
 
 ```
@@ -111,10 +111,21 @@ point for steps of up to 4 km.
 
 # SAVED TILES
 
-After the tag come the layer as a text, and the tile's _x_ and _y_ as signeds. Each of
-the 4096 posts follows, row after row, as a signed: the post less a guess, modulo 2^32 and
-from -2^31. The guess is left + above - above-left, where a post outside the tile is 0.
-Posts outside the world are saved at their base.
+After the tag, 20, come the layer as a text, the tile's _x_ and _y_ as signeds, and its 4096
+posts, _packed_. Posts outside the world are saved at their base.
+
+To pack them, each post, row after row, has a guess taken from it, modulo 2^32 and from
+-2^31. The guess is left + above - above-left, where a post outside the tile is 0. One byte
+then gives how many low bits are 0 in all those differences, up to 31. Each difference is
+shifted down by that many, and folded as a signed is. They follow in blocks of 16:
+
+```
+1 to 32       the block's width w, and then 16 values of w bits
+64 to 255     stands for 1 to 192 blocks of zeros
+```
+
+A tile with the tag 17 is read too. It has each difference as a signed, with no shift and
+no blocks.
 
 # INVENTORIES
 
@@ -123,4 +134,4 @@ above, and 8 bytes: what it adds to the exact hash.
 
 # SEE ALSO
 
-*tsbm*(1), *tsbm*(5), *tsbm-strokes*(5)
+*tsbm*(1), *tsbm*(5), *tsbm-strokes*(5), *tsbm-world*(5)

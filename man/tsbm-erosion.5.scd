@@ -33,7 +33,7 @@ plus (_steps_ + 3.5) \* 2^_k_ for each other level _k_. A *size* of 8 cells has 
 
 Everything here is in integers of unlimited size. Both // and >> round down, and they
 bind as tightly as \* does. *mod* gives a result that is not negative. *mix* is that of
-*tsbm-strokes*(5). The inputs are:
+*tsbm-arithmetic*(5). The inputs are:
 
 _size_
 	In cells, from 1 to 4096.

@@ -189,7 +189,7 @@ One record, or one for each tile, with its *x* and *y*.
 	The first is of the 16-bit picture that *-o* would hold, with any padding and
 	without *--flip-y*. The second
 	is of the exact posts of every layer in *region*, and equals the hash of
-	that rectangle in an engine's world. *tsbm-strokes*(5) defines both.
+	that rectangle in an engine's world. *tsbm-arithmetic*(5) defines both.
 
 *min max min_m max_m*
 	In units, and under *heights*, in metres.

@@ -1,4 +1,4 @@
-// The modes' vector code, against the arithmetic of tsbm-strokes(5) done one post at a time.
+// The modes' vector code, against tsbm-arithmetic(5) done one post at a time.
 #include <cstdlib>
 
 #include "brush/studio.h"

@@ -4,7 +4,7 @@
 namespace tsbm::test {
 namespace {
 
-// As tsbm-strokes(5) has it.
+// As tsbm-arithmetic(5) has it.
 template <typename Value>
 std::int64_t Pass(const EditFilter<Value>& filter, std::int64_t value) {
   const std::int64_t away =

@@ -1,4 +1,4 @@
-// The formulas of tsbm-strokes(5) in doubles, against worlds that are edited through its text.
+// The formulas of tsbm-arithmetic(5) in doubles, against worlds that are edited through its text.
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -1,4 +1,4 @@
-"""A second implementation of tsbm-dab(5) and tsbm-strokes(5), which follows them line by line."""
+"""A second implementation of tsbm-dab(5) and tsbm-arithmetic(5), line by line."""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A second implementation of noise, warp, areas, grades and banks, from tsbm-strokes(5)."""
+"""A second implementation of noise, warp, areas, grades and banks, from tsbm-arithmetic(5)."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""A second implementation of the arithmetic of tsbm-strokes(5), which follows it line by line."""
+"""A second implementation of tsbm-arithmetic(5), which follows it line by line."""
 
 import itertools
 import math

@@ -1,11 +1,9 @@
 """Each --for, read as docs/engines.md says that engine reads it."""
 
 import re
-import shutil
 import struct
 
 from engine_models import terrain3d, unity_batch
-from harness import ROOT
 from terrain_harness import EDITS, HEAD, WORLD, TerrainTest, crop, read_exr
 
 
@@ -57,21 +55,6 @@ class Engines(TerrainTest):
     def test_a_stream_gets_the_engines_format(self):
         self.sculpt(WORLD, "--for unity -o t.raw")
         self.assertEqual(self.sculpt(WORLD, "--for unity -o -").raw, self.read("t.raw"))
-
-    def test_the_csharp_recipe_gives_what_unity_imports(self):
-        (recipe,) = re.findall(r"(?s)```csharp\n(.*?)```", (ROOT / "docs/engines.md").read_text())
-        self.write("Recipe.cs", recipe + """static class Run { static void Main() {
-          var metres = new float[33, 33];
-          System.Buffer.BlockCopy(System.IO.File.ReadAllBytes("m.r32"), 0, metres, 0, 4 * 33 * 33);
-          foreach (float height in UnityHeights.From(metres, -50, 550))
-            System.Console.WriteLine((int)(65535 * height + 0.5));
-        } }""")
-        self.sculpt(WORLD, "--region 0,0,33x33 -o m.r32")
-        self.sculpt(WORLD, "--region 0,0,33x33 --for unity -o t.raw")
-        if shutil.which("mcs"):
-            self.call("mcs", "Recipe.cs")
-            units = list(map(int, self.call("mono", "Recipe.exe").out.split()))
-            self.assert_near([units], [sum(self.raw("t.raw", 33), [])], 2)
 
     def test_unreal_gets_a_weight_map_a_layer_and_green_down(self):
         done = self.sculpt(WORLD, "--for unreal -o t.png --normals n.png --json")

@@ -251,7 +251,8 @@ class World(n.Handle):
         """
         if region is None:
             col, row, cols, rows = vars(self.spec.bounds).values()
-            left, top, right, bottom = (-(-at >> level) for at in (col, row, col + cols, row + rows))
+            edges = col, row, col + cols, row + rows
+            left, top, right, bottom = (-(-edge >> level) for edge in edges)
             region = Region(left, top, max(right - left, 1), max(bottom - top, 1))
         out = n.grid(region, sample)
         self.read_into(out, region, layer, level)

@@ -1,5 +1,5 @@
 // Edits: what a game sends, and an editor saves, in place of heights. tsbm-strokes(5) says what
-// each field means, and exactly what it does to a post.
+// each field means.
 #pragma once
 
 #include <cstdint>

@@ -13,7 +13,7 @@ using std::int32_t;
 using std::int64_t;
 using std::uint32_t;
 
-// As tsbm-strokes(5) has it, for any weight and amount.
+// As tsbm-arithmetic(5) has it, for any weight and amount.
 int64_t Blended(Blending blending, int64_t post, int64_t weight, int64_t amount) {
   const auto share = [weight](int64_t whole) { return (whole * weight + 32768) >> 16; };
   switch (blending) {

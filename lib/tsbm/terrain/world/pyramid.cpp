@@ -92,10 +92,9 @@ void HeightPyramid::Prune(Node& node, int bits) {
   for (Node& child : *node.children) Prune(child, bits - 2);
 }
 
-Result<HeightPyramid::Node*> HeightPyramid::Open(Node& node, Site site, int square) {
+Result<HeightPyramid::Node*> HeightPyramid::Prepare(Node& node, Site site, int square) {
   Node& child = Child(node, site, square);
-  if (site.bits != kTileBits || (child.children && node.squares[square].high != kUnmeasured))
-    return &child;
+  if (site.bits != kTileBits) return &child;
   if (Status measured = MeasureTile(child, site.Of(square)); !measured) return measured.error();
   Gather(node, square);
   return &child;

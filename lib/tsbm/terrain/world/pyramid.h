@@ -49,7 +49,12 @@ class HeightPyramid {
   Result<Range> RangeOf(const Region& posts);
 
   /// The node within a square that is not flat. Within a tile, all its squares are measured.
-  Result<Node*> Open(Node& node, Site site, int square);
+  Result<Node*> Open(Node& node, Site site, int square) {
+    Node* child = node.children ? &(*node.children)[square] : nullptr;
+    const bool ready =
+        child != nullptr && child->children && node.squares[square].high != kUnmeasured;
+    return ready ? child : Prepare(node, site, square);
+  }
   /// Finds a square's range again from its node.
   static void Gather(Node& node, int square);
 
@@ -61,6 +66,7 @@ class HeightPyramid {
  private:
   void Fill(Node& node, Site site, Range range) const;
   Node& Child(Node& node, Site site, int square);
+  Result<Node*> Prepare(Node& node, Site site, int square);
   void Spoil(Node& node, Site site, const Region& changed);
   Status Measure(Node& node, Site site, int square);
   Status MeasureTile(Node& tile, Site site);

@@ -28,13 +28,16 @@ struct Facet {
 struct Square {
   static constexpr int kMostPosts = 5;
 
+  static bool IsInOneTile(const Region& bounds, std::int64_t col, std::int64_t row, int side) {
+    return (((col ^ (col + side)) | (row ^ (row + side))) >> kTileBits) == 0 &&
+           bounds.Contains({col, row, side + 1, side + 1});
+  }
+
   Status Read(Tiles& tiles, const Region& bounds, std::int64_t col, std::int64_t row, int side) {
-    const Region box{col, row, side + 1, side + 1};
-    const TileId id{0, row >> kTileBits, col >> kTileBits};
-    if (!id.Posts().Contains(box) || !bounds.Contains(box))
-      return tiles.Copy(0, box, copy, pitch = kMostPosts);
+    if (!IsInOneTile(bounds, col, row, side))
+      return tiles.Copy(0, {col, row, side + 1, side + 1}, copy, pitch = kMostPosts);
     tiles.Release();
-    const auto tile = tiles.Read(id, false);
+    const auto tile = tiles.Read({0, row >> kTileBits, col >> kTileBits}, false);
     if (!tile) return tile.error();
     posts = *tile + OffsetInTile(col, row, pitch = kWorldTileSide);
     return {};
@@ -46,7 +49,7 @@ struct Square {
 };
 
 double MetresAPost(const WorldSpec& spec) {
-  return (spec.Metres(kPostMax) - spec.Metres(0)) / kPostMax;
+  return (spec.HasHeights() ? Real(spec.high_mm - spec.low_mm) : 1000) * (0.001 / kPostMax);
 }
 
 Result<Facet> FacetAt(Editor& editor, double x, double y) {
@@ -76,10 +79,12 @@ class RayWalk {
     for (int axis = 0; axis < 3; ++axis) {
       if (std::abs(step_[axis]) < 1e-200) step_[axis] = 0;
       per_step_[axis] = step_[axis] == 0 ? 0 : 1 / step_[axis];
+      never_[axis] = step_[axis] == 0 ? HUGE_VAL : 0;
+      ahead_[axis] = step_[axis] > 0 ? 1 : 0;
     }
   }
 
-  // Gives the distance to the first meeting.
+  // Gives how many steps it is to the first meeting.
   Result<std::optional<double>> Run(double most) {
     const Triple least{0, 0, -1};
     const Triple greatest{Real(bounds_.cols - 1), Real(bounds_.rows - 1), kPostMax + 1.0};
@@ -122,30 +127,38 @@ class RayWalk {
     return true;
   }
 
+  // Along one axis: which of a site's four squares the ray is in, and when it leaves that one.
+  struct Stepper {
+    int at;
+    int way;
+    double next;
+    double each;
+  };
+
+  Stepper StepperAt(int axis, std::int64_t first, int bits, double time) const {
+    const auto cell = std::min(static_cast<std::int64_t>(At(axis, time)), last_cell_[axis]);
+    const std::int64_t at = std::clamp<std::int64_t>((cell - first) >> bits, 0, 3);
+    const std::int64_t edge = first + ((at + ahead_[axis]) << bits);
+    return {static_cast<int>(at), 2 * ahead_[axis] - 1,
+            (Real(edge) - origin_[axis]) * per_step_[axis] + never_[axis],
+            Real(std::int64_t{1} << bits) * std::abs(per_step_[axis])};
+  }
+
   // Visits in order those of a site's squares that the ray crosses, with the stretch in each.
   template <typename Each>
   bool Cross(Site site, double from, double to, Each each) {
-    const std::int64_t first[] = {site.col - bounds_.col0, site.row - bounds_.row0};
-    const std::int64_t last[] = {pyramid_.cells.cols - 1, pyramid_.cells.rows - 1};
-    const std::int64_t side = std::int64_t{1} << site.bits;
-    int at[2];
-    double next[2];
-    for (int axis = 0; axis < 2; ++axis) {
-      const auto cell =
-          std::min(static_cast<std::int64_t>(std::max(At(axis, from), 0.0)), last[axis]);
-      at[axis] =
-          static_cast<int>(std::clamp<std::int64_t>((cell - first[axis]) >> site.bits, 0, 3));
-      const std::int64_t edge = first[axis] + (at[axis] + (step_[axis] > 0 ? 1 : 0)) * side;
-      next[axis] = step_[axis] == 0 ? HUGE_VAL : (Real(edge) - origin_[axis]) * per_step_[axis];
-    }
+    Stepper x = StepperAt(0, site.col - bounds_.col0, site.bits, from);
+    Stepper y = StepperAt(1, site.row - bounds_.row0, site.bits, from);
     while (true) {
-      const double until = std::max(from, std::min({next[0], next[1], to}));
-      if (each(at[0], at[1], from, until)) return true;
-      if (until >= to) return false;
-      const int axis = next[0] <= next[1] ? 0 : 1;
-      at[axis] += step_[axis] > 0 ? 1 : -1;
-      if (at[axis] < 0 || at[axis] > 3) return false;
-      next[axis] += Real(side) * std::abs(per_step_[axis]);
+      const double until = std::max(from, std::min(std::min(x.next, y.next), to));
+      if (each(x.at, y.at, from, until)) return true;
+      // Which axis comes next cannot be guessed, so it is worked out with no branch.
+      const int across = x.next <= y.next ? 1 : 0;
+      x.at += x.way * across;
+      y.at += y.way * (1 - across);
+      x.next += x.each * across;
+      y.next += y.each * (1 - across);
+      if (until >= to || ((x.at | y.at) & ~3) != 0) return false;
       from = until;
     }
   }
@@ -165,25 +178,50 @@ class RayWalk {
         return Start(from, start - range.low) || Continue(to, end - range.low);
 
       // Only the stretch between those two heights can meet the ground.
-      if (start > top || start < bottom) {
-        if (Start(from, start - top)) return true;
-        from = (std::clamp(start, bottom, top) - origin_[2]) * per_step_[2];
-      }
-      if (end > top || end < bottom)
-        to = (std::clamp(end, bottom, top) - origin_[2]) * per_step_[2];
+      const double beyond = start - std::clamp(start, bottom, top);
+      if (beyond * above_ < 0) return Start(from, beyond);
+      above_ = above_ != 0 ? above_ : beyond;
+      to -= (end - std::clamp(end, bottom, top)) * per_step_[2];
+      from -= beyond * per_step_[2];
       if (site.bits == HeightPyramid::kLeafBits) return VisitCells(site.Of(square), from, to);
+      if (site.bits < kTileBits) {
+        Prefetch(site.Of(square), (from + to) / 2);
+        return Visit((*node.children)[square], site.Of(square), from, to);
+      }
       const auto child = pyramid_.Open(node, site, square);
       if (!child) return !(status_ = child.error());
+      if (site.bits == kTileBits) tile_ = TileAt(site.Of(square));
       const bool stopped = Visit(**child, site.Of(square), from, to);
       if (range.high == HeightPyramid::kUnmeasured) HeightPyramid::Gather(node, square);
       return stopped;
     });
   }
 
+  // Null in a world that streams, where a tile is fetched only if the ray comes near its ground.
+  const std::uint32_t* TileAt(Site site) const {
+    Tiles& tiles = pyramid_.tiles;
+    if (tiles.Streams()) return nullptr;
+    const Tiles::Slot* slot = tiles.Find({0, site.row >> kTileBits, site.col >> kTileBits});
+    return tiles.OrBase(0, slot != nullptr ? slot->now.posts : nullptr);
+  }
+
+  // Waiting for posts takes longer than all the rest, so this asks for the likeliest ones early.
+  void Prefetch([[maybe_unused]] Site site, [[maybe_unused]] double time) const {
+#ifdef __GNUC__
+    if (tile_ == nullptr) return;
+    const std::int64_t row = bounds_.row0 + static_cast<std::int64_t>(At(1, time));
+    for (std::int64_t y = row - 2; y <= row + 3; ++y)
+      __builtin_prefetch(tile_ + OffsetInTile(site.col, y, kWorldTileSide));
+#endif
+  }
+
   bool VisitCells(Site site, double first, double last) {
     Square square;
-    if (Status read = square.Read(pyramid_.tiles, bounds_, site.col, site.row, 4); !read)
+    if (tile_ != nullptr && Square::IsInOneTile(bounds_, site.col, site.row, 4)) {
+      square.posts = tile_ + OffsetInTile(site.col, site.row, square.pitch = kWorldTileSide);
+    } else if (Status read = square.Read(pyramid_.tiles, bounds_, site.col, site.row, 4); !read) {
       return !(status_ = std::move(read));
+    }
     return Cross(site, first, last, [&](int x, int y, double from, double to) {
       const std::uint32_t* posts = square.posts + y * square.pitch + x;
       const double u = origin_[0] - Real(site.col - bounds_.col0 + x);
@@ -205,8 +243,12 @@ class RayWalk {
   HeightPyramid& pyramid_;
   const Region bounds_;
   Triple origin_;
-  Triple step_;  // For a metre along the ray.
+  Triple step_;
   Triple per_step_{};
+  Triple never_{};  // Infinite for an axis along which it does not move.
+  std::array<int, 3> ahead_{};
+  const std::int64_t last_cell_[2] = {pyramid_.cells.cols - 1, pyramid_.cells.rows - 1};
+  const std::uint32_t* tile_ = nullptr;
   Status status_;
   // The last place looked at, which at the end is the meeting.
   double time_ = 0;
@@ -232,26 +274,28 @@ Result<WorldVector> World::NormalAt(double x, double y) {
 
 Result<std::optional<WorldVector>> World::Raycast(WorldVector origin, WorldVector direction,
                                                   double most_metres) {
-  const double length = std::hypot(direction.x, direction.y, direction.height);
+  const auto [x, y, up] = direction;
+  const double longest = std::abs(x) + std::abs(y) + std::abs(up);
   const double farthest = std::abs(origin.x) + std::abs(origin.y) + std::abs(origin.height);
-  if (!std::isfinite(length) || !(farthest < 1e100) || std::isnan(most_metres))
+  if (!(longest + farthest < 1e100) || std::isnan(most_metres))
     return Error{ErrorCode::kNotFinite, "the ray has a number that is not finite"};
-  if (length == 0) return Error{ErrorCode::kBadValue, "the ray's direction has no length"};
+  if (longest < 1e-100) return Error{ErrorCode::kBadValue, "the ray's direction has no length"};
   if (Status updated = editor_->pyramid.Update(); !updated) return updated.error();
 
-  const WorldVector unit{direction.x / length, direction.y / length, direction.height / length};
-  const double cell = detail::Real(Spec().cell_mm) / 1000;
-  const double posts_a_metre = 1 / detail::MetresAPost(Spec());
-  detail::RayWalk walk(*editor_,
-                       {origin.x / cell - detail::Real(Spec().bounds.col0),
-                        origin.y / cell - detail::Real(Spec().bounds.row0),
-                        (origin.height - Spec().Metres(0)) * posts_a_metre},
-                       {unit.x / cell, unit.y / cell, unit.height * posts_a_metre});
-  const auto met = walk.Run(most_metres);
+  const WorldSpec& spec = editor_->spec;
+  const double cell = detail::Real(spec.cell_mm) / 1000;
+  const double low = detail::Real(spec.low_mm) / 1000;
+  const double posts_a_metre = 1 / detail::MetresAPost(spec);
+  detail::RayWalk walk(
+      *editor_,
+      {origin.x / cell - detail::Real(spec.bounds.col0),
+       origin.y / cell - detail::Real(spec.bounds.row0), (origin.height - low) * posts_a_metre},
+      {x / cell, y / cell, up * posts_a_metre});
+  const auto met = walk.Run(most_metres / std::sqrt(x * x + y * y + up * up));
   if (!met) return met.error();
   if (!*met) return std::optional<WorldVector>();
-  return std::optional(WorldVector{origin.x + **met * unit.x, origin.y + **met * unit.y,
-                                   origin.height + **met * unit.height});
+  return std::optional(
+      WorldVector{origin.x + **met * x, origin.y + **met * y, origin.height + **met * up});
 }
 
 Result<HeightRange> World::RangeOf(const Region& region) {

@@ -14,7 +14,7 @@ const COLUMNS = 96;
 const toward = (a, b, times) => a.map((at, axis) => at + times * (b[axis] - at));
 
 /**
- * A curve's control point on the way from `at` to `next`, as tsbm-strokes(5) has it.
+ * A curve's control point on the way from `at` to `next`, as tsbm-arithmetic(5) has it.
  * @type {(before: number[], at: number[], next: number[]) => number[]}
  */
 function handle(before, at, next) {
