@@ -114,9 +114,9 @@ point for steps of up to 4 km.
 After the tag, 20, come the layer as a text, the tile's _x_ and _y_ as signeds, and its 4096
 posts, _packed_. Posts outside the world are saved at their base.
 
-To pack them, each post, row after row, has a guess taken from it, modulo 2^32 and from
--2^31. The guess is left + above - above-left, where a post outside the tile is 0. One byte
-then gives how many low bits are 0 in all those differences, up to 31. Each difference is
+To pack them, each post, row after row, has a guess taken from it, modulo 2^32 and
+from -2^31. The guess is left + above - above-left, where a post outside the tile is 0. One
+byte then gives how many low bits are 0 in all those differences, up to 31. Each difference is
 shifted down by that many, and folded as a signed is. They follow in blocks of 16:
 
 ```
