@@ -70,6 +70,12 @@ class Joining(GeoTest):
             np.testing.assert_allclose([heights.min(), heights.max()], [0, 120], atol=1e-3)
             self.assertTrue(((heights > 20) & (heights < 100)).any())
 
+    def test_a_slope_at_the_rim_does_not_run_on_below_the_sea(self):
+        # A hill whose foot meets the sea just inside the file's east edge.
+        self.tile("coast.tif", 7.97, 46.52, 10 * SECOND, 30, surface=lambda lon, lat: np.maximum(
+            np.minimum((8.0522 - lon) * 40000, (lon - 7.99) * 40000), 0))
+        self.assertGreater(self.ground("coast.tif --cell 20m").heights.min(), -1e-3)
+
     def test_the_date_line_in_the_south(self):
         self.tile("west.tif", 180 - 150 * SECOND, -16.48, SECOND, 150)
         self.tile("east.tif", -180, -16.48, SECOND, 150)

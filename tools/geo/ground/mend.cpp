@@ -48,6 +48,21 @@ void ExtendForward(const Transect& line) {
   }
 }
 
+// The greatest of the samples times `sign`, such as a sea's level. If only the rim reaches that,
+// the ground is still climbing or falling there, and there is no limit.
+float LimitOf(const Heights& heights, float sign) {
+  float inside = -INFINITY;
+  for (std::int64_t row = 1; row < heights.rows - 1; ++row) {
+    for (std::int64_t col = 1; col < heights.cols - 1; ++col) {
+      const float around = heights(col - 1, row) + heights(col + 1, row) + heights(col, row - 1) +
+                           heights(col, row + 1);
+      if (!std::isnan(around)) inside = std::max(inside, sign * heights(col, row));
+    }
+  }
+  const auto beyond = [=](float height) { return sign * height > inside; };
+  return std::ranges::any_of(heights.values, beyond) || std::isinf(inside) ? INFINITY : inside;
+}
+
 }  // namespace
 
 std::vector<std::size_t> RemoveSpikes(Heights& heights, double least) {
@@ -86,10 +101,13 @@ std::vector<std::size_t> RemoveSpikes(Heights& heights, double least) {
 void BridgeGaps(Heights& heights) { ForRowsThenColumns(heights, Bridge); }
 
 void ExtendEdges(Heights& heights) {
+  const float least = -LimitOf(heights, -1);
+  const float most = LimitOf(heights, 1);
   ForRowsThenColumns(heights, [](const Transect& line) {
     ExtendForward(line);
     ExtendForward(line.Reversed());
   });
+  for (float& height : heights.values) height = std::clamp(height, least, most);
 }
 
 Heights Envelope(const Heights& heights, float sign) {

@@ -19,7 +19,7 @@ std::vector<std::size_t> RemoveSpikes(Heights& heights, double least);
 void BridgeGaps(Heights& heights);
 
 /// Continues the slope into the voids, so that interpolation is as exact at the rim of the data as
-/// it is within.
+/// it is within. It stops at the lowest and the highest ground inside the rim.
 void ExtendEdges(Heights& heights);
 
 /// How high the ground near each sample may be, or for a `sign` of -1, how low. That is the extreme
