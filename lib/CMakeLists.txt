@@ -15,7 +15,7 @@ foreach(kind IN ITEMS IMAGE SET)
   set_property(GLOBAL PROPERTY TSBM_${kind}_EXTENSIONS "${tsbm_${kind}_extensions}")
 endforeach()
 
-set(tsbm_parts base pages mask pack brush terrain import)
+set(tsbm_parts base pages mask pack brush terrain import reference)
 if(TSBM_BUILD_IMAGE)
   list(APPEND tsbm_parts image)
 endif()

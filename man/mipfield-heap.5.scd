@@ -6,9 +6,11 @@ mipfield-heap - a page allocator's saved state
 
 # DESCRIPTION
 
-*MipFieldAllocator::Save* writes these bytes, and *Restore* reads them. They hold
-the number of pages and each allocation. They do not depend on the processor, the
-storage or the declared alignments, and one state has just one form.
+The *Save* of *MipFieldAllocator* and *GapAllocator* writes these bytes, and the
+*Restore* of either reads them, as do *mipfield sim --save* and *--restore*. They
+hold the number of pages and each allocation, but no handle or alignment. They do
+not depend on the allocator, the processor or the storage, and one state has just
+one form.
 
 Numbers are unsigned and little-endian.
 
@@ -20,13 +22,13 @@ Numbers are unsigned and little-endian.
 :  The letters TSBH
 |  4
 :  4
-:  The version, 1
+:  The version: 1, or 2 if there are more than 2^32 pages
 |  8
 :  8
 :  The size of the whole, in bytes
 |  16
 :  8
-:  The pages, from 0 to 4294967296
+:  The pages, from 0 to 2^48
 |  24
 :  any
 :  The allocations, lowest first
@@ -41,8 +43,9 @@ lowest first, with the top bit set in every byte but the last.
 
 *Restore* checks all of this before it changes anything. It refuses bytes that
 are cut short, that go on past the stated size, or that break any rule above.
-Unless it is given another limit, it also refuses more than 268435456 pages, or
-more than the heap already has if that is larger.
+Unless it is given another limit, *MipFieldAllocator* also refuses more than
+268435456 pages, or more than it already has if that is larger. Only *GapAllocator*
+can hold a heap of version 2. It refuses more than 67108864 allocations.
 
 # EXAMPLE
 

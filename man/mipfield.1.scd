@@ -7,6 +7,7 @@ mipfield - try out the mip field and the page allocators
 # SYNOPSIS
 
 *mipfield sim* *--pages* _N_ [_OP_...] [_OPTION_...]++
+*mipfield sim* *--restore* _FILE_ [_OP_...] [_OPTION_...]++
 *mipfield layout* *--pages* _N_ [_OPTION_...]++
 *mipfield replay* _TRACE_ [_OPTION_...]++
 *mipfield* [_COMMAND_] *--help*++
@@ -55,13 +56,14 @@ opens a subtree.
 
 *plain*
 	The same placements, from a whole mip field with no tuning. It lacks *top*,
-	*padded*, *pages*, *move* and *defrag*, and takes at most 16777216 pages.
+	*padded*, *pages*, *move* and *defrag*, cannot be saved or restored, and takes at
+	most 16777216 pages.
 
 *gap*
 	Size classes, in constant time. Its placements are its own, and may change in
 	a later release; the tree that is drawn only pictures them. It lacks *reserve*,
-	*top*, *padded*, *move* and *defrag*. Where its quick search misses, *mipfield*
-	asks for the exhaustive one.
+	*top*, *padded* and *move*. Where its quick search misses, *mipfield* asks for
+	the exhaustive one.
 
 An operation that the allocator lacks is an error.
 
@@ -86,8 +88,20 @@ An operation that the allocator lacks is an error.
 
 Runs operations, says what each did or why it found no room, and draws the tree.
 Each _OP_ is one line of a script, in quotes; see *mipfield-script*(5). The
-arguments run first, then the script, then the seeded steps. With none of these,
-it gives a short demonstration.
+arguments run first, then the script, then the seeded steps. With none of these
+and no *--restore*, it gives a short demonstration.
+
+*--restore* _FILE_
+	Start from a saved heap, as in *mipfield-heap*(5), in place of *--pages*. It may
+	have up to 4294967296 pages, and be from either allocator. Its allocations are
+	named a1, a2 and so on, lowest first. Alignments are not saved, so *defrag* may
+	move these to any page.
+
+*--save* _FILE_
+	Save the heap as it is at the end.
+
+*--force*
+	Let *--save* replace a file that it did not write. See *tsbm-outputs*(5).
 
 *--script* _FILE_
 	Operations, one a line. With *-*, each is answered as it arrives. At a
@@ -174,11 +188,17 @@ The options are:
 	*reserve*, *top* and *padded* run as an ordinary *alloc*, *defrag* and *move*
 	are left out, and the largest of the *pages* holds throughout.
 
+	The last line says whether first-fit or gap suits the trace, and why. The first
+	of these that applies decides: the trace uses *reserve* or *top*, which gap
+	lacks; one has fewer failures; one's peak end is over 5% lower; one is over 1.25
+	times as fast, which may vary from run to run; one has less metadata.
+
 	Metadata and time are of a bare allocator that is just large enough, with the
 	four commonest alignments declared, leaving out requests aligned to their own
-	size. Time is the best mean of as many runs as fit in 30 ms. A move counts as
-	a reserve and a free. Plain is timed for at most a second, and not past its
-	limit; its other figures come from first-fit's placements, which are the same.
+	size. Time is the best mean of as many runs as fit in 30 ms. A move of
+	first-fit's counts as a reserve and a free, and the rest of defragmenting is not
+	timed. Plain is timed for at most a second, and not past its limit; its other
+	figures come from first-fit's placements, which are the same.
 
 *--force*
 	Let the picture replace a file that is not an earlier picture of a replay. See
@@ -187,8 +207,8 @@ The options are:
 JSON: *path allocator page_size operations skipped peak_live peak_end
 fragmentation moved failed first_failure*. The last is null, or has *line name
 pages free largest_free reason*. *--compare* prints an object for each allocator,
-and adds *metadata_bytes*, *lacks* and *ns_per_call*, which is null if no call
-was timed.
+and adds *metadata_bytes*, *lacks*, *ns_per_call*, which is null if no call was
+timed, and *suits*, which is the reason for the one that suits and null for the rest.
 
 # EXIT STATUS
 
@@ -221,6 +241,8 @@ mipfield sim --pages 32
 mipfield sim --pages 16 --script fragment.ops --each
 mipfield sim --pages 16 --explain "reserve a 1 5" "alloc b 3"
 mipfield sim --pages 16 "reserve a 3 4" "alloc b 2 top" defrag "pages 8"
+mipfield sim --pages 64 --steps 40 --save aged.heap
+mipfield sim --restore aged.heap --allocator gap defrag
 mipfield layout --pages 32 --mark 3,6,0
 mipfield replay streaming.csv --page-size 64K --pages 900
 mipfield replay streaming.csv --svg streaming.svg

@@ -1,22 +1,38 @@
 // A saved heap is refused and changes nothing, or restores and saves as the same bytes.
+// Defragmenting it must then keep it valid.
 #include <zlib.h>
 
 #include <cstdlib>
 #include <vector>
 
+#include "tsbm/pages/gap/allocator.h"
 #include "tsbm/pages/mip_field_allocator.h"
 
-static void Restore(const std::vector<std::uint8_t>& bytes) {
-  tsbm::MipFieldAllocator<tsbm::HeapStorage> heap(300, {4});
+template <typename Heap>
+static void RestoreInto(Heap heap, const std::vector<std::uint8_t>& bytes,
+                        std::uint64_t most_pages) {
   const auto save = [&] {
     std::vector<std::uint8_t> saved(heap.Save());
     heap.Save(saved);
     return saved;
   };
-  if (!heap.Reserve(7, 200)) std::abort();
+  if (!heap.Allocate(200)) std::abort();
   const auto before = save();
-  const bool restored = heap.Restore(bytes, 1 << 17) == tsbm::RestoreResult::kRestored;
+  const bool restored = heap.Restore(bytes, most_pages) == tsbm::RestoreResult::kRestored;
   if (save() != (restored ? bytes : before) || !heap.Validate()) std::abort();
+
+  const auto alignment_of = [](std::uint64_t first) { return first % 7; };
+  for (int call = 0; call < 8; ++call) {
+    const std::uint64_t largest = heap.LargestFreeRun();
+    heap.Defragment(UINT64_MAX, alignment_of, [](auto...) {});
+    if (heap.LargestFreeRun() < largest) std::abort();
+  }
+  if (!heap.Validate()) std::abort();
+}
+
+static void Restore(const std::vector<std::uint8_t>& bytes) {
+  RestoreInto(tsbm::MipFieldAllocator<tsbm::HeapStorage>(300, {4}), bytes, 1 << 19);
+  RestoreInto(tsbm::GapAllocator<tsbm::HeapStorage>(300, 2), bytes, tsbm::kMaxGapPages);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

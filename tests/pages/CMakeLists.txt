@@ -1,5 +1,5 @@
-tsbm_add_test(pages SOURCES defragment_test.cpp first_fit_test.cpp gap_test.cpp interface_test.cpp
-  lock_free_test.cpp saved_heap_test.cpp LIBRARIES tsbm::pages)
+tsbm_add_test(pages SOURCES defragment_test.cpp first_fit_test.cpp gap_test.cpp heap_test.cpp
+  interface_test.cpp lock_free_test.cpp saved_heap_test.cpp LIBRARIES tsbm::pages)
 set(quicker $<$<CONFIG:Sanitize>:-O1>) # Unoptimised, the sanitizers take minutes over the models.
 target_compile_options(pages_test PRIVATE ${quicker})
 
@@ -35,8 +35,7 @@ function(tsbm_add_pages_sample name expected)
 endfunction()
 
 tsbm_add_pages_sample(shared_pages "sum 1333533340000, with 0 pages still in use")
-tsbm_add_pages_sample(gpu_heap "grew to 26 MiB, copied [0-9]+ KiB, and shrank to 8 MiB"
-  gpu.ops)
+tsbm_add_pages_sample(gpu_heap ".*shrank to [2-9] MiB.*all were intact")
 if(UNIX)
   tsbm_add_pages_sample(early_pages "written before main, in 16 pages, now 0")
 endif()

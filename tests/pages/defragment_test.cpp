@@ -4,12 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <utility>
 #include <vector>
 
 #include "pages/model.h"
-#include "tsbm/pages/mip_field_allocator.h"
+#include "tsbm/pages/any_allocator.h"
 
 namespace tsbm::test {
 namespace {
@@ -21,7 +20,7 @@ using Moves = std::vector<std::pair<std::uint64_t, std::uint64_t>>;
 constexpr std::uint64_t kAnyBudget = ~std::uint64_t{0};
 
 /// Makes one call, checks each of its moves against the model, and adds them to `moves`.
-bool CheckedCall(Moving& heap, NaiveAllocator& naive, Alignments& alignments, std::uint64_t budget,
+bool CheckedCall(auto& heap, NaiveAllocator& naive, Alignments& alignments, std::uint64_t budget,
                  Moves& moves) {
   const NaiveAllocator before = naive;
   std::uint64_t seen = 0;
@@ -43,12 +42,23 @@ bool CheckedCall(Moving& heap, NaiveAllocator& naive, Alignments& alignments, st
   return spent != 0;
 }
 
+/// Either allocator, with the allocations of a first-fit one.
+template <typename Each>
+Each CopyOf(const Moving& laid_out, const std::vector<std::uint64_t>& declared = {}) {
+  std::vector<std::uint8_t> saved(laid_out.Save());
+  laid_out.Save(saved);
+  Each heap = HeapPlan{1, declared}.Make<Each>();
+  REQUIRE(heap.Restore(saved) == RestoreResult::kRestored);
+  return heap;
+}
+
 /// Defragments a random heap to the end, freeing something between calls now and then.
+template <typename Each>
 Moves DefragmentSeeded(std::uint64_t seed, const std::vector<std::uint64_t>& declared) {
   static constexpr std::array<std::uint64_t, 8> kAlignments{1, 4, 0, 1, 3, 16, 1, kAnyBudget};
   INFO("seed ", seed);
   Dice dice(seed);
-  Moving heap(2 + dice.Size(10), declared);
+  Moving heap(2 + dice.Size(10));
   NaiveAllocator naive(heap.NumPages());
   Alignments alignments;
   const std::uint64_t kinds = 1 + dice.Below(kAlignments.size());
@@ -64,11 +74,16 @@ Moves DefragmentSeeded(std::uint64_t seed, const std::vector<std::uint64_t>& dec
   const std::uint64_t budget = seed % 3 == 0 ? kAnyBudget : dice.Size(7);
   const std::size_t most_moves = 8 * alignments.size();
   Moves moves;
-  while (CheckedCall(heap, naive, alignments, budget, moves)) {
+  Each copy = CopyOf<Each>(heap, declared);
+  while (CheckedCall(copy, naive, alignments, budget, moves)) {
     REQUIRE(moves.size() <= most_moves);
     if (dice.Below(10) != 0) continue;
     const std::uint64_t gone = alignments.extract(moves.back().second).key();
-    REQUIRE((heap.Free(gone) && naive.Free(gone)));
+    copy.ForEachAllocation([&](std::uint64_t first, auto, auto... handle) {
+      if (first == gone)
+        copy.Free(typename Each::Handle{PageGrant{first, std::uint64_t(handle)...}.id});
+    });
+    REQUIRE(naive.Free(gone));
   }
   return moves;
 }
@@ -76,25 +91,28 @@ Moves DefragmentSeeded(std::uint64_t seed, const std::vector<std::uint64_t>& dec
 TEST_CASE("no move shortens the largest free run, or depends on what was declared") {
   std::size_t count = 0;
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
-    const Moves moves = DefragmentSeeded(seed, {});
-    REQUIRE((moves == DefragmentSeeded(seed, {4, 3})));
+    const Moves moves = DefragmentSeeded<FirstFitHeap>(seed, {});
+    REQUIRE((moves == DefragmentSeeded<FirstFitHeap>(seed, {4, 3})));
+    DefragmentSeeded<GapHeap>(seed, {});
     count += moves.size();
   }
   CHECK(count > 5000);
 }
 
-TEST_CASE("defragmenting asks about each allocation only a few times") {
+TEST_CASE_TEMPLATE("defragmenting asks about each allocation only a few times", Each, FirstFitHeap,
+                   GapHeap) {
   for (const std::uint64_t growth : {0, 1}) {
     // Each allocation follows a hole of one page, and the end of the heap is free. If they grow,
     // each can move only once the one below it has.
     constexpr std::uint64_t kCount = 1000;
-    Moving heap(kMaxPages / 1024);
+    Moving laid_out(kMaxPages / 1024);
     std::uint64_t end = 1 + growth;
     for (std::uint64_t i = 0; i < kCount; ++i) {
-      REQUIRE(heap.Reserve(end, 2 + i * growth));
+      REQUIRE(laid_out.Reserve(end, 2 + i * growth));
       end += 3 + i * growth;
     }
-    REQUIRE(heap.SetNumPages(end + 2));
+    REQUIRE(laid_out.SetNumPages(end + 2));
+    Each heap = CopyOf<Each>(laid_out);
     std::uint64_t asked = 0;
     const auto ask = [&](auto) { return ++asked, 1U; };
     while (heap.Defragment(2000, ask, [](auto, auto, auto) {}) != 0) continue;
@@ -103,19 +121,20 @@ TEST_CASE("defragmenting asks about each allocation only a few times") {
   }
 }
 
-TEST_CASE("defragmenting an aged heap leaves nine tenths of the free pages in one run") {
+TEST_CASE_TEMPLATE("defragmenting an aged heap leaves nine tenths of the free pages in one run",
+                   Each, FirstFitHeap, GapHeap) {
   for (const std::uint64_t percent : {50, 75, 90}) {
     for (const std::uint64_t budget : {std::uint64_t{256}, kAnyBudget}) {
-      Moving heap(1 << 16);
+      Each heap = HeapPlan{1 << 16}.Make<Each>();
       Dice dice(percent);
       std::vector<std::uint64_t> live;
       for (int step = 0; step < 30000; ++step) {
         const bool wanted = heap.UsedPages() * 100 < heap.NumPages() * percent;
-        if (const auto first = wanted ? heap.Allocate(dice.Size(8)) : std::nullopt) {
-          live.push_back(*first);
+        if (const PageGrant got = heap.Place(wanted ? dice.Size(8) : 0, 1, PageSearch::kAny)) {
+          live.push_back(got.id);
         } else {
           std::swap(live[dice.Below(live.size())], live.back());
-          heap.Free(live.back());
+          heap.Free(typename Each::Handle{live.back()});
           live.pop_back();
         }
       }

@@ -69,7 +69,8 @@ class Workload {
 };
 
 template <typename Storage>
-void RequireSameState(const MipFieldAllocator<Storage>& allocator, const NaiveAllocator& naive) {
+void RequireSameState(const MipFieldAllocator<Storage>& allocator, const NaiveAllocator& naive,
+                      std::uint64_t least_span = 1) {
   REQUIRE(allocator.FreePages() == naive.FreePages());
   REQUIRE(allocator.LargestFreeRun() == naive.LargestFreeRun());
   std::map<std::uint64_t, std::uint64_t> sizes;
@@ -82,7 +83,7 @@ void RequireSameState(const MipFieldAllocator<Storage>& allocator, const NaiveAl
   const std::uint64_t pages = allocator.NumPages();
   std::uint64_t span = 1;
   for (std::uint64_t mip = allocator.NumLevels(); mip-- > 0; span *= 2) {
-    for (std::uint64_t begin = 0; begin < pages; begin += span) {
+    for (std::uint64_t begin = 0; begin < pages && span >= least_span; begin += span) {
       const std::uint64_t end = std::min(begin + span, pages);
       if (allocator.Any(mip, begin / span) != naive.Any(begin, end) ||
           allocator.All(mip, begin / span) != naive.All(begin, end)) {
@@ -255,19 +256,83 @@ void CompareWhileChanging(MipFieldAllocator<Storage> heap, std::uint64_t most,
       REQUIRE(ours.Step(heap) == theirs.Step(naive));
     }
     REQUIRE(heap.Validate());
-    if (step % 200 == 0) RequireSameState(heap, naive);
+    if (step % 200 == 0) RequireSameState(heap, naive, most > 200000 ? 256 : 1);
   }
 }
 
 TEST_CASE("top, padded, growing, moving, restoring and defragmenting match naive first fit") {
   for (const Numbers& declared : {Numbers{}, Numbers{4, 3}}) {
     for (const auto& [most, bits] :
-         {std::pair{70, 1}, {700, 4}, {9000, 0}, {9000, 9}, {150000, 14}}) {
+         {std::pair{70, 1}, {700, 4}, {9000, 0}, {9000, 9}, {150000, 14}, {500000, 16}}) {
       const int steps = most < 10000 ? 2000 : 600;
       std::vector<std::uint8_t> bytes(UnderTest::StorageBytes(most, declared.size()), 0xa5);
       CompareWhileChanging(UnderTest(5, declared, BufferStorage{bytes}), most, bits, steps);
       CompareWhileChanging(MipFieldAllocator<HeapStorage>(0, declared), most, bits + 1, steps);
     }
+  }
+}
+
+TEST_CASE("long runs, which start in a list, match naive first fit until they outgrow it") {
+  constexpr std::uint64_t kPages = 300'000;
+  Heap heap(kPages, {});
+  NaiveAllocator naive(kPages);
+  Dice dice(1);
+  // Blocks of the list split and empty, then run out; after each Reset the list is back.
+  for (const std::uint64_t most : {150, 580, 40}) {
+    Numbers live;
+    for (int step = 0; step < 1500; ++step) {
+      const std::uint64_t count = 512 + dice.Below(most == 580 ? 1 : 2000);
+      const std::uint64_t alignment = most == 580 ? 1 : dice.Size(3) * dice.Size(8);
+      if (live.size() < (step / 700 == 1 ? 5 : most)) {
+        const std::uint64_t search = most == 580 ? 2 : dice.Below(6);
+        const auto place = [&](auto& allocator) {
+          return search == 0   ? allocator.AllocateTop(count, alignment)
+                 : search == 1 ? allocator.AllocatePadded(count, alignment)
+                               : allocator.Allocate(count, alignment);
+        };
+        const auto first = place(heap.allocator);
+        REQUIRE(first == place(naive));
+        if (first) live.push_back(*first);
+      } else {
+        std::swap(live[dice.Below(live.size())], live.back());
+        REQUIRE((!heap.allocator.Free(live.back() + 1) && heap.allocator.Free(live.back())));
+        naive.Free(live.back());
+        live.pop_back();
+      }
+      if (step % 50 == 0) REQUIRE(heap.allocator.Validate());
+      if (step == 600) RequireSameState(heap.allocator, naive, /*least_span=*/256);
+    }
+    heap.allocator.Reset();
+    naive = NaiveAllocator(kPages);
+  }
+}
+
+TEST_CASE("an alignment that proves slow gets an index where there is room, and keeps its places") {
+  constexpr std::uint64_t kPages = 16 * 600;
+  const auto indexes_gained = [&](auto heap, bool top) {
+    NaiveAllocator naive(kPages);
+    // Each hole has 15 pages, but none is aligned to 16 until a free joins two.
+    for (std::uint64_t page = 0; page < kPages; page += 16) {
+      REQUIRE((heap.Reserve(page, 1) && naive.Reserve(page, 1)));
+    }
+    const std::uint64_t before = heap.MetadataBytes();
+    Dice dice(1);
+    for (int step = 0; step < 100; ++step) {
+      const std::uint64_t page = 16 * dice.Below(600);
+      if (step % 2 == 0) REQUIRE(heap.Free(page) == naive.Free(page));
+      const std::uint64_t count = dice.Size(4);
+      const auto first = top ? heap.AllocateTop(count, 16) : heap.Allocate(count, 16);
+      REQUIRE(first == (top ? naive.AllocateTop(count, 16) : naive.Allocate(count, 16)));
+    }
+    auto moved = std::move(heap);
+    REQUIRE((moved.Validate() && moved.Allocate(3, 2) == naive.Allocate(3, 2)));
+    return (moved.MetadataBytes() - before) /
+           (UnderTest::StorageBytes(kPages, 1) - UnderTest::StorageBytes(kPages));
+  };
+  CHECK(indexes_gained(MipFieldAllocator<HeapStorage>(kPages), false) == 1);
+  for (const std::size_t room : {0, 1, 3}) {
+    std::vector<std::uint8_t> bytes(UnderTest::StorageBytes(kPages, room), 0xa5);
+    CHECK(indexes_gained(UnderTest(kPages, BufferStorage{bytes}), room == 3) == (room != 0));
   }
 }
 

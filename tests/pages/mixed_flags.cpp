@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tsbm/pages/gap/allocator.h"
+#include "tsbm/pages/heap.h"
 #include "tsbm/pages/lock_free/page_resource.h"
 #include "tsbm/pages/page_resource.h"
 #include "tsbm/pages/plain/allocator.h"
@@ -22,6 +23,15 @@ static bool UseGapsAndWords() {
          words.UsedPages() == 7 && words.Validate();
 }
 
+template <template <typename> class Allocator>
+static bool UseBytes() {
+  tsbm::ByteHeap<Allocator> first(4096);
+  auto heap = std::move(first);
+  const tsbm::HeapAllocation low = heap.Allocate(300);
+  return heap.Allocate(1) && heap.Free(low) && heap.SetCapacity(8192) &&
+         heap.Defragment(4096, [](auto...) {}) != 0 && heap.Stats().used == 1;
+}
+
 static bool UseEverything(Heap& heap) {
 #if defined(__OPTIMIZE__)  // Otherwise the constructor of std::mutex is shared, which is not ours.
   static std::array<std::byte, 4096> memory;
@@ -38,7 +48,8 @@ static bool UseEverything(Heap& heap) {
          heap.Allocate(7) == 0U &&
          heap.Defragment(
              9, [](auto) { return 1U; }, [](auto, auto, auto) {}) == 3 &&
-         heap.Snapshot(field) && heap.Validate() && UseGapsAndWords();
+         heap.Snapshot(field) && heap.Validate() && UseGapsAndWords() &&
+         UseBytes<tsbm::GapAllocator>() && UseBytes<tsbm::LockFreeAllocator>();
 }
 
 bool Newer(Heap& heap);  // The type has one name in both.

@@ -1,4 +1,4 @@
-// Saving, restoring and recording the default allocator.
+// Saving, restoring and recording.
 #include <doctest/doctest.h>
 
 #include <cstdint>
@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tsbm/pages/first_fit/recorder.h"
+#include "tsbm/pages/gap/allocator.h"
 #include "tsbm/pages/mip_field_allocator.h"
 
 namespace tsbm::test {
@@ -16,25 +17,26 @@ namespace {
 
 using SavedBytes = std::vector<std::uint8_t>;
 
-SavedBytes FrozenHeap() {
-  std::ifstream file(TSBM_SAMPLES_DIR "/../tests/frozen/v2/pages.heap", std::ios::binary);
+SavedBytes FrozenHeap(const std::string& name = "v2/pages.heap") {
+  std::ifstream file(TSBM_SAMPLES_DIR "/../tests/frozen/" + name, std::ios::binary);
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-SavedBytes Saved(const MipFieldAllocator<HeapStorage>& heap) {
+template <typename Allocator = MipFieldAllocator<HeapStorage>>
+SavedBytes Saved(const Allocator& heap) {
   SavedBytes bytes(heap.Save());
   REQUIRE(heap.Save(bytes) == bytes.size());
   return bytes;
 }
 
 /// A file with a right size and checksum, whatever it holds.
-SavedBytes Sealed(std::uint64_t pages, const SavedBytes& body) {
+SavedBytes Sealed(std::uint64_t pages, const SavedBytes& body, int version = 1) {
   SavedBytes bytes;
   const auto put = [&](std::uint64_t value, int count) {
     for (int i = 0; i < count; ++i) bytes.push_back(static_cast<std::uint8_t>(value >> 8 * i));
   };
   for (const char letter : {'T', 'S', 'B', 'H'}) put(letter, 1);
-  put(1, 4);
+  put(version, 4);
   put(28 + body.size(), 8);
   put(pages, 8);
   for (const std::uint8_t byte : body) put(byte, 1);
@@ -63,6 +65,33 @@ TEST_CASE("the frozen heap restores, and saves as the same bytes") {
   CHECK((too_small == SavedBytes(too_small.size(), 7)));
   CHECK(heap.Restore(Saved({})) == RestoreResult::kRestored);
   CHECK_FALSE(heap);
+}
+
+TEST_CASE("gap opens both frozen heaps, with new handles, and saves the same bytes") {
+  GapAllocator<HeapStorage> heap(10, 1);
+  const GapHandle old = heap.Allocate(3).handle;
+  using Sizes = std::map<std::uint64_t, std::uint64_t>;
+  const auto restored = [&](const SavedBytes& bytes) {
+    REQUIRE((heap.Restore(bytes) == RestoreResult::kRestored && Saved(heap) == bytes));
+    REQUIRE((heap.Validate() && !heap.Free(old)));
+    Sizes sizes;
+    heap.ForEachAllocation(
+        [&](auto first, auto, GapHandle each) { sizes[first] = heap.SizeOf(each); });
+    return sizes;
+  };
+  CHECK((restored(FrozenHeap()) == Sizes{{0, 3}, {3, 1}, {200, 70000}, {2999999, 1}}));
+  CHECK((restored(Sealed(0, {})).empty() && !heap && !heap.Allocate(1)));
+  const SavedBytes bytes = FrozenHeap("heap2/bytes.heap");
+  CHECK(
+      (restored(bytes) == Sizes{{0, 3}, {kMaxPages + 3, (5ULL << 30) + 1}, {kMaxGapPages - 7, 7}}));
+
+  CHECK(heap.Restore(FrozenHeap(), 2999999) == RestoreResult::kTooManyPages);
+  CHECK(heap.Restore(Sealed(kMaxGapPages + 1, {}, 2)) == RestoreResult::kDamaged);
+  CHECK(heap.Restore(Sealed(kMaxPages, {}, 2)) == RestoreResult::kDamaged);
+  CHECK((Saved(heap) == bytes));
+  CHECK(MipFieldAllocator<HeapStorage>().Restore(bytes, kMaxGapPages) ==
+        RestoreResult::kTooManyPages);
+  CHECK(GapAllocator<InlineStorage<2>>(9, 2).Restore(bytes) == RestoreResult::kTooManyAllocations);
 }
 
 TEST_CASE("a damaged heap is refused for its cause, and changes nothing") {

@@ -119,6 +119,7 @@ class Replay(ToolTest):
         for size in [[], ["--pages", 900]]:
             records = self.mipfield("replay", *trace, *size, "--compare", "--json").lines
             self.assertEqual([one["allocator"] for one in records], ["first-fit", "plain", "gap"])
+            self.assertEqual(sum(one.pop("suits") is not None for one in records), 1)
             for one in records:
                 self.assertEqual(one.pop("lacks"), [])
                 self.assertGreater(min(one.pop("metadata_bytes"), one.pop("ns_per_call")), 0)
@@ -132,8 +133,29 @@ class Replay(ToolTest):
         got = [(one["peak_end"], one["failed"], one["lacks"])
                for one in self.replay(script, "--compare", "--json").lines]
         self.assertEqual(got, [(8, 1, []), (9, 0, ["pages", "top", "defrag"]),
-                               (6, 0, ["reserve", "top", "defrag"])])
-        self.assertIn("gap has no 'defrag': it was left out", self.replay(script, "--compare").out)
+                               (6, 0, ["reserve", "top"])])
+        self.assertIn("plain has no 'defrag': it was left", self.replay(script, "--compare").out)
+
+    def test_compare_ends_with_the_allocator_that_suits(self):
+        # Of the holes of 5 and 2, gap puts a run of 2 in the second, and first-fit in the first.
+        holes = "alloc a 5\nalloc b 1\nalloc c 2\nalloc d 1\nfree a\nfree c\nalloc e 2\n"
+        for script, words, said in [
+                (holes + "alloc f 5", [], "gap suits this trace: it needs a heap 36% smaller"),
+                (holes + "alloc f 5", ["--pages", 9], "gap .* nothing, where first-fit refuses 1"),
+                (holes + "free d\nalloc f 8", [], "first-fit suits this trace: .* 12% smaller"),
+                (holes + "reserve f 20 1", [], "first-fit .* uses 'reserve', which gap lacks"),
+                (holes, [], r".* it packs (and runs )?about as well"),
+                ("show", [], "first-fit .* no calls")]:
+            last = self.replay(script, "--compare", *words).out.splitlines()[-1]
+            self.assertRegex(last, "^" + said)
+
+    def test_compare_defragments_gap_too(self):
+        script = "".join(f"alloc a{i} {1 + i % 3} align {1 + i % 2}\n" for i in range(90))
+        script += "".join(f"free a{i}\n" for i in range(0, 90, 3)) + "defrag\nalloc b 20\nfree a1"
+        gap = self.replay(script, "--compare", "--json").lines[2]
+        alone = self.replay(script, "--allocator", "gap", "--json").json
+        self.assertGreater(gap["moved"], 0)
+        self.assertEqual({key: gap[key] for key in alone}, alone)
 
     def test_room_for_all_ends_where_the_script_sets_the_size(self):
         run = self.replay("alloc a 5000\npages 10\npages 5001\nalloc b 2\n", "--json")
@@ -154,13 +176,14 @@ class Replay(ToolTest):
         self.assertEqual(re.findall("<title>(.*?)<", picture),
                          ["a: pages 4 to 5", "a: pages 0 to 1"])
 
-    def test_a_recorded_heap_replays_as_it_ran(self):
-        said = self.call(BIN.parent / "samples/gpu_heap", "gpu.ops").out
-        peak, copied, last = map(int, re.findall(r"\d+", said))
-        ours, plain, gap = self.mipfield("replay", "gpu.ops", "--compare", "--json").lines
-        script = self.read("gpu.ops").decode()
-        refused = len(re.findall(r"alloc (\w+) .*\nfree \1\npages", script))
-        self.assertEqual((ours["moved"] * 4, ours["failed"]), (copied, refused))
-        self.assertEqual(-(-ours["peak_end"] // 512) * 2, peak)
-        self.assertIn(f"({last} MiB)", self.mipfield("replay", "gpu.ops").out.splitlines()[1])
-        self.assertEqual((plain["moved"], gap["lacks"]), (0, ["move"]))
+    def test_the_gpu_sample_writes_a_trace(self):
+        said = self.call(BIN.parent / "samples/gpu_heap", "gpu.csv").out
+        made = int(re.search(r"(\d+) buffers were made", said)[1])
+        got = self.mipfield("replay", "gpu.csv", "--page-size", "16K", "--json").json
+        self.assertEqual((got["operations"] // 2 + got["skipped"], got["failed"]), (made, 0))
+
+    def test_a_recording_replays_its_moves(self):
+        script = "pages 8\nalloc a1 3\nalloc a2 2\nfree a1\nmove a2 0\nalloc a3 6\n"
+        got = [(one["moved"], one["failed"], one["lacks"])
+               for one in self.replay(script, "--compare", "--json").lines]
+        self.assertEqual(got, [(2, 0, []), (0, 1, ["pages", "move"]), (0, 1, ["move"])])

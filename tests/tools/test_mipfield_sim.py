@@ -165,12 +165,64 @@ class Sim(ToolTest):
         for name, first in [("gap", 6), ("first-fit", 0)]:
             got = self.sim(9, *ops, "pages 20", "resize d 3", "--allocator", name, "--json").json
             self.assertEqual(got["results"][-3:], [first, 20, 8])
-        for name, line in [("gap", "reserve a 1 1"), ("gap", "alloc a 1 top"), ("gap", "defrag"),
+        for name, line in [("gap", "reserve a 1 1"), ("gap", "alloc a 1 top"), ("plain", "defrag"),
                            ("plain", "pages 9"), ("plain", "alloc a 1 padded")]:
             self.assertIn("use --allocator first-fit",
                           self.sim(8, line, "--allocator", name, status=3).err)
         self.assertIn("plain or gap", self.sim(8, "--allocator", "buddy", status=2).err)
         self.assertIn("2^24", self.sim(2**24 + 1, "--allocator", "plain", status=3).err)
+
+    def test_gap_defragments_an_aged_heap(self):
+        dice, live, script, used = random.Random(5), {}, [], 0
+        for number in range(12_000):
+            if used < 0.8 * 65536:
+                live[f"n{number}"] = count = int(257 ** dice.random())
+                script.append(f"alloc n{number} {count}")
+                used += count
+            else:
+                script.append(f"free {(name := dice.choice(list(live)))}")
+                used -= live.pop(name)
+        self.write("aged.ops", "\n".join(script))
+        self.write("both.ops", "\n".join([*script, "defrag", *(f"free {name}" for name in live)]))
+        gap = ["--allocator", "gap", "--json"]
+        aged = self.sim(65536, "--script", "aged.ops", "--save", "aged.heap", *gap).json
+        self.assertLess(aged["largest_free"], 0.75 * aged["free"])
+        self.assertEqual(self.sim(65536, "--script", "both.ops", *gap).json["used"], 0)
+
+        got = self.mipfield("sim", "--restore", "aged.heap", "defrag", *gap).json
+        taken = bytearray(map(int, aged["any"][-1]))
+        for move in got["moves"]:
+            old, new, count = (move[key] for key in ["from", "to", "pages"])
+            self.assertEqual(taken[old:old + count] + taken[new:new + count],
+                             b"\1" * count + bytes(count))
+            taken[new:new + count], taken[old:old + count] = b"\1" * count, bytes(count)
+        self.assertEqual(taken, bytearray(map(int, got["any"][-1])))
+        self.assertGreater(got["largest_free"], 0.85 * got["free"])
+
+    def test_either_allocator_opens_what_was_saved(self):
+        frozen = ROOT / "tests/frozen/v2/pages.heap"
+        for name in ["first-fit", "gap"]:
+            words = ["sim", "--restore", frozen, "--allocator", name, "--json"]
+            got = self.mipfield(*words, "--save", f"{name}.heap").json
+            self.assertEqual(self.read(f"{name}.heap"), frozen.read_bytes())
+            self.assertEqual([list(one.values()) for one in got["allocations"]],
+                             [["a1", 0, 3], ["a2", 3, 1], ["a3", 200, 70000], ["a4", 2999999, 1]])
+            self.assertEqual(self.mipfield(*words, "free a3", "resize a2 900").json["used"], 904)
+
+    def test_saving_and_restoring_refuse_with_a_cause(self):
+        good = (ROOT / "tests/frozen/v2/pages.heap").read_bytes()
+        huge = (ROOT / "tests/frozen/heap2/bytes.heap").read_bytes()
+        for data, cause in [(b"alloc a 1", "not a saved heap"), (good[:-1], "shorter"),
+                            (good[:-1] + b"?", "damaged"), (huge, "2^32")]:
+            self.write("bad.heap", data)
+            err = self.mipfield("sim", "--restore", "bad.heap", status=3).err
+            self.assertIn("bad.heap", err)
+            self.assertIn(cause, err)
+        self.assertIn("--force", self.sim(8, "show", "--save", "bad.heap", status=4).err)
+        self.assertEqual(self.read("bad.heap"), huge)
+        for words in [["--restore", "bad.heap"], ["--save", "-"], ["--save", "a.png"],
+                      ["--save", "a.heap", "--allocator", "plain"]]:
+            self.sim(8, *words, status=2)
 
     def test_explain(self):
         ops = ["reserve a 1 3", "alloc b 2", "--explain"]

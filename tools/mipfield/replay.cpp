@@ -14,6 +14,7 @@
 #include "common/io/files.h"
 #include "common/output/names.h"
 #include "common/output/output_set.h"
+#include "mipfield/advice.h"
 #include "mipfield/commands.h"
 #include "mipfield/render/timeline.h"
 #include "mipfield/simulation.h"
@@ -138,13 +139,21 @@ std::vector<std::uint64_t> WorthDeclaring(std::span<const Call> calls) {
 
 // Only plain can be so slow that it has to be stopped, and then reading the clock costs it little.
 template <typename Heap>
-Cost TimeOnce(Heap& heap, std::span<const Call> calls) {
+Cost TimeOnce(Heap& heap, const CallLog& log) {
   Cost cost;
-  const Clock::time_point start = Clock::now();
-  for (const Call& call : calls) {
+  Clock::time_point start = Clock::now();
+  for (const Call& call : log.calls) {
     if constexpr (std::is_same_v<Heap, PlainHeap>) {
       if (heap.NumPages() > kMostPlainPages) break;
       if (cost.calls_timed % 8 == 7 && Clock::now() - start > std::chrono::seconds(1)) break;
+    }
+    if constexpr (std::is_same_v<Heap, GapHeap>) {
+      if (call.verb == Verb::kDefrag) {  // Choosing the moves is not timed for first-fit either.
+        const Clock::time_point stopped = Clock::now();
+        const auto alignment_of = [&](auto, GapHandle handle) { return log.alignments.at(handle); };
+        DefragmentWithin(heap, call.count, alignment_of, [](auto...) {});
+        start += Clock::now() - stopped;
+      }
     }
     Perform(heap, call);
     ++cost.calls_timed;
@@ -192,17 +201,16 @@ std::string_view StandIn(std::string_view word) {
 
 // Times the calls that a finished simulation logged, on a bare allocator that is no larger than
 // they need. `pages` is the size that the simulation began with.
-Cost Measure(AllocatorKind kind, std::uint64_t pages, const Simulation& run,
-             std::span<const Call> calls) {
+Cost Measure(AllocatorKind kind, std::uint64_t pages, const Simulation& run, const CallLog& log) {
   if (pages == 0) pages = kind == AllocatorKind::kGap ? kMaxPages : run.Peak().reach;
-  const std::vector<std::uint64_t> declared = WorthDeclaring(calls);
+  const std::vector<std::uint64_t> declared = WorthDeclaring(log.calls);
 
   const Clock::time_point start = Clock::now();
   Cost best;
   for (int round = 0; round == 0 || Clock::now() - start < std::chrono::milliseconds(30); ++round) {
     AnyAllocator heap =
         MakeHeap(kind, {pages, declared, std::max<std::uint64_t>(run.Peak().allocations, 1)});
-    const Cost cost = std::visit([&](auto& made) { return TimeOnce(made, calls); }, heap);
+    const Cost cost = std::visit([&](auto& made) { return TimeOnce(made, log); }, heap);
     if (round == 0 || cost.nanoseconds < best.nanoseconds) best = cost;
   }
   return best;
@@ -214,16 +222,19 @@ void Compare(const std::string& path, const Trace& trace, const ReplayOptions& o
                                   "Metadata", "Time a call");
   std::string remarks;
   std::vector<Json> records;
+  std::vector<Showing> showings;
   for (const auto kind : {AllocatorKind::kFirstFit, AllocatorKind::kPlain, AllocatorKind::kGap}) {
     const Adapted adapted = Adapt(trace, options.pages, kind);
     // Plain has first-fit's placements, but could take hours to find those of a long trace.
     Simulation run(adapted.trace, adapted.pages,
                    kind == AllocatorKind::kPlain ? AllocatorKind::kFirstFit : kind);
-    std::vector<Call> calls;
-    run.LogCalls(calls);
+    CallLog log;
+    run.LogCalls(log);
     std::optional<Timeline> no_timeline;
     const Outcome outcome = Play(adapted.trace, run, no_timeline);
-    const Cost cost = Measure(kind, adapted.pages, run, calls);
+    const Cost cost = Measure(kind, adapted.pages, run, log);
+    showings.push_back({kind, adapted.lacks, outcome.failed, run.Peak().end, cost.metadata_bytes,
+                        cost.calls_timed > 0 ? cost.nanoseconds : 0});
 
     Json& record = records.emplace_back(Record(path, kind, outcome, run, trace, options));
     record["metadata_bytes"] = cost.metadata_bytes;
@@ -236,16 +247,20 @@ void Compare(const std::string& path, const Trace& trace, const ReplayOptions& o
     for (const std::string_view word : adapted.lacks) {
       remarks += fmt::format("{} has no '{}': {}.\n", NameOf(kind), word, StandIn(word));
     }
-    if (cost.calls_timed < calls.size()) {
+    if (cost.calls_timed < log.calls.size()) {
       Note(fmt::format("mipfield: {} was timed on only the first {} of {}", NameOf(kind),
-                       cost.calls_timed, Count(calls.size(), "call")));
+                       cost.calls_timed, Count(log.calls.size(), "call")));
     }
   }
+  const Advice advice = Advise(showings.front(), showings.back());
   if (!options.json) {
-    return Print("{}Peak end is in pages of {}.\n{}", table, ByteSizeText(options.page_size),
-                 remarks);
+    return Print("{}Peak end is in pages of {}.\n{}\n{} suits this trace: {}.\n", table,
+                 ByteSizeText(options.page_size), remarks, NameOf(advice.kind), advice.why);
   }
-  for (Json& record : records) PrintJson(std::move(record));
+  for (Json& record : records) {
+    record["suits"] = record["allocator"] == NameOf(advice.kind) ? Json(advice.why) : Json();
+    PrintJson(std::move(record));
+  }
 }
 
 Exit Replay(const ReplayOptions& options, const Operands& operands) {
@@ -306,7 +321,7 @@ Command ReplayCommand() {
                   PagesOption(options->pages, "Pages in the heap (default: room for all)"),
                   AllocatorOption(options->allocator),
                   Flag("--compare", options->compare,
-                       "Report each allocator, with its metadata and time"),
+                       "Report each allocator, and say which suits the trace"),
                   TextOption("--svg", "FILE", options->svg, "Draw pages against time"),
                   Flag("--force", options->force, "Replace whatever is in the way"),
                   Flag("--json", options->json, "Print the report as JSON")},

@@ -11,6 +11,8 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "common/output/names.h"
+#include "common/output/output_set.h"
 #include "mipfield/commands.h"
 #include "mipfield/render/descent.h"
 #include "mipfield/simulation.h"
@@ -23,12 +25,15 @@ namespace {
 struct SimOptions {
   std::uint64_t pages = 0;
   std::string script;
+  std::string restore;
+  std::string save;
   std::optional<std::int64_t> seed;
   std::optional<int> steps;
   std::optional<AllocatorKind> allocator;
   Slot focus;
   bool explain = false;
   bool each = false;
+  bool force = false;
   bool json = false;
 
   AllocatorKind Kind() const { return allocator.value_or(AllocatorKind::kFirstFit); }
@@ -104,9 +109,19 @@ std::string StepText(const Operation& operation, const Step& step, const Trace& 
 class Narrator {
  public:
   Narrator(const SimOptions& options, const Trace& trace)
-      : options_(options), trace_(trace), simulation_(trace, options.pages, options.Kind()) {}
+      : options_(options),
+        trace_(trace),
+        simulation_(trace, std::max<std::uint64_t>(options.pages, 1), options.Kind()) {}
 
   const FirstFitHeap& Heap() const { return simulation_.Heap(); }
+
+  // The allocations are named as a Recorder names those that it starts with.
+  void Restore(ScriptReader& reader) {
+    const auto new_name = [&] {
+      return reader.Introduce(fmt::format("a{}", trace_.names.size() + 1));
+    };
+    Must(simulation_.Restore(ReadFile(options_.restore).bytes(), new_name), options_.restore);
+  }
 
   // Runs the operations up to `end` that have not run yet.
   Status RunTo(std::size_t end, bool draw_each) {
@@ -140,6 +155,10 @@ class Narrator {
   }
 
   void Finish() {
+    if (!options_.save.empty()) {
+      const std::vector<std::uint8_t> bytes = simulation_.Save();
+      WriteOutput(options_.save, {bytes}, {"sim --save", options_.force});
+    }
     if (options_.json) {
       Json json = simulation_.View().ToJson(NameOf(options_.Kind()));
       json.update(collected_);
@@ -232,13 +251,31 @@ void RunTypedLines(const SimOptions& options, ScriptReader& reader, const Trace&
   }
 }
 
-Exit Sim(const SimOptions& options, const Operands& operands) {
-  RequireSlot(options.pages, options.focus, "--focus");
+void CheckUsage(const SimOptions& options) {
+  if ((options.pages == 0) == options.restore.empty()) {
+    throw UsageFailure("give either --pages, or --restore with a saved heap");
+  }
   if (options.explain && options.Kind() == AllocatorKind::kGap) {
     throw UsageFailure("--explain shows a search that gap does not make; use --allocator plain");
   }
+  if (options.Kind() == AllocatorKind::kPlain && !(options.restore + options.save).empty()) {
+    throw UsageFailure("plain cannot be saved or restored; first-fit gives the same placements");
+  }
+  if (options.restore == "-" && options.script == "-") {
+    throw UsageFailure("--restore and --script cannot both read standard input");
+  }
+  if (options.save == "-")
+    throw UsageFailure("the report needs standard output; give --save a file");
+  RefuseOtherFormat(options.save, "a saved heap", {".heap"});
+}
+
+Exit Sim(const SimOptions& options, const Operands& operands) {
+  CheckUsage(options);
   Trace trace;
   ScriptReader reader(trace);
+  Narrator narrator(options, trace);
+  if (!options.restore.empty()) narrator.Restore(reader);
+  RequireSlot(narrator.Heap().NumPages(), options.focus, "--focus");
   for (std::size_t i = 0; i < operands.size(); ++i) {
     MustForArgument(reader.ReadLine(operands[i], static_cast<std::int64_t>(i + 1)), operands);
   }
@@ -247,12 +284,12 @@ Exit Sim(const SimOptions& options, const Operands& operands) {
     Must(reader.Read(ReadTextFile(options.script)), options.script);
   }
 
-  Narrator narrator(options, trace);
   MustForArgument(narrator.RunTo(from_arguments, options.each), operands);
   Must(narrator.RunTo(trace.operations.size(), options.each), options.script);
   if (options.script == "-") RunTypedLines(options, reader, trace, narrator);
 
-  if (options.seed || options.steps || (operands.empty() && options.script.empty())) {
+  const bool given_work = !operands.empty() || !options.script.empty() || !options.restore.empty();
+  if (options.seed || options.steps || !given_work) {
     constexpr int kMostDrawn = 32;
     const int steps = options.steps.value_or(8);
     if (!options.json) Print("{}\n\n", kSlotKey);
@@ -273,42 +310,50 @@ Command SimCommand() {
   const auto parse_seed = [](std::string_view text) {
     return ParseInteger(text, 0, std::numeric_limits<std::int64_t>::max());
   };
-  return {.name = "sim",
-          .summary = "Run operations on an allocator and draw its tree",
-          .operands = "[OP...]",
-          .description = fmt::format(
-              "Runs the arguments, then the script, then the seeded steps. With none of them, it "
-              "gives a short demonstration. The operations are:\n"
-              "  alloc NAME COUNT [align N]  take the lowest pages that fit\n"
-              "    ... top                   or the highest\n"
-              "    ... padded                or from a run of COUNT + N - 1\n"
-              "  reserve NAME FIRST COUNT    take exactly these pages\n"
-              "  resize NAME COUNT           grow or shrink in place\n"
-              "  move NAME FIRST             move to pages that are free\n"
-              "  free NAME\n"
-              "  pages N                     grow or shrink the heap\n"
-              "  defrag [PAGES]              gather the free pages, by moving at most these\n"
-              "  show                        draw the tree now\n"
-              "{} A ^ marks the pages that a step changed. No room is a result, not an error.",
-              kSlotKey),
-          .options = {Required(PagesOption(options->pages, "Pages in the heap, 1 to 2^32")),
-                      TextOption("--script", "FILE", options->script,
-                                 "Operations, one a line; - answers as you type"),
-                      ParsedOption("--seed", "N", options->seed, parse_seed,
-                                   fmt::format("Invent operations from this seed (default {})",
-                                               kDefaultSeed)),
-                      ParsedOption("--steps", "N", options->steps, IntegerFrom(0, 10'000'000),
-                                   "How many to invent (default 8)"),
-                      Flag("--each", options->each, "Draw the tree after each change"),
-                      Flag("--explain", options->explain, "Draw the slots that each search visits"),
-                      AllocatorOption(options->allocator), FocusOption(options->focus),
-                      Flag("--json", options->json, "Print the results and the tree as JSON")},
-          .examples = {"mipfield sim --pages 32",
-                       R"(mipfield sim --pages 8 "alloc a 3" "reserve b 6 2")",
-                       "mipfield sim --pages 16 --script fragment.ops --each",
-                       R"(mipfield sim --pages 16 --explain "reserve a 1 5" "alloc b 3")",
-                       "mipfield sim --pages 4096 --steps 40 --focus 7,0"},
-          .run = [options](const Operands& operands) { return Sim(*options, operands); }};
+  return {
+      .name = "sim",
+      .summary = "Run operations on an allocator and draw its tree",
+      .operands = "[OP...]",
+      .description = fmt::format(
+          "Runs the arguments, then the script, then the seeded steps, on --pages free pages or "
+          "on a saved heap. Given only --pages, it gives a short demonstration. The operations "
+          "are:\n"
+          "  alloc NAME COUNT [align N]  take the lowest pages that fit\n"
+          "    ... top                   or the highest\n"
+          "    ... padded                or from a run of COUNT + N - 1\n"
+          "  reserve NAME FIRST COUNT    take exactly these pages\n"
+          "  resize NAME COUNT           grow or shrink in place\n"
+          "  move NAME FIRST             move to pages that are free\n"
+          "  free NAME\n"
+          "  pages N                     grow or shrink the heap\n"
+          "  defrag [PAGES]              gather the free pages, by moving at most these\n"
+          "  show                        draw the tree now\n"
+          "{} A ^ marks the pages that a step changed. No room is a result, not an error.",
+          kSlotKey),
+      .options = {PagesOption(options->pages, "Pages in the heap, 1 to 2^32"),
+                  TextOption("--restore", "FILE", options->restore,
+                             "Start from a saved heap, in place of --pages"),
+                  TextOption("--save", "FILE", options->save, "Save the heap at the end"),
+                  TextOption("--script", "FILE", options->script,
+                             "Operations, one a line; - answers as you type"),
+                  ParsedOption(
+                      "--seed", "N", options->seed, parse_seed,
+                      fmt::format("Invent operations from this seed (default {})", kDefaultSeed)),
+                  ParsedOption("--steps", "N", options->steps, IntegerFrom(0, 10'000'000),
+                               "How many to invent (default 8)"),
+                  Flag("--each", options->each, "Draw the tree after each change"),
+                  Flag("--explain", options->explain, "Draw the slots that each search visits"),
+                  AllocatorOption(options->allocator), FocusOption(options->focus),
+                  Flag("--force", options->force, "Replace whatever is in the way"),
+                  Flag("--json", options->json, "Print the results and the tree as JSON")},
+      .examples = {"mipfield sim --pages 32",
+                   R"(mipfield sim --pages 8 "alloc a 3" "reserve b 6 2")",
+                   "mipfield sim --pages 16 --script fragment.ops --each",
+                   R"(mipfield sim --pages 16 --explain "reserve a 1 5" "alloc b 3")",
+                   "mipfield sim --pages 4096 --steps 40 --focus 7,0",
+                   "mipfield sim --pages 64 --steps 40 --save aged.heap",
+                   "mipfield sim --restore aged.heap --allocator gap defrag"},
+      .run = [options](const Operands& operands) { return Sim(*options, operands); }};
 }
 
 }  // namespace tsbm::cli

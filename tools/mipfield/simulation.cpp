@@ -21,6 +21,12 @@ Run Wanted(const Operation& operation, Run held) {
   return {first, first + operation.count};
 }
 
+ErrorCode CodeOf(RestoreResult result) {
+  if (result == RestoreResult::kNotAHeap) return ErrorCode::kBadMagic;
+  if (result == RestoreResult::kNewerVersion) return ErrorCode::kBadVersion;
+  return result == RestoreResult::kTooManyAllocations ? ErrorCode::kPastLimit : ErrorCode::kDamaged;
+}
+
 constexpr std::string_view kPageLimit = "this passes the limit of 2^32 pages";
 constexpr std::string_view kPlainLimit =
     "this passes the plain allocator's limit of 2^24 pages; first-fit gives the same placements";
@@ -41,9 +47,10 @@ Option AllocatorOption(std::optional<AllocatorKind>& kind) {
 std::string_view Lacks(AllocatorKind kind, const Operation& operation) {
   if (kind == AllocatorKind::kFirstFit) return {};
   if (operation.search != PageSearch::kAny) return Keyword(operation.search);
-  const Verb other = kind == AllocatorKind::kGap ? Verb::kReserve : Verb::kPages;
-  const bool moves = operation.verb == Verb::kDefrag || operation.verb == Verb::kMove;
-  return moves || operation.verb == other ? Keyword(operation.verb) : "";
+  const Verb verb = operation.verb;
+  const bool own_lack = kind == AllocatorKind::kGap ? verb == Verb::kReserve
+                                                    : verb == Verb::kPages || verb == Verb::kDefrag;
+  return own_lack || verb == Verb::kMove ? Keyword(verb) : "";
 }
 
 AnyAllocator MakeHeap(AllocatorKind kind, const HeapPlan& plan) {
@@ -217,27 +224,66 @@ Step Simulation::SetPages(std::uint64_t pages) {
 
 Step Simulation::Defragment(std::uint64_t budget) {
   Step step;
-  FirstFitHeap& heap = twins_[0].heap;
-  // A heap that grows as needed is defragmented within the pages that it has needed so far.
-  const std::uint64_t pages = heap.NumPages();
-  if (grows_) Perform(heap, {.verb = Verb::kPages, .count = peak_.reach});
   const auto name_at = [&](std::uint64_t first) { return owners_.at(first).order; };
-  const auto alignment_of = [&](std::uint64_t first) { return held_[name_at(first)].alignment; };
+  const auto alignment_of = [&](std::uint64_t first) {
+    const Held& held = held_[name_at(first)];
+    if (other_ && log_ != nullptr) log_->alignments[GapHandle{held.id}] = held.alignment;
+    return held.alignment;
+  };
   const auto follow = [&](std::uint64_t from, std::uint64_t to, std::uint64_t count) {
     const Move move{name_at(from), {from, from + count}, {to, to + count}};
     for (const Call& call : {Call{.verb = Verb::kReserve, .first = to, .count = count},
                              Call{.verb = Verb::kFree, .first = from}}) {
-      Mirror(call, &heap);
-      Log(call);
+      Mirror(call, other_ ? nullptr : &Heap());
+      if (!other_) Log(call);
     }
-    Hold(move.name, move.to, to);
+    Hold(move.name, move.to, other_ ? held_[move.name].id : to);
     step.moves.push_back(move);
   };
-  std::uint64_t spent = 0;
-  while (const auto more = heap.Defragment(budget - spent, alignment_of, follow)) spent += more;
-  Perform(heap, {.verb = Verb::kPages, .count = pages});
-  step.result = spent;
+  step.result = WithPlacer(*this, [&](auto& heap) {
+    // A heap that grows as needed is defragmented within the pages that it has needed so far.
+    const Call narrow{.verb = Verb::kPages, .count = grows_ ? peak_.reach : heap.NumPages()};
+    const Call widen{.verb = Verb::kPages, .count = heap.NumPages()};
+    Perform(heap, narrow);
+    const std::uint64_t moved = DefragmentWithin(heap, budget, alignment_of, follow);
+    Perform(heap, widen);
+    for (const Call& call : {narrow, Call{.verb = Verb::kDefrag, .count = budget}, widen}) {
+      if (other_) Log(call);
+    }
+    return moved;
+  });
   return step;
+}
+
+Status Simulation::Restore(std::span<const std::uint8_t> saved,
+                           const std::function<std::size_t()>& new_name) {
+  RestoreResult result = twins_[0].heap.Restore(saved, kMaxPages);
+  if (other_ && result == RestoreResult::kRestored) {
+    result = std::get<GapHeap>(*other_).Restore(saved);
+  }
+  if (result == RestoreResult::kTooManyPages) {
+    return Error{ErrorCode::kPastLimit,
+                 "the saved heap passes the limit of 2^32 pages, or there is no memory for it"};
+  }
+  if (result != RestoreResult::kRestored) return Error{CodeOf(result), Describe(result)};
+  if (!Heap()) return Error{ErrorCode::kBadValue, "the saved heap has no pages"};
+  grows_ = false;
+  WithPlacer(*this, [&](const auto& heap) {
+    heap.ForEachAllocation([&](std::uint64_t first, std::uint64_t count, auto... handle) {
+      const std::size_t name = new_name();
+      held_.resize(trace_.names.size());
+      Hold(name, {first, first + count}, PageGrant{first, std::uint64_t(handle)...}.id);
+    });
+  });
+  return {};
+}
+
+std::vector<std::uint8_t> Simulation::Save() const {
+  return WithPlacer(*this, [](const auto& heap) {
+    std::vector<std::uint8_t> bytes(heap.Save());
+    heap.Save(bytes);
+    return bytes;
+  });
 }
 
 std::string Simulation::WhyNoRoom(const Operation& operation) const {

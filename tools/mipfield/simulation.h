@@ -3,10 +3,13 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <new>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "common/cli/command.h"
@@ -27,7 +30,7 @@ std::string_view Lacks(AllocatorKind kind, const Operation& operation);
 /// The plain allocator writes a slot for every page, so one call on more would take seconds.
 inline constexpr std::uint64_t kMostPlainPages = 1 << 24;
 
-/// One call of an allocator. Its verb is not kShow, kDefrag or kMove.
+/// One call of an allocator. Its verb is not kShow or kMove.
 struct Call {
   Verb verb;
   PageSearch search = PageSearch::kAny;
@@ -37,10 +40,17 @@ struct Call {
   std::uint64_t id = first;  ///< Of kFree and kResize.
 };
 
+/// What would take another allocator of the same kind the same way. First-fit's defragmenting is in
+/// it as the moves that it made, and gap's as a kDefrag, since gap cannot reserve.
+struct CallLog {
+  std::vector<Call> calls;
+  std::unordered_map<GapHandle, std::uint64_t> alignments;  ///< Those that gap asked for.
+};
+
 /// Throws Failure if memory is short.
 AnyAllocator MakeHeap(AllocatorKind kind, const HeapPlan& plan);
 
-/// Makes a call that the allocator has.
+/// Makes a call that the allocator has. A kDefrag does nothing here.
 template <PageAllocator Heap>
 PageGrant Perform(Heap& heap, const Call& call) {
   if (call.verb == Verb::kAlloc) {
@@ -62,6 +72,14 @@ PageGrant Perform(Heap& heap, const Call& call) {
       throw NoMemoryForPages(call.count);
   }
   return {call.first, call.id, done ? PageRefusal::kNone : PageRefusal::kNoRoom};
+}
+
+/// Calls Defragment until the budget is spent or nothing moves, and returns the pages moved.
+template <PageAllocator Heap>
+std::uint64_t DefragmentWithin(Heap& heap, std::uint64_t budget, auto alignment_of, auto moved) {
+  std::uint64_t spent = 0;
+  while (const auto more = heap.Defragment(budget - spent, alignment_of, moved)) spent += more;
+  return spent;
 }
 
 struct Move {
@@ -103,8 +121,14 @@ class Simulation {
   Result<Step> Apply(const Operation& operation);
   /// The reason that the operation just applied found no room.
   std::string WhyNoRoom(const Operation& operation) const;
-  /// From now on, adds to `calls` what would take another allocator of this kind the same way.
-  void LogCalls(std::vector<Call>& calls) { log_ = &calls; }
+  /// From now on.
+  void LogCalls(CallLog& log) { log_ = &log; }
+
+  /// Of first-fit or gap, before any operation: takes the pages and allocations of a saved heap,
+  /// which may be untrusted. `new_name` adds a name to the trace for each, lowest first.
+  Status Restore(std::span<const std::uint8_t> saved, const std::function<std::size_t()>& new_name);
+  /// Of first-fit or gap.
+  std::vector<std::uint8_t> Save() const;
 
   /// Has the same allocations, whichever allocator placed them.
   const FirstFitHeap& Heap() const { return twins_[0].heap; }
@@ -124,13 +148,17 @@ class Simulation {
     std::uint64_t id = 0;
   };
 
+  /// Calls `act` with the allocator that places, which is first-fit or gap.
+  static auto WithPlacer(auto& self, auto act) {
+    return self.other_ ? act(std::get<GapHeap>(*self.other_)) : act(self.twins_[0].heap);
+  }
   FirstFitHeap& TwinFor(std::uint64_t alignment);
   void Mirror(const Call& call, const FirstFitHeap* except);
   PageGrant Request(const Call& call);
   bool GrowTo(std::uint64_t pages);
   void Hold(std::size_t name, Run pages, std::uint64_t id);
   void Log(const Call& call) {
-    if (log_ != nullptr) log_->push_back(call);
+    if (log_ != nullptr) log_->calls.push_back(call);
   }
   Result<Step> Place(const Operation& operation);
   Step SetPages(std::uint64_t pages);
@@ -144,7 +172,7 @@ class Simulation {
   bool noted_alignments_ = false;
   Owners owners_;
   std::vector<Held> held_;  // By name.
-  std::vector<Call>* log_ = nullptr;
+  CallLog* log_ = nullptr;
   Peaks peak_;
 };
 

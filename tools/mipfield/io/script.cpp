@@ -96,12 +96,16 @@ Result<Operation> ScriptReader::Parse() {
   return operation;
 }
 
+std::size_t ScriptReader::Introduce(const std::string& name) {
+  const auto [entry, is_new] = known_.try_emplace(name, trace_.names.size());
+  if (is_new) trace_.names.push_back(name);
+  return entry->second;
+}
+
 Status ScriptReader::ResolveName(Operation& operation) {
   const std::string& name = words_[1];
   if (operation.verb == Verb::kAlloc || operation.verb == Verb::kReserve) {
-    const auto [entry, is_new] = known_.try_emplace(name, trace_.names.size());
-    if (is_new) trace_.names.push_back(name);
-    operation.name = entry->second;
+    operation.name = Introduce(name);
     return {};
   }
   const auto entry = known_.find(name);

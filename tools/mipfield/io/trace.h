@@ -49,6 +49,8 @@ class ScriptReader {
   /// Decoded text of any number of lines.
   Status Read(std::string_view text);
 
+  /// Makes a name known, as if a line had allocated it, and gives its place in the trace's names.
+  std::size_t Introduce(const std::string& name);
   /// Whether the name has been allocated, with or without success, and not freed since.
   bool Knows(const std::string& name) const { return known_.contains(name); }
 

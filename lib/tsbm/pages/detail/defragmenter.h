@@ -49,12 +49,15 @@ struct DefragState {
   DefragPass pass = DefragPass::kTrim;
   std::uint64_t page = kNowhere;  ///< How far a sweep has come, or where a descent ends.
   std::uint64_t node = 0;         ///< Of the allocation that a sweep moved last.
+  // The view's Stamp and LargestLength when the last sweep began.
+  std::uint64_t swept_stamp = 0;
+  std::uint64_t swept_largest = 0;
 };
 
 /// One call of Defragment: a part of one pass, in which no two copies touch the same page. The heap
 /// has both used and free pages, and is seen through a View, which has:
 ///
-/// - `FreePages()`, `Largest()`, the largest hole, and `LargestLength()`.
+/// - `FreePages()`, `Largest()`, the lowest of the largest holes, and `LargestLength()`.
 /// - `End()`, an empty allocation just past the last page.
 /// - `HoleFrom(page, node)`, the first hole with a page from there on, or else an empty one at End.
 /// - `RunAfter(extent)`, the first allocation from the end of an extent on, or else End.
@@ -62,6 +65,7 @@ struct DefragState {
 /// - `HoleFor(run, search)`, a good hole to move it to, or one that it does not fit.
 /// - `Move(run, hole, target)`, which refuses to shorten the largest hole.
 /// - `IdOf(run)`, which both callbacks get as a last argument.
+/// - `Stamp()`, which changes when the user changes the heap, if HoleFor may miss a lower hole.
 template <typename View, typename AlignmentOf, typename Moved>
 class DefragStep {
  public:
@@ -80,9 +84,12 @@ class DefragStep {
     for (int turn = 0; turn <= 4 && spent_ == 0; ++turn) {
       const bool resumes = turn == 0 && last.page < pages_;
       next_.pass = static_cast<DefragPass>((static_cast<int>(last.pass) + turn) % 4);
+      next_.swept_stamp = last.swept_stamp;
+      next_.swept_largest = last.swept_largest;
       if (next_.pass == DefragPass::kTrim) Trim();
       if (next_.pass == DefragPass::kSweep) {
-        Sweep(resumes ? view_.HoleFrom(last.page, last.node) : SweepStart());
+        if (resumes) Sweep(view_.HoleFrom(last.page, last.node));
+        if (!resumes && BeginSweep()) Sweep(SweepStart());
       }
       if (next_.pass == DefragPass::kWiden) Widen();
       if (next_.pass == DefragPass::kDescend && IsScattered()) {
@@ -90,7 +97,7 @@ class DefragStep {
       }
     }
     // The holes that a sweep passes over may be the only ones that anything fits.
-    if (spent_ == 0 && view_.LargestLength() < view_.FreePages() / 16) {
+    if (spent_ == 0 && view_.LargestLength() < view_.FreePages() / 16 && BeginSweep()) {
       next_.pass = DefragPass::kSweep;
       Sweep(view_.HoleFrom(0, 0));
     }
@@ -102,7 +109,20 @@ class DefragStep {
     while (Lower(Before(view_.HoleBefore(view_.End())), /*tight=*/true)) continue;
   }
 
-  // It tries no tight places. Which of those are tried changes as holes fill, so that each sweep
+  /// Where a search may miss holes, every sweep finds a few more, and then slides all that lies
+  /// above. So another is made only after the user's next change, or a good gain.
+  TSBM_ISA bool BeginSweep() {
+    if constexpr (requires { view_.Stamp(); }) {
+      const std::uint64_t good_gain = (std::min)(state_.swept_largest, view_.FreePages() / 16);
+      const bool gained = view_.LargestLength() > state_.swept_largest + good_gain;
+      if (view_.Stamp() == state_.swept_stamp && !gained) return false;
+      next_.swept_stamp = view_.Stamp();
+      next_.swept_largest = view_.LargestLength();
+    }
+    return true;
+  }
+
+  // It asks for no tight places. Which of those are tried changes as holes fill, so that each sweep
   // would leave a little for another to do.
   TSBM_ISA void Sweep(Extent from) {
     for (Movable run = After(from); run.begin < pages_; run = After(run)) {

@@ -89,6 +89,7 @@ class GapAllocator {
   /// Moves the allocation at `from` to pages that are all free; its handle stays good. It takes a
   /// step for each allocation below either.
   [[nodiscard]] TSBM_ISA bool Move(std::uint64_t from, std::uint64_t to) {
+    defrag_ = {};
     return heap_.Move(block_.data(), from, to);
   }
   /// Frees everything.

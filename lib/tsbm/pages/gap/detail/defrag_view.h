@@ -21,6 +21,7 @@ class GapView {
   TSBM_ISA std::uint64_t LargestLength() const { return largest_.Length(); }
   TSBM_ISA Extent Largest() const { return largest_; }
   TSBM_ISA Extent End() const { return RunAbove(cells_[GapHeap::kOrigin].below); }
+  TSBM_ISA std::uint64_t Stamp() const { return heap_.Stamp(); }
   TSBM_ISA std::uint64_t IdOf(Extent run) const { return cells_[cells_[run.node].above].handle; }
 
   /// Walks up from `node` if that is still live and below the page, and otherwise from page 0.
@@ -39,6 +40,7 @@ class GapView {
 
   /// Size classes know nothing of addresses. So this tries a few of the shortest holes that may
   /// fit, then a few that fit at any alignment, and then the one just below the allocation.
+  /// Every search is tight, since a sweep would otherwise fill none of the holes behind it.
   TSBM_ISA Extent HoleFor(const Movable& run, HoleSearch search) const {
     const auto suits = [&](Extent hole) {
       return run.Fits(hole) && hole.end != search.avoid.end &&
@@ -50,7 +52,7 @@ class GapView {
          {SizeClasses::Of(run.Length()), SizeClasses::Holding(padded)}) {
       std::uint64_t size_class = classes.MarkedFrom(least);
       std::uint64_t node = cells_[size_class].next;
-      for (std::size_t tries = search.tight ? kTightTries : 0; tries > 0; --tries) {
+      for (std::size_t tries = kTightTries; tries > 0; --tries) {
         if (suits(HoleOf(node))) return HoleOf(node);
         if (size_class == GapHeap::kLastGapClass) break;
         node = cells_[node].next;

@@ -61,6 +61,8 @@ class GapHeap {
   TSBM_ISA constexpr std::uint64_t Pages() const { return pages_; }
   TSBM_ISA constexpr std::uint64_t UsedPages() const { return used_; }
   TSBM_ISA constexpr std::uint64_t MaxNodes() const { return max_nodes_; }
+  /// A number that allocating, freeing and resizing all but always change, and moving does not.
+  TSBM_ISA std::uint64_t Stamp() const { return 3 * serial_ + pages_ - used_; }
   TSBM_ISA const SizeClasses& Classes() const { return classes_; }
 
   TSBM_INLINE GapAllocation Allocate(GapCells cells, std::uint64_t count, std::uint64_t alignment) {
@@ -169,6 +171,7 @@ class GapHeap {
     Free(cells, GapHandle{handle});  // Its node is now the first spare.
     Cut<Gap::kAny>(cells, place, count);
     cells[node].handle = handle;
+    serial_ -= 2 * kMaxNodes;
   }
 
   /// Relocate, for whoever knows only the pages. It walks the ring to find them.
@@ -249,14 +252,17 @@ class GapHeap {
     up_to(pages_, 0);
   }
 
-  /// There must be an allocation.
+  /// Of the lowest, if several are as long. There must be an allocation.
   TSBM_ISA std::uint64_t OwnerOfLargestGap(GapCells cells) const {
     std::uint64_t owner = cells[kOrigin].below;
     std::uint64_t largest = GapWithin(cells, owner);
     const std::uint64_t size_class = classes_.MarkedBelow(kLastGapClass);
     if (size_class == 0 || size_class < SizeClasses::Of(largest)) return owner;
     for (std::uint64_t node = size_class; (node = cells[node].next) != 0;) {
-      if (cells.GapOf(node) > largest) largest = cells.GapOf(owner = node);
+      const std::uint64_t gap = cells.GapOf(node);
+      if (gap < largest || (gap == largest && cells[node].end > cells[owner].end)) continue;
+      owner = node;
+      largest = gap;
     }
     return owner;
   }
