@@ -25,7 +25,66 @@ def talk(host, player, guest):
         guest.receive(host.take_output(player))
 
 
+class Reader:
+    """A saved world's records, read by tsbm-world(5) and tsbm-edits(5) alone."""
+
+    def __init__(self, data):
+        self.rest = data
+
+    def take(self, count):
+        taken, self.rest = self.rest[:count], self.rest[count:]
+        return taken
+
+    def number(self):
+        byte = self.take(1)[0]
+        return byte if byte < 128 else byte - 128 + (self.number() << 7)
+
+    def blob(self):
+        return self.take(self.number())
+
+    def record(self, tag):
+        body = Reader(self.blob())
+        self.take(4)
+        assert body.number() == tag
+        return body
+
+    def tile(self):
+        def unfolded(value):
+            return value >> 1 ^ -(value & 1)
+
+        key = self.blob().decode(), unfolded(self.number()), unfolded(self.number())
+        shift, values = self.number(), []
+        while len(values) < 4096:
+            width = self.take(1)[0]
+            if width >= 64:
+                values += [0] * 16 * (width - 63)
+                continue
+            bits = int.from_bytes(self.take(2 * width), "little")
+            values += [unfolded((bits >> i * width) % 2 ** width) << shift for i in range(16)]
+        return key, np.reshape(values, (64, 64)).cumsum(0).cumsum(1).astype(np.uint32)
+
+
 class Game(SampleTest):
+    def test_a_saved_world_is_as_its_man_page_says(self):
+        def exact():
+            return world.read(Region(-64, 0, 64, 64), sample=tsbm.Sample.UINT32)
+
+        world = World.from_strokes(ISLAND.replace("-3,0,131x97", "-64,0,64x64"))
+        before = exact()
+        world.edit("brush half-side=9m amount=3m\ndab -50m,50m")
+        saved = Reader(world.save())
+        self.assertEqual(saved.take(5), b"\x89WLD\1")
+        header = saved.record(21)
+        self.assertEqual(tsbm.Edits.read(header.blob()).spec, world.spec)
+        self.assertEqual(int.from_bytes(header.take(8), "little"), world.hash())
+        self.assertEqual([header.number() for _ in range(5)], [0, 2, 3, 0, 1])
+        tiles = dict(saved.record(20).tile() for _ in range(3))
+        np.testing.assert_array_equal(tiles["height", -1, 0], exact())
+        past = saved.record(22)
+        self.assertEqual((past.number(), past.number(), past.blob()), (1, 1, world.edit_at(1)))
+        np.testing.assert_array_equal(past.tile()[1] + exact(), before)
+        self.assertEqual(saved.rest + past.rest, b"")
+
     def test_queries_agree_with_the_array_of_heights(self):
         world = World.from_strokes(ISLAND)
         metres = world.heights()
