@@ -72,7 +72,8 @@ sends it every change.
 34 *resync*
 	Its standing, and a blob with its inventory. A guest sends this when it is asked, when
 	it cannot follow a change, and when its hash is not the host's. It then ignores
-	changes until a *catch-up*.
+	changes until a *catch-up*. So a world with more than about 800,000 changed tiles, which
+	is 13 GB, cannot be resynced.
 
 A _standing_ is a number, which is how many of the host's changes the guest has; its hash;
 and three numbers that are 0 or 1. They say whether it can go on from where it is by edits,

@@ -92,9 +92,10 @@ public sealed class Guest : Sharer {
   /// <summary>The world is sent only what it lacks.</summary>
   public Guest(World world) : base(world, (out IntPtr r) => tsbm_guest_make(world.Handle, out r)) {}
 
-  /// <summary>With an empty world.</summary>
+  /// <summary>With an empty world, of up to 4 GiB.</summary>
   public Guest(Masks masks = null)
-      : this(new World(new Spec { Cell = 1, Bounds = new Region(0, 0, 1, 1) }, masks)) {}
+      : this(new World(new Spec { Cell = 1, Bounds = new Region(0, 0, 1, 1) }, masks,
+                       new WorldOptions { BudgetBytes = uint.MaxValue })) {}
 
   public GuestState State {
     get {

@@ -337,6 +337,22 @@ TEST_CASE("guests that stream are mended of a spoiled store, and told of other g
   CHECK(heard.error().message.find("different ground") != std::string::npos);
 }
 
+TEST_CASE("a guest that holds all of a map that the host streams keeps it") {
+  const WorldSpec spec{1000, {0, 0, 64 * 6000, 1}};
+  World world =
+      Must(World::Make(spec, BrushMaskRegistry(),
+                       {.budget_bytes = 1 << 20, .load_tile = [](const TileKey&, auto posts) {
+                          std::ranges::fill(posts, 7 << 16);
+                          return Status{};
+                        }}));
+  World copy = Must(World::FromHeights(spec, std::vector<std::uint16_t>(spec.bounds.Area(), 7)));
+  Must(world.ApplyText("brush half-side=3m amount=9\ndab 0,0"));
+  Host host(world);
+  Guest guest(copy);
+  CHECK(Join(host, 1, guest) < 1000);
+  CHECK(copy.Hash() == world.Hash());
+}
+
 TEST_CASE("the host refuses what is over an allowance or not listed, and says why") {
   Table it({.allowance = {.most_world_bytes = 300 * kWorldTileBytes},
             .allow = [](PlayerId, const Edit&, const EditCost& cost) {
@@ -351,6 +367,7 @@ TEST_CASE("the host refuses what is over an allowance or not listed, and says wh
                    "does not list the mask"));
   CHECK(it.Refuses("brush half-side=9m amount=1m\ndab 5km,5km", "the town"));
   CHECK(it.world.Spec().layers.size() == 1);
+  CHECK(it.Refuses("brush half-side=700m amount=1m\ndab 9km,9km", "the world's memory"));
   CHECK(it.Try("brush half-side=500m amount=1m\ndab 9km,9km").empty());
   CHECK(it.Refuses("brush half-side=500m amount=1m\ndab 19km,9km", "the world's memory"));
   CHECK(it.Try("brush half-side=400m amount=1m\ndab 9km,9km").empty());
@@ -358,7 +375,7 @@ TEST_CASE("the host refuses what is over an allowance or not listed, and says wh
   const std::string small = "brush half-side=2m amount=1mm\ndab 9km,9km";
   int allowed = 0;
   while (it.Try(small).empty()) ++allowed;
-  CHECK(allowed == 92);
+  CHECK(allowed == 91);
   CHECK(it.Refuses(small, "20 edits a second"));
   it.seconds += 0.1;
   CHECK(it.Try(small).empty());

@@ -70,6 +70,19 @@ TEST_CASE("a world loads without its masks, and with as much history as fits") {
   CHECK(World::Load(saved, shop.masks, {}, 1 << 16).error().code == ErrorCode::kPastLimit);
 }
 
+TEST_CASE("a cancelled stroke is not saved, and a cut save stores no tile") {
+  Workshop shop(748);
+  Store store;
+  World world = shop.Make(store.Options());
+  Must(world.ApplyText("brush amount=1m\narea all"));
+  const Saved saved = Must(world.Save());
+  Must(world.BeginStroke("half-side=9m layer=mud amount=50%", {}));
+  world.CancelStroke();
+  CHECK(Must(world.Save()) == saved);
+  CHECK(!World::Load(std::span(saved).first(saved.size() - 9), shop.masks, store.Options(4)));
+  CHECK(store.tiles.empty());
+}
+
 TEST_CASE("a world keeps its registry alive") {
   std::uint64_t hash = 0;
   World world = [&] {

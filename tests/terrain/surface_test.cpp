@@ -187,6 +187,7 @@ TEST_CASE("queries on the largest world, the thinnest, and one far away") {
   CHECK(Must(thin.HeightAt(5, 129)) == doctest::Approx(3));
   CHECK(Must(thin.Raycast({-7e8, 0, 3}, {0, 1, 0}))->y == doctest::Approx(129));
   CHECK(Must(thin.RangeOf({0, 64, 9, 9})).low == doctest::Approx(2));
+  CHECK(Must(Must(World::Make({300, {0, 0, 8, 8}})).Raycast({2.1, 0.3, 50}, {0, 0, -1})));
   CHECK(!thin.Raycast({0, 0, 0}, {0, 0, 0}));
   CHECK(!thin.Raycast({NAN, 0, 0}, {0, 0, 1}));
   CHECK(!thin.HeightAt(0, NAN));

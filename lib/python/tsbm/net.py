@@ -10,7 +10,7 @@ from ._native import Buffer, Error, lib
 from .edits import FindMask, make_edit
 from .masks import Masks
 from .values import REASON_BYTES, Allowance, Cost, EditKind, GuestState, Region, Spec, Status
-from .world import World
+from .world import World, WorldOptions
 
 # Gets a player, an edit and its cost. It gives None to allow the edit, or the reason to refuse it.
 Allow = Callable[[int, bytes, Cost], Optional[str]]
@@ -91,11 +91,13 @@ class Host(_Sharer):
 class Guest(_Sharer):
     """Read its `world` and draw on it as on any other. End strokes and edit through the guest.
 
-    Given masks, or nothing, it starts with an empty world. A given world is sent what it lacks.
+    Given masks, or nothing, it starts with an empty world, of up to 4 GiB. A given world is sent
+    what it lacks.
     """
 
     def __init__(self, start: Union[World, Masks, None] = None) -> None:
-        world = start if isinstance(start, World) else World(Spec(1, Region(0, 0, 1, 1)), start)
+        world = start if isinstance(start, World) else World(
+            Spec(1, Region(0, 0, 1, 1)), start, WorldOptions(budget_bytes=2 ** 32 - 1))
         self._share(lib.tsbm_guest_make, world)
 
     @property

@@ -19,9 +19,11 @@ namespace tsbm {
 /// reconnection. The host trusts it, so the game must know who is at the end of a connection.
 using PlayerId = std::uint64_t;
 
+inline constexpr std::size_t kDefaultGuestBytes = UINT32_MAX;
+
 /// What one player may ask of the host. The defaults suit strangers. Work is that of EditCost.
 struct Allowance {
-  std::int64_t most_work = 500'000'000;  ///< In one edit, or in a burst of them.
+  std::int64_t most_work = 500'000'000;  ///< In one edit, or a burst. An undo pays afterwards.
   std::int64_t work_a_second = 100'000'000;
   std::int64_t most_edits = 100;  ///< In a burst. An undo or a redo counts as one.
   std::int64_t edits_a_second = 20;
@@ -86,10 +88,12 @@ class Host {
 class Guest {
  public:
   /// The world must outlive the guest, and not be moved. It may be any world with the host's masks.
-  /// It is sent only what it lacks, or if the host's spec is another, it is replaced.
+  /// It is sent only what it lacks, or if the host's spec is another, it is replaced. Its
+  /// budget_bytes limits what a host can make it hold.
   explicit Guest(World& world);
-  /// With an empty world of its own.
-  explicit Guest(const BrushMaskRegistry& masks = BrushMaskRegistry());
+  /// With an empty world of its own, which a host cannot make larger than the budget.
+  explicit Guest(const BrushMaskRegistry& masks = BrushMaskRegistry(),
+                 std::size_t budget_bytes = kDefaultGuestBytes);
   Guest(Guest&&) noexcept;
   Guest& operator=(Guest&&) noexcept;
   ~Guest();

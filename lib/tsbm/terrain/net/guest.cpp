@@ -12,8 +12,8 @@ namespace detail {
 class GuestState {
  public:
   explicit GuestState(World& its_world) : world(its_world) {}
-  explicit GuestState(const BrushMaskRegistry& masks)
-      : own_world(*World::Make({1000, {0, 0, 1, 1}}, masks)), world(*own_world) {}
+  explicit GuestState(const BrushMaskRegistry& masks, std::size_t budget_bytes)
+      : own_world(*World::Make({1000, {0, 0, 1, 1}}, masks, {budget_bytes})), world(*own_world) {}
 
   void Connect() {
     inbox_ = {};
@@ -275,8 +275,8 @@ class GuestState {
 }  // namespace detail
 
 Guest::Guest(World& world) : state_(std::make_unique<detail::GuestState>(world)) {}
-Guest::Guest(const BrushMaskRegistry& masks)
-    : state_(std::make_unique<detail::GuestState>(masks)) {}
+Guest::Guest(const BrushMaskRegistry& masks, std::size_t budget_bytes)
+    : state_(std::make_unique<detail::GuestState>(masks, budget_bytes)) {}
 Guest::Guest(Guest&&) noexcept = default;
 Guest& Guest::operator=(Guest&&) noexcept = default;
 Guest::~Guest() = default;

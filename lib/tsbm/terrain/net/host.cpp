@@ -14,6 +14,7 @@ namespace detail {
 
 constexpr double kCatchUpBurstSeconds = 16;
 constexpr std::size_t kListedTileBytes = 12;  // The least that an inventory takes for a tile.
+constexpr std::size_t kMostStrangeBytes = std::size_t{2} << 20;
 
 // What a player has used of an allowance, and has not yet got back.
 struct Meter {
@@ -237,14 +238,14 @@ class HostState {
     Tiles& tiles = EditorOf(world_).tiles;
     const auto most_tiles = static_cast<std::int64_t>(allowance.most_world_bytes / kWorldTileBytes);
     tiles.may_add = most_tiles - player.tiles_added;
-    const Unless finally([&] {
-      player.tiles_added = most_tiles - std::max<std::int64_t>(tiles.may_add, 0);
-      tiles.may_add = INT64_MAX;
-    });
-    player.work.used += Real(cost->work);
+    const Unless finally([&] { tiles.may_add = INT64_MAX; });
     const auto more = Carry(*edit, player.edits, &Editor::Insert);
+    // What an undo takes is known only afterwards, and not at all if it fails half way.
+    const bool unknown =
+        !more && IsUndoOrRedo(*edit) && more.error().code != ErrorCode::kCannotUndo;
+    player.work.used += Real(unknown ? allowance.most_work : cost->work) + (more ? *more : 0);
     if (!more) return more.error();
-    player.work.used += *more;
+    player.tiles_added = most_tiles - tiles.may_add;
     return {};
   }
 
@@ -317,10 +318,16 @@ class HostState {
       return {};
     }
 
-    // An inventory of far more tiles than the host has would cost more than starting afresh.
-    const bool clear = inventory && inventory->size() > 8 * listed + (64 << 10);
-    if (clear && !guest.can_clear)
-      return TooMuch("the guest's world has far more changed tiles than the host's");
+    // Each tile that only the guest lists must be looked at. If there are many, and the host
+    // started flat, it is cheaper for the guest to start again.
+    const std::size_t theirs = inventory ? inventory->size() : 0;
+    const bool clear =
+        theirs > 8 * listed + (64 << 10) && guest.can_clear && !EditorOf(world_).tiles.Streams();
+    if (!clear && theirs > 8 * listed + kMostStrangeBytes) {
+      return TooMuch(
+          "the guest's world has over 100,000 more changed tiles than the host's; start "
+          "the guest from the host's starting ground");
+    }
     std::vector<std::uint8_t> tiles;
     const auto keys =
         !inventory ? std::vector<TileKey>()
@@ -355,8 +362,8 @@ class HostState {
     end.AppendTo(output);
     connection.following = connection.resumed = true;
     // Tiles that pack to nothing still take time.
-    player.catch_ups.used +=
-        static_cast<double>(output.size() - before + 16 * listed + 1024 * keys->size());
+    player.catch_ups.used += static_cast<double>(output.size() - before + 16 * listed +
+                                                 (clear ? 1 : 64) * theirs + 1024 * keys->size());
     return {};
   }
 

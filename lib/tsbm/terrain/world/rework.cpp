@@ -40,6 +40,9 @@ class Contagion final : public Sink {
     const Reads& reads = pass_.estimate.reads;
     for (const int layer : written_) FromInput(layer, layer == own_layer_ ? reads.reach : 0);
     if (!reads.ground && (!reads.piles || reads.reach == 0)) return;
+    const Region around = pass_.estimate.extent.Grown(reads.reach);
+    const auto apart = [&](TileId, const Region& box) { return !box.Meets(around); };
+    if (ForEachEntry(reached_, own_layer_, around, apart)) return;
     pass_.MakeShape()->Lay(*this);
     if (!ground_changed_) return;
     for (const Region& box : covered_) Reach(box);

@@ -265,6 +265,16 @@ Result<World> World::Load(std::span<const std::uint8_t> saved, const BrushMaskRe
                      " MiB of tiles, past the limit of " + std::to_string(most_bytes >> 20) +
                      " MiB; raise most_bytes if you trust it"};
   }
+  // Loading may store tiles, so damage is looked for first.
+  std::uint64_t records = 0;
+  for (std::span<const std::uint8_t> rest = saved; !rest.empty(); ++records) {
+    if (const auto record = detail::TakeSavedRecord(rest); !record) return record.error();
+  }
+  if (const std::uint64_t listed = header->tiles + header->undone + header->done;
+      records != listed) {
+    return Error{ErrorCode::kDamaged, records < listed ? "the saved world is cut short"
+                                                       : "the saved world has bytes after it"};
+  }
   auto world = Make(header->spec, masks, std::move(options));
   if (!world) return world;
   detail::Editor& editor = *world->editor_;
@@ -282,8 +292,6 @@ Result<World> World::Load(std::span<const std::uint8_t> saved, const BrushMaskRe
   }
   if (status) status = detail::LoadHistory(editor, true, header->undone, saved);
   if (status) status = detail::LoadHistory(editor, false, header->done, saved);
-  if (status && !saved.empty())
-    return Error{ErrorCode::kDamaged, "the saved world has bytes after it"};
   return status ? std::move(world) : status.error();
 }
 

@@ -88,10 +88,14 @@ class RayWalk {
   Result<std::optional<double>> Run(double most) {
     const Triple least{0, 0, -1};
     const Triple greatest{Real(bounds_.cols - 1), Real(bounds_.rows - 1), kPostMax + 1.0};
+    const double slack = 0x1p-50 * Real(std::abs(bounds_.col0) + std::abs(bounds_.row0) +
+                                        bounds_.cols + bounds_.rows);
     double from = 0;
     for (int axis = 0; axis < 3; ++axis) {
       if (step_[axis] == 0) {
-        if (origin_[axis] < least[axis] || origin_[axis] > greatest[axis]) most = -1;
+        // Dividing by the cell may have rounded a ray along the edge to just beyond it.
+        if (origin_[axis] < least[axis] - slack || origin_[axis] > greatest[axis] + slack)
+          most = -1;
         continue;
       }
       const double one = (least[axis] - origin_[axis]) * per_step_[axis];

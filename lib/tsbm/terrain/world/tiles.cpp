@@ -164,9 +164,17 @@ Status Tiles::DropOldest() {
   Count(slot);
   Unlist(slot);
   Free(std::exchange(slot.now.posts, nullptr));
-  Recent(slot.id) = nullptr;
-  if (!slot.changed) slots_.erase(slot.id);
+  Retire(slot);
   return {};
+}
+
+// Forgets a tile of which there is nothing to remember.
+void Tiles::Retire(Slot& slot) {
+  if (slot.changed || slot.lifted || slot.now.posts != nullptr ||
+      !std::ranges::all_of(slot.untold, &Region::Empty))
+    return;
+  Recent(slot.id) = nullptr;
+  slots_.erase(TileId(slot.id));
 }
 
 std::size_t Tiles::RecentPlace(TileId id) {
@@ -278,14 +286,15 @@ bool Tiles::IsAtBase(TileId id) const {
 }
 
 Result<Canvas::Target> Tiles::Write(TileId id, const Region& posts) {
+  const Slot* known = Find(id);
+  if ((known == nullptr || (!known->changed && known->entry == SIZE_MAX)) && may_add-- <= 0) {
+    return Error{ErrorCode::kPastLimit,
+                 "the player's edits would add more to the world's memory than is allowed; "
+                 "ground that has been edited already can still be changed"};
+  }
   const auto fetched = Fetch(id);
   if (!fetched) return fetched.error();
   Slot& slot = **fetched;
-  if (!slot.changed && may_add-- <= 0) {
-    return Error{ErrorCode::kPastLimit,
-                 "the player's edits have added as much to the world's memory as is allowed; "
-                 "only ground that has been edited can still be changed"};
-  }
   const std::uint32_t* unfilled = nullptr;
   if (journaling ? slot.entry == SIZE_MAX : slot.now.posts == nullptr) {
     const auto copy = Allocate();
@@ -302,9 +311,8 @@ Result<Canvas::Target> Tiles::Write(TileId id, const Region& posts) {
     if (slot.unhashed.Empty()) written_.push_back(&slot);
     open_[slot.entry].box = open_[slot.entry].box | posts;
   } else {
-    slot.unstored = true;
+    slot.changed = slot.unstored = true;
   }
-  slot.changed = true;
   slot.unhashed = slot.unhashed | posts;
   Use(slot);
   return Target{slot.now.posts, unfilled};
@@ -371,6 +379,7 @@ void Tiles::Tidy() {
     Free(std::exchange(slot.now.posts, entry.other.posts));
     slot.entry = SIZE_MAX;
     Use(slot);
+    Retire(slot);
   }
   open_.resize(kept);
 }
@@ -382,7 +391,7 @@ void Tiles::Commit(Journal& journal) {
   journal.assign(open_.begin(), open_.end());
   for (const Entry& entry : open_) {
     entry.slot->entry = SIZE_MAX;
-    entry.slot->unstored = true;
+    entry.slot->changed = entry.slot->unstored = true;
     Count(*entry.slot);
     Use(*entry.slot);
   }
@@ -420,6 +429,7 @@ void Tiles::RollBack(std::size_t mark) {
     Free(std::exchange(slot.now, entry.other).posts);
     slot.entry = SIZE_MAX;
     Use(slot);
+    Retire(slot);
   }
   open_.resize(mark);
 }
@@ -427,7 +437,7 @@ void Tiles::RollBack(std::size_t mark) {
 void Tiles::Forget() {
   for (const Entry& entry : open_) {
     entry.slot->entry = SIZE_MAX;
-    entry.slot->unstored = true;
+    entry.slot->changed = entry.slot->unstored = true;
     Use(*entry.slot);
   }
   Discard(open_);

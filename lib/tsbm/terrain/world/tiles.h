@@ -33,7 +33,7 @@ class Tiles final : public Canvas {
     TileId id;
     Version now;
     std::uint64_t counted = 0;  ///< Its part of the world's hash.
-    bool changed = false;
+    bool changed = false;       ///< By an edit that counted, even if that was undone.
     bool unstored = false;
     Region unhashed;              ///< Written since `now.hash` was found.
     std::uint64_t next_hash = 0;  ///< From a worker.
@@ -159,6 +159,7 @@ class Tiles final : public Canvas {
   Result<Slot*> Fetch(TileId id);
   Status Store(Slot& slot);
   Status DropOldest();
+  void Retire(Slot& slot);
   void Use(Slot& slot);
   void Unlist(Slot& slot);
   void Rehash(Slot& slot);
