@@ -70,7 +70,7 @@ TEST_CASE("a world loads without its masks, and with as much history as fits") {
   CHECK(World::Load(saved, shop.masks, {}, 1 << 16).error().code == ErrorCode::kPastLimit);
 }
 
-TEST_CASE("a cancelled stroke is not saved, and a cut save stores no tile") {
+TEST_CASE("what was cancelled or refused is not saved, and a cut save stores no tile") {
   Workshop shop(748);
   Store store;
   World world = shop.Make(store.Options());
@@ -78,6 +78,7 @@ TEST_CASE("a cancelled stroke is not saved, and a cut save stores no tile") {
   const Saved saved = Must(world.Save());
   Must(world.BeginStroke("half-side=9m layer=mud amount=50%", {}));
   world.CancelStroke();
+  CHECK(!world.ApplyText("brush layer=ice amount=9%\narea all\nredo"));
   CHECK(Must(world.Save()) == saved);
   CHECK(!World::Load(std::span(saved).first(saved.size() - 9), shop.masks, store.Options(4)));
   CHECK(store.tiles.empty());

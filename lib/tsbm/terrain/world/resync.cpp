@@ -11,6 +11,13 @@ namespace {
 using detail::CheckKey;
 using detail::TileId;
 
+// Not so a tile outside a window, or on a layer that only edits which failed together had named.
+bool IsShared(const detail::Editor& editor, const detail::Tiles::Slot& slot) {
+  return slot.changed && slot.id.Posts().Meets(editor.spec.bounds) &&
+         (slot.id.layer == 0 ||
+          std::ranges::count(editor.spec.layers, editor.tiles.KeyOf(slot.id).layer) != 0);
+}
+
 using Listed = std::vector<std::pair<TileKey, std::uint64_t>>;
 
 Result<Listed> ReadInventory(std::span<const std::uint8_t> bytes, const WorldSpec& spec) {
@@ -56,7 +63,7 @@ Result<std::uint64_t> World::Hash(const TileKey& key) {
 std::vector<std::uint8_t> World::Inventory() const {
   detail::RecordWriter writer{{detail::kInventoryTag}};
   for (const auto& [id, slot] : editor_->tiles.Slots()) {
-    if (!slot.changed || !id.Posts().Meets(Spec().bounds)) continue;
+    if (!IsShared(*editor_, slot)) continue;
     detail::WriteKey(editor_->tiles.KeyOf(id), writer);
     writer.Fixed(slot.counted);
   }
@@ -67,8 +74,8 @@ Result<std::vector<TileKey>> World::Differences(std::span<const std::uint8_t> in
   std::set<TileKey> keys;
   for (const auto& [id, slot] : editor_->tiles.Slots()) {
     // The peer has a tile as it started unless it lists it. With no loader, that is its base.
-    const bool moved = slot.changed && (slot.counted != 0 || editor_->options.load_tile);
-    if (moved && id.Posts().Meets(Spec().bounds)) keys.insert(editor_->tiles.KeyOf(id));
+    const bool moved = slot.counted != 0 || editor_->options.load_tile;
+    if (moved && IsShared(*editor_, slot)) keys.insert(editor_->tiles.KeyOf(id));
   }
   const auto listed = ReadInventory(inventory, Spec());
   if (!listed) return listed.error();
