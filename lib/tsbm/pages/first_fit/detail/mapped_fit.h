@@ -95,7 +95,8 @@ class MappedFit {
   /// Returns the first page, or kNowhere. The count is 1 to FreePages.
   TSBM_INLINE std::uint64_t Allocate(std::uint64_t count, std::uint64_t alignment) {
     assert(count != 0 && count <= free_);
-    if (alignment == 1 && count >= none_before_open_ && count <= open_.Length()) return Bump(count);
+    // Where alignments are mixed, a branch on the alignment is hard to predict, so it comes last.
+    if (count >= none_before_open_ && count <= open_.Length() && alignment == 1) return Bump(count);
     if (index_.HasDeclared()) return AllocateAligned<true>(count, alignment);
     if (alignment != 1) return AllocateAligned<false>(count, alignment);
     return count == 1 ? AllocatePage() : AllocateRun(count);
@@ -151,6 +152,7 @@ class MappedFit {
 
   /// Counts a search that stepped over so many misaligned runs. If true, the count starts again.
   TSBM_INLINE bool TakesTooManySteps(std::uint64_t steps) {
+    if ((steps | excess_steps_) == 0) return false;
     excess_steps_ = (std::max)(excess_steps_ + steps, kFairSteps) - kFairSteps;
     if (excess_steps_ <= kMostExcessSteps) [[likely]]
       return false;

@@ -104,7 +104,7 @@ class RunIndex {
       const std::uint64_t length = short_.Leaf(0, word);
       if ((ends & (ends - 1)) == 0 && length < kLong - 1) {
         const PageRun run{word * 64 + Lowest(ends) - length, word * 64 + Lowest(ends)};
-        if (alignment == 1 || Room(run, alignment) >= count) return {run, true};
+        if ((!Declared && alignment == 1) || Room(run, alignment) >= count) return {run, true};
         continue;
       }
       Found found{};
@@ -192,12 +192,15 @@ class RunIndex {
 
   /// The tree of the largest declared alignment that divides this one, or 0.
   TSBM_INLINE unsigned TreeFor(std::uint64_t alignment) const {
-    unsigned best = 0;
+    std::uint64_t best = 0;
+    std::uint64_t largest = 1;
     for (unsigned tree = 1; tree < num_trees_; ++tree) {
       const std::uint64_t declared = alignments_[tree];
-      if (declared > alignments_[best] && AlignUp(alignment, declared) == alignment) best = tree;
+      const bool better = (declared > largest) & (AlignUp(alignment, declared) == alignment);
+      best = Select(better, tree, best);
+      largest = Select(better, declared, largest);
     }
-    return best;
+    return static_cast<unsigned>(best);
   }
 
   /// What a word's short leaves should hold, before the cap.

@@ -72,28 +72,14 @@ class GapHeap {
       if (refusal != GapRefusal::kNone) return {.refusal = refusal};
       if (alignment > kMaxPages) alignment = kMaxPages;  // Only page 0 has either.
     }
-    // Requests of one size, as from a pool, mostly go on along the last gap, or fill a gap of just
-    // that size. These shortcuts give the same place as the search below.
-    if (((count - classes_.LastSought()) | (alignment - 1)) == 0 && classes_.LastFound() != 0)
-        [[unlikely]] {
-      const Place place = HeadOf(cells, classes_.LastFound(), 1);
-      if (place.first + count == cells[place.host].limit) {
-        return Cut<Gap::kFilled>(cells, place, count);
-      }
-      if (classes_.LastFound() == kLastGapClass && place.first + count <= pages_) {
-        return Cut<Gap::kLast>(cells, place, count);
-      }
-    }
+    if (alignment == 1) return AllocateUnaligned(cells, count);
     // Without padding, a request can reuse the gap that its like left. Where that is a toss-up and
     // the padding is small, it is quicker not to try.
     if ((count & (alignment - 1)) == 0 || alignment > kSmallAlignment) {
-      const std::uint64_t size_class = classes_.Seek(count);
-      const Place place = HeadOf(cells, size_class, alignment);
-      if (Fits(cells, place, count)) [[likely]] {
-        if (size_class == kLastGapClass && alignment == 1)
-          return Cut<Gap::kLast>(cells, place, count);
+      const Place place =
+          HeadOf(cells, classes_.MarkedFrom(SizeClasses::Holding(count)), alignment);
+      if (Fits(cells, place, count)) [[likely]]
         return Cut<Gap::kAny>(cells, place, count);
-      }
     }
     const std::uint64_t roomy = classes_.MarkedFrom(SizeClasses::Holding(count + alignment - 1));
     const Place place = HeadOf(cells, roomy, alignment);
@@ -308,8 +294,9 @@ class GapHeap {
   enum class Gap : std::uint8_t {
     kAny,
     kPadded,  ///< Pages may well be skipped, so a branch on that would be hard to predict.
+    kFront,   ///< No pages are skipped, here and in the two below.
     kFilled,  ///< The allocation takes all of it.
-    kLast,    ///< It is the last gap, and no pages are skipped.
+    kLast,    ///< It is the last gap.
   };
 
   TSBM_ISA static constexpr std::uint64_t NodeAt(std::uint64_t number) {
@@ -341,6 +328,21 @@ class GapHeap {
     return place.first + count <= cells[place.host].limit && place.first + count <= pages_;
   }
 
+  TSBM_INLINE GapAllocation AllocateUnaligned(GapCells cells, std::uint64_t count) {
+    // Requests of one size, as from a pool, need no new search, and mostly fill a gap.
+    const bool repeats = count == classes_.LastSought() && classes_.LastFound() != 0;
+    const std::uint64_t size_class = repeats ? classes_.LastFound() : classes_.Seek(count);
+    const Place place = HeadOf(cells, size_class, 1);
+    if (size_class == kLastGapClass) {
+      if (place.first + count > pages_) return AllocateInSmaller(cells, count, 1);
+      return Cut<Gap::kLast>(cells, place, count);
+    }
+    if (repeats && place.first + count == cells[place.host].limit) {
+      return Cut<Gap::kFilled>(cells, place, count);
+    }
+    return Cut<Gap::kFront>(cells, place, count);
+  }
+
   /// Gives a spare node the pages from a place, and the rest of that gap.
   template <Gap Known>
   TSBM_INLINE GapAllocation Cut(GapCells cells, Place place, std::uint64_t count) {
@@ -364,7 +366,7 @@ class GapHeap {
       classes_.File(cells, node, limit - first - count);
     }
     const std::uint64_t skipped =
-        Known == Gap::kLast || Known == Gap::kFilled ? 0 : first - cells[host].end;
+        Known == Gap::kAny || Known == Gap::kPadded ? first - cells[host].end : 0;
     if (Known == Gap::kPadded || skipped != 0) {
       classes_.File(cells, host, skipped);
     } else {
