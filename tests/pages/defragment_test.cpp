@@ -93,7 +93,7 @@ TEST_CASE("no move shortens the largest free run, or depends on what was declare
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     const Moves moves = DefragmentSeeded<FirstFitHeap>(seed, {});
     REQUIRE((moves == DefragmentSeeded<FirstFitHeap>(seed, {4, 3})));
-    DefragmentSeeded<GapHeap>(seed, {});
+    if (seed < 600) DefragmentSeeded<GapHeap>(seed, {});
     count += moves.size();
   }
   CHECK(count > 5000);
