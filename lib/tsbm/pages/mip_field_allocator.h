@@ -284,7 +284,8 @@ class MipFieldAllocator {
   TSBM_ISA static constexpr Block MakeBlock(Storage storage, std::uint64_t pages,
                                             std::size_t alignments) {
     if constexpr (std::same_as<Storage, HeapStorage>) {
-      Block roomy(storage, StorageBytes(pages, (std::max)(alignments, kMaxDeclaredAlignments)));
+      const auto size = StorageBytes(pages, (std::max)(alignments, kMaxDeclaredAlignments));
+      Block roomy(storage, size < SIZE_MAX / 16 ? size : 0);  // Unless addresses are scarce.
       if (roomy) return roomy;
     }
     return Block(storage, StorageBytes(pages, alignments));

@@ -39,6 +39,9 @@ class HeapRecords {
  public:
   TSBM_ISA explicit HeapRecords(Storage storage)
       : slots_(storage), buckets_(storage), numbers_(0, storage), storage_(storage) {}
+  TSBM_ISA HeapRecords(HeapRecords&&) noexcept = default;
+  TSBM_ISA HeapRecords& operator=(HeapRecords&&) noexcept = default;
+  TSBM_ISA ~HeapRecords() = default;
 
   /// Before the heap has this many pages. False if there is no room.
   TSBM_ISA bool Prepare(std::uint64_t pages) {
@@ -179,6 +182,9 @@ class HeapRecords<GapAllocator<Storage>, Record, Storage> {
   using Pages = GapAllocator<Storage>;
 
   TSBM_ISA explicit HeapRecords(Storage storage) : records_(storage) {}
+  TSBM_ISA HeapRecords(HeapRecords&&) noexcept = default;
+  TSBM_ISA HeapRecords& operator=(HeapRecords&&) noexcept = default;
+  TSBM_ISA ~HeapRecords() = default;
 
   TSBM_ISA static bool Prepare(std::uint64_t /*pages*/) { return true; }
   TSBM_INLINE std::uint64_t Add(Pages& pages, PageGrant got, const Record& record) {
