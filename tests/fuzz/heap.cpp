@@ -31,7 +31,7 @@ static void RestoreInto(Heap heap, const std::vector<std::uint8_t>& bytes,
 }
 
 static void Restore(const std::vector<std::uint8_t>& bytes) {
-  RestoreInto(tsbm::MipFieldAllocator<tsbm::HeapStorage>(300, {4}), bytes, 1 << 19);
+  RestoreInto(tsbm::MipFieldAllocator<tsbm::HeapStorage>(300, {4}), bytes, 300000);
   RestoreInto(tsbm::GapAllocator<tsbm::HeapStorage>(300, 2), bytes, tsbm::kMaxGapPages);
 }
 

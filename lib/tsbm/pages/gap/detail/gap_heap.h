@@ -119,10 +119,11 @@ class GapHeap {
     AddSpare(cells, NumberOf(handle));
     // The last branch is right for every case. The other two are shortcuts, which are kept to a
     // stack and a pool so that they are easy to predict.
-    if (above == kOrigin) [[unlikely]] {
+    const bool repeats = count == classes_.LastSought();
+    if (repeats && above == kOrigin) [[unlikely]] {
       classes_.Unfile(cells, below);
       SizeClasses::HandOver(cells, kLastGapClass, below);
-    } else if (((limit - begin - count) | (count - classes_.LastSought())) == 0) [[unlikely]] {
+    } else if (repeats && limit - begin == count) [[unlikely]] {
       classes_.File(cells, below, count);  // Neither node had a gap.
     } else {
       classes_.Unfile(cells, node);
@@ -329,16 +330,18 @@ class GapHeap {
   }
 
   TSBM_INLINE GapAllocation AllocateUnaligned(GapCells cells, std::uint64_t count) {
-    // Requests of one size, as from a pool, need no new search, and mostly fill a gap.
-    const bool repeats = count == classes_.LastSought() && classes_.LastFound() != 0;
-    const std::uint64_t size_class = repeats ? classes_.LastFound() : classes_.Seek(count);
+    // Requests of one size, as from a pool, need no new search, and mostly fill a gap or go on
+    // along the last. For mixed sizes, a branch on either would be hard to predict.
+    const bool repeats = count == classes_.LastSought();
+    const std::uint64_t size_class =
+        repeats && classes_.LastFound() != 0 ? classes_.LastFound() : classes_.Seek(count);
     const Place place = HeadOf(cells, size_class, 1);
-    if (size_class == kLastGapClass) {
-      if (place.first + count > pages_) return AllocateInSmaller(cells, count, 1);
-      return Cut<Gap::kLast>(cells, place, count);
-    }
-    if (repeats && place.first + count == cells[place.host].limit) {
-      return Cut<Gap::kFilled>(cells, place, count);
+    if (place.first + count > pages_) [[unlikely]]
+      return AllocateInSmaller(cells, count, 1);
+    if (repeats) [[unlikely]] {
+      if (size_class == kLastGapClass) return Cut<Gap::kLast>(cells, place, count);
+      if (place.first + count == cells[place.host].limit)
+        return Cut<Gap::kFilled>(cells, place, count);
     }
     return Cut<Gap::kFront>(cells, place, count);
   }
