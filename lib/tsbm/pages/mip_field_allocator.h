@@ -26,6 +26,8 @@ inline constexpr std::uint64_t kDefaultRestorePages = 1 << 28;
 /// Hands out runs of pages by address-ordered first fit. It never touches the pages themselves,
 /// and takes no memory unless told to grow. Whatever it refuses changes nothing, in any build.
 /// Unless it says otherwise, a call takes time logarithmic in the heap, whatever the run's length.
+/// A large heap starts as a list of up to 32,768 long runs; the one call that outgrows that takes a
+/// step for each.
 /// Const calls may run side by side; any other needs the caller's lock.
 template <typename Storage>
 class MipFieldAllocator {

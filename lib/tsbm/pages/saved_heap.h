@@ -52,7 +52,8 @@ class SavedHeap {
   TSBM_ISA static std::uint64_t Write(const Allocator& heap, std::span<std::uint8_t> bytes) {
     std::uint64_t size = kHeaderBytes + kSumBytes;
     Encode(heap, [&](std::uint64_t) { ++size; });
-    if (size > bytes.size()) return size;
+    // The second test follows from the first, but g++ warns of an overflow without it.
+    if (bytes.size() < size || bytes.size() < kHeaderBytes + kSumBytes) return size;
 
     std::uint8_t* next = bytes.data();
     const auto put = [&](std::uint64_t value, int count = 1) {

@@ -5,7 +5,6 @@ if(missing)
 endif()
 
 # Only those who link this get its include paths, which could hide an engine's own headers.
-include(GNUInstallDirs)
 tsbm_add_part(reference SOURCES hash.cpp)
 target_link_libraries(tsbm_reference PUBLIC tsbm::brush tsbm::pages)
 target_include_directories(tsbm_reference PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>
