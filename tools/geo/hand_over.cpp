@@ -1,6 +1,8 @@
 // Loading GDAL takes far longer than most runs of tsbm, so it lives in a program of its own.
 
+#ifndef _WIN32
 #include <unistd.h>
+#endif
 
 #include <cerrno>
 #include <filesystem>
@@ -10,6 +12,13 @@
 namespace tsbm::geo {
 
 void HandOver::operator()(const cli::Operands&, const SharedOptions&) const {
+#ifdef _WIN32
+  throw cli::InputFailure({ErrorCode::kUnsupportedFormat,
+                           "this command needs GDAL, which the Windows build lacks. Run it with "
+                           "tsbm for Linux, such as "
+                           "in WSL, and use its output here. sculpt --heightmap reads a single "
+                           "projected GeoTIFF without it"});
+#else
   // It lies beside this program. Where that has no known folder, PATH is searched.
   std::error_code unknown;
   std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe", unknown);
@@ -19,8 +28,10 @@ void HandOver::operator()(const cli::Operands&, const SharedOptions&) const {
   if (errno != ENOENT) throw cli::SystemFailure("run", program.string(), errno);
   throw cli::InputFailure(
       {ErrorCode::kUnsupportedFormat,
-       "this command needs GDAL, and tsbm-geo is not beside tsbm. Install the tsbm-geo package, or "
-       "install libgdal-dev and build with -DTSBM_BUILD_GEO=ON, as 'tools/run tsbm ground' does"});
+       "this command needs GDAL, and tsbm-geo is not beside tsbm. Install the tsbm-geo package. Or "
+       "install libgdal-dev, and then build with -DTSBM_BUILD_GEO=ON or run pip install again on "
+       "the sources; 'tools/run tsbm ground' does that by itself"});
+#endif
 }
 
 }  // namespace tsbm::geo

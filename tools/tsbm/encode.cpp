@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "commands.h"
+#include "common/io/system.h"
 #include "outputs/orphans.h"
 
 namespace tsbm::cli {
@@ -22,7 +23,7 @@ class Destination {
     const bool is_one_tip = listing.inputs.size() == 1 && listing.inputs[0].set && is_file;
     const bool several = (listing.has_folder && !is_one_tip) || listing.inputs.size() > 1;
     std::error_code missing;
-    mirrors_ = output.ends_with('/') || fs::is_directory(output, missing);
+    mirrors_ = TextOf(output).ends_with('/') || fs::is_directory(output, missing);
     if (!mirrors_) RefuseOtherFormat(output, "a mask", {".tsbm"});
     if (mirrors_ || output.empty() || !several) return;
     if (is_file) {
@@ -38,7 +39,7 @@ class Destination {
     if (IsOneFile()) return output_;
     if (FileOf(input.path) == "-") return "-";
     if (!mirrors_) return input.MaskBeside();
-    return fs::path(output_) / input.folder / (input.MaskName() + ".tsbm");
+    return TextOf(fs::path(output_) / input.folder / (input.MaskName() + ".tsbm"));
   }
 
  private:
@@ -63,7 +64,7 @@ void Plan(Listing& listing, const Destination& destination) {
     const std::string output = destination.For(input);
     std::string key = input.path;
     try {
-      if (!input.failure) key = TargetOf(output);
+      if (!input.failure) key = TextOf(TargetOf(output));
     } catch (const Failure& failure) {
       input.failure = failure;
     }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "commands.h"
+#include "common/io/system.h"
 
 namespace tsbm::cli {
 namespace {
@@ -226,8 +227,8 @@ Exit CheckLists(const HashOptions& options, std::string first_list, Operands ope
 // another name: deleting either name might lose the only copy.
 void KeepDistinct(std::vector<const Input*>& group) {
   const auto place = [](const Input* input) {
-    const std::filesystem::path mask = std::filesystem::absolute(input->MaskBeside());
-    return Identity(mask.parent_path()) / mask.filename();
+    const std::filesystem::path mask = input->MaskBeside();
+    return Identity(TextOf(mask.parent_path() / ".")) / mask.filename();
   };
   std::set<std::filesystem::path> encoded;
   for (const Input* input : group) {

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "common/io/system.h"
 #include "geo/commands.h"
 
 int main(int argc, char** argv) {
@@ -32,6 +33,7 @@ int main(int argc, char** argv) {
               TreeCommand(),
           },
       .examples = {"tsbm encode image.png", "tsbm show mask.tsbm --shade", "tsbm hash brushes/"},
+      .lacks = kOnWindows ? "GDAL, which ground and shapes need, and TIFF's JBIG codec" : "",
   };
   return RunProgram(program, argc, argv);
 }

@@ -11,7 +11,7 @@ namespace {
 // The path that `encode` would give the input's mask, or its name in the pack that it came from.
 std::string NameInPack(const Input& input) {
   if (input.set && input.set->IsPack()) return input.set->tips[input.tip].name;
-  return std::filesystem::path(input.folder) / input.MaskName();
+  return PathIn(input.folder, input.MaskName());
 }
 
 // A merged pack replaces only a merged one. Otherwise a slip such as `-o *.tsbmpack` would

@@ -1,10 +1,10 @@
-#include <sys/mman.h>
-
 #include <bit>
 #include <limits>
+#include <new>
 
 #include "commands.h"
 #include "common/diagram/heap_view.h"
+#include "common/io/system.h"
 #include "tsbm/pages/page_resource.h"
 
 namespace tsbm::cli {
@@ -41,33 +41,19 @@ std::uint64_t FittingPageSize(const Masks& masks, std::uint64_t pages) {
 }
 
 // Addresses for exactly so many aligned pages. Only those that get written take memory.
-class Arena {
- public:
-  Arena(std::uint64_t pages, std::uint64_t page_size) : size_((pages + 1) * page_size - 1) {
-    if (pages < std::numeric_limits<std::size_t>::max() / page_size) {
-      start_ = mmap(nullptr, size_, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    }
-    if (start_ != MAP_FAILED) return;
-    throw Failure{Exit::kSystem, "out-of-memory",
-                  fmt::format("out of memory for {} of {}; lower --pages or --page-size",
-                              Count(pages, "page"), ByteSizeText(page_size))};
-  }
-  Arena(const Arena&) = delete;
-  Arena& operator=(const Arena&) = delete;
-  ~Arena() { munmap(start_, size_); }
-
-  std::span<std::byte> Bytes() const { return {static_cast<std::byte*>(start_), size_}; }
-
- private:
-  std::size_t size_;
-  void* start_ = MAP_FAILED;
-};
+Mapping Arena(std::uint64_t pages, std::uint64_t page_size) try {
+  if (pages >= std::numeric_limits<std::size_t>::max() / page_size) throw std::bad_alloc();
+  return Mapping((pages + 1) * page_size - 1);
+} catch (const std::bad_alloc&) {
+  throw Failure{Exit::kSystem, "out-of-memory",
+                fmt::format("out of memory for {} of {}; lower --pages or --page-size",
+                            Count(pages, "page"), ByteSizeText(page_size))};
+}
 
 Exit PlaceAndDraw(Masks& masks, std::uint64_t pages, std::uint64_t page_size,
                   const TreeOptions& options) {
-  const Arena arena(pages, page_size);
-  PageResource resource(arena.Bytes(), page_size);
+  const Mapping arena = Arena(pages, page_size);
+  PageResource resource(std::as_writable_bytes(arena.Bytes()), page_size);
   std::vector<BrushMask::Ptr> held;
   Owners owners;
   Exit exit = Exit::kDone;

@@ -7,10 +7,11 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <csignal>
+#include <iterator>
 #include <numeric>
 
 #include "common/io/console.h"
+#include "common/io/system.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 
@@ -136,6 +137,7 @@ Exit Dispatch(const Program& program, Words words, const Command*& command) {
   words.erase(words.begin());
   if (first == "--version" || first == "-V") {
     Print("{} {}\n", program.name, TSBM_VERSION);
+    if (!program.lacks.empty()) Print("This build lacks {}.\n", program.lacks);
     return Exit::kDone;
   }
   const bool help_first = first == "help" || first == "--help" || first == "-h";
@@ -148,7 +150,10 @@ Exit Dispatch(const Program& program, Words words, const Command*& command) {
     Write(CommandHelp(program, *command));
     return Exit::kDone;
   }
-  const Operands operands = ParseOptions(command->options, words);
+  Operands operands;
+  for (const std::string& operand : ParseOptions(command->options, words)) {
+    std::ranges::copy(ExpandWildcards(operand), std::back_inserter(operands));
+  }
   if (command->operands.empty() && !operands.empty()) {
     throw UsageFailure(fmt::format("{} is not an option", Quoted(operands.front())));
   }
@@ -265,9 +270,7 @@ Option Required(Option option) {
 
 int RunProgram(const Program& program, int argc, char** argv) {
   SetProgramName(program.name);
-  // Both would kill us halfway through a write; as errors they can be handled.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  PrepareProcess();
   const Words words(argv + 1, argv + argc);
   const Command* command = nullptr;
   Exit exit = Exit::kDone;

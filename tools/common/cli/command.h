@@ -62,6 +62,7 @@ struct Program {
   std::string summary;
   std::vector<Command> commands;
   std::vector<std::string> examples;
+  std::string lacks{};  ///< What this build leaves out, for --version.
 };
 
 /// Gives each option its value from `words`, and returns the words that are no option's.

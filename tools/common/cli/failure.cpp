@@ -6,6 +6,8 @@
 #include <new>
 #include <system_error>
 
+#include "common/io/system.h"
+
 namespace tsbm::cli {
 
 Failure UsageFailure(std::string message) { return {Exit::kUsage, "usage", std::move(message)}; }
@@ -16,7 +18,13 @@ Failure InputFailure(const Error& error, std::string path) {
 }
 
 Failure SystemFailure(const char* action, std::string path, int error_number) {
-  const std::string reason = std::generic_category().message(error_number);
+  return SystemFailure(action, std::move(path), {error_number, std::generic_category()});
+}
+
+Failure SystemFailure(const char* action, std::string path, std::error_code problem) {
+  // Windows has several errors for this, which users need not tell apart.
+  constexpr std::errc kAbsent = std::errc::no_such_file_or_directory;
+  const std::string reason = (problem == kAbsent ? make_error_code(kAbsent) : problem).message();
   return {Exit::kSystem, "io", fmt::format("cannot {}: {}", action, reason), std::move(path)};
 }
 
@@ -29,7 +37,7 @@ Failure CurrentFailure(const std::string& path) {
   } catch (const std::bad_alloc&) {
     return {Exit::kSystem, "out-of-memory", "out of memory", path};
   } catch (const std::filesystem::filesystem_error& error) {
-    return SystemFailure("read", error.path1(), error.code().value());
+    return SystemFailure("read", TextOf(error.path1()), error.code());
   } catch (const std::exception& error) {
     return {Exit::kSystem, "system", error.what(), path};
   }

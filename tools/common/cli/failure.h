@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "tsbm/base/result.h"
@@ -31,6 +32,7 @@ Failure UsageFailure(std::string message);
 Failure InputFailure(const Error& error, std::string path = {});
 /// For a failed system call: "cannot ACTION: the text of errno".
 Failure SystemFailure(const char* action, std::string path, int error_number);
+Failure SystemFailure(const char* action, std::string path, std::error_code problem);
 /// Whatever is being caught, as a Failure; `path` stands in if it names none.
 Failure CurrentFailure(const std::string& path = {});
 

@@ -49,7 +49,7 @@ std::vector<Tag> TagOwners(const Owners& owners, const TreeDiagram& diagram, boo
     }
   };
   offer([](const std::string& name) { return name.size() == 1 ? name[0] : '?'; });
-  offer([](const std::string& name) { return std::filesystem::path(name).filename().c_str()[0]; });
+  offer([](const std::string& name) { return std::filesystem::path(name).filename().string()[0]; });
   offer([&](const std::string&) { return spare[0]; });
   std::ranges::sort(tags, {}, [](const Tag& tag) { return tag.owner->pages.begin; });
   return tags;

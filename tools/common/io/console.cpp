@@ -1,8 +1,5 @@
 #include "common/io/console.h"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -10,6 +7,7 @@
 #include <cstring>
 
 #include "common/io/json.h"
+#include "common/io/system.h"
 #include "tsbm/base/units.h"
 
 namespace tsbm::cli {
@@ -20,15 +18,15 @@ Exit exit_so_far = Exit::kDone;
 bool outlives_reader = false;
 bool bar_showing = false;
 
-void WriteError(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void WriteError(std::string_view text) { WriteToStream(stderr, text); }
 
 void ClearBar() {
   if (std::exchange(bar_showing, false)) WriteError("\r\x1b[K");
 }
 
 void OutputFailed() {
-  if (errno == EPIPE && outlives_reader) return std::clearerr(stdout);
-  if (errno == EPIPE) std::_Exit(static_cast<int>(exit_so_far));
+  if (ReaderHasGone() && outlives_reader) return std::clearerr(stdout);
+  if (ReaderHasGone()) std::_Exit(static_cast<int>(exit_so_far));
   WriteError(
       fmt::format("{}: cannot write to standard output: {}\n", program_name, std::strerror(errno)));
   std::_Exit(static_cast<int>(Exit::kSystem));
@@ -41,19 +39,21 @@ std::string_view Environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-int TerminalSize(const char* variable, unsigned short winsize::* field, int otherwise,
-                 int stream = STDOUT_FILENO) {
+int TerminalExtent(const char* variable, int measured, int otherwise) {
   if (const auto set = ParseInteger(Environment(variable), 1, 100'000)) {
     return static_cast<int>(*set);
   }
-  winsize size{};
-  return ioctl(stream, TIOCGWINSZ, &size) == 0 && size.*field > 0 ? size.*field : otherwise;
+  return measured > 0 ? measured : otherwise;
+}
+
+int ColumnsOf(std::FILE* stream) {
+  return TerminalExtent("COLUMNS", SizeOfTerminal(stream).columns, 80);
 }
 
 // A terminal would break a long line in mid-word. A log gets it whole, for grep's sake.
-std::string LineFor(int stream, const std::string& text) {
-  if (isatty(stream) == 0) return text + '\n';
-  return Wrap("", text, 4, TerminalSize("COLUMNS", &winsize::ws_col, 80, stream));
+std::string LineFor(std::FILE* stream, const std::string& text) {
+  if (!IsTerminal(stream)) return text + '\n';
+  return Wrap("", text, 4, ColumnsOf(stream));
 }
 
 // C0, DEL and C1, and the marks that reverse the direction of what follows.
@@ -68,12 +68,10 @@ bool IsControl(std::string_view character) {
 
 void Write(std::string_view text) {
   ClearBar();
-  if (!text.empty() && std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) {
-    OutputFailed();
-  }
+  if (!text.empty() && !WriteToStream(stdout, text)) OutputFailed();
 }
 
-void WriteLine(const std::string& text) { Write(LineFor(STDOUT_FILENO, text)); }
+void WriteLine(const std::string& text) { Write(LineFor(stdout, text)); }
 
 void Flush() {
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) OutputFailed();
@@ -88,7 +86,7 @@ void SetProgramName(std::string name) { program_name = std::move(name); }
 void Note(std::string_view text) {
   ClearBar();
   Flush();  // Keeps the two streams in order when they go to one place.
-  WriteError(LineFor(STDERR_FILENO, Printable(text)));
+  WriteError(LineFor(stderr, Printable(text)));
 }
 
 void NoteAbout(const std::string& path, std::string_view text) {
@@ -180,20 +178,20 @@ std::string ByteSizeText(std::uint64_t bytes) {
                      kUnits[unit]);
 }
 
-bool OutputIsTerminal() { return isatty(STDOUT_FILENO) != 0; }
+bool OutputIsTerminal() { return IsTerminal(stdout); }
 
 bool UseColour() {
   return OutputIsTerminal() && Environment("NO_COLOR").empty() && Environment("TERM") != "dumb";
 }
 
-int TerminalColumns() { return TerminalSize("COLUMNS", &winsize::ws_col, 80); }
+int TerminalColumns() { return ColumnsOf(stdout); }
 
-int TerminalRows() { return TerminalSize("LINES", &winsize::ws_row, 24); }
+int TerminalRows() { return TerminalExtent("LINES", SizeOfTerminal(stdout).rows, 24); }
 
 Progress::~Progress() { ClearBar(); }
 
 void Progress::Update(std::uint64_t done, std::uint64_t total) {
-  static const bool wanted = isatty(STDERR_FILENO) != 0 && Environment("TERM") != "dumb";
+  static const bool wanted = IsTerminal(stderr) && Environment("TERM") != "dumb";
   if (!wanted || total == 0) return;
   // Other output erases the bar; once it has been drawn, it comes straight back.
   const auto now = std::chrono::steady_clock::now();

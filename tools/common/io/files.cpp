@@ -88,7 +88,7 @@ Failure WouldOverwrite(const std::string& path, std::string_view reason) {
 void RefuseToOverwrite(const std::string& input, const std::string& output) {
   std::error_code missing;
   if (output == "-" || !fs::is_regular_file(output, missing)) return;
-  if (!fs::equivalent(input == "-" ? "/dev/stdin" : input, output, missing)) return;
+  if (!IsSameFile(input, output)) return;
   throw WouldOverwrite(output, "the output is also an input");
 }
 

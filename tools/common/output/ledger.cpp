@@ -71,7 +71,7 @@ std::optional<std::uint64_t> FileChecksum(const std::filesystem::path& path) try
   std::error_code missing;
   if (!std::filesystem::is_regular_file(path, missing)) return std::nullopt;
   return Checksum([&path](const ByteSink& sink) {
-    const File file = File::Open(path);
+    const File file = File::Open(TextOf(path));
     ByteBuffer chunk(std::size_t{1} << 16);
     while (const std::size_t got = file.Read({chunk.data(), chunk.size()}))
       sink({chunk.data(), got});
@@ -93,6 +93,7 @@ Ledger ParseLedger(std::string_view text) {
     const auto grid = field();
     if (!hash || !name || !maker || !origin || !grid || maker->empty()) continue;
     if (name->empty() || name == "." || name == ".." || name->find('/') != name->npos) continue;
+    if (kOnWindows && name->find_first_of("\\:") != name->npos) continue;
     ledger[*name] = {*hash, *maker, *origin, *grid};
   }
   return ledger;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "common/io/system.h"
 #include "tsbm/base/text.h"
 
 namespace tsbm::cli {
@@ -21,32 +22,28 @@ constexpr std::string_view kFormatExtensions =
 
 }  // namespace
 
-bool IsStream(const std::string& path) {
-  std::error_code missing;
-  if (path == "-" || fs::is_other(path, missing)) return true;
-  // Such as /dev/stdout, when that is a file whose name has been removed.
-  return fs::is_regular_file(path, missing) && fs::hard_link_count(path, missing) == 0 &&
-         fs::is_symlink(path, missing);
-}
+bool IsStream(const std::string& path) { return path == "-" || IsDevice(path); }
 
 fs::path TargetOf(const fs::path& path) {
   constexpr int kMostLinks = 40;
   std::error_code problem;
-  fs::path target = fs::absolute(path.empty() ? "." : path);
+  fs::path target = path.empty() ? "." : path;
   for (int links = 0; links < kMostLinks; ++links) {
-    const fs::path resolved = fs::weakly_canonical(target, problem);
+    const fs::path resolved = RealPath(target, problem);
     // Another run may remove a folder between the two looks that this takes.
     if (problem == std::errc::no_such_file_or_directory) continue;
-    if (problem) throw SystemFailure("write", path, problem.value());
+    if (problem) throw SystemFailure("write", TextOf(path), problem);
     target = resolved;
     if (!target.has_filename()) target = target.parent_path();
     if (!fs::is_symlink(target, problem)) return target;
     target = target.parent_path() / fs::read_symlink(target);
   }
-  throw SystemFailure("write", path, ELOOP);
+  throw SystemFailure("write", TextOf(path), ELOOP);
 }
 
-fs::path PlaceOf(const fs::path& path) { return TargetOf(path.parent_path()) / path.filename(); }
+fs::path PlaceOf(const fs::path& path) {
+  return AbsolutePath(TargetOf(path.parent_path()) / path.filename());
+}
 
 bool IsWithin(const fs::path& path, const fs::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first ==
@@ -55,8 +52,8 @@ bool IsWithin(const fs::path& path, const fs::path& folder) {
 
 std::string Shown(const fs::path& path) {
   std::error_code missing;
-  const fs::path here = fs::current_path(missing);
-  return !missing && IsWithin(path, here) ? path.lexically_relative(here) : path;
+  const fs::path here = RealPath(".", missing);
+  return TextOf(!missing && IsWithin(path, here) ? path.lexically_relative(here) : path);
 }
 
 void RefuseOtherFormat(const std::string& path, std::string_view what,

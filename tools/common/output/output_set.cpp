@@ -21,8 +21,8 @@ void FindLedgers(const fs::path& folder, int depth, std::set<fs::path>& found) {
        entry.increment(problem)) {
     std::error_code missing;
     const fs::path& path = entry->path();
-    if (entry->is_symlink(missing) || !entry->is_directory(missing)) continue;
-    if (path.filename().string().starts_with('.')) continue;
+    if (!entry->is_directory(missing) || IsLink(path)) continue;
+    if (TextOf(path.filename()).starts_with('.')) continue;
     if (fs::exists(path / kLedgerName, missing) || fs::exists(path / kSwapFolderName, missing)) {
       found.insert(path);
     }
@@ -39,8 +39,7 @@ OutputSet::Item OutputSet::ItemFor(const std::string& path, std::uint64_t hash,
   item.target = TargetOf(path);
 
   // A link may lead elsewhere next time, and the file that it leads to now is not stale then.
-  std::error_code missing;
-  if (fs::is_symlink(path, missing)) item.author.origin.clear();
+  if (IsLink(path)) item.author.origin.clear();
   return item;
 }
 
@@ -54,7 +53,7 @@ bool OutputSet::NeedsWriting(const Item& item, const Ledger& ledger) {
   // Version control locks a file this way.
   if (!IsWritable(item.target)) throw SystemFailure("write", item.path, EACCES);
   if (item.author.force || fs::is_empty(item.target, missing)) return true;
-  if (const auto listed = ledger.find(item.target.filename()); listed != ledger.end()) {
+  if (const auto listed = ledger.find(TextOf(item.target.filename())); listed != ledger.end()) {
     if (hash != listed->second.hash) {
       throw WouldOverwrite(item.path, "the file has been changed since it was written");
     }
@@ -84,10 +83,10 @@ void OutputSet::CheckEarly(const Item& item) {
     // Another run may have written the file since we read the ledger. If so, it lists the hash.
     const FolderLock lock(folder);
     const std::string hash = fmt::format("{:016x}", FileChecksum(item.target).value_or(0));
-    const bool listed = fs::exists(folder / kSwapFolderName, missing) ||
-                        !fs::exists(item.target, missing) ||
-                        (fs::is_regular_file(folder / kLedgerName, missing) &&
-                         AsText(ReadFile(folder / kLedgerName).bytes()).find(hash) != hash.npos);
+    const bool listed =
+        fs::exists(folder / kSwapFolderName, missing) || !fs::exists(item.target, missing) ||
+        (fs::is_regular_file(folder / kLedgerName, missing) &&
+         AsText(ReadFile(TextOf(folder / kLedgerName)).bytes()).find(hash) != hash.npos);
     NeedsWriting(item, *ledger(listed));
   }
 }
@@ -197,9 +196,9 @@ std::vector<EarlierOutput> OutputSet::StaleIn(const Ledgers& ledgers) const {
   if (!is_earlier_) return stale;
   for (const auto& [folder, ledger] : ledgers) {
     for (const auto& [name, entry] : ledger) {
-      EarlierOutput file{folder / name, (folder / entry.origin).lexically_normal(), entry};
+      EarlierOutput file{AbsolutePath(folder / name), AbsolutePath(folder / entry.origin), entry};
       std::error_code missing;
-      if (entry.origin.empty() || !fs::is_regular_file(fs::symlink_status(file.path, missing))) {
+      if (entry.origin.empty() || !fs::is_regular_file(file.path, missing) || IsLink(file.path)) {
         continue;
       }
       if (is_earlier_(file) && !targets_.contains(file.path)) stale.push_back(std::move(file));
@@ -244,7 +243,7 @@ std::set<fs::path> OutputSet::RemoveStale(Swap& swap, Ledgers& ledgers) {
       continue;
     }
     swap.Remove(file.path);
-    ledgers[file.path.parent_path()].erase(file.path.filename());
+    ledgers[file.path.parent_path()].erase(TextOf(file.path.filename()));
     folders.insert(file.path.parent_path());
     ++removed_;
   }
@@ -279,11 +278,11 @@ bool OutputSet::SwapIn() {
     }
     if (!item.spooled.empty()) spool_->Truncate(still_needed[items_.size() - 1 - done]);
     if (item.author.maker.empty()) continue;
-    LedgerEntry& entry = after[folder][item.target.filename()];
+    LedgerEntry& entry = after[folder][TextOf(item.target.filename())];
     // Making the same bytes does not take a file over from another kind of output.
     if (entry.hash == item.hash && entry.maker != item.author.maker && !item.author.force) continue;
-    entry = {item.hash, item.author.maker,
-             item.author.origin.lexically_relative(folder).generic_string(), item.author.grid};
+    entry = {item.hash, item.author.maker, TextOf(item.author.origin.lexically_proximate(folder)),
+             item.author.grid};
   }
   for (auto& [folder, ledger] : after) {
     if (ledger == before.at(folder)) continue;

@@ -14,13 +14,13 @@ namespace fs = std::filesystem;
 Ledger LedgerAt(const fs::path& path) try {
   std::error_code missing;
   if (!fs::is_regular_file(path, missing)) return {};
-  return ParseLedger(AsText(ReadFile(path).bytes()));
+  return ParseLedger(AsText(ReadFile(TextOf(path)).bytes()));
 } catch (const Failure&) {
   return {};
 }
 
 void WriteLedger(const fs::path& draft, const fs::path& target, const Ledger& ledger) {
-  File file = File::Create(draft, target, target);
+  File file = File::Create(draft, target, TextOf(target));
   file.Write(AsBytes(LedgerText(ledger)));
   file.Close();
 }
@@ -29,7 +29,7 @@ void WriteLedger(const fs::path& draft, const fs::path& target, const Ledger& le
 void Recover(const fs::path& folder) {
   const fs::path work = folder / kSwapFolderName;
   std::error_code ignored;
-  if (!fs::is_directory(fs::symlink_status(work, ignored)) || !IsWritable(work)) return;
+  if (!fs::is_directory(work, ignored) || IsLink(work) || !IsWritable(work)) return;
   Ledger ledger = ReadLedger(folder);
   std::erase_if(ledger,
                 [&](const auto& listed) { return !fs::exists(folder / listed.first, ignored); });
@@ -39,7 +39,7 @@ void Recover(const fs::path& folder) {
     fs::remove(work / "merged", ignored);
     WriteLedger(work / "merged", folder / kLedgerName, ledger);
     SyncToDisk({work / "merged"});
-    fs::rename(work / "merged", folder / kLedgerName, ignored);
+    Rename(work / "merged", folder / kLedgerName);
   }
   fs::remove_all(work, ignored);
 }
@@ -65,7 +65,7 @@ Swap::~Swap() {
   for (const Step& step : steps_) {
     std::error_code problem;
     if (!step.backup.empty()) {
-      fs::rename(step.backup, step.target, problem);
+      problem = Rename(step.backup, step.target);
     } else if (step.placed) {
       fs::remove(step.target, problem);
     }
@@ -77,16 +77,18 @@ Swap::~Swap() {
 }
 
 void Swap::Lock(const fs::path& folder, bool make) {
-  fs::path above;
   std::error_code problem;
-  if (make && !fs::is_directory(folder, problem)) {
-    for (const fs::path& part : folder) {
-      above /= part;
-      if (fs::create_directory(above, problem)) made_.push_back(above);
-      if (problem) throw SystemFailure("make the folder", above, problem.value());
-    }
+  std::vector<fs::path> absent;
+  for (fs::path above = folder;
+       make && above.has_relative_path() && !fs::is_directory(above, problem);
+       above = above.parent_path()) {
+    absent.push_back(above);
   }
-  StopIfInterrupted(folder);
+  for (; !absent.empty(); absent.pop_back()) {
+    if (fs::create_directory(absent.back(), problem)) made_.push_back(absent.back());
+    if (problem) throw SystemFailure("make the folder", TextOf(absent.back()), problem);
+  }
+  StopIfInterrupted(TextOf(folder));
   locks_.emplace_back(folder);
   Recover(folder);
 }
@@ -97,8 +99,8 @@ fs::path Swap::WorkFolder(const fs::path& folder, const std::string& name) {
   if (touched_.contains(folder)) return work;
   std::error_code problem;
   if (!fs::create_directory(work, problem)) {
-    throw problem ? SystemFailure("write", name, problem.value())
-                  : SystemFailure("clear away", work, EEXIST);
+    throw problem ? SystemFailure("write", name, problem)
+                  : SystemFailure("clear away", TextOf(work), EEXIST);
   }
   touched_.insert(folder);
   return work;
@@ -114,14 +116,14 @@ void Swap::Put(const fs::path& target, const std::string& name,
 }
 
 void Swap::Remove(const fs::path& target) {
-  WorkFolder(target.parent_path(), target);
-  steps_.push_back({target, target});
+  WorkFolder(target.parent_path(), TextOf(target));
+  steps_.push_back({target, TextOf(target)});
 }
 
 void Swap::PutLedger(const fs::path& folder, const Ledger& ledger) {
   // A run that changes nothing in a folder needs no right to write there.
   if (!touched_.contains(folder) && !IsWritable(folder)) return;
-  Step step{folder / kLedgerName, folder / kLedgerName};
+  Step step{folder / kLedgerName, TextOf(folder / kLedgerName)};
   const fs::path draft = WorkFolder(folder, step.name) / kLedgerName;
   if (!ledger.empty()) WriteLedger(step.draft = draft, step.target, ledger);
   ledgers_.push_back(std::move(step));
@@ -130,16 +132,19 @@ void Swap::PutLedger(const fs::path& folder, const Ledger& ledger) {
 void Swap::Place(Step& step, std::size_t number) {
   const fs::path backup =
       step.target.parent_path() / kSwapFolderName / fmt::format("old{}", number);
-  // A second link keeps the old file under its name until the new one takes that over.
+  // A second link keeps the old file under its name until the new one takes that over. Windows
+  // could not remove that link from a file that another program has open, so there the old file is
+  // moved.
+  const bool links = !step.draft.empty() && !kOnWindows;
   std::error_code problem;
-  if (!step.draft.empty()) fs::create_hard_link(step.target, backup, problem);
+  if (links) fs::create_hard_link(step.target, backup, problem);
   const bool absent = problem == std::errc::no_such_file_or_directory;
-  if (step.draft.empty() || (problem && !absent)) fs::rename(step.target, backup, problem);
+  if (!links || (problem && !absent)) problem = Rename(step.target, backup);
   if (!problem) step.backup = backup;
   if (problem == std::errc::no_such_file_or_directory) problem.clear();
-  if (!problem && !step.draft.empty()) fs::rename(step.draft, step.target, problem);
+  if (!problem && !step.draft.empty()) problem = Rename(step.draft, step.target);
   if (problem) {
-    throw SystemFailure(step.draft.empty() ? "remove" : "write", step.name, problem.value());
+    throw SystemFailure(step.draft.empty() ? "remove" : "write", step.name, problem);
   }
   step.placed = !step.draft.empty();
 }
@@ -162,7 +167,7 @@ void Swap::Land() {
     if (step.draft.empty()) {
       fs::remove(step.target, problem);
     } else {
-      fs::rename(step.draft, step.target, problem);
+      problem = Rename(step.draft, step.target);
     }
     if (!problem) continue;
     NoteAbout(step.name, fmt::format("cannot write: {}; the next run may need --force to replace "

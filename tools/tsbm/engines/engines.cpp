@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "common/io/console.h"
+#include "common/io/system.h"
 #include "engines/importers.h"
 #include "inputs/operands.h"
 #include "inputs/options.h"
@@ -19,14 +20,17 @@ namespace fs = std::filesystem;
 
 // The name without its extension, or its marks and what leads up to them.
 std::string StemOf(const std::string& name) {
-  std::string stem = fs::path(name).replace_extension();
+  std::string stem = TextOf(fs::path(name).replace_extension());
   for (const char* mark : {"{x}", "{y}", "{n}"}) {
     for (const char* lead : {"_x", "_y", "_z", "_X", "_Y", "_Z", "_", "-", ""}) {
       stem = Replaced(stem, std::string(lead).append(mark), "");
     }
   }
-  const fs::path path = fs::path(stem).lexically_normal();
-  return path.has_filename() ? path : path / "terrain";
+  // The root stays as it is, since it may be the two slashes before a server's name.
+  const fs::path below = fs::path(stem).relative_path();
+  const fs::path path = below.lexically_normal();
+  return stem.substr(0, stem.size() - TextOf(below).size()) +
+         TextOf(path.has_filename() ? path : path / "terrain");
 }
 
 // Returns the extension of the heights. The engine prefers the first of

@@ -8,6 +8,7 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "common/io/system.h"
 #include "inputs/operands.h"
 #include "tsbm/import/colour.h"
 #include "tsbm/import/steps.h"
@@ -187,9 +188,10 @@ void FindMasks(const Operands& sources, const std::string& beside, std::set<std:
   std::vector<Input> inputs = ListInputs(sources, Wanted::kMasksAndImages).inputs;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator(beside, unreadable)) {
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (!hidden && HasMaskExtension(entry.path()) && entry.is_regular_file(unreadable))
-      inputs.push_back({entry.path()});
+    const std::string path = TextOf(entry.path());
+    const bool hidden = TextOf(entry.path().filename()).starts_with('.');
+    if (!hidden && HasMaskExtension(path) && entry.is_regular_file(unreadable))
+      inputs.push_back({path});
   }
   // A pack's index costs nothing to search, and images far more than masks.
   std::ranges::sort(inputs, {}, [](const Input& input) {

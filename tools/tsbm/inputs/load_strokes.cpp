@@ -9,6 +9,7 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "common/io/system.h"
 #include "inputs/load.h"
 #include "inputs/operands.h"
 #include "tsbm/base/text.h"
@@ -75,7 +76,7 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
                        std::int64_t cell_mm, Shelf* shelf)
     : shelf_(shelf != nullptr ? *shelf : own_shelf_),
       path_(std::move(path)),
-      folder_(fs::path(path_).parent_path()),
+      folder_(TextOf(fs::path(path_).parent_path())),
       sources_(std::move(mask_sources)) {
   if (folder_.empty()) folder_ = ".";
   shelf_.Watch(path_);
@@ -83,7 +84,7 @@ StrokeFile::StrokeFile(std::string path, std::vector<std::string> mask_sources, 
     std::error_code problem;
     if (!fs::exists(fs::status(FileOf(source), problem))) {
       shelf_.Watch(source);
-      throw SystemFailure("read", source, problem.value());
+      throw SystemFailure("read", source, problem);
     }
   }
   const ByteBuffer file = ReadFile(path_);
@@ -119,7 +120,7 @@ void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
   const auto load = [&](const std::string& name, bool stretched) -> Result<std::uint64_t> {
     if (const auto known = by_path.find({name, stretched}); known != by_path.end())
       return known->second;
-    const std::string file = fs::path(folder_) / Respelled(name, folder_);
+    const std::string file = PathIn(folder_, Respelled(name, folder_));
     shelf_.WatchPicture(file);
     if (!NamesAFile(file) && name.find_first_not_of("0123456789abcdefABCDEF") == name.npos) {
       return Error{ErrorCode::kBadValue,
@@ -151,7 +152,7 @@ void StrokeFile::Parse(std::string_view text, std::int64_t cell_mm) {
   };
   std::optional<Failure> include_failure;
   const auto include = [&](std::string_view name) -> Result<std::string> {
-    const std::string file = fs::path(folder_) / name;
+    const std::string file = PathIn(folder_, std::string(name));
     try {
       included_files.insert(file);
       shelf_.Watch(file);
@@ -196,13 +197,13 @@ void StrokeFile::WatchForMasks() {
   std::error_code unreadable;
   shelf_.Watch(folder_);
   for (const auto& entry : fs::directory_iterator(folder_, unreadable)) {
-    if (HasMaskExtension(entry.path())) shelf_.Watch(entry.path());
+    if (const std::string path = TextOf(entry.path()); HasMaskExtension(path)) shelf_.Watch(path);
   }
   for (const std::string& source : sources_) {
     shelf_.Watch(FileOf(source));
     for (fs::recursive_directory_iterator entry(source, unreadable), end; entry != end;
          entry.increment(unreadable)) {
-      shelf_.Watch(entry->path());
+      shelf_.Watch(TextOf(entry->path()));
     }
   }
 }
@@ -229,7 +230,7 @@ std::optional<Failure> StrokeFile::FindMasksOf(std::span<const Edit> edits) {
     for (const std::uint64_t hash : edit.Masks()) {
       if (!wanted.contains(hash)) continue;
       std::vector<std::string> searched = sources_;
-      searched.push_back("the .tsbm files in " + (fs::path(folder_) / "").string());
+      searched.push_back("the .tsbm files in " + PathIn(folder_, ""));
       const std::string message = fmt::format(
           "no mask has the hash {}; searched {}. Name its folder or pack with --masks DIR",
           HashText(hash), fmt::join(searched, " and "));

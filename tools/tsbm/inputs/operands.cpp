@@ -1,14 +1,12 @@
 #include "operands.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
 #include <set>
 
 #include "common/io/console.h"
+#include "common/io/system.h"
 #include "common/output/ledger.h"
 #include "inputs/options.h"
 #include "tsbm/base/text.h"
@@ -20,12 +18,13 @@ namespace {
 namespace fs = std::filesystem;
 
 void NoteIfOrphan(const fs::path& options_file) {
-  const std::string image = fs::path(options_file).replace_extension();
+  const std::string image = TextOf(fs::path(options_file).replace_extension());
   std::error_code missing;
   if (fs::is_regular_file(FileOf(image), missing) &&
       fs::exists(image + std::string(kOptionsFileSuffix), missing))
     return;
-  NoteAbout(options_file, "no image goes with it; name it in full, as in hill.png.tsbm-options");
+  NoteAbout(TextOf(options_file),
+            "no image goes with it; name it in full, as in hill.png.tsbm-options");
 }
 
 Input TipOf(const std::string& path, const std::string& file) {
@@ -65,11 +64,11 @@ bool Expand(Input input, std::vector<Input>& inputs) {
 // Links are followed, except back into one of the folders that this one is `within`.
 void Walk(const fs::path& folder, const fs::path& relative, Wanted wanted,
           std::vector<Input>& files, Listing& listing, std::set<std::string> within = {}) {
-  if (!within.insert(Identity(folder)).second) return;
+  if (!within.insert(Identity(TextOf(folder))).second) return;
   std::error_code problem;
   for (fs::directory_iterator entry(folder, problem), end; !problem && entry != end;
        entry.increment(problem)) {
-    const std::string name = entry->path().filename();
+    const std::string name = TextOf(entry->path().filename());
     const bool hidden = name.starts_with('.');
     const bool fits = HasImageExtension(name) || HasSetExtension(name) ||
                       (wanted == Wanted::kMasksAndImages && HasMaskExtension(name));
@@ -80,23 +79,20 @@ void Walk(const fs::path& folder, const fs::path& relative, Wanted wanted,
     } else if (!hidden && entry->is_directory(broken_link)) {
       Walk(entry->path(), relative / name, wanted, files, listing, within);
     } else if (!hidden && fits && !entry->is_other(broken_link)) {
-      files.push_back({entry->path(), relative});
+      files.push_back({TextOf(entry->path()), TextOf(relative)});
     } else {
       listing.Skip(name);
     }
   }
-  if (problem) files.push_back({folder, "", SystemFailure("read", folder, problem.value())});
+  if (problem)
+    files.push_back({TextOf(folder), "", SystemFailure("read", TextOf(folder), problem)});
 }
 
 Operands DefaultOperands() {
-  struct stat input{};
-  if (fstat(STDIN_FILENO, &input) == 0 &&
-      (S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode) || S_ISREG(input.st_mode))) {
-    return {"-"};
-  }
+  if (InputIsPipeOrFile()) return {"-"};
   Operands masks;
   for (const fs::directory_entry& entry : fs::directory_iterator(".")) {
-    const std::string name = entry.path().filename();
+    const std::string name = TextOf(entry.path().filename());
     if (HasMaskExtension(name) && !name.starts_with('.') && entry.is_regular_file()) {
       masks.push_back(name);
     }
@@ -118,7 +114,7 @@ std::string Input::MaskName() const {
 }
 
 std::string Input::MaskBeside() const {
-  return fs::path(set ? set->path : path).replace_filename(MaskName() + ".tsbm");
+  return TextOf(fs::path(set ? set->path : path).replace_filename(MaskName() + ".tsbm"));
 }
 
 Input OneInput(const std::string& path) {
@@ -189,15 +185,19 @@ std::string Extension(const std::string& path) {
 
 bool HasMaskExtension(const std::string& path) { return Extension(path) == ".tsbm"; }
 
+std::string PathIn(const std::string& folder, const std::string& name) {
+  return TextOf(fs::path(folder) / name);
+}
+
 std::string Respelled(std::string path, const std::string& folder) {
-  if (!NamesAFile(fs::path(folder) / path)) std::ranges::replace(path, '\\', '/');
+  if (!NamesAFile(PathIn(folder, path))) std::ranges::replace(path, '\\', '/');
   return path;
 }
 
 std::string Identity(const std::string& path) {
   std::error_code problem;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, problem), problem);
-  return problem ? path : resolved.string();
+  const fs::path resolved = RealPath(path, problem);
+  return problem ? path : TextOf(resolved);
 }
 
 }  // namespace tsbm::cli

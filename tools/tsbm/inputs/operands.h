@@ -55,6 +55,8 @@ inline constexpr const char* kWithNoPath =
 /// In lower case, with its dot.
 std::string Extension(const std::string& path);
 bool HasMaskExtension(const std::string& path);
+/// `name` as seen from `folder`.
+std::string PathIn(const std::string& folder, const std::string& name);
 /// A path from a file that may have been written on Windows: as it is if that exists below
 /// `folder`, and otherwise with / for each backslash.
 std::string Respelled(std::string path, const std::string& folder = ".");

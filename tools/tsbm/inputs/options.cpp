@@ -5,14 +5,10 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
-#include <thread>
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "common/io/system.h"
 #include "inputs/sets.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
@@ -38,29 +34,22 @@ std::vector<std::string> FolderOptionsFiles(const fs::path& folder) {
   const auto [entry, is_new] = folder_options.try_emplace(folder);
   std::vector<std::string>& files = entry->second;
   if (!is_new) return files;
-  fs::path whole;
-  for (const fs::path& part : fs::absolute(folder / ".")) {
-    std::error_code missing;
-    if (part == "..") whole = fs::weakly_canonical(whole / part, missing);
-    if (part != ".." && part != ".") whole /= part;
+  fs::path whole = folder;
+  fs::path climbed = folder;  // Up to its last "..", which leads out of wherever a link has led.
+  while (climbed.has_relative_path() && climbed.filename() != "..") climbed = climbed.parent_path();
+  if (std::error_code missing; climbed.has_relative_path()) {
+    whole = RealPath(climbed, missing) / folder.lexically_relative(climbed);
   }
-  for (fs::path above = whole;; above = above.parent_path()) {
+  for (fs::path above = AbsolutePath(whole);; above = above.parent_path()) {
     if (const fs::path file = above / kOptionsFileSuffix; IsThere(file)) {
-      files.insert(files.begin(),
-                   folder.is_absolute() ? file : file.lexically_proximate(fs::current_path()));
+      files.insert(files.begin(), TextOf(folder.has_root_directory()
+                                             ? file
+                                             : file.lexically_proximate(fs::current_path())));
     }
     const auto holds = [&](const char* name) { return IsThere(above / name); };
     const auto marks = {".git", ".hg", ".svn", ".jj", ".plastic"};
     if (!above.has_relative_path() || std::ranges::any_of(marks, holds)) return files;
   }
-}
-
-int Cores() {
-#ifdef __linux__
-  cpu_set_t allowed;  // In a container this is fewer than the machine has.
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
 }
 
 }  // namespace

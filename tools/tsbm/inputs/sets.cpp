@@ -1,12 +1,7 @@
 #include "sets.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -15,6 +10,7 @@
 #include "common/cli/command.h"
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "common/io/system.h"
 #include "tsbm/base/text.h"
 #include "tsbm/base/units.h"
 #include "tsbm/import/colour.h"
@@ -30,29 +26,6 @@ std::mutex sets_mutex;
 std::map<std::string, std::shared_ptr<const Set>> open_sets;
 std::map<std::string, ByteBuffer> drained_pipes;
 
-// A pack is opened from bytes in memory, of which only its index and the mask in hand need be
-// there.
-class MappedFile {
- public:
-  MappedFile(const std::string& path, std::size_t size) : size_(size) {
-    const int file = open(path.c_str(), O_RDONLY);
-    start_ = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-    const int problem = errno;
-    close(file);
-    if (start_ == MAP_FAILED) throw SystemFailure("read", path, problem);
-  }
-  MappedFile(const MappedFile&) = delete;
-  MappedFile& operator=(const MappedFile&) = delete;
-  ~MappedFile() { munmap(start_, size_); }
-
-  ByteSpan Bytes() const { return {static_cast<const std::uint8_t*>(start_), size_}; }
-  void Forget() const { madvise(start_, size_, MADV_DONTNEED); }
-
- private:
-  void* start_;
-  std::size_t size_;
-};
-
 Result<Image> ReadEntry(const Pack& pack, const PackEntry& entry, const ReadOptions& options) {
   const Size size{entry.shape.side, entry.shape.side};
   if (options.before_allocating) options.before_allocating(size, 5 * size.Area());
@@ -64,8 +37,7 @@ Result<Image> ReadEntry(const Pack& pack, const PackEntry& entry, const ReadOpti
   return Image{std::move(plane), kMaskFormat};
 }
 
-Set PackAsSet(ByteSpan bytes, const std::shared_ptr<const MappedFile>& file,
-              const std::string& path) {
+Set PackAsSet(ByteSpan bytes, const std::shared_ptr<const Mapping>& file, const std::string& path) {
   const Pack pack = Must(Pack::Open(bytes), path);
   if (pack.Count() == 0) throw InputFailure({ErrorCode::kBadValue, "the pack holds no mask"}, path);
   Set set{{"pack"}, path};
@@ -96,7 +68,8 @@ std::optional<Set> OpenStoredSet(const std::string& path) {
   if (not_a_file) return std::nullopt;
   const ByteBuffer start = ReadStart(path, 4096);
   if (Pack::HasMagic(start.bytes())) {
-    const auto file = std::make_shared<const MappedFile>(path, size);
+    // Only the index and the mask in hand need be in memory.
+    const auto file = std::make_shared<const Mapping>(path, size);
     return PackAsSet(file->Bytes(), file, path);
   }
   if (!IsBrushSet(start.bytes(), path)) return std::nullopt;
@@ -133,7 +106,7 @@ std::string Set::TipPath(std::size_t tip) const { return fmt::format("{}#{}", pa
 
 std::string Set::TipName(std::size_t tip) const {
   const fs::path file = fs::path(path).filename();
-  std::string folder = file.stem();
+  std::string folder = TextOf(file.stem());
   if (folder == file || folder == "." || folder == "..") folder += "-tips";
   const std::string words = Words(tips[tip].name, IsPack());
   const bool adds_nothing = Lower(words) == Lower(Words(folder));

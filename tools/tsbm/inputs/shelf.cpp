@@ -1,7 +1,9 @@
 #include "shelf.h"
 
+#include <filesystem>
 #include <utility>
 
+#include "common/io/system.h"
 #include "inputs/options.h"
 #include "inputs/sets.h"
 
@@ -13,15 +15,14 @@ std::vector<std::string> FilesBehindPicture(const std::string& path) {
   const std::string suffix(kOptionsFileSuffix);
   // FileOf cannot tell where the name of a missing file ends.
   return {file, file.substr(0, file.rfind('#')), file + suffix, path + suffix,
-          std::filesystem::path(file).parent_path() / suffix};
+          TextOf(std::filesystem::path(file).parent_path() / suffix)};
 }
 
 }  // namespace
 
 Shelf::Stamp Shelf::Stamp::Of(const std::string& file) {
   std::error_code missing;
-  return {std::filesystem::last_write_time(file, missing),
-          std::filesystem::file_size(file, missing)};
+  return {WriteTime(file), std::filesystem::file_size(file, missing)};
 }
 
 void Shelf::Begin() {
@@ -33,6 +34,7 @@ void Shelf::Begin() {
 
 void Shelf::Tidy() {
   std::erase_if(kept_, [](const auto& entry) { return !entry.second.used; });
+  ForgetSets();  // On Windows, a pack that we keep open could not be saved over.
 }
 
 void Shelf::Watch(const std::string& file) {

@@ -34,7 +34,7 @@ class Shelf {
 
  private:
   struct Stamp {
-    std::filesystem::file_time_type written;
+    std::int64_t written;
     std::uintmax_t size;
 
     static Stamp Of(const std::string& file);

@@ -41,9 +41,8 @@ bool IsUnchangedPng(const std::string& path, std::string_view maker) {
 // Release 1.1 gave other files an extended attribute, which lapses when something writes there.
 bool HasCurrentAttribute(const std::string& path, std::string_view maker) {
   std::error_code missing;
-  const std::int64_t time = fs::last_write_time(path, missing).time_since_epoch().count();
   return FileAttribute(path, "user.tsbm") ==
-         fmt::format("{} {} {}", maker, fs::file_size(path, missing), time);
+         fmt::format("{} {} {}", maker, fs::file_size(path, missing), WriteTime(path));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "common/io/system.h"
 #include "common/output/names.h"
 #include "tsbm/image/brush_set.h"
 
@@ -27,7 +28,7 @@ struct EncodedFolder {
     const fs::path expected =
         TargetOf(masks / mask.origin.parent_path().lexically_relative(pictures));
     const fs::path folder = mask.path.parent_path();
-    return expected == (HasSetExtension(mask.origin.string()) ? folder.parent_path() : folder);
+    return expected == (HasSetExtension(TextOf(mask.origin)) ? folder.parent_path() : folder);
   }
 };
 
@@ -40,7 +41,7 @@ fs::path SourceOf(const Input& input) {
   for ([[maybe_unused]] const fs::path& part : fs::path(input.folder)) {
     operand = operand.parent_path();
   }
-  return TargetOf(operand) / input.folder / file.filename();
+  return AbsolutePath(TargetOf(operand) / input.folder / file.filename());
 }
 
 void SupersedeOrphans(const Operands& operands, const std::vector<Input>& inputs,

@@ -28,7 +28,7 @@ else()
 endif()
 target_compile_features(tsbm_http PRIVATE cxx_std_20)
 target_include_directories(tsbm_http SYSTEM PRIVATE ${TSBM_HTTPLIB_INCLUDE_DIR})
-target_link_libraries(tsbm_http PRIVATE ${httplib} Threads::Threads)
+target_link_libraries(tsbm_http PRIVATE ${httplib} Threads::Threads $<$<BOOL:${WIN32}>:ws2_32>)
 tsbm_optimise_lightly(tsbm_http)
 
 # Each file of the page becomes a row of the table in page_files.cpp.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <random>
 
 #include "common/io/console.h"
@@ -161,7 +162,8 @@ class Router {
 std::string StartServer(std::shared_ptr<Board> board, int port) {
 #ifdef TSBM_HTTP_FILE
   const auto serve = reinterpret_cast<decltype(&TsbmServeLoopback)>(
-      ModuleSymbol(TSBM_HTTP_FOLDER, TSBM_HTTP_FILE, "TsbmServeLoopback"));
+      ModuleSymbol(TSBM_HTTP_FOLDER, TSBM_HTTP_FILE, "TsbmServeLoopback",
+                   "the system's cpp-httplib (on Debian, libcpp-httplib-dev)"));
 #else
   const auto serve = TsbmServeLoopback;
 #endif
@@ -171,6 +173,8 @@ std::string StartServer(std::shared_ptr<Board> board, int port) {
       serve(port, [router](const HttpRequest& asked) { return router->Answer(asked); });
   if (bound < 0) {
     Failure failure = SystemFailure(fmt::format("listen on port {}", port).c_str(), "", -bound);
+    // Windows' C library has no words for this error.
+    if (bound == -EADDRINUSE) failure.message = fmt::format("port {} is already in use", port);
     if (port != 0) failure.message += "; give another --port, or none";
     throw Failure(std::move(failure));
   }

@@ -34,15 +34,24 @@ int TsbmServeLoopback(int port, const HttpHandler& handler) {
   // By default a second server could take the same port, and half of the requests.
   server->set_socket_options([](auto socket) {
     const int yes = 1;
+#ifdef _WIN32
+    setsockopt(socket, SOL_SOCKET, SO_EXCLUSIVEADDRUSE, reinterpret_cast<const char*>(&yes),
+               sizeof yes);
+#else
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     fcntl(socket, F_SETFD, FD_CLOEXEC);  // Or a browser that we start would hold the port.
+#endif
   });
   if (port == 0) {
     port = server->bind_to_any_port(kLoopback);
   } else if (!server->bind_to_port(kLoopback, port)) {
     port = -1;
   }
+#ifdef _WIN32
+  if (port < 0) return WSAGetLastError() == WSAEACCES ? -EACCES : -EADDRINUSE;
+#else
   if (port < 0) return errno != 0 ? -errno : -EADDRNOTAVAIL;
+#endif
 
   server->set_pre_routing_handler([=](const httplib::Request& asked, httplib::Response& response) {
     Send(handler({asked.method,

@@ -22,7 +22,8 @@ namespace {
   if (table != nullptr) return static_cast<const detail::Codecs*>(table);
   return Error{ErrorCode::kUnsupportedFormat,
                std::string("the module for EXR, TIFF and zip does not load (") + dlerror() +
-                   "); install tsbm whole, or build it with -DTSBM_CODECS_ON_DEMAND=OFF"};
+                   "); it needs tsbm installed whole, and the system's OpenEXR, libtiff and libzip "
+                   "(on Debian, libopenexr-dev libtiff-dev libzip-dev)"};
 }
 
 template <typename Return, typename... Parameters, typename... Arguments>

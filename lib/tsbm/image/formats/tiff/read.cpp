@@ -86,7 +86,9 @@ Layout ReadLayout(const TiffFile& file, bool elevation) {
                 .format = file.Tag<std::uint16_t>(TIFFTAG_SAMPLEFORMAT),
                 .bits = file.Tag<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)};
   if (TIFFIsCODECConfigured(compression) == 0) {
-    throw Unsupported("a TIFF with compression " + std::to_string(compression),
+    const TIFFCodec* codec = TIFFFindCODEC(compression);
+    throw Unsupported("a TIFF with compression " + std::to_string(compression) +
+                          (codec != nullptr ? std::string(" (") + codec->name + ")" : ""),
                       "save it with LZW or ZIP");
   }
   if (layout.photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG &&
