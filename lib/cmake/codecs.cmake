@@ -11,9 +11,15 @@ elseif(NOT TARGET tsbm_deflate)
   set_target_properties(tsbm_deflate PROPERTIES IMPORTED_LOCATION ${TSBM_DEFLATE_LIBRARY})
 endif()
 
-if(TSBM_WITH_EXR)
+# Debian's Imath, which OpenEXR finds, complains of a Python binding that nothing here needs.
+function(tsbm_find_openexr)
+  set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
   find_package(OpenEXR 3 CONFIG QUIET)
-  if(NOT OpenEXR_FOUND)
+endfunction()
+
+if(TSBM_WITH_EXR)
+  tsbm_find_openexr()
+  if(NOT TARGET OpenEXR::OpenEXR)
     set(tsbm_missing_codec libopenexr-dev)
   endif()
 endif()

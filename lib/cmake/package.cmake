@@ -1,7 +1,8 @@
 # What `cpack -G DEB` makes.
-install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs TYPE DOC)
+install(CODE "set(tsbm_source [[${PROJECT_SOURCE_DIR}]])
+  set(tsbm_manual [[${CMAKE_INSTALL_DOCDIR}]])
+  include([[${CMAKE_CURRENT_LIST_DIR}/install_manual.cmake]])" COMPONENT manual)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The tsbm developers")
@@ -23,6 +24,7 @@ set(CPACK_DEBIAN_TSBM_PACKAGE_SUGGESTS
 set(CPACK_DEB_COMPONENT_INSTALL ON)
 set(CPACK_COMPONENT_UNSPECIFIED_GROUP tsbm)
 set(CPACK_COMPONENT_HEADERS_GROUP tsbm)
+set(CPACK_COMPONENT_MANUAL_GROUP tsbm)
 set(CPACK_DEBIAN_TSBM_PACKAGE_NAME tsbm)
 set(CPACK_DEBIAN_GEO_PACKAGE_DEPENDS "tsbm (= ${PROJECT_VERSION})")
 set(CPACK_DEBIAN_GEO_DESCRIPTION "The commands tsbm ground and tsbm shapes, which use GDAL.")

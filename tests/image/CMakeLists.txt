@@ -1,4 +1,7 @@
 # Other people's codecs make the files and check our own.
+if(CMAKE_CROSSCOMPILING)
+  return() # The commands' tests read pictures there.
+endif()
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
@@ -7,7 +10,7 @@ tsbm_add_test(image
   LIBRARIES tsbm::image JPEG::JPEG PNG::PNG)
 
 if(TSBM_WITH_EXR)
-  find_package(OpenEXR CONFIG REQUIRED)
+  tsbm_find_openexr()
   target_sources(image_test PRIVATE exr_test.cpp)
   target_link_libraries(image_test PRIVATE OpenEXR::OpenEXR)
 endif()

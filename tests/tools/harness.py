@@ -6,6 +6,7 @@ import os
 import pty
 import re
 import shutil
+import signal
 import struct
 import subprocess
 import tempfile
@@ -17,9 +18,22 @@ ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT / "samples"
 BIN = Path(os.environ.get("TSBM_BIN", ROOT / "build" / "bin"))
 CORPUS = Path(os.environ.get("TSBM_CORPUS", ""))
+# `tools/run proof windows` puts scripts in BIN that run the Windows programs under wine.
+WINDOWS = (BIN / "tsbm.exe").exists()
+NULL_DEVICE = "NUL" if WINDOWS else "/dev/null"
+MODE_BITS = 0o666 if WINDOWS else 0o777  # Wine makes what may be read executable too.
+# Wine keeps the last byte of Windows' STATUS_CONTROL_C_EXIT.
+INTERRUPTED = 0x3A if WINDOWS else -signal.SIGINT
 
 # CTest shows a whole file as skipped if one of its tests is, so these get files of their own.
 needs_corpus = unittest.skipUnless(os.environ.get("TSBM_CORPUS"), "TSBM_CORPUS is not set")
+
+
+def posix_only(lacking):
+    return unittest.skipIf(WINDOWS, f"Windows has no {lacking}")
+
+
+needs_links = unittest.skipIf(WINDOWS, "wine shows a symbolic link as the file that it leads to")
 
 
 def environment(extra=None):
@@ -103,10 +117,10 @@ class ToolTest(unittest.TestCase):
         for command, shown in commands:
             self.assertEqual(self.call("bash", "-c", f"exec 2>&1; {command}").out, shown, command)
 
-    def on_terminal(self, *command, env=None):
-        """All that a command writes to a terminal of 80 by 24."""
+    def on_terminal(self, *command, env=None, columns=80):
+        """All that a command writes to a terminal of 24 rows."""
         ours, theirs = pty.openpty()
-        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+        fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
         with subprocess.Popen([str(word) for word in command], cwd=self.dir, env=environment(env),
                               stdin=theirs, stdout=theirs, stderr=theirs):
             os.close(theirs)
@@ -117,4 +131,6 @@ class ToolTest(unittest.TestCase):
             except OSError:  # How Linux says that the other end has closed.
                 pass
         os.close(ours)
+        if WINDOWS:  # Wine's console hides the cursor while it draws, and clears what it passes.
+            screen = re.sub(rb"\x1b\[(\?25[hl]|K)", b"", screen)
         return screen.decode().replace("\r\n", "\n")
