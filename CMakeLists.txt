@@ -2,6 +2,10 @@ cmake_minimum_required(VERSION 3.25)
 project(tsbm VERSION 1.1.0 LANGUAGES CXX
   DESCRIPTION "Brush masks for terrain, and a page allocator that needs no heap")
 
+if(MINGW AND PROJECT_IS_TOP_LEVEL)
+  enable_language(RC) # For the commands' manifest.
+endif()
+
 option(TSBM_BUILD_TSBM "Build the tsbm command" ${PROJECT_IS_TOP_LEVEL})
 option(TSBM_BUILD_MIPFIELD "Build the mipfield command" ${PROJECT_IS_TOP_LEVEL})
 option(TSBM_BUILD_TESTS "Build the tests and the samples" ${PROJECT_IS_TOP_LEVEL})
@@ -44,6 +48,9 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  include(lib/cmake/wheel.cmake)
+endif()
 add_subdirectory(lib)
 if(TSBM_BUILD_TSBM OR TSBM_BUILD_MIPFIELD OR TSBM_BUILD_BENCH)
   add_subdirectory(tools)

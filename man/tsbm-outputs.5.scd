@@ -64,6 +64,21 @@ into place. The disk needs room for the old files and the new at once.
 
 An input that *encode* cannot read fails alone: the other masks are written together.
 
+# ON WINDOWS
+
+The same rules hold, with these differences.
+
+- Names that differ only in letter case are one file.
+- A new file takes the access rights of the one that it replaces. The ledger has the
+  hidden attribute.
+- If another program has an output open and lets nobody rename it, the run fails and leaves
+  the old files.
+- Runs on one machine take turns. Runs on different machines do not, so start one at a time
+  on a network disk.
+- Each old file is moved aside before the new one takes its name. So a run that is killed can
+  also leave one file missing, until the command is run again.
+- A link that leads to nothing is replaced, not written through.
+
 # FORMAT
 
 The first line is *tsbm outputs 1*, where 1 is the version. A ledger with any other first
@@ -74,7 +89,8 @@ fields between tabs. Empty fields at the end may be left out.
 	XXH3-64 of the file with seed 0, in 16 hex digits, as *xxhsum -H3* gives it.
 
 *name*
-	The file's name in this folder. It has no slash, and is not *.* or *..*.
+	The file's name in this folder. It has no slash, and is not *.* or *..*. On Windows
+	it has no backslash or colon either.
 
 *maker*
 	The kind of output, such as *encode*, *show* or *sculpt --preview*.

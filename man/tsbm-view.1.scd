@@ -29,7 +29,8 @@ the exit status that *tsbm*(1) gives.
 	Listen on this port, in place of any free one.
 
 *--no-open*
-	Only print the address. Otherwise it goes to *xdg-open*(1).
+	Only print the address. Otherwise it goes to *xdg-open*(1), or on Windows to the
+	default browser.
 
 *--json*
 	Print the address as a record with the key *url*.

@@ -40,6 +40,10 @@ channel. They work in any command, hash list or stroke file, and win over any
 option. Their masks are named after both parts: _map.png#ff0000_ becomes
 _map-ff0000.tsbm_.
 
+On Windows, whose shells do not expand wildcards, the command itself expands *\**
+and *?* in its operands, in sorted order. They do not match a dot that starts a name.
+A path may have either kind of slash, and paths that the command puts together have */*.
+
 With no path, *hash*, *info*, *check*, *mips* and *show* read standard input if
 it is a pipe or a file, and otherwise the _.tsbm_ files in the current folder.
 
@@ -51,6 +55,8 @@ The files of a run land together or not at all, and are on the disk when it ends
 A file is not touched if it would not change. A link is written through. A read-only
 file is not replaced. If standard output is closed early, a command ends
 quietly; *encode*, *pack*, *check* and *hash --check* finish their work first.
+
+*--version* prints the release. On Windows, a second line says what that build lacks.
 
 A length _L_ is whole millimetres, bare or with *mm*, *cm* or *m*, such as
 *0.5m*. A _SIZE_ is bytes, bare or with *K*, *M* or *G*.

@@ -5,7 +5,7 @@ import resource
 import struct
 
 from file_formats import cone, mask, mask_samples, png
-from harness import BIN, SAMPLES, ToolTest
+from harness import BIN, MODE_BITS, SAMPLES, ToolTest
 
 CONE = png(16, 16, cone(16, 255))
 CONE_MASK = mask(16, cone(16, 255), 8)
@@ -47,7 +47,7 @@ class OneImage(ToolTest):
         (self.dir / "a.tsbm").symlink_to("real.tsbm")
         self.tsbm("encode", "a.png")
         self.assertEqual(self.read("real.tsbm"), CONE_MASK)
-        self.assertEqual((self.dir / "real.tsbm").stat().st_mode & 0o777, 0o640)
+        self.assertEqual((self.dir / "real.tsbm").stat().st_mode & MODE_BITS, 0o640)
 
     def test_a_write_that_fails_halfway_leaves_the_old_mask_alone(self):
         def small_disk():

@@ -180,12 +180,12 @@ class Voids(GroundTest):
         pairs = [[v for h in line for v in (h, 255 * (h != 0))] for line in zeros]
         files = {"mask.tif": tiff(zeros, "h", mask=valid),
                  "mask16.tif": tiff(zeros, "H", mask=valid),
-                 "alpha.tif": tiff(pairs, "H", [(338, "H", [2])]), "aux.tif": tiff(zeros),
-                 "outer.tif": tiff(zeros), "aux.asc": asc(zeros)}
+                 "alpha.tif": tiff(pairs, "H", [(338, "H", [2])]), "pam.tif": tiff(zeros),
+                 "outer.tif": tiff(zeros), "pam.asc": asc(zeros)}
         for marker in -32768, -9999, -3.4028234e38, 3.4e38:
             files[f"a{marker}.tif"] = tiff(with_voids(PLANE, HOLE, marker))
         self.write("outer.tif.msk", tiff(valid, "B"))
-        for name in "aux.tif", "aux.asc":
+        for name in "pam.tif", "pam.asc":
             self.write(name + ".aux.xml",
                        "<PAMDataset><!-- <PAMRasterBand band='1'> -->\r\n<PAMRasterBand band='2'>"
                        "<NoDataValue>200</NoDataValue></PAMRasterBand><PAMRasterBand band='1'>"

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 from file_formats import cone, mask, png, read_png
-from harness import BIN, ToolTest
+from harness import BIN, WINDOWS, ToolTest
 
 QUAD = mask(2, [0, 255, 128, 1], 8)
 QUAD_HASH = "36aee7d5c7cfa67e"
@@ -43,6 +43,8 @@ class Hash(MaskTest):
     def test_odd_names_stay_text_and_survive_a_list(self):
         names = ["new\nline", "back\\slash", "\x1b[31mred", " spaces ", "h\u00f6he", "-dash",
                  "[a,b]", os.fsdecode(b"latin\xe9"), "#1", "*", "\u009b", '"quoted"']
+        if WINDOWS:  # It has no names with the others.
+            names = [" spaces", "h\u00f6he", "-dash", "[a,b]", "#1", "\u009b"]
         for name in names:
             self.write(name, QUAD)
         listing = self.tsbm("hash", "--", *names).out
@@ -90,8 +92,9 @@ class Hash(MaskTest):
         self.write("m/h.tsbm", QUAD)
         for words in ([], ["m"]):
             self.tsbm("hash", "--check", "-", *words, stdin=f"{QUAD_HASH}  m\\h.tsbm\r\n")
-        self.write("m\\h.tsbm", mask(1, [0]))  # A file of that very name wins.
-        self.tsbm("hash", "--check", "-", stdin=f"{QUAD_HASH}  m\\h.tsbm", status=1)
+        if not WINDOWS:
+            self.write("m\\h.tsbm", mask(1, [0]))  # A file of that very name wins.
+            self.tsbm("hash", "--check", "-", stdin=f"{QUAD_HASH}  m\\h.tsbm", status=1)
 
     def test_duplicates(self):
         self.write("quad.png", png(2, 2, [0, 255, 128, 1]))
@@ -217,7 +220,9 @@ class Show(MaskTest):
     def test_a_terminal_gets_colour_that_fits_unless_it_asks_for_none(self):
         for words in ([], ["--shade"], ["--mips"]):
             command = (BIN / "tsbm", "show", "cone.tsbm", *words)
-            screen = self.on_terminal(*command)
+            # Wine's console counts the letters of an escape sequence as columns.
+            wide = {"columns": 2000, "env": {"COLUMNS": "80"}} if WINDOWS else {}
+            screen = self.on_terminal(*command, **wide)
             self.assertIn("\u2580", screen)
             lines = re.sub("\x1b[^m]*m", "", screen).splitlines()
             self.assertTrue(len(lines) < 24 and max(map(len, lines)) <= 80)
@@ -228,7 +233,8 @@ class Show(MaskTest):
             self.tsbm("show", *words, "-o", "sheet.png", status=status)
             return self.read("sheet.png")
 
-        names = [shutil.copy(self.dir / "quad.tsbm", self.dir / f"{n}\u00e9\n{'long' * 30}")
+        odd = "\u00e9" if WINDOWS else "\u00e9\n"
+        names = [shutil.copy(self.dir / "quad.tsbm", self.dir / f"{n}{odd}{'long' * 30}")
                  for n in "ab"]
         pixels = read_png(sheet(*names, "absent", status=4))[3]
         self.assertEqual(pixels.count(128), 2 * 128 * 128)

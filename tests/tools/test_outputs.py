@@ -6,7 +6,8 @@ import shutil
 import subprocess
 
 from file_formats import cone, mask, png, png_chunk, read_png
-from harness import BIN, SAMPLES, ToolTest, environment
+from harness import (BIN, NULL_DEVICE, SAMPLES, WINDOWS, ToolTest, environment, needs_links,
+                     posix_only)
 
 SCULPT = "tsbm sculpt a.strokes --size {0}x{0}"
 
@@ -85,6 +86,7 @@ class Outputs(ToolTest):
         self.write("edited.png", edited[:33] + sheet[33:63] + edited[33:])
         self.tsbm("show", "a.png", "-o", "edited.png", status=4)
 
+    @posix_only("release 1.1")
     def test_the_attribute_of_release_1_1_counts_until_the_file_changes(self):
         path = self.write("h.r16", bytes(32))
         # The time is in nanoseconds from 2174, where libstdc++ starts its clock for files.
@@ -115,6 +117,7 @@ class Outputs(ToolTest):
         for line, err in advice.items():
             self.sh(f"{line} x" + re.search(r"end its name in (\.\w+)", err)[1])
 
+    @posix_only("group or mode")
     def test_a_replaced_file_keeps_its_group_and_mode(self):
         self.sh(SCULPT.format(8) + " -o h.r16")
         path = self.dir / "h.r16"
@@ -125,6 +128,7 @@ class Outputs(ToolTest):
         after = path.stat()
         self.assertEqual((after.st_size, after.st_gid, after.st_mode & 0o777), (162, group, 0o660))
 
+    @needs_links
     def test_two_outputs_that_are_one_file_are_refused(self):
         (self.dir / "link.png").symlink_to("h.png")
         self.assertIn("two outputs", self.sh(SCULPT.format(8) + " -o h.png --preview link.png",
@@ -135,9 +139,10 @@ class Outputs(ToolTest):
 
     def test_streams_leave_no_ledger_and_a_full_one_stops_the_run(self):
         before = self.contents()
-        self.assertTrue(self.sh(SCULPT.format(8) + " -o - --preview /dev/null").raw)
-        self.sh("tsbm encode a.png -o /dev/null && tsbm pack a.png -o /dev/null")
-        self.sh(SCULPT.format(8) + " -o /dev/full --preview p.png", status=4)
+        self.assertTrue(self.sh(SCULPT.format(8) + f" -o - --preview {NULL_DEVICE}").raw)
+        self.sh(f"tsbm encode a.png -o {NULL_DEVICE} && tsbm pack a.png -o {NULL_DEVICE}")
+        broken = "//./pipe/absent" if WINDOWS else "/dev/full"
+        self.sh(SCULPT.format(8) + f" -o {broken} --preview p.png", status=4)
         self.assertEqual(self.contents(), before)
 
     def test_a_pack_with_a_bad_input_leaves_the_good_pack(self):
@@ -149,6 +154,7 @@ class Outputs(ToolTest):
         self.sh("tsbm encode in -o rest/; tsbm pack rest -o rest.tsbmpack")
         self.sh("rm in/bad.png && tsbm pack in -o p.tsbmpack && cmp p.tsbmpack rest.tsbmpack")
 
+    @needs_links
     def test_a_dangling_link_is_written_through(self):
         (self.dir / "out").mkdir()
         (self.dir / "out/link.tsbm").symlink_to("next.tsbm")
@@ -169,6 +175,9 @@ class Outputs(ToolTest):
             lines = [line for line in self.read("log").decode().splitlines() if "(" in line]
             return "".join("s" if "sync" in line.split("(")[0] else "n" for line in lines)
 
+        if WINDOWS:  # Wine renames in a process of its own, which strace does not see.
+            return self.assertEqual([calls("b.png"), calls("b.png", "-o", "new/deeper/")],
+                                    ["sss", "sssss"])
         self.assertRegex(calls("b.png"), "^ssnns$")  # The mask and the ledger.
         self.assertRegex(calls("b.png", "--invert"), "^ssnns$")
         self.assertRegex(calls("b.png", "-o", "new/deeper/"), "^ssnnsss$")  # And each folder.

@@ -4,12 +4,13 @@ import os
 import shutil
 
 from file_formats import cone, gih, png
-from harness import ROOT
+from harness import ROOT, WINDOWS, needs_links
 from terrain_harness import WORLD, TerrainTest
 
 RAISED = WORLD + "brush half-side=500m amount=3m\ndab 60m,40m\n"
 PAINTED = WORLD + "brush half-side=9m layer=snow amount=100%\ndab 9m,9m\n"
 TILES = "--tiles 33 -o t/{x}_{y}.r16"
+ODD = "100%a" if WINDOWS else "100%\ta"  # The ledger escapes these.
 
 
 class Sculpting(TerrainTest):
@@ -37,6 +38,7 @@ class Sculpting(TerrainTest):
                          ["t/0_0.r16", "t/1_0.r16", "t/2_0.r16"])
         self.assertEqual(sum(name.endswith(".png") for name in self.files()), 6)
 
+    @needs_links
     def test_neither_an_input_nor_the_old_target_of_a_link_is_removed(self):
         self.sculpt(WORLD, "--region 0,0,33x33 --for unity -o t.raw")
         self.sculpt("cell 2m\nheights -50m 550m",
@@ -90,7 +92,7 @@ class Sculpting(TerrainTest):
 class Encoding(TerrainTest):
     def setUp(self):
         super().setUp()
-        for peak, name in enumerate(["hill", "rocks/100%\ta", "rocks/b"], 200):
+        for peak, name in enumerate(["hill", f"rocks/{ODD}", "rocks/b"], 200):
             self.write(f"art/{name}.png", png(16, 16, cone(16, peak)))
         self.write("art/chalk.gih", gih([("x", 8, cone(8, peak)) for peak in (250, 200, 150)]))
 
@@ -108,7 +110,7 @@ class Encoding(TerrainTest):
 
         lines = self.tsbm("encode", "art", "-o", "masks/", "--check", "--json", status=1).lines
         self.assertEqual(sorted(line["path"] for line in lines if line["changed"]), [
-            "art/chalk.gih", "art/hill.png", "art/rocks/100%\ta.png", "art/rocks/b.png"])
+            "art/chalk.gih", "art/hill.png", f"art/rocks/{ODD}.png", "art/rocks/b.png"])
         self.assertIn("removed 4 masks", self.tsbm("encode", "art", "-o", "masks/").err)
         self.tsbm("encode", "art", "-o", "masks/", "--check")
         self.tsbm("encode", "art", "-o", "first/")
@@ -121,7 +123,7 @@ class Encoding(TerrainTest):
         self.assertIn("art/hill.tsbm: ORPHAN", self.tsbm("encode", "art", "--check", status=1).out)
         self.tsbm("encode", "art")
         self.assertEqual(self.masks(),
-                         ["art/mound.tsbm", "art/rocks/100%\ta.tsbm", "art/rocks/b.tsbm"])
+                         ["art/mound.tsbm", f"art/rocks/{ODD}.tsbm", "art/rocks/b.tsbm"])
 
     def test_other_masks_stay(self):
         self.write("more/dune.png", png(16, 16, cone(16, 255)))

@@ -14,7 +14,7 @@ import signal
 import subprocess
 
 from file_formats import cone, png
-from harness import BIN, ToolTest, environment
+from harness import BIN, WINDOWS, ToolTest, environment, posix_only
 
 STROKES = "cell 1m\nheights 0m 99m\nbounds 0,0,{}\nbase {}m\n"
 # From the first to the second of each pair, files are replaced, added and removed, in many folders.
@@ -65,6 +65,7 @@ class Together(ToolTest):
                 if not re.search(rb"write\((?![12]<)\d+<pipe.*INJECTED", self.read("log")):
                     yield status
 
+    @posix_only("strace; test_windows.py stops its runs by hand")
     def test_an_interrupted_run(self):
         for pair, name in (SCULPT, "SIGINT"), (ENCODE, "SIGTERM"):
             old, new = self.sets(*pair)
@@ -75,6 +76,7 @@ class Together(ToolTest):
                 found.append(self.contents("out") == new)
             self.assertEqual(set(found), {False, True})
 
+    @posix_only("strace; test_windows.py stops its runs by hand")
     def test_a_run_whose_disk_fails(self):
         def outputs(files):
             return {name: data for name, data in files.items() if data and "-outputs" not in name}
@@ -92,8 +94,10 @@ class Together(ToolTest):
 
     def test_a_run_that_is_short_of_room_or_of_files(self):
         old, new = self.sets(*SCULPT)
-        for kind, limits in (resource.RLIMIT_FSIZE, (0, 20, 50, 4096)), \
-                            (resource.RLIMIT_NOFILE, (*range(6, 17), 64)):
+        shortages = {resource.RLIMIT_FSIZE: (0, 20, 50, 4096)}
+        if not WINDOWS:  # It has no limit on open files.
+            shortages[resource.RLIMIT_NOFILE] = (*range(6, 17), 64)
+        for kind, limits in shortages.items():
             statuses = set()
             for limit in limits:
                 self.restore()
@@ -105,6 +109,7 @@ class Together(ToolTest):
                 statuses.add(status)
             self.assertLessEqual({0, 4}, statuses)
 
+    @posix_only("strace; test_windows.py stops its runs by hand")
     def test_the_run_after_a_killed_one_recovers_with_no_flag(self):
         def without_empty_folders(files):
             return {name: data for name, data in files.items() if data or "swap" in name}
@@ -133,6 +138,7 @@ class Together(ToolTest):
             self.assertEqual([run.returncode for run in runs], [0] * 4, errors)
             self.assertIn(self.contents("out"), (old, new))
 
+    @posix_only("flock; test_windows.py has one run wait for another")
     def test_a_run_that_waits_for_the_lock_can_be_stopped(self):
         old, _ = self.sets(*SCULPT)
         self.restore()

@@ -11,7 +11,7 @@ import tempfile
 import time
 from urllib.parse import urlencode, urlsplit
 
-from harness import BIN, ToolTest, environment
+from harness import BIN, INTERRUPTED, ToolTest, environment
 
 PATIENCE = 180  # Seconds. It is only there so that a test which fails also ends.
 # Many minutes of work, which is too fine for a draft of a 2 m cell to show.
@@ -38,7 +38,7 @@ class Server:
             self.log.seek(0)
             self.said = self.log.read().decode()
             self.log.close()
-            assert self.process.returncode == -signal.SIGINT, self.said
+            assert self.process.returncode == INTERRUPTED, self.said
             assert "Sanitizer" not in self.said, self.said
         return self.said
 

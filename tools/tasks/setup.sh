@@ -18,6 +18,9 @@ browser_packages=(chromium-headless-shell)
 clang_packages=(clang-19 libclang-rt-19-dev)
 peer_packages=(libopencv-imgproc-dev libnoise-dev libpng-dev libvips-tools imagemagick netpbm time
   gdal-bin)
+windows_packages=(g++-mingw-w64-x86-64-posix cmake ninja-build make nasm dpkg-dev libz-mingw-w64-dev
+  libxxhash-dev libstb-dev doctest-dev python3)
+mingw_toolchain=$root/lib/cmake/mingw.cmake
 
 say() { echo "tools/run: $*" >&2; }
 
@@ -53,6 +56,13 @@ need() {
   quietly "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -o DPkg::Lock::Timeout=600 -y -qq --no-install-recommends "${absent[@]}" ||
     { say "could not install ${absent[*]}" && return 1; }
+}
+
+# The flags with which clang reads code for Windows, using MinGW's headers.
+mingw_clang_flags() {
+  local headers
+  headers=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
+  echo "--target=x86_64-w64-mingw32 -isystem $headers -isystem $headers/x86_64-w64-mingw32"
 }
 
 # Shows a command's output only if it fails.
