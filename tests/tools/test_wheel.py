@@ -30,9 +30,10 @@ class Pip(ViewTest):
     def pip(self, *words, **how):
         return self.call(self.bin / "python", "-m", "pip", "install", "--no-index", *words, **how)
 
-    def build(self, *words, **how):
+    def build(self, *words, folder="build/wheel/made", **how):
+        """By default in the folder that the wheel had, below the sources, for ccache's sake."""
         backend = {"PYTHONPATH": f"{WHEELS}/backend", "TMPDIR": str(self.dir),
-                   "CCACHE_BASEDIR": str(self.dir)}
+                   "CCACHE_BASEDIR": str(self.dir), "SKBUILD_BUILD_DIR": str(folder)}
         return self.pip("--no-build-isolation", *words, env=backend, **how)
 
     def installed(self, command, *words, **how):
@@ -65,7 +66,7 @@ class Pip(ViewTest):
 
     def test_a_build_names_the_packages_that_it_lacks(self):
         hide = f"CMAKE_FIND_ROOT_PATH={self.dir}", "CMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"
-        failed = self.build(ROOT, f"--config-settings=build-dir={self.dir}/made", status=1,
+        failed = self.build(ROOT, folder=self.dir / "made", status=1,
                             *(f"--config-settings=cmake.define.{each}" for each in hide))
         self.assertRegex(failed.err, "apt-get install .*libcli11-dev.*libtiff-dev")
 
