@@ -79,6 +79,7 @@ bool WriteToStream(std::FILE* stream, std::string_view text) {
   }
   const int size = static_cast<int>(text.size());
   std::wstring wide(text.size(), 0);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the size.
   const DWORD length = MultiByteToWideChar(CP_UTF8, 0, text.data(), size, wide.data(), size);
   DWORD written = 0;
   return WriteConsoleW(HandleOf(stream), wide.data(), length, &written, nullptr) != 0;
