@@ -132,5 +132,5 @@ class ToolTest(unittest.TestCase):
                 pass
         os.close(ours)
         if WINDOWS:  # Wine's console hides the cursor while it draws, and clears what it passes.
-            screen = re.sub(rb"\x1b\[(\?25[hl]|K)", b"", screen)
+            screen = re.sub(rb"\r|\x1b\[(\?25[hl]|K)", b"", screen)
         return screen.decode().replace("\r\n", "\n")

@@ -42,7 +42,8 @@ class Pip(ViewTest):
     def check_against_the_checkout(self):
         islet = self.tsbm(*SCULPT, "theirs.tif").json
         self.assertEqual(self.installed("tsbm", *SCULPT, "ours.tif").json["hash"], islet["hash"])
-        for command, words in ("tsbm", ["hash", "ours.tif"]), ("mipfield", ["sim", "--pages", 32]):
+        for command, *words in map(str.split, ["tsbm hash ours.tif --range auto",
+                                               "mipfield sim --pages 32"]):
             self.assertEqual(self.installed(command, *words).out, self.call(command, *words).out)
         self.installed("tsbm", "pack", "masks", "-o", "masks.tsbmpack")
         sample = "python/sculpt.py islet.strokes masks.tsbmpack 769 513".split()
