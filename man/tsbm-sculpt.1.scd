@@ -17,10 +17,9 @@ tsbm-sculpt - replay strokes or an edit log into heights and maps
 These commands take a stroke file, which *tsbm-strokes*(5) describes, or an edit log,
 which *tsbm-edits*(5) does. An error names its line, or in a log, its record from 1.
 *sculpt* and *strokes* point out each edit that may take minutes, such as a stroke whose
-spacing has lost its unit; *sculpt* does so before it starts, and then goes on. It refuses one of
-over an hour. In a file that has a
-*heights* line and uses units, they also point out a length with none, and such an
-amount under 1000.
+spacing has lost its unit; *sculpt* does so before it starts, and then goes on. It refuses an edit
+that would take over an hour. In a file that has a *heights* line and uses units, both commands also
+warn of a length with no unit, and of an amount under 1000 with none.
 
 *tsbm*(1) has the exit statuses, and *--json*, *--force* and *-j* or *--jobs*.
 
@@ -44,13 +43,13 @@ to 16 bits, and floats run from 0 to 1 or over *--range*.
 
 For each path with a *grade* or a *bank* it gives the line, the length, and the greatest
 grade, cut and fill along the centre. It reports dabs that touched no post, and heights that did not fit. For those it replays
-again, to find the *heights* line that would hold them. Bare units, shares and 16-bit
-heightmaps stretch with that line, so it holds for amounts given as lengths.
+again, to find the *heights* line that would hold them. That advice is right only for
+amounts given as lengths, because bare units, shares and 16-bit heightmaps stretch with the *heights* line.
 
 ## Where it starts
 
 *--size* _W_x_H_
-	This many posts at the *base*. A *bounds* line stands in for it, and if both are
+	Start from flat ground at the *base*, this many posts across and down. A *bounds* line does the same, and if both are
 	given they must agree.
 
 *--heightmap* _FILE_
@@ -164,7 +163,7 @@ larger: *sculpt* takes more memory rather than do over twice the work of the who
 heightmap and an _.exr_ are held whole, and so is a map with a preview and no *heights*.
 
 *--region* _COL_,_ROW_,_W_x_H_
-	Only these posts, at the cost of the edits that they depend on.
+	Compute only these posts. Edits that cannot affect them are skipped.
 
 *--tiles* _N_
 	Files of _N_ by _N_ posts that share their edge posts. Each output's name needs

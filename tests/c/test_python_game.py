@@ -1,11 +1,13 @@
 """Queries, saving, revising, and a host with guests, from Python."""
 
 import gc
+import re
+import sys
 
 from header import SampleTest  # It loads the library.
 import numpy as np
 import tsbm
-from harness import SAMPLES
+from harness import ROOT, SAMPLES
 from tsbm import Region, Spec, Status, World
 
 ISLAND = """cell 2m
@@ -166,6 +168,13 @@ class Game(SampleTest):
         with self.assertRaises(tsbm.Error) as caught:
             host.receive(1, bytes(9))
         self.assertEqual(caught.exception.status, Status.DAMAGED)
+
+    def test_the_readme_draws_on_its_island(self):
+        blocks = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "README.md").read_text()))
+        self.write("mine.strokes", blocks["strokes"])
+        said = self.call(sys.executable, "-B", self.write("a.py", blocks["python"])).out
+        drawn, undone = map(float, said.split())
+        self.assertTrue(drawn - 3 > undone > 100, said)
 
     def test_sculpt_gives_a_stroke_file_s_heights(self):
         path = self.write("-é.strokes", ISLAND)
