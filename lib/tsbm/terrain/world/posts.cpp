@@ -146,8 +146,8 @@ Result<World> World::FromHeights(WorldSpec spec, std::span<const float> metres,
   const double low = world->Spec().Metres(0);
   const double per_metre = kPostMax / (world->Spec().Metres(kPostMax) - low);
   return Filled(std::move(world), metres, [=](double height) {
-    return static_cast<std::uint32_t>(std::clamp<double>((height - low) * per_metre, 0, kPostMax) +
-                                      0.5);
+    return static_cast<std::uint32_t>(
+        std::llround(std::clamp<double>((height - low) * per_metre, 0, kPostMax)));
   });
 }
 

@@ -1,6 +1,7 @@
 #include "tsbm/terrain/world/rework.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "tsbm/terrain/shapes/dab.h"
@@ -142,9 +143,9 @@ Status Rework::Draw(std::span<const Pass> passes, const Boxes* reached) {
     for (const auto& [id, box] : *reached) wanted.Add(id.layer, box, SIZE_MAX);
     // All that lies beneath is right already. Only dabs that read one another need more posts.
     const WorldOptions unlimited{.most_work = INT64_MAX, .most_edit_bytes = SIZE_MAX};
-    for (auto pass = passes.rbegin(); pass != passes.rend(); ++pass) {
-      if (!pass->estimate.reads.piles || pass->estimate.reads.reach == 0) continue;
-      const auto planned = Planner(spec_, *this, wanted, unlimited).Plan(*pass, 0);
+    for (const Pass& pass : std::views::reverse(passes)) {
+      if (!pass.estimate.reads.piles || pass.estimate.reads.reach == 0) continue;
+      const auto planned = Planner(spec_, *this, wanted, unlimited).Plan(pass, 0);
       if (!planned) return planned.error();
       wanted.Shrink(UpToStartOf(0));
     }

@@ -1,5 +1,6 @@
 // A whole world as bytes: a header, its changed tiles, and its history. See tsbm-world(5).
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "tsbm/terrain/world/editor.h"
@@ -242,8 +243,8 @@ Result<std::vector<std::uint8_t>> World::Save() {
   }
   for (const detail::History* half : halves) {
     detail::VersionChain chain(*editor_);
-    for (auto past = half->rbegin(); past != half->rend(); ++past) {
-      if (Status written = chain.Write(*past, bytes); !written) return written.error();
+    for (const detail::PastEdit& past : std::views::reverse(*half)) {
+      if (Status written = chain.Write(past, bytes); !written) return written.error();
     }
   }
   return bytes;
