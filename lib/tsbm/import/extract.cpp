@@ -119,7 +119,7 @@ auto WithFloatLayout(const PixelView& pixels, Visit visit) {
 // Turns a float's bits into an integer in the same order, with NaN beyond both ends; and back.
 constexpr std::int32_t Ordered(std::int32_t bits) { return bits ^ ((bits >> 31) & INT32_MAX); }
 
-Result<Range> Extent(const PixelView& pixels, Reading reading) {
+Result<Range> RangeOfSamples(const PixelView& pixels, Reading reading) {
   if (reading.kind == Reading::kWhite) return Range{1, 1};
   if (reading.kind == Reading::kOne) {
     if (const std::optional<Range> found = detail::FiniteExtent(pixels, reading.index))
@@ -267,7 +267,7 @@ Result<detail::Levels> detail::FromPicture(const PixelView& pixels, Channel chan
     if (auto_range) Normalize(plane);
     return Levels{{std::move(plane)}};
   }
-  const Result<Range> found = Extent(pixels, reading);
+  const Result<Range> found = RangeOfSamples(pixels, reading);
   if (!found) return found.error();
   if (auto_range) range = Range{found->low, found->low < found->high ? found->high : HUGE_VAL};
   if (range) {
