@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tsbm VERSION 1.1.0 LANGUAGES CXX
+project(tsbm VERSION 2.0.0 LANGUAGES CXX
   DESCRIPTION "Brush masks for terrain, and a page allocator that needs no heap")
 
 if(MINGW AND PROJECT_IS_TOP_LEVEL)

@@ -8,7 +8,7 @@ if(TSBM_URL)
   FetchContent_Declare(tsbm GIT_REPOSITORY ${TSBM_URL} GIT_TAG ${TSBM_TAG})
   FetchContent_MakeAvailable(tsbm)
 else()
-  find_package(tsbm 1.1 REQUIRED)
+  find_package(tsbm 2.0 REQUIRED)
 endif()
 
 # What a game needs: no codec, no exceptions and no RTTI.
