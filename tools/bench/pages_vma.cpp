@@ -19,7 +19,7 @@ class VmaHeap {
  public:
   using Handle = std::uint64_t;
 
-  explicit VmaHeap(std::uint64_t pages) {
+  explicit VmaHeap(std::uint64_t pages, HeapStorage /*unused*/ = {}) {
     const VmaVirtualBlockCreateInfo info{.size = pages};
     vmaCreateVirtualBlock(&info, &block_);
   }

@@ -17,7 +17,7 @@ gdal_packages=(libgdal-dev gdal-bin python3-gdal)
 browser_packages=(chromium-headless-shell)
 clang_packages=(clang-19 libclang-rt-19-dev)
 peer_packages=(libopencv-imgproc-dev libnoise-dev libpng-dev libvips-tools imagemagick netpbm time
-  gdal-bin)
+  gdal-bin libembree-dev)
 windows_packages=(g++-mingw-w64-x86-64-posix cmake ninja-build make nasm dpkg-dev libz-mingw-w64-dev
   libxxhash-dev libstb-dev doctest-dev python3)
 mingw_toolchain=$root/lib/cmake/mingw.cmake
