@@ -39,7 +39,7 @@ void Recover(const fs::path& folder) {
     fs::remove(work / "merged", ignored);
     WriteLedger(work / "merged", folder / kLedgerName, ledger);
     SyncToDisk({work / "merged"});
-    Rename(work / "merged", folder / kLedgerName);
+    ignored = Rename(work / "merged", folder / kLedgerName);
   }
   fs::remove_all(work, ignored);
 }
