@@ -5,6 +5,7 @@ import re
 import unittest
 
 from browser import CHROMIUM, Browser
+from harness import WINDOWS
 from view_harness import ENDLESS, ViewTest
 
 WIDTH, HEIGHT = 512, 360
@@ -192,7 +193,7 @@ class Page(ViewTest):
 
     def test_names_like_html_stay_text(self):
         markup = "<img src=x onerror=alert(1)>"
-        name = f"{markup}.strokes"
+        name = "a&lt;b.strokes" if WINDOWS else f"{markup}.strokes"  # It has no names with <.
         self.open(f'{MAP}brush layer="{markup}" amount=1%\n', name=name, state="error")
         self.assertIn(f"{name}, line 13", self.page.text("#error"))
         self.assertIn(f'layer="{markup}"', self.page.text("#error"))
