@@ -4,7 +4,7 @@ import random
 import resource
 import subprocess
 
-from harness import BIN, ROOT, SAMPLES, ToolTest
+from harness import BIN, ROOT, SAMPLES, ToolTest, posix_only
 
 EIGHT_PAGES = """\
                  Mip
@@ -296,6 +296,7 @@ class Sim(ToolTest):
         self.sim(2**32 + 1, status=3)
         self.assertIn("--pages", self.mipfield("sim", status=2).err)
 
+    @posix_only("limit on addresses")
     def test_too_little_memory_is_a_message(self):
         if b"__asan_init" in (BIN / "mipfield").read_bytes():
             return  # ASan cannot start under a limit on addresses.

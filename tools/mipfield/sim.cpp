@@ -1,8 +1,5 @@
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -11,6 +8,7 @@
 
 #include "common/io/console.h"
 #include "common/io/files.h"
+#include "common/io/system.h"
 #include "common/output/names.h"
 #include "common/output/output_set.h"
 #include "mipfield/commands.h"
@@ -210,20 +208,21 @@ void MustForArgument(const Status& status, const Operands& operands) {
 // False at the end of the input.
 bool ReadMore(std::string& pending) {
   Flush();
-  std::array<char, 1 << 16> chunk;
-  ssize_t got = 0;
-  while ((got = read(STDIN_FILENO, chunk.data(), chunk.size())) < 0) {
-    if (errno != EINTR) throw SystemFailure("read", "-", errno);
-  }
-  pending.append(chunk.data(), got);
+  static const File input = File::Open("-");
+  std::array<std::uint8_t, 1 << 16> chunk;
+  const std::size_t got = input.ReadSome(chunk);
+  pending += AsText({chunk.data(), got});
   return got > 0;
 }
 
 // Runs standard input as it arrives. On a terminal, a bad line is reported and the run goes on.
 void RunTypedLines(const SimOptions& options, ScriptReader& reader, const Trace& trace,
                    Narrator& narrator) {
-  const bool typed = isatty(STDIN_FILENO) != 0;
-  if (typed) Note("Type operations such as 'alloc a 3' and 'free a'. Ctrl-D ends.");
+  const bool typed = IsTerminal(stdin);
+  if (typed) {
+    Note(fmt::format("Type operations such as 'alloc a 3' and 'free a'. {} ends.",
+                     kOnWindows ? "Ctrl-Z and then Enter" : "Ctrl-D"));
+  }
   std::string pending;
   std::int64_t number = 0;
   for (bool more = true; more;) {
