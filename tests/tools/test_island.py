@@ -68,8 +68,5 @@ class Island(ToolTest):
             town = {height((x, y)) for x in range(1192, 1224) for y in range(1384, 1428)}
             self.assertEqual({round(level, 3) for level in town}, {18})
 
-    def test_the_readme_shows_real_output(self):
-        self.replay_transcripts("README.md", lambda command: "island" in command)
-
     def test_the_guide_shows_real_output(self):
         self.replay_transcripts("docs/sculpting.md", lambda command: "island" in command)

@@ -56,7 +56,7 @@ class Manual(ToolTest):
                 self.run_example(example)
 
     def test_the_readme_shows_real_output(self):
-        self.replay_transcripts("README.md", lambda command: "island" not in command)
+        self.replay_transcripts("README.md")
 
     def test_mistakes_get_a_short_hint(self):
         hints = {"encod": "'encode'", "encode x --sied 4": "'--side'", "encode": "give an image",
