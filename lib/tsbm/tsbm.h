@@ -593,7 +593,8 @@ typedef struct tsbm_guest_state {
 } tsbm_guest_state;
 
 /* The world may be any that has the host's masks. It is sent what it lacks, or if the host's spec
- * is another, it starts afresh with that. Read it and draw live strokes on it as on any other. */
+ * is another, it starts afresh with that. Read it and draw live strokes on it as on any other.
+ * Until the guest is freed, strokes end, and all other changes are made, only through the guest. */
 TSBM_API tsbm_status tsbm_guest_make(tsbm_world* world, tsbm_guest** guest);
 TSBM_API tsbm_status tsbm_guest_info(const tsbm_guest* guest, tsbm_guest_state* state);
 /* For each new connection. Edits that were not answered are sent again, and count once. */

@@ -88,7 +88,8 @@ class Arguments(SampleTest):
         world.undo()
         if function == "tsbm_world_put_back":
             world.take_back(1)
-        host, guest = tsbm.Host(world), tsbm.Guest(world)
+        host, guest = tsbm.Host(world), tsbm.Guest(tsbm.World(spec, masks))
+        guest.world.begin_stroke(brush, point)
         host.connect(0)
         guest.connect()
         hello = guest.take_output()

@@ -254,6 +254,7 @@ TEST_CASE("undo takes back the player's own edit, and another's twin does not en
   Talk(*it.host, 1, it.guest);
   Talk(*it.host, 2, other);
   CHECK(other.TakeRefusals().at(0).code == ErrorCode::kCannotUndo);
+  CHECK(other.Terrain().EndStroke().error().message.ends_with("through its guest"));
   Must(other.EndStroke());
   Talk(*it.host, 2, other);
   Must(it.host->Apply(EditOf("brush half-side=9m amount=50m hardness=1\ndab 30m,30m", it.world)));
@@ -351,6 +352,22 @@ TEST_CASE("a guest that holds all of a map that the host streams keeps it") {
   Guest guest(copy);
   CHECK(Join(host, 1, guest) < 1000);
   CHECK(copy.Hash() == world.Hash());
+}
+
+TEST_CASE("a world takes no edits of its own for just as long as it has a guest") {
+  World world = Must(World::Make({1000, {0, 0, 64, 64}}, BrushMaskRegistry()));
+  const std::string dab = "brush half-side=3m amount=9\ndab 9m,9m";
+  Must(world.ApplyText(dab));
+  const std::uint64_t hash = world.Hash();
+  {
+    Guest guest(world);
+    guest = Guest(world);
+    CHECK(world.ApplyText(dab).error().message.ends_with("through its guest"));
+    CHECK(!(world.Undo() || world.TakeBack(1)));
+    CHECK(world.Hash() == hash);
+  }
+  Must(world.Undo());
+  CHECK(world.Hash() != hash);
 }
 
 TEST_CASE("the host refuses what is over an allowance or not listed, and says why") {

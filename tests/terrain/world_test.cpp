@@ -283,7 +283,7 @@ TEST_CASE("the history keeps to its budget, and keeps its masks alive") {
   int undone = 0;
   while (world.Undo()) ++undone;
   CHECK(undone == 9);
-  CHECK(world.Undo().error().message.find("resync by sending tiles") != std::string::npos);
+  CHECK(world.Undo().error().message.find("have become final") != std::string::npos);
   CHECK(shop.masks.DropUnused() == 1);
   CHECK(shop.masks.Find(shop.hashes[1]));
 }

@@ -84,7 +84,8 @@ class Host {
 };
 
 /// The game reads and queries the guest's world, and draws live strokes on it, as on any other. It
-/// ends strokes, and makes all other changes, through the guest.
+/// ends strokes, and makes all other changes, through the guest. The world refuses them until the
+/// guest is destroyed.
 class Guest {
  public:
   /// The world must outlive the guest, and not be moved. It may be any world with the host's masks.

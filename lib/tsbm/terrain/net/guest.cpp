@@ -11,9 +11,11 @@ namespace detail {
 
 class GuestState {
  public:
-  explicit GuestState(World& its_world) : world(its_world) {}
-  explicit GuestState(const BrushMaskRegistry& masks, std::size_t budget_bytes)
-      : own_world(*World::Make({1000, {0, 0, 1, 1}}, masks, {budget_bytes})), world(*own_world) {}
+  explicit GuestState(World& its_world) : world(its_world) { EditorOf(world).guest = alive_; }
+  GuestState(const BrushMaskRegistry& masks, std::size_t budget_bytes)
+      : own_world(*World::Make({1000, {0, 0, 1, 1}}, masks, {budget_bytes})), world(*own_world) {
+    EditorOf(world).guest = alive_;
+  }
 
   void Connect() {
     inbox_ = {};
@@ -41,7 +43,7 @@ class GuestState {
   }
 
   std::vector<std::uint8_t> TakeOutput() {
-    // Its store may have spoiled a tile, or the game changed the world behind its back.
+    // Its store may have spoiled a tile, or the game restored one.
     if (phase == Phase::kInStep && world.Hash() != hosts_hash_) AskToResync(false);
     const bool welcomed = phase != Phase::kAway && phase != Phase::kGreeting;
     const std::uint64_t last = answered_ + std::min<std::uint64_t>(pending.size(), kMostUnanswered);
@@ -165,6 +167,7 @@ class GuestState {
     auto fresh = World::Make(std::move(theirs), *editor.registry, editor.options);
     if (!fresh) return fresh.error();
     world = std::move(*fresh);
+    EditorOf(world).guest = alive_;
     return {};
   }
 
@@ -244,12 +247,14 @@ class GuestState {
   }
 
   Status Follow(ChangeKind kind, EditId id, std::span<const std::uint8_t> record) {
-    if (kind == ChangeKind::kTakeBack) return world.TakeBack(id);
-    if (kind == ChangeKind::kPutBack) return world.PutBack(id);
+    Editor& editor = EditorOf(world);
     if (kind == ChangeKind::kUnknown) return {};
+    if (kind != ChangeKind::kEdit) {
+      const auto work = editor.Revise(id, nullptr, kind == ChangeKind::kPutBack);
+      return work ? Status{} : work.error();
+    }
     const auto edit = DecodeEdit(record);
     if (!edit || IsUndoOrRedo(*edit)) return OutOfTurn();
-    Editor& editor = EditorOf(world);
     if (std::exchange(editor.next_id, id) > id) editor.DropHistory();
     if (accepted_.empty() || accepted_.front() != *edit) return editor.Insert(*edit);
     Status done = editor.Accept(*edit);
@@ -257,6 +262,7 @@ class GuestState {
     return done;
   }
 
+  const std::shared_ptr<void> alive_ = std::make_shared<char>();
   Inbox inbox_;
   std::vector<std::uint8_t> output_;
   std::uint64_t session_ = 0;

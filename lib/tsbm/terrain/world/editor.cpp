@@ -131,10 +131,9 @@ bool Editor::CanStep(EditKind kind) const {
 Status Editor::Trade(EditKind kind) {
   const bool undo = kind == EditKind::kUndo;
   if (!CanStep(kind)) {
-    return Error{
-        ErrorCode::kCannotUndo,
-        std::string("there is nothing to ") + (undo ? "undo" : "redo") +
-            (forgotten_ ? " in what is left of the history; resync by sending tiles" : "")};
+    return Error{ErrorCode::kCannotUndo,
+                 std::string("there is nothing to ") + (undo ? "undo" : "redo") +
+                     (forgotten_ ? "; any earlier edits have become final" : "")};
   }
   auto step = std::prev(undo ? done.end() : undone.end());
   while (!step->in_force) --step;

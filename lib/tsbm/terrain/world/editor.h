@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <memory>
 #include <optional>
 
 #include "tsbm/terrain/shapes/stroke.h"
@@ -83,6 +84,7 @@ class Editor {
   History done;    ///< Oldest first.
   History undone;  ///< The next to be redone is last.
   EditId next_id = 1;
+  std::weak_ptr<void> guest;  ///< While that lives, edits come only from its host.
 
  private:
   struct LiveStroke {

@@ -16,7 +16,15 @@ EditPoint Pressed(EditPoint point, const EditBrush& brush) {
   return point;
 }
 
-Status Revised(const Result<double>& work) { return work ? Status{} : work.error(); }
+Error HasGuest() {
+  return {ErrorCode::kBadValue,
+          "this world follows a host; end strokes, edit and undo through its guest"};
+}
+
+Status Revised(detail::Editor& editor, EditId id, const Edit* other, bool in_force) {
+  const auto work = editor.guest.expired() ? editor.Revise(id, other, in_force) : HasGuest();
+  return work ? Status{} : work.error();
+}
 
 }  // namespace
 
@@ -44,12 +52,16 @@ World::~World() = default;
 
 const WorldSpec& World::Spec() const { return editor_->spec; }
 std::size_t World::Bytes() const { return editor_->tiles.Bytes(); }
-Status World::Apply(const Edit& edit) { return editor_->Apply(edit); }
-Status World::Apply(std::span<const Edit> edits) { return editor_->Apply(edits); }
+Status World::Apply(const Edit& edit) {
+  return editor_->guest.expired() ? editor_->Apply(edit) : HasGuest();
+}
+Status World::Apply(std::span<const Edit> edits) {
+  return editor_->guest.expired() ? editor_->Apply(edits) : HasGuest();
+}
 bool World::CanUndo() const { return editor_->CanStep(EditKind::kUndo); }
 bool World::CanRedo() const { return editor_->CanStep(EditKind::kRedo); }
 Status World::RestStroke(std::uint32_t dabs) { return editor_->Rest(dabs); }
-Result<Edit> World::EndStroke() { return editor_->End(); }
+Result<Edit> World::EndStroke() { return editor_->guest.expired() ? editor_->End() : HasGuest(); }
 Result<Edit> World::OfferStroke() { return editor_->Offer(); }
 void World::CancelStroke() { editor_->CancelOne(); }
 const Edit* World::LiveStroke() const { return editor_->Live(); }
@@ -82,11 +94,9 @@ Result<Edit> World::EditAt(EditId id) const {
   return past ? DecodeEdit((*past)->record) : past.error();
 }
 
-Status World::TakeBack(EditId id) { return Revised(editor_->Revise(id, nullptr, false)); }
-Status World::PutBack(EditId id) { return Revised(editor_->Revise(id, nullptr, true)); }
-Status World::Replace(EditId id, const Edit& edit) {
-  return Revised(editor_->Revise(id, &edit, true));
-}
+Status World::TakeBack(EditId id) { return Revised(*editor_, id, nullptr, false); }
+Status World::PutBack(EditId id) { return Revised(*editor_, id, nullptr, true); }
+Status World::Replace(EditId id, const Edit& edit) { return Revised(*editor_, id, &edit, true); }
 
 Status World::BeginStroke(Edit stroke) {
   for (EditPoint& point : stroke.points) point = Pressed(point, stroke.brush);
