@@ -23,7 +23,6 @@ tsbm_add_test(terrain_no_memory SOURCES no_memory_test.cpp LIBRARIES tsbm::terra
 # Pages of the manual, with all but their C++ blocks turned into comments.
 add_library(manual_snippets OBJECT)
 target_link_libraries(manual_snippets PRIVATE tsbm::terrain tsbm::import tsbm::pages tsbm::reference)
-set_target_properties(manual_snippets PROPERTIES UNITY_BUILD OFF) # Each page has its own names.
 if(NOT MSVC)
   target_compile_options(manual_snippets PRIVATE -Wmissing-field-initializers) # As a game may.
 endif()
