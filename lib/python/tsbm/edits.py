@@ -12,6 +12,7 @@ from .masks import Brush, Masks
 from .values import AS_LOG, AS_TEXT, Cost, EditKind, Own, Point, Spec, Status
 
 FindMask = Optional[Callable[[str], int]]  # Gives the hash for a mask's path, as Pack.find does.
+Where = Union[Point, Sequence[float]]  # Or (x, y), or what a ray met.
 Folder = Union[str, "os.PathLike[str]"]
 
 
@@ -44,7 +45,9 @@ def _reader(folder: Folder) -> Any:
     return n.callback("tsbm_read_file", read, Status.CALLBACK_FAILED)
 
 
-def c_point(point: Point) -> Any:
+def c_point(point: Where) -> Any:
+    if not isinstance(point, Point):
+        point = Point(point[0], point[1])
     given = {name: value for name, value in vars(point).items() if value is not None}
     own = Own.GROUND if given.pop("ground", False) else 0
     own += sum(flag for name, flag in Own.__members__.items() if name.lower() in given)
@@ -52,7 +55,7 @@ def c_point(point: Point) -> Any:
 
 
 def make_edit(spec: Spec, kind: EditKind, brush: Optional[Brush] = None,
-              points: Iterable[Point] = (), more_masks: Sequence[int] = ()) -> bytes:
+              points: Iterable[Where] = (), more_masks: Sequence[int] = ()) -> bytes:
     """A dab is a stroke of one point, and a scatter has two corners."""
     packed = [c_point(point) for point in points]
     return n.data(lib.tsbm_edit_make, spec, kind, brush,

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native as n
 from ._native import Buffer, lib
-from .edits import Edits, FindMask, Folder, c_point, finder, make_edit
+from .edits import Edits, FindMask, Folder, Where, c_point, finder, make_edit
 from .masks import Brush, Masks
-from .values import (JOBS_FAILED, TILE_BYTES, Change, EditKind, PathReport, Point, Region, Sample,
-                     Spec, Status, Tile, Vector, WorldState)
+from .values import (JOBS_FAILED, TILE_BYTES, Change, EditKind, PathReport, Region, Sample, Spec,
+                     Status, Tile, Vector, WorldState)
 
 
 def tile_hash(spec: Spec, tile: Tile, posts: Buffer) -> int:
@@ -205,7 +205,7 @@ class World(n.Handle):
             edit = edits[0]
         lib.tsbm_world_replace(self, id, *n.span(edit))
 
-    def begin_stroke(self, brush: Union[str, Brush], point: Point, more_masks: Sequence[int] = (),
+    def begin_stroke(self, brush: Union[str, Brush], point: Where, more_masks: Sequence[int] = (),
                      *, spacing: float = 0, curve: bool = False,
                      find_mask: FindMask = None) -> None:
         """From a `brush` line, by default with dabs a quarter of its half-side apart; or from a
@@ -219,7 +219,7 @@ class World(n.Handle):
         else:
             raise TypeError("spacing, curve and find_mask go with text; more_masks with a Brush")
 
-    def extend_stroke(self, point: Point) -> None:
+    def extend_stroke(self, point: Where) -> None:
         lib.tsbm_stroke_extend(self, c_point(point))
 
     def rest_stroke(self, dabs: int = 1) -> None:
@@ -249,6 +249,8 @@ class World(n.Handle):
 
         With a level, of every 2**level-th post: the region's (c, r) is (c << level, r << level).
         """
+        if isinstance(region, str):
+            raise TypeError(f"the region comes first; write read(layer={region!r})")
         if region is None:
             col, row, cols, rows = vars(self.spec.bounds).values()
             edges = col, row, col + cols, row + rows
