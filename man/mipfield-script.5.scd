@@ -45,9 +45,10 @@ The library's *Recorder* writes such scripts.
 *defrag* [_PAGES_]
 	Moves allocations to gather the free pages: at most _PAGES_ pages in all, or
 	until nothing moves. The next *defrag* goes on from there. Each move is to
-	pages that are free beforehand, and keeps the alignment. No move makes the
-	largest free run shorter. What was reserved or taken from the top moves too.
-	A later release may choose other moves.
+	pages that are free beforehand, and keeps the alignment. The largest free run
+	gets shorter only by padding, and by at most a sixteenth of the free pages.
+	What was reserved or taken from the top moves too. A later release may choose
+	other moves.
 
 *show*
 	Draws the tree. *replay* ignores it.

@@ -1,6 +1,7 @@
 // Defragmenting, with each move repeated on the naive model.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -23,6 +24,7 @@ constexpr std::uint64_t kAnyBudget = ~std::uint64_t{0};
 bool CheckedCall(auto& heap, NaiveAllocator& naive, Alignments& alignments, std::uint64_t budget,
                  Moves& moves) {
   const NaiveAllocator before = naive;
+  const std::uint64_t free = heap.FreePages();
   std::uint64_t seen = 0;
   const std::uint64_t spent = heap.Defragment(
       budget, [&](std::uint64_t first) { return alignments.at(first); },
@@ -32,13 +34,15 @@ bool CheckedCall(auto& heap, NaiveAllocator& naive, Alignments& alignments, std:
         REQUIRE((alignment != 0 && to % alignment == 0));
         REQUIRE((before.SizeOf(from) == count && !before.Any(to, to + count)));
         REQUIRE((naive.Reserve(to, count) && naive.Free(from)));
-        REQUIRE(naive.LargestFreeRun() >= largest);
+        const std::uint64_t may_lose = std::min(alignment - 1, free / 16);
+        REQUIRE(naive.LargestFreeRun() + may_lose >= largest);
         alignments[to] = alignment;
         moves.emplace_back(from, to);
         seen += count;
       });
   REQUIRE((spent == seen && spent <= budget && heap.Validate()));
   REQUIRE(heap.LargestFreeRun() == naive.LargestFreeRun());
+  REQUIRE(naive.LargestFreeRun() + free / 16 >= before.LargestFreeRun());
   return spent != 0;
 }
 
@@ -88,7 +92,7 @@ Moves DefragmentSeeded(std::uint64_t seed, const std::vector<std::uint64_t>& dec
   return moves;
 }
 
-TEST_CASE("no move shortens the largest free run, or depends on what was declared") {
+TEST_CASE("no move spoils the largest free run, or depends on what was declared") {
   std::size_t count = 0;
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     const Moves moves = DefragmentSeeded<FirstFitHeap>(seed, {});
@@ -145,6 +149,36 @@ TEST_CASE_TEMPLATE("defragmenting an aged heap leaves nine tenths of the free pa
       CHECK(moved <= heap.UsedPages());
       CHECK(heap.Validate());
     }
+  }
+}
+
+TEST_CASE_TEMPLATE("the free run passes aligned allocations, and pins once they are lifted", Each,
+                   FirstFitHeap, GapHeap) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    INFO("seed ", seed);
+    Dice dice(seed);
+    Moving laid_out(1 << 16);
+    Alignments alignments;
+    for (std::uint64_t alignment = 1;
+         const auto got = laid_out.Allocate(1 + dice.Below(256), alignment);
+         alignment = 1U << dice.Below(5)) {
+      alignments[*got] = alignment;
+    }
+    std::erase_if(alignments,
+                  [&](auto one) { return dice.Below(5) < 2 && laid_out.Free(one.first); });
+    Each heap = CopyOf<Each>(laid_out);
+    const auto follow = [&](std::uint64_t from, std::uint64_t to, std::uint64_t) {
+      alignments[to] = alignments.extract(from).mapped();
+    };
+    const auto pinned = [&](std::uint64_t first) {
+      return first % 20 == 0 ? 0 : alignments.at(first);
+    };
+    const auto loose = [&](std::uint64_t first) { return alignments.at(first); };
+    while ((seed % 2 == 0 ? heap.Defragment(4096, pinned, follow)
+                          : heap.Defragment(128, loose, follow)) != 0)
+      continue;
+    while (heap.Defragment(4096, loose, follow) != 0) continue;
+    CHECK(heap.SetNumPages(heap.UsedPages() + heap.FreePages() / 4));
   }
 }
 

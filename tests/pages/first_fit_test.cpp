@@ -336,6 +336,25 @@ TEST_CASE("an alignment that proves slow gets an index where there is room, and 
   }
 }
 
+TEST_CASE("more alignments than can be declared each get an index, and keep their places") {
+  constexpr std::uint64_t kPages = 12000;
+  MipFieldAllocator<HeapStorage> heap(kPages);
+  NaiveAllocator naive(kPages);
+  const std::uint64_t before = heap.MetadataBytes();
+  const std::uint64_t each = UnderTest::StorageBytes(kPages, 1) - UnderTest::StorageBytes(kPages);
+  constexpr std::uint64_t kPrimes[] = {2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43};
+  // The only holes below the last 2000 pages are single ones, at no multiple of these.
+  for (std::uint64_t page = 0; page < kPages - 2000; ++page) {
+    if (std::ranges::any_of(kPrimes, [=](auto prime) { return page % prime == 0; }))
+      REQUIRE((heap.Reserve(page, 1) && naive.Reserve(page, 1)));
+  }
+  for (const std::uint64_t prime : kPrimes) {
+    for (int i = 0; i < 40; ++i) REQUIRE(heap.Allocate(1, prime) == naive.Allocate(1, prime));
+  }
+  CHECK(heap.Validate());
+  CHECK(heap.MetadataBytes() == before + 12 * each);
+}
+
 TEST_CASE_TEMPLATE("lanes of each kind agree with an array", Lanes, detail::Lanes<std::uint8_t>,
                    detail::Lanes<std::uint32_t>, detail::PortableLanes<std::uint8_t>,
                    detail::PortableLanes<std::uint32_t>) {

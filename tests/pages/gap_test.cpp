@@ -139,6 +139,25 @@ TEST_CASE("gap: a refusal says why") {
   CHECK((!heap.Resize(found.handle, 0) && !heap.Resize(found.handle, kAll) && heap.Validate()));
 }
 
+TEST_CASE("gap: a refusal is not repeated once any change has made room") {
+  for (int change = 0; change < 4; ++change) {
+    INFO("change ", change);
+    // Each allocation of 2 pages is followed by a gap of 6, which has no multiple of 8.
+    GapAllocator<HeapStorage> heap(800, 200);
+    std::vector<GapHandle> held;
+    for (int i = 0; i < 100; ++i) held.push_back(heap.Allocate(2, 8).handle);
+    const GapHandle extra = heap.Allocate(1).handle;
+    for (int i = 0; i < 2; ++i)
+      REQUIRE(heap.AllocateExhaustive(1, 8).refusal == GapRefusal::kNoRoom);
+    if (change == 0) REQUIRE(heap.Free(held[7]));
+    if (change == 1) REQUIRE((heap.Free(held[7]) && heap.Resize(extra, 3)));
+    if (change == 2) REQUIRE(heap.Move(56, 60));
+    if (change == 3) REQUIRE(heap.SetNumPages(801));
+    const GapAllocation got = heap.AllocateExhaustive(1, 8);
+    CHECK((got && got.first == (change == 3 ? 800 : 56)));
+  }
+}
+
 TEST_CASE("gap: a heap counted in bytes works to its last one, and grows and shrinks") {
   constexpr std::uint64_t kGiB = 1 << 30;
   Gaps heap(64 * kGiB, 8);

@@ -155,7 +155,8 @@ class HeapGame {
       REQUIRE(model_.Suits(model_.Rooms(), to.offset, to.size, entry.alignment));
       REQUIRE((model_.live.erase(from) == 1 && to.id == entry.handle.id));
       model_.live[to.offset] = entry;
-      REQUIRE(model_.Stats().largest_free >= largest);
+      const HeapStats after = model_.Stats();
+      REQUIRE(after.largest_free + after.free / 16 >= largest);
       seen += model_.PagesFor(to.size) * model_.page;
       ++moves_;
     };
@@ -257,6 +258,8 @@ TEST_CASE("threads share a heap of bytes on the lock-free allocator") {
         wrong += heap.Free(one) != bool(one) || heap.Free(one);
         one = heap.Allocate(dice.Size(1), 1, mark);
         if (one) std::fill_n(&owners[one.offset], one.size, mark);
+        const HeapStats stats = heap.Stats();
+        wrong += stats.used > 40 || stats.rounding > 40 || (one && stats.allocations == 0);
       }
       for (const HeapAllocation& one : held) heap.Free(one);
     });

@@ -39,7 +39,8 @@ struct HeapStats {
 /// call means the same on each. Whatever it refuses changes no allocation, in any build.
 ///
 /// Const calls may run side by side, and any other needs the caller's lock. On LockFreeAllocator,
-/// threads may also Allocate and Free side by side, and look up the allocations that they own.
+/// threads may also call Allocate, Free and Stats side by side, and look up their own allocations.
+/// There, an allocation has at most kMaxLockFreeRun pages.
 template <template <typename> class Allocator, typename Value = std::uint64_t,
           DynamicStorage Storage = HeapStorage>
 class ByteHeap {
@@ -127,7 +128,8 @@ class ByteHeap {
 
   /// Moves allocations whose pages come to at most `budget` bytes, to gather the free bytes into
   /// one run, and returns how many bytes that was. Each call goes on from the last, and 0 means
-  /// that it has finished. No move makes the largest free run shorter.
+  /// that it has finished. The largest free run gets shorter only by the padding of aligned
+  /// allocations that it passes, and by at most a sixteenth of the free bytes.
   ///
   /// `moved(value, from, to)` tells of each move: copy `to.size` bytes from the offset `from` to
   /// `to.offset`. Every destination was free before the call, so its copies may run in any order.
@@ -159,11 +161,13 @@ class ByteHeap {
   TSBM_ISA std::uint64_t PageBytes() const { return std::uint64_t{1} << shift_; }
   TSBM_ISA HeapStats Stats() const {
     if (!*this) return {};
-    const detail::HeapTotals totals = records_.Totals(pages_);
+    const detail::HeapTotals totals = records_.Totals();
+    // Other threads may change the heap between the two readings.
     const std::uint64_t taken = pages_.UsedPages() << shift_;
+    const std::uint64_t used = (std::min)(totals.bytes, taken);
     return {.capacity = Capacity(),
-            .used = totals.bytes,
-            .rounding = taken - totals.bytes,
+            .used = used,
+            .rounding = taken - used,
             .free = Capacity() - taken,
             .largest_free = pages_.LargestFreeRun() << shift_,
             .allocations = totals.allocations};

@@ -19,7 +19,8 @@
 
 namespace tsbm {
 
-inline constexpr std::size_t kMaxDeclaredAlignments = detail::RunIndex::kMaxAlignments;
+/// For the constructor. With HeapStorage, the allocator may index up to 12 by itself.
+inline constexpr std::size_t kMaxDeclaredAlignments = 4;
 /// What Restore accepts unless told otherwise: a terabyte of 4K pages, with 74 MiB of metadata.
 inline constexpr std::uint64_t kDefaultRestorePages = 1 << 28;
 
@@ -155,7 +156,8 @@ class MipFieldAllocator {
 
   /// Moves allocations of at most `budget` pages in all, to gather the free pages into one run.
   /// Returns the pages moved. Each call goes on from the last, and 0 means that it has finished.
-  /// No move makes the largest free run shorter.
+  /// The largest free run gets shorter only by the padding of aligned allocations that it passes,
+  /// and by at most a sixteenth of the free pages.
   ///
   /// `alignment_of(first)` gives an allocation's alignment, or 0 if it must stay where it is.
   /// `moved(from, to, count)` tells of each move, and the copying is yours. Every `to` was free
@@ -236,7 +238,8 @@ class MipFieldAllocator {
   TSBM_ISA constexpr std::uint64_t MetadataBytes() const {
     const std::uint64_t room = (std::max)(pages_, heap_.Capacity());
     const std::size_t alignments = (std::max)(num_declared_, heap_.NumDeclared());
-    return sizeof *this + (detail::kIsInline<Storage> ? 0 : StorageBytes(room, alignments));
+    const bool outside = !detail::kIsInline<Storage> && room != 0;
+    return sizeof *this + (outside ? detail::FirstFit::Bytes(room, alignments) : 0);
   }
 
   TSBM_ISA constexpr std::uint64_t NumPages() const { return pages_; }
@@ -285,12 +288,14 @@ class MipFieldAllocator {
   /// index.
   TSBM_ISA static constexpr Block MakeBlock(Storage storage, std::uint64_t pages,
                                             std::size_t alignments) {
+    const std::uint64_t least = StorageBytes(pages, alignments);
     if constexpr (std::same_as<Storage, HeapStorage>) {
-      const auto size = StorageBytes(pages, (std::max)(alignments, kMaxDeclaredAlignments));
+      const auto size =
+          least == 0 ? 0 : detail::FirstFit::Bytes(pages, detail::RunIndex::kMaxAlignments);
       Block roomy(storage, size < SIZE_MAX / 16 ? size : 0);  // Unless addresses are scarce.
       if (roomy) return roomy;
     }
-    return Block(storage, StorageBytes(pages, alignments));
+    return Block(storage, least);
   }
   TSBM_ISA detail::FirstFit HeapIn(Block& block, std::uint64_t pages) const {
     return {{block.data(), block.size(), /*all_clear=*/Block::kGrows}, pages, Declared()};

@@ -31,7 +31,9 @@ struct HoleSearch {
   PageRun avoid{};
 };
 
-/// Four passes take turns until none moves anything. No single move shortens the largest free run.
+/// Four passes take turns until none moves anything. Only one kind of move may shorten the largest
+/// free run: the allocation above it slides to its bottom, and leaves some padding. Without that,
+/// one aligned allocation could keep the run from ever reaching the top.
 ///
 /// - *Trim* moves the highest allocation to a lower place, for as long as there is one.
 /// - *Sweep* goes up the heap and moves each allocation to a lower place, so that the holes
@@ -40,8 +42,9 @@ struct HoleSearch {
 /// - *Descend* moves the allocation below the largest run to that run's top, again and again. The
 ///   run travels down and takes in holes too small for any allocation. A sweep then brings it back.
 ///
-/// The moves come to an end, because the first two passes lower an allocation or lengthen the
-/// largest run with each move, and the last two lengthen it.
+/// The moves come to an end. A slide leaves the run within a sixteenth of the free
+/// pages of the longest it has been. An allocation goes up only on the way to a run that is longer
+/// still, and every other move lowers one.
 enum class DefragPass : std::uint8_t { kTrim, kSweep, kWiden, kDescend };
 
 /// Where the next call goes on. Only a move changes it.
@@ -52,6 +55,8 @@ struct DefragState {
   // The view's Stamp and LargestLength when the last sweep began.
   std::uint64_t swept_stamp = 0;
   std::uint64_t swept_largest = 0;
+  std::uint64_t longest = 0;  ///< The most that LargestLength has been,
+  std::uint64_t lost = 0;     ///< and how much of that slides have given up.
 };
 
 /// One call of Defragment: a part of one pass, in which no two copies touch the same page. The heap
@@ -63,7 +68,7 @@ struct DefragState {
 /// - `RunAfter(extent)`, the first allocation from the end of an extent on, or else End.
 /// - `RunBefore(hole)` and `HoleBefore(run)`, which touch it. The hole may be empty.
 /// - `HoleFor(run, search)`, a good hole to move it to, or one that it does not fit.
-/// - `Move(run, hole, target)`, which refuses to shorten the largest hole.
+/// - `Move(run, hole, target, least)`, which refuses to make the largest hole shorter than `least`.
 /// - `IdOf(run)`, which both callbacks get as a last argument.
 /// - `Stamp()`, which changes when the user changes the heap, if HoleFor may miss a lower hole.
 template <typename View, typename AlignmentOf, typename Moved>
@@ -81,6 +86,8 @@ class DefragStep {
   /// Finishes the pass that is under way, and then tries each afresh. Returns the pages moved.
   TSBM_ISA std::uint64_t Run() {
     const DefragState last = state_;
+    const std::uint64_t now = view_.LargestLength();  // The user may have changed it.
+    next_.longest = std::clamp(last.longest, now, now + last.lost);
     for (int turn = 0; turn <= 4 && spent_ == 0; ++turn) {
       const bool resumes = turn == 0 && last.page < pages_;
       next_.pass = static_cast<DefragPass>((static_cast<int>(last.pass) + turn) % 4);
@@ -92,7 +99,7 @@ class DefragStep {
         if (!resumes && BeginSweep()) Sweep(SweepStart());
       }
       if (next_.pass == DefragPass::kWiden) Widen();
-      if (next_.pass == DefragPass::kDescend && IsScattered()) {
+      if (next_.pass == DefragPass::kDescend && (resumes || IsScattered())) {
         Descend(resumes ? last.page : DescentEnd());
       }
     }
@@ -110,12 +117,14 @@ class DefragStep {
   }
 
   /// Where a search may miss holes, every sweep finds a few more, and then slides all that lies
-  /// above. So another is made only after the user's next change, or a good gain.
+  /// above. So another is made only after the user's next change or a good gain, or if the largest
+  /// run can go higher, as when a pin has been lifted.
   TSBM_ISA bool BeginSweep() {
     if constexpr (requires { view_.Stamp(); }) {
       const std::uint64_t good_gain = (std::min)(state_.swept_largest, view_.FreePages() / 16);
       const bool gained = view_.LargestLength() > state_.swept_largest + good_gain;
-      if (view_.Stamp() == state_.swept_stamp && !gained) return false;
+      const bool unchanged = view_.Stamp() == state_.swept_stamp && !gained;
+      if (unchanged && !MaySlide(After(view_.Largest()), view_.Largest())) return false;
       next_.swept_stamp = view_.Stamp();
       next_.swept_largest = view_.LargestLength();
     }
@@ -130,7 +139,10 @@ class DefragStep {
       next_.node = run.node;
       const Extent hole = view_.HoleBefore(run);
       const bool follows_largest = hole.Length() == view_.LargestLength();
-      if (!Lower(run, /*tight=*/false) && follows_largest) Evict(run, hole);
+      if (!Lower(run, /*tight=*/false) && follows_largest && !Evict(run, hole) &&
+          MaySlide(run, hole)) {
+        Move(run, hole, BottomOf(hole, run), LeastAfterSlide());
+      }
       if (ended_) return;
     }
   }
@@ -153,6 +165,18 @@ class DefragStep {
   /// Whether over a tenth of the free pages lie outside the largest run.
   TSBM_ISA bool IsScattered() const {
     return view_.FreePages() - view_.LargestLength() > view_.FreePages() / 10;
+  }
+
+  /// A run that gets shorter must keep over half of the free pages, so that it stays the largest.
+  TSBM_ISA std::uint64_t LeastAfterSlide() const {
+    const std::uint64_t free = view_.FreePages();
+    const std::uint64_t least = (std::max)(next_.longest, free / 2 + free / 16 + 1) - free / 16;
+    return (std::min)(least, view_.LargestLength());
+  }
+  /// Whether the allocation above the largest run may move to that run's bottom.
+  TSBM_ISA bool MaySlide(const Movable& run, PageRun largest) const {
+    return run.Fits(largest) &&
+           view_.RunAfter(run).begin - BottomOf(largest, run) - run.Length() >= LeastAfterSlide();
   }
 
   /// To save copying, a sweep leaves the lowest sixteenth of the free pages where they are.
@@ -198,7 +222,8 @@ class DefragStep {
   /// Moves a neighbour of a free run to any other hole.
   TSBM_ISA bool Evict(const Movable& run, PageRun beside) {
     const Extent hole = HoleFor(run, {false, true, beside});
-    return run.Fits(hole) && Move(run, hole, BottomOf(hole, run));
+    const bool progress = hole.begin < run.begin || beside.Length() + run.Length() > next_.longest;
+    return run.Fits(hole) && progress && Move(run, hole, BottomOf(hole, run));
   }
 
   TSBM_ISA Extent HoleFor(const Movable& run, HoleSearch search) {
@@ -213,20 +238,25 @@ class DefragStep {
     return AlignDown(hole.end - run.Length(), run.alignment);
   }
 
-  /// Refuses a move that shortens the largest run. One that must wait for the next call, because of
-  /// the budget or of an earlier copy, ends this call.
   TSBM_ISA bool Move(Extent from, Extent hole, std::uint64_t to) {
+    return Move(from, hole, to, view_.LargestLength());
+  }
+  /// Refuses a move that makes the largest run shorter than `least`. One that must wait for the
+  /// next call, because of the budget or of an earlier copy, ends this call.
+  TSBM_ISA bool Move(Extent from, Extent hole, std::uint64_t to, std::uint64_t least) {
     const PageRun target{to, to + from.Length()};
     const bool reads_a_target = from.begin < untouched_.begin || from.end > untouched_.end;
     const bool writes_a_source = target.begin < sources_.end && target.end > sources_.begin;
     ended_ |= from.Length() > budget_ - spent_ || reads_a_target || writes_a_source;
     const std::uint64_t id = view_.IdOf(from);
-    if (ended_ || !view_.Move(from, hole, target)) return false;
+    if (ended_ || !view_.Move(from, hole, target, least)) return false;
 
     spent_ += from.Length();
     sources_ = {(std::min)(sources_.begin, from.begin), (std::max)(sources_.end, from.end)};
     if (to < from.begin) untouched_.begin = (std::max)(untouched_.begin, target.end);
     if (to > from.begin) untouched_.end = (std::min)(untouched_.end, to);
+    next_.longest = (std::max)(next_.longest, view_.LargestLength());
+    next_.lost = next_.longest - view_.LargestLength();
     state_ = next_;
     moved_(from.begin, to, from.Length(), id);
     return true;

@@ -63,10 +63,9 @@ class FirstFitView {
     return hole;
   }
 
-  TSBM_ISA bool Move(Extent run, Extent /*hole*/, PageRun target) {
-    const std::uint64_t largest = LargestLength();
+  TSBM_ISA bool Move(Extent run, Extent /*hole*/, PageRun target, std::uint64_t least) {
     Exchange(run, target);
-    if (LargestLength() >= largest) return true;
+    if (LargestLength() >= least) return true;
     Exchange(target, run);
     return false;
   }

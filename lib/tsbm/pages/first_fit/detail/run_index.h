@@ -24,7 +24,7 @@ namespace tsbm::detail {
 /// one page are then left out too, since the map finds them by itself.
 class RunIndex {
  public:
-  static constexpr std::size_t kMaxAlignments = 4;
+  static constexpr std::size_t kMaxAlignments = 12;
   static constexpr std::uint64_t kLong = 256;
 
   /// Each alignment's two trees lie together, so that another's can be added at the end.

@@ -14,8 +14,11 @@ namespace tsbm::detail {
 /// is the one below it, which stays put when the allocation moves. The heap has an allocation.
 class GapView {
  public:
-  TSBM_ISA GapView(GapHeap& heap, GapCells cells)
-      : heap_(heap), cells_(cells), largest_(HoleOf(heap.OwnerOfLargestGap(cells))) {}
+  TSBM_ISA GapView(GapHeap& heap, GapCells cells) : heap_(heap), cells_(cells) {
+    std::uint64_t& owner = heap.Known().owner_of_largest;
+    if (owner == 0) owner = heap.OwnerOfLargestGap(cells);
+    largest_ = HoleOf(owner);
+  }
 
   TSBM_ISA std::uint64_t FreePages() const { return heap_.Pages() - heap_.UsedPages(); }
   TSBM_ISA std::uint64_t LargestLength() const { return largest_.Length(); }
@@ -63,14 +66,15 @@ class GapView {
   }
 
   /// It keeps track of one largest hole, and guards that even if another is as long.
-  TSBM_ISA bool Move(Extent run, Extent hole, PageRun target) {
+  TSBM_ISA bool Move(Extent run, Extent hole, PageRun target, std::uint64_t least) {
     const std::uint64_t node = cells_[run.node].above;
     Extent vacated{{HoleBefore(run).begin, HoleOf(node).end}, run.node};
     if (hole.node == run.node) vacated = {{target.end, vacated.end}, node};
     if (hole.node == node) vacated.end = target.begin;
-    if (hole.node == largest_.node && vacated.Length() < largest_.Length()) return false;
+    if (hole.node == largest_.node && vacated.Length() < least) return false;
     heap_.Relocate(cells_, node, {hole.node, target.begin});
-    if (vacated.Length() >= largest_.Length()) largest_ = vacated;
+    if (hole.node == largest_.node || vacated.Length() >= largest_.Length()) largest_ = vacated;
+    heap_.Known().owner_of_largest = largest_.node;
     return true;
   }
 

@@ -10,6 +10,8 @@
 // something, that gap is the last resort, and the heap's size is just a number to compare with.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
@@ -50,6 +52,18 @@ class GapHeap {
     std::uint64_t first;
   };
 
+  /// What the slow searches have found, so that they are not made again until the heap changes.
+  struct Findings {
+    struct Request {
+      std::uint64_t count;
+      std::uint64_t alignment;
+    };
+    std::uint64_t serial = 0;  // These two are the heap's at the time, so that allocating and
+    std::uint64_t used = 0;    // freeing need not clear the rest.
+    std::uint64_t owner_of_largest = 0;
+    std::array<Request, 11> refused{};  // By alignment. Ten powers of two each get their own.
+  };
+
   TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t nodes,
                                                 std::size_t /*alignments*/ = 0) {
     return nodes - 1 < kMaxNodes ? 8 * NodeAt(nodes) : 0;
@@ -64,6 +78,10 @@ class GapHeap {
   /// A number that allocating, freeing and resizing all but always change, and moving does not.
   TSBM_ISA std::uint64_t Stamp() const { return 3 * serial_ + pages_ - used_; }
   TSBM_ISA const SizeClasses& Classes() const { return classes_; }
+  TSBM_ISA Findings& Known() {
+    if (known_.serial != serial_ || known_.used != used_) known_ = {serial_, used_};
+    return known_;
+  }
 
   TSBM_INLINE GapAllocation Allocate(GapCells cells, std::uint64_t count, std::uint64_t alignment) {
     const bool usual = ((count - 1) | (alignment - 1)) < kMaxPages && spare_ != kNoSpare;
@@ -92,6 +110,9 @@ class GapHeap {
                                             std::uint64_t alignment) {
     const GapAllocation quick = Allocate(cells, count, alignment);
     if (quick.refusal != GapRefusal::kNoQuickFit) return quick;
+    Findings::Request& refused = Known().refused[alignment % known_.refused.size()];
+    if (refused.alignment == alignment && refused.count <= count)
+      return {.refusal = GapRefusal::kNoRoom};
     for (std::uint64_t size_class = classes_.MarkedFrom(SizeClasses::Of(count));
          size_class < kLastGapClass; size_class = classes_.MarkedFrom(size_class + 1)) {
       for (std::uint64_t host = size_class; (host = cells[host].next) != 0;) {
@@ -100,6 +121,7 @@ class GapHeap {
         return Cut<Gap::kAny>(cells, place, count);
       }
     }
+    refused = {count, alignment};
     return {.refusal = GapRefusal::kNoRoom};
   }
 
@@ -137,6 +159,7 @@ class GapHeap {
     const std::uint64_t node = NodeAt(NumberOf(handle));
     const std::uint64_t end = FirstOf(cells, node) + count;
     if (end > pages_ || end > cells[node].limit) return false;
+    known_.serial = 0;
     used_ += end - cells[node].end;
     cells[node].end = end;
     classes_.Refile(cells, node, cells.GapOf(node));
@@ -159,6 +182,7 @@ class GapHeap {
     Cut<Gap::kAny>(cells, place, count);
     cells[node].handle = handle;
     serial_ -= 2 * kMaxNodes;
+    known_.serial = 0;
   }
 
   /// Relocate, for whoever knows only the pages. It walks the ring to find them.
@@ -188,6 +212,7 @@ class GapHeap {
   TSBM_ISA bool SetPages(GapCells cells, std::uint64_t pages) {
     if (pages > kMaxPages || pages < EndOfLast(cells)) return false;
     pages_ = pages;
+    known_.serial = 0;
     return true;
   }
 
@@ -314,7 +339,8 @@ class GapHeap {
   }
   /// The pages of a node's gap that lie in the heap.
   TSBM_ISA std::uint64_t GapWithin(GapCells cells, std::uint64_t node) const {
-    return (cells[node].limit < pages_ ? cells[node].limit : pages_) - cells[node].end;
+    // A reference to a packed field would be misaligned, hence the copy.
+    return (std::min)(std::uint64_t{cells[node].limit}, pages_) - cells[node].end;
   }
   TSBM_ISA std::uint64_t EndOfLast(GapCells cells) const {
     return nodes_ == 0 ? 0 : cells[cells[kOrigin].below].end;
@@ -432,6 +458,7 @@ class GapHeap {
   std::uint64_t used_ = 0;
   std::uint64_t serial_ = kMaxNodes;
   SizeClasses classes_;
+  Findings known_;
 };
 
 }  // namespace tsbm::detail

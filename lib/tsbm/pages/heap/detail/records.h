@@ -19,8 +19,8 @@ inline constexpr std::uint64_t kHeapSlots = kMaxGapAllocations;
 
 template <typename Value>
 struct HeapRecord {
-  std::uint64_t size;       ///< In bytes.
-  std::uint64_t alignment;  ///< In pages.
+  alignas(8) std::uint64_t size;  ///< In bytes.
+  std::uint64_t alignment;        ///< In pages.
   Value value;
 };
 
@@ -57,7 +57,9 @@ class HeapRecords {
     if (number == kNowhere) [[unlikely]]
       return pages.Free(got.first), 0;
     Slot& slot = slots_[number];
-    slot.record = record;
+    AtomicCell(slot.record.size).store(record.size, kRelaxed);  // Any thread's Totals reads it.
+    slot.record.alignment = record.alignment;
+    slot.record.value = record.value;
     File(number, got.first);
     const std::uint64_t id = (IdIn(slot).load(kRelaxed) + kHeapSlots) | number;
     IdIn(slot).store(id, kRelaxed);
@@ -97,11 +99,12 @@ class HeapRecords {
   TSBM_ISA std::uint64_t IdAt(std::uint64_t first) const { return slots_[LinkTo(first) - 1].id; }
 
   /// Threads would fight over running totals, so theirs are added up here.
-  TSBM_ISA HeapTotals Totals(const Pages& pages) const {
+  TSBM_ISA HeapTotals Totals() const {
     if (!kShared) return totals_;
     HeapTotals totals;
-    pages.ForEachAllocation([&](std::uint64_t first, std::uint64_t) {
-      totals = {totals.bytes + (*this)[IdAt(first)].size, totals.allocations + 1};
+    numbers_.ForEachAllocation([&](std::uint64_t number, std::uint64_t) {
+      totals.bytes += AtomicCell(slots_[number].record.size).load(kRelaxed);
+      ++totals.allocations;
     });
     return totals;
   }
@@ -212,7 +215,7 @@ class HeapRecords<GapAllocator<Storage>, Record, Storage> {
   TSBM_ISA static std::uint64_t IdAt(std::uint64_t /*first*/, GapHandle handle) {
     return static_cast<std::uint64_t>(handle);
   }
-  TSBM_ISA HeapTotals Totals(const Pages& /*pages*/) const { return totals_; }
+  TSBM_ISA HeapTotals Totals() const { return totals_; }
 
  private:
   ZeroedTable<Record, Storage> records_;
