@@ -167,7 +167,8 @@ TEST_CASE("a window finds its margin, its parts' saturation, and the lines that 
   CHECK(found.lines == lines);
   CHECK(std::ranges::max(lines, {}, std::ranges::size).size() > 3);
   CHECK(AllPosts(found.world, window) == AllPosts(world, window));
-  CHECK(Must(Relief::Of(found.world, window, 9)).posts == Must(Relief::Of(world, window, 9)).posts);
+  CHECK(std::ranges::equal(Must(Relief::Of(found.world, window, 9)).posts,
+                           Must(Relief::Of(world, window, 9)).posts));
   for (std::size_t i = 0; i < std::size(parts); ++i) {
     const ReplayedWindow alone = Must(replay.Window(parts[i]));
     CHECK(found.tallies[i] == std::array{alone.saturated_low, alone.saturated_high});

@@ -107,7 +107,13 @@ template <typename Sample>
 Heights Finish(Heights heights, const detail::Voids& voids, const PixelView& whole,
                const PixelView& view, Channel channel, const ImportOptions& options) {
   if (voids.count != 0) FillHeights<Sample>(heights, voids, whole, channel, options);
-  const auto [low, high] = std::ranges::minmax(heights.samples.Samples<Sample>());
+  const auto [low, high] = [&] {
+    if constexpr (std::is_same_v<Sample, float>) {
+      return *detail::FiniteExtent(heights.samples.View(), 0);
+    } else {
+      return std::ranges::minmax(heights.samples.Samples<Sample>());
+    }
+  }();
   const double ends[] = {low * heights.scale + heights.offset,
                          high * heights.scale + heights.offset};
   heights.extent = {std::ranges::min(ends), std::ranges::max(ends)};

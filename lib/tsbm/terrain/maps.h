@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "tsbm/base/buffer.h"
 #include "tsbm/terrain/world.h"
 
 namespace tsbm {
@@ -32,8 +33,9 @@ struct Relief {
   std::array<double, 3> NormalAt(std::int64_t col, std::int64_t row) const;
 
   Region region;
-  std::vector<std::uint32_t> posts;
-  double cells_a_post = 0;  ///< The rise of one step of an exact post, in cells.
+  std::span<std::uint32_t> posts;  ///< They lie in `memory`.
+  double cells_a_post = 0;         ///< The rise of one step of an exact post, in cells.
+  ByteBuffer memory;
 };
 
 /// Fills three numbers a post, row after row, with Relief::NormalAt: the smooth normals of a mesh.

@@ -65,9 +65,10 @@ double CellsAPost(const WorldSpec& spec) {
 Result<Relief> Relief::Of(World& world, const Region& region, int margin) {
   if (Status sound = CheckRegion(region); !sound) return sound.error();
   const Region all = region.Grown(std::max(margin, 0)).ClampedTo(world.Spec().bounds);
-  Relief relief{all, std::vector<std::uint32_t>(all.Area()), CellsAPost(world.Spec())};
-  const Status read = world.Read(kHeightLayer, all, std::span(relief.posts));
-  return read ? Result<Relief>(std::move(relief)) : read.error();
+  ByteBuffer memory(all.Area() * sizeof(std::uint32_t));
+  const std::span posts(reinterpret_cast<std::uint32_t*>(memory.data()), all.Area());
+  if (Status read = world.Read(kHeightLayer, all, posts); !read) return read.error();
+  return Relief{all, posts, CellsAPost(world.Spec()), std::move(memory)};
 }
 
 std::array<double, 2> Relief::GradientAt(std::int64_t col, std::int64_t row) const {

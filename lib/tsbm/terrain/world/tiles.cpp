@@ -6,6 +6,7 @@
 
 #include "tsbm/base/detail/byte_order.h"
 #include "tsbm/base/text.h"
+#include "tsbm/base/vectors.h"
 #include "tsbm/mask/detail/content_hash.h"
 
 namespace tsbm::detail {
@@ -191,7 +192,13 @@ const Tiles::Slot* Tiles::Find(TileId id) const {
 Result<std::uint64_t> Tiles::Load(TileId id, std::span<std::uint32_t> posts) const {
   std::ranges::fill(posts, BaseOf(id.layer));
   if (Status loaded = options_.load_tile(KeyOf(id), posts); !loaded) return loaded.error();
-  if (std::ranges::max(posts) > kPostMax) {
+  std::uint32_t highest = 0;
+  Vectorised([&highest, posts] {
+    std::uint32_t most = 0;
+    for (const std::uint32_t post : posts) most = std::max(most, post);
+    highest = most;
+  });
+  if (highest > kPostMax) {
     return Error{ErrorCode::kBadValue, "load_tile gave a post above kPostMax"};
   }
   return HashOf(id, posts.data());
