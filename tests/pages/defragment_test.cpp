@@ -152,6 +152,32 @@ TEST_CASE_TEMPLATE("defragmenting an aged heap leaves nine tenths of the free pa
   }
 }
 
+TEST_CASE_TEMPLATE("defragmenting ends in tiny heaps, where passes could undo each other", Each,
+                   FirstFitHeap, GapHeap) {
+  for (std::uint64_t seed = 0; seed < 10000; ++seed) {
+    Dice dice(seed);
+    Moving laid_out(20 + dice.Below(200));
+    const std::uint64_t most_pages = 1 + dice.Below(20);
+    Alignments alignments;
+    for (std::uint64_t alignment = 1;
+         const auto got = laid_out.Allocate(1 + dice.Below(most_pages), alignment);
+         alignment = 1 + dice.Below(9)) {
+      alignments[*got] = alignment;
+    }
+    std::erase_if(alignments,
+                  [&](auto one) { return dice.Below(5) < 2 && laid_out.Free(one.first); });
+    Each heap = CopyOf<Each>(laid_out);
+    const auto ask = [&](std::uint64_t first) { return alignments.at(first); };
+    const auto follow = [&](std::uint64_t from, std::uint64_t to, std::uint64_t) {
+      alignments[to] = alignments.extract(from).mapped();
+    };
+    std::size_t calls = 0;
+    while (heap.Defragment(most_pages, ask, follow) != 0) {
+      REQUIRE_MESSAGE(++calls <= 10 * alignments.size(), "seed ", seed);
+    }
+  }
+}
+
 TEST_CASE_TEMPLATE("the free run passes aligned allocations, and pins once they are lifted", Each,
                    FirstFitHeap, GapHeap) {
   for (std::uint64_t seed = 0; seed < 60; ++seed) {

@@ -42,9 +42,9 @@ struct HoleSearch {
 /// - *Descend* moves the allocation below the largest run to that run's top, again and again. The
 ///   run travels down and takes in holes too small for any allocation. A sweep then brings it back.
 ///
-/// The moves come to an end. A slide leaves the run within a sixteenth of the free
-/// pages of the longest it has been. An allocation goes up only on the way to a run that is longer
-/// still, and every other move lowers one.
+/// The moves come to an end. A slide leaves the run within a sixteenth of the free pages of the
+/// longest it has been. An allocation goes up only on the way to a run that is longer still, so a
+/// descent is never given up half way. Every other move lowers one.
 enum class DefragPass : std::uint8_t { kTrim, kSweep, kWiden, kDescend };
 
 /// Where the next call goes on. Only a move changes it.
