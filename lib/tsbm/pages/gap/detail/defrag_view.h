@@ -91,7 +91,7 @@ class GapView {
 
   GapHeap& heap_;
   GapCells cells_;
-  Extent largest_;
+  Extent largest_{};
 };
 
 }  // namespace tsbm::detail

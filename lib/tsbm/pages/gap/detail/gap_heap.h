@@ -58,10 +58,10 @@ class GapHeap {
       std::uint64_t count;
       std::uint64_t alignment;
     };
-    std::uint64_t serial = 0;  // These two are the heap's at the time, so that allocating and
-    std::uint64_t used = 0;    // freeing need not clear the rest.
-    std::uint64_t owner_of_largest = 0;
-    std::array<Request, 11> refused{};  // By alignment. Ten powers of two each get their own.
+    std::uint64_t serial;  // These two are the heap's at the time, so that allocating and
+    std::uint64_t used;    // freeing need not clear the rest.
+    std::uint64_t owner_of_largest;
+    std::array<Request, 11> refused;  // By alignment. Ten powers of two each get their own.
   };
 
   TSBM_ISA static constexpr std::uint64_t Bytes(std::uint64_t nodes,
@@ -79,7 +79,7 @@ class GapHeap {
   TSBM_ISA std::uint64_t Stamp() const { return 3 * serial_ + pages_ - used_; }
   TSBM_ISA const SizeClasses& Classes() const { return classes_; }
   TSBM_ISA Findings& Known() {
-    if (known_.serial != serial_ || known_.used != used_) known_ = {serial_, used_};
+    if (known_.serial != serial_ || known_.used != used_) known_ = {serial_, used_, 0, {}};
     return known_;
   }
 
@@ -458,7 +458,7 @@ class GapHeap {
   std::uint64_t used_ = 0;
   std::uint64_t serial_ = kMaxNodes;
   SizeClasses classes_;
-  Findings known_;
+  Findings known_{};
 };
 
 }  // namespace tsbm::detail
