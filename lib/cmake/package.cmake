@@ -18,7 +18,7 @@ set(CPACK_DEBIAN_TSBM_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only real places, a script, or a program that links tsbm::image or tsbm::pack needs these.
 set(CPACK_DEBIAN_TSBM_PACKAGE_SUGGESTS
-  "tsbm-geo, python3 (>= 3.10), libdeflate-dev, libopenexr-dev, libtiff-dev, libzip-dev, libzstd-dev")
+  "tsbm-geo, python3-numpy, libdeflate-dev, libopenexr-dev, libtiff-dev, libzip-dev, libzstd-dev")
 
 # tsbm-geo is a package of its own, so that tsbm does not depend on GDAL.
 set(CPACK_DEB_COMPONENT_INSTALL ON)

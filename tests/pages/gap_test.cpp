@@ -144,8 +144,8 @@ TEST_CASE("gap: a refusal is not repeated once any change has made room") {
     INFO("change ", change);
     // Each allocation of 2 pages is followed by a gap of 6, which has no multiple of 8.
     GapAllocator<HeapStorage> heap(800, 200);
-    std::vector<GapHandle> held;
-    for (int i = 0; i < 100; ++i) held.push_back(heap.Allocate(2, 8).handle);
+    std::vector<GapHandle> held(100);
+    for (GapHandle& handle : held) handle = heap.Allocate(2, 8).handle;
     const GapHandle extra = heap.Allocate(1).handle;
     for (int i = 0; i < 2; ++i)
       REQUIRE(heap.AllocateExhaustive(1, 8).refusal == GapRefusal::kNoRoom);
