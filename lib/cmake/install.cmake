@@ -15,8 +15,8 @@ foreach(part IN LISTS tsbm_parts)
     include(cmake/install_bindings.cmake)
   else()
     install(DIRECTORY tsbm/${part} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers
-      FILES_MATCHING PATTERN *.h 
-      REGEX "/(image|import|mask|pack)/(detail|formats)|/terrain/(edit|shapes|sculpt|world)$" EXCLUDE)
+      FILES_MATCHING PATTERN *.h
+      REGEX "/(image|import|mask|pack)/(detail|formats)|/terrain/(edit|net|shapes|sculpt|world)$" EXCLUDE)
   endif()
 endforeach()
 install(FILES tsbm/reference_names.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tsbm COMPONENT headers)
