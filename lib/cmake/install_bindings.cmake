@@ -20,7 +20,7 @@ Libs: -L${libdir} -ltsbm
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tsbm.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install(DIRECTORY csharp DESTINATION ${CMAKE_INSTALL_DATADIR}/tsbm
-  FILES_MATCHING PATTERN Tsbm.*.cs)
+  FILES_MATCHING PATTERN Tsbm.*.cs PATTERN unity EXCLUDE)
 
 # Into the first folder below the prefix that the system's Python searches, or else Debian's usual.
 install(CODE "set(tsbm_python_module [[${PROJECT_SOURCE_DIR}/lib/python/tsbm]])")
