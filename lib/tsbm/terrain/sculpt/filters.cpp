@@ -175,11 +175,13 @@ void Filters::FilterByHeights(const View& heights, const Region& box, std::int32
       }
     }
     if (height_.IsSet() && (lowest < height_.low || highest > height_.high)) {
-      Vectorised([=, rough = RoughShare(height_, 0)] {
+      std::int32_t doubt = 0;
+      Vectorised64([=, &doubt, rough = RoughShare(height_, 0)] {
         for (int i = 0; i < cols; ++i)
           shares[i] = rough(static_cast<std::int32_t>(posts[i] ^ 1U << 31) + 0x1p31);
+        doubt = std::accumulate(shares, shares + cols, 0, std::bit_or());
       });
-      for (int i = 0; i < cols; ++i) {
+      for (int i = 0; doubt < 0 && i < cols; ++i) {
         if (shares[i] == kInDoubt) shares[i] = FilterShare(height_, posts[i]);
       }
     }
@@ -190,13 +192,14 @@ void Filters::FilterByHeights(const View& heights, const Region& box, std::int32
 // The posts have their neighbours around them, in rows kRimmedRow apart.
 void Filters::FilterRowBySlope(const std::uint32_t* posts, int cols, std::int32_t* shares) const {
   constexpr int kRun = 8;  // The angles of so many posts are found together, or not at all.
-  std::int32_t across[kRow] = {};
-  std::int32_t down[kRow] = {};
-  std::int32_t passes[kRow] = {};
+  std::int32_t across[kRow];
+  std::int32_t down[kRow];
+  std::int32_t passes[kRow];
+  for (int i = cols; i < kRow; ++i) across[i] = down[i] = passes[i] = 0;
   std::int32_t doubt = 0;
-  Vectorised([&, posts, cols, outer_low = outer_low_, outer_high = outer_high_,
-              inner_low = inner_low_, inner_high = inner_high_, run = Real(run_),
-              rough = RoughShare(slope_, 12)] {
+  Vectorised64([&, posts, cols, outer_low = outer_low_, outer_high = outer_high_,
+                inner_low = inner_low_, inner_high = inner_high_, run = Real(run_),
+                rough = RoughShare(slope_, 12)] {
     for (int i = 0; i < cols; ++i) {
       across[i] = HalfGap(posts[i - 1], posts[i + 1]);
       down[i] = HalfGap(posts[i - kRimmedRow], posts[i + kRimmedRow]);
