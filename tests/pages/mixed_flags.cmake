@@ -7,8 +7,9 @@ foreach(level -O0 -O2)
       COMMAND_ERROR_IS_FATAL ANY)
     execute_process(COMMAND nm ${flags}.o OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
     # Our inline functions that lack TSBM_ISA, but for a resource's virtual ones, which only forward.
+    # Under clang, a thread's variable looks like a function.
     string(REGEX MATCHALL " W _ZZ?NK?4tsbm[^\n]*" shared "${symbols}")
-    list(FILTER shared EXCLUDE REGEX "B[0-9]+m[01]+|Resource(D[012]|1[13]do_)")
+    list(FILTER shared EXCLUDE REGEX "B[0-9]+m[01]+|Resource(D[012]|1[13]do_)|thread_numberE")
     if(shared)
       message(FATAL_ERROR "any file's copy of these would serve: ${shared}")
     endif()

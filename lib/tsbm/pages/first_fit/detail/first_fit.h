@@ -81,7 +81,7 @@ class FirstFit {
   }
   TSBM_ISA std::uint64_t LowestPlace(std::uint64_t count) const {
     if (!list_.InUse()) return mapped_.LowestPlace(count);
-    RunList::Spot spot;
+    RunList::Spot spot{};
     std::uint64_t steps = 0;
     list_.FindFrom(spot, count, 1, steps);
     return list_.HoleAt(spot).begin;
@@ -168,7 +168,7 @@ class FirstFit {
   TSBM_NOINLINE std::uint64_t AllocateListed(std::uint64_t count, std::uint64_t alignment,
                                              bool padded) {
     if (alignment == 0) return kNowhere;
-    RunList::Spot spot;
+    RunList::Spot spot{};
     std::uint64_t steps = 0;
     std::uint64_t first = kNowhere;
     if (list_.FindFrom(spot, padded ? count + alignment - 1 : count, padded ? 1 : alignment,

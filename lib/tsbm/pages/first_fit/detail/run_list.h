@@ -164,7 +164,7 @@ class RunList {
   /// Calls `visit(hole, run)` for each entry, lowest first.
   template <typename Visit>
   TSBM_ISA void ForEachEntry(Visit visit) const {
-    for (Spot spot; spot.block < num_blocks_; spot = {spot.block + 1, 0}) {
+    for (Spot spot{}; spot.block < num_blocks_; spot = {spot.block + 1, 0}) {
       for (; spot.index < kWidth && At(spot.block).ends[spot.index] != 0; ++spot.index) {
         visit(HoleAt(spot), RunAt(spot));
       }

@@ -101,7 +101,7 @@ class HeapRecords {
   /// Threads would fight over running totals, so theirs are added up here.
   TSBM_ISA HeapTotals Totals() const {
     if (!kShared) return totals_;
-    HeapTotals totals;
+    HeapTotals totals{};
     numbers_.ForEachAllocation([&](std::uint64_t number, std::uint64_t) {
       totals.bytes += AtomicCell(slots_[number].record.size).load(kRelaxed);
       ++totals.allocations;
