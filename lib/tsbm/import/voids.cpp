@@ -5,6 +5,7 @@
 #include <queue>
 #include <utility>
 
+#include "tsbm/base/vectors.h"
 #include "tsbm/import/detail/stages.h"
 
 namespace tsbm {
@@ -17,6 +18,13 @@ constexpr float kCommonMarkers[] = {-9999, -32767, -32768, -99999};
 // others' span.
 template <typename IsMarker>
 bool MarkDistantMarkers(std::span<float> samples, IsMarker is_marker, double gap) {
+  int any = 0;
+  Vectorised([&any, samples, is_marker] {
+    int seen = 0;
+    for (const float sample : samples) seen |= int{is_marker(sample)};
+    any = seen;
+  });
+  if (any == 0) return false;
   Range others{HUGE_VAL, -HUGE_VAL};
   for (const float sample : samples) {
     if (is_marker(sample) || !std::isfinite(sample)) continue;
@@ -104,8 +112,9 @@ bool detail::MayHideVoids(Range extent) {
 
 bool detail::MarkUndeclaredVoids(std::span<float> samples) {
   const auto is_marker = [](float sample) {
-    return (std::abs(sample) >= kLargestMarker && std::isfinite(sample)) ||
-           std::ranges::count(kCommonMarkers, sample) != 0;
+    int matches = int{std::abs(sample) >= kLargestMarker} & int{std::abs(sample) < HUGE_VALF};
+    for (const float marker : kCommonMarkers) matches |= int{sample == marker};
+    return matches != 0;
   };
   return MarkDistantMarkers(samples, is_marker, 1000);
 }
