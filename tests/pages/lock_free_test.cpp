@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <barrier>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -214,9 +213,9 @@ TEST_CASE("lock-free: of threads that free one allocation, one succeeds") {
   while (heap.Allocate(2)) {
   }
   std::atomic<int> freed = 0;
-  std::barrier start(3);
+  std::atomic<int> awaited = 3;  // Under wine, std::barrier can leave a thread asleep.
   OnThreads(3, [&](int) {
-    start.arrive_and_wait();
+    for (--awaited; awaited != 0;) std::this_thread::yield();
     for (std::uint64_t page = 0; page < 4096; ++page) freed += heap.Free(page);
   });
   CHECK((freed == 2048 && heap.UsedPages() == 0));
